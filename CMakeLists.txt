@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.22)
+project(GraphSolve VERSION 0.1.0 LANGUAGES CXX)
+
+option(GRAPHSOLVE_CUDA "Use CUDA if a toolkit is found" ON)
+option(GRAPHSOLVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHSOLVE_WERROR "Treat warnings as errors" OFF)
+option(GRAPHSOLVE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+set(GRAPHSOLVE_TEST_DATA "" CACHE PATH "A folder that holds matrices/ and matrix-market/; tests skip without it")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layer.cmake)
+
+add_subdirectory(graphs)
+add_subdirectory(solver)
+add_subdirectory(apps)
+
+if(GRAPHSOLVE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,53 @@
+#include "apps/solverapp/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace graphsolve::app {
+
+ConfigFile CommandLine::load_config() const {
+  ConfigFile file = config ? ConfigFile::load(*config) : ConfigFile();
+  if (matrix) file.set_text("problem.matrix", *matrix, "--matrix");
+  if (rhs) file.set_text("problem.rhs", *rhs, "--rhs");
+  for (const std::string& assignment : overrides) file.set(assignment);
+  if (report) file.set_text("output.report", *report, "--report");
+  return file;
+}
+
+std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* const* argv) {
+  CommandLine line;
+  CLI::App app("Solves a diffusion problem or a sparse linear system, on a GPU if there is one.", "solverapp");
+  const auto add_file = [&](const char* name, auto& target, const char* help) {
+    app.add_option_function<std::string>(name, [&target](const std::string& file) { target = file; }, help)->type_name("FILE");
+  };
+  add_file("--config", line.config, "A YAML configuration");
+  add_file("--matrix", line.matrix, "A Matrix Market matrix to solve");
+  add_file("--rhs", line.rhs, "Its right-hand side: .mtx, .npy or text; default A*1");
+  app.add_option("--set", line.overrides, "Override a dotted key with a YAML value; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  add_file("--report", line.report, "Write the JSON report; with - it is all that goes to standard output");
+  app.add_flag("--check", line.check, "Validate, print the full configuration and the memory estimate, solve nothing");
+  app.add_flag("--verify", line.study.verify, "Solve again on the CPU and report the difference");
+  app.add_option("--repeat", line.study.repeat, "Solve N times after one warm-up, and report the median time")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->type_name("N");
+  add_file("--dump-graph", line.study.graph_file, "Write the recorded solve as Graphviz DOT");
+  app.add_flag("--quiet", line.quiet, "Only warnings and errors");
+  app.add_flag("--devices", line.list_devices, "List the GPUs and the CPU");
+  app.set_version_flag("--version", "solverapp " GRAPHSOLVE_VERSION);
+  app.footer(
+      "Examples:\n"
+      "  solverapp --config configs/poisson.yaml\n"
+      "  solverapp --config configs/poisson.yaml --set 'problem.grid.cells=[512,512]' --report -\n"
+      "  solverapp --matrix A.mtx --rhs b.mtx --set output.solution=x.npy\n\n"
+      "Exit codes: 0 solved, 1 not solved or an expectation missed, 2 bad input, 3 machine failure, 130 interrupted");
+  try {
+    app.parse(argc, argv);
+    if (!line.config && !line.matrix && !line.list_devices) throw CLI::RequiredError("--config or --matrix");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? success : bad_input;
+  }
+  return line;
+}
+
+}  // namespace graphsolve::app

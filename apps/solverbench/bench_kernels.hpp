@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "graphs/core/view.hpp"
+
+namespace graphsolve::bench {
+
+/// Uniform in [−0.5, 0.5), by the SplitMix64 hash of the index.
+struct FillRandom {
+  static constexpr const char* name = "random values";
+  View<double> x;
+
+  GS_HD void operator()(const Cell& cell) const {
+    std::uint64_t bits = (static_cast<std::uint64_t>(cell.index) + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+    x[cell.index] = static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53 - 0.5;
+  }
+};
+
+/// The scalars of the library baseline's CG.
+struct BaselineScalars {
+  double rho, next_rho, curvature, alpha, minus_alpha, beta, one;
+
+  GS_HD void update_alpha() {
+    alpha = rho / curvature;
+    minus_alpha = -alpha;
+  }
+  GS_HD void update_beta() {
+    beta = next_rho / rho;
+    rho = next_rho;
+  }
+};
+
+struct UpdateBaselineScalar {
+  static constexpr const char* name = "α or β";
+  BaselineScalars* scalars;
+  bool alpha;
+
+  GS_HD void operator()() const {
+    if (alpha) {
+      scalars->update_alpha();
+    } else {
+      scalars->update_beta();
+    }
+  }
+};
+
+}  // namespace graphsolve::bench

@@ -1,0 +1,9 @@
+#include "apps/solverbench/bench_kernels.hpp"
+#include "graphs/cuda/launch.cuh"
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(bench::FillRandom);
+GS_DEVICE_KERNEL(bench::UpdateBaselineScalar);
+
+}  // namespace graphsolve

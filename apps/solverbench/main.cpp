@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "apps/solverbench/tables.hpp"
+#include "solver/api/device_choice.hpp"
+
+namespace graphsolve::bench {
+namespace {
+
+int run(int argc, char** argv) {
+  const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{{"cg", cg_table}, {"multigrid", multigrid_table}, {"spmv", spmv_table}};
+  const std::map<std::string, DeviceKind> devices{
+      {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
+  const std::map<std::string, Mode> modes{{"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
+
+  Settings settings;
+  std::vector<std::string> tables{"cg", "multigrid"};
+  std::string device_name = "auto";
+  std::string mode_name = "loop";
+  bool json = false;
+  CLI::App app("Times GraphSolve's solvers; docs/performance.md gives the method.", "solverbench");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--table", tables, "Tables to run")->check(CLI::IsMember(makers));
+  app.add_option("--device", device_name, "Where to run")->check(CLI::IsMember(devices));
+  app.add_option("--mode", mode_name, "How a GPU runs loops")->check(CLI::IsMember(modes));
+  app.add_option("--repeat", settings.repeats, "Timed solves per figure")->check(CLI::Range(1, 100'000));
+  const auto* max_cells = app.add_option("--max-cells", settings.max_cells, "Leave out larger cases; on the CPU, 2097152");
+  app.add_option("--filter", settings.filter, "Only cases whose label contains this");
+  app.add_flag("!--no-baselines", settings.baselines, "Leave out the cuSPARSE and cuBLAS baselines");
+  app.add_flag("--json", json, "Print JSON instead of tables");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  settings.run.mode = modes.at(mode_name);
+  const ChosenDevice device = choose_device({.device = devices.at(device_name)});
+  Executor& executor = *device.executor;
+  if (!device.fallback_reason.empty()) fmt::print(stderr, "note: running on the CPU: {}\n", device.fallback_reason);
+  if (!executor.is_gpu() && max_cells->empty()) settings.max_cells = Count{1} << 21;
+
+  const double gigabytes_per_second = measure_copy_bandwidth(executor) / 1e9;
+  nlohmann::ordered_json report{{"device_name", executor.name()}, {"copy_gb_per_s", gigabytes_per_second}};
+  if (executor.is_gpu()) report["mode"] = mode_name;
+  if (!json) fmt::print("{}, copy bandwidth {:.0f} GB/s\n", executor.name(), gigabytes_per_second);
+  for (const std::string& name : tables) {
+    const Table table = makers.at(name)(executor, settings);
+    report["tables"][table.name] = table.to_json();
+    if (!json) fmt::print("\n{}", table.to_text());
+  }
+  if (json) fmt::print("{}\n", report.dump(2));
+  return 0;
+}
+
+}  // namespace
+}  // namespace graphsolve::bench
+
+int main(int argc, char** argv) {
+  try {
+    return graphsolve::bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return dynamic_cast<const graphsolve::MachineError*>(&error) != nullptr ? 3 : 1;
+  }
+}

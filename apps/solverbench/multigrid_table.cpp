@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include "apps/solverbench/tables.hpp"
+#include "solver/api/timing.hpp"
+#include "solver/grid/field_sampler.hpp"
+
+namespace graphsolve::bench {
+namespace {
+
+struct Case {
+  Grid grid;
+  bool bubble = false;
+};
+
+Table::Row measure(Executor& executor, const Case& problem, const std::string& label, const Settings& settings) {
+  const Count cells = problem.grid.cells.cells();
+  const std::size_t held_before = executor.held_bytes();
+  const Workbench vectors(executor, cells, settings.repeats);
+  Buffer<double> diffusion;
+  GridCoefficients coefficients;
+  if (problem.bubble) {
+    const Field field{Formula::compile("if((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2 < 0.25^2, 1000, 1)")};
+    coefficients.diffusion.fill(FieldSampler(executor, problem.grid, field).sample(0, diffusion));
+  }
+
+  // Set-up is everything from the coefficient array to a graph that is ready to launch, allocation included.
+  std::unique_ptr<GridOperator> a;
+  std::unique_ptr<LinearSolver> solver;
+  const auto hand_over = [&] {
+    solver->set_operator(*a, {});
+    solver->prepare(vectors.b(), vectors.x());
+  };
+  std::vector<double> setup_times;
+  std::vector<double> refresh_times;
+  for (int n = 0; n < settings.repeats; ++n) {
+    solver.reset();
+    a.reset();
+    setup_times.push_back(timed(executor, [&] {
+      a = std::make_unique<GridOperator>(executor, problem.grid, coefficients);
+      solver = std::make_unique<LinearSolver>(executor, settings.run);
+      hand_over();
+    }));
+    refresh_times.push_back(timed(executor, [&] {
+      a->set_coefficients(coefficients);
+      hand_over();
+    }));
+  }
+
+  SolveResult result;
+  const double milliseconds = vectors.time(*solver, result);
+  if (result.status != Status::converged) throw Error(fmt::format("{} ended with status {}", label, name_of(result.status)));
+  const double bytes_per_cell = static_cast<double>(executor.held_bytes() - held_before) / static_cast<double>(cells);
+  return {label, {milliseconds, result.iterations, result.relative_residual, median(setup_times), median(refresh_times), bytes_per_cell}};
+}
+
+}  // namespace
+
+Table multigrid_table(Executor& executor, const Settings& settings) {
+  Table table{"multigrid",
+              "CG with geometric multigrid, to a true relative residual of 1e-8",
+              {"solve_ms", "iterations", "residual", "setup_ms", "refresh_ms", "bytes_per_cell"}};
+  for (const Case& problem : {Case{unit_box(2, 256)}, Case{unit_box(2, 1024)}, Case{unit_box(2, 4096)}, Case{unit_box(3, 32)},
+                              Case{unit_box(3, 64)}, Case{unit_box(3, 128)}, Case{unit_box(3, 256)}, Case{unit_box(3, 128), true},
+                              Case{unit_box(3, 256), true}, Case{unit_box(3, 1024)}}) {
+    const std::string label = label_of(problem.grid) + (problem.bubble ? " bubble" : "");
+    if (settings.includes(label, problem.grid.cells.cells())) table.rows.push_back(measure(executor, problem, label, settings));
+  }
+  return table;
+}
+
+}  // namespace graphsolve::bench

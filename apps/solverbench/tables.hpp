@@ -1,0 +1,17 @@
+#pragma once
+
+#include "apps/solverbench/table.hpp"
+#include "apps/solverbench/workbench.hpp"
+
+namespace graphsolve::bench {
+
+/// Unpreconditioned CG on Poisson: matrix-free, as CSR, and from library calls.
+Table cg_table(Executor& executor, const Settings& settings);
+
+/// CG with geometric multigrid on Poisson and on the bubble, to a true relative residual of 1e-8.
+Table multigrid_table(Executor& executor, const Settings& settings);
+
+/// Both CSR kernels over row lengths: the evidence for `choose_spmv`.
+Table spmv_table(Executor& executor, const Settings& settings);
+
+}  // namespace graphsolve::bench

@@ -1,0 +1,44 @@
+#include "apps/solverbench/workbench.hpp"
+
+#include <fmt/format.h>
+
+#include "apps/solverbench/bench_kernels.hpp"
+#include "solver/api/timing.hpp"
+#include "solver/linalg/vector_kernels.hpp"
+
+namespace graphsolve::bench {
+
+Grid unit_box(int dimensions, Count cells_per_axis) {
+  return {dimensions, {cells_per_axis, cells_per_axis, dimensions == 3 ? cells_per_axis : 1}};
+}
+
+std::string label_of(const Grid& grid) { return fmt::format("{}^{}", grid.cells[0], grid.dimensions); }
+
+double measure_copy_bandwidth(Executor& executor) {
+  // Far larger than any cache, and on a GPU long enough to hide the launch.
+  const std::size_t bytes = std::min(executor.free_bytes() / 4, std::size_t{1} << (executor.is_gpu() ? 32U : 27U));
+  const Workbench vectors(executor, static_cast<Count>(bytes / sizeof(double)), 5);
+  const double milliseconds = vectors.time([&] { executor.copy(vectors.x().data, vectors.b().data, bytes / sizeof(double) * sizeof(double)); });
+  return 2e3 * static_cast<double>(bytes) / milliseconds;
+}
+
+Workbench::Workbench(Executor& executor, Count size, int repeats)
+    : executor_(executor), repeats_(repeats), b_(executor, size), x_(executor, size) {
+  run_now(executor, size, FillRandom{b_.view()});
+}
+
+double Workbench::time(const std::function<void()>& solve) const {
+  std::vector<double> times;
+  for (int n = 0; n <= repeats_; ++n) {
+    run_now(executor_, x_.size(), Fill{x_.view(), 0});
+    const double milliseconds = timed(executor_, solve);
+    if (n > 0) times.push_back(milliseconds);
+  }
+  return median(times);
+}
+
+double Workbench::time(LinearSolver& solver, SolveResult& result) const {
+  return time([&] { result = solver.solve(b(), x()); });
+}
+
+}  // namespace graphsolve::bench

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+
+#include "solver/api/linear_solver.hpp"
+
+namespace graphsolve::bench {
+
+struct Settings {
+  RunOptions run;
+  int repeats = 9;
+  /// Larger cases are left out.
+  Count max_cells = Count{1} << 24;
+  /// Only cases whose label contains this.
+  std::string filter;
+  bool baselines = true;
+
+  bool includes(const std::string& label, Count cells) const {
+    return cells <= max_cells && label.find(filter) != std::string::npos;
+  }
+};
+
+Grid unit_box(int dimensions, Count cells_per_axis);
+
+/// Such as "256^3".
+std::string label_of(const Grid& grid);
+
+/// Bytes read plus bytes written by a large copy, per second.
+double measure_copy_bandwidth(Executor& executor);
+
+/// A right-hand side that is uniformly random in [−0.5, 0.5], and a solution vector, on the device.
+class Workbench {
+ public:
+  Workbench(Executor& executor, Count size, int repeats);
+
+  /// The median wall-clock time of `solve` from x = 0, in milliseconds, after a warm-up.
+  double time(const std::function<void()>& solve) const;
+
+  /// The same for a solver; `result` takes the last solve's.
+  double time(LinearSolver& solver, SolveResult& result) const;
+
+  View<const double> b() const { return b_.view(); }
+  View<double> x() const { return x_.view(); }
+
+ private:
+  Executor& executor_;
+  int repeats_;
+  Buffer<double> b_, x_;
+};
+
+}  // namespace graphsolve::bench

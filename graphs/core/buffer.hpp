@@ -1,0 +1,108 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "graphs/core/errors.hpp"
+#include "graphs/core/executor.hpp"
+#include "graphs/core/recorder.hpp"
+#include "graphs/core/view.hpp"
+
+namespace graphsolve {
+
+/// Waits for earlier work.
+template <class T>
+std::vector<std::remove_const_t<T>> to_host(Executor& executor, View<T> view) {
+  std::vector<std::remove_const_t<T>> values(static_cast<std::size_t>(view.size));
+  executor.copy(values.data(), view.data, values.size() * sizeof(T));
+  return values;
+}
+
+/// An owned, uninitialised array in an executor's memory. It must not outlive the executor.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Executor& executor, Count size, MemoryKind kind = MemoryKind::device)
+      : executor_(&executor), kind_(kind) {
+    if (size < 0 || size > std::numeric_limits<Count>::max() / Count{sizeof(T)}) {
+      throw InputError("a buffer cannot have " + std::to_string(size) + " elements");
+    }
+    view_.size = size;
+    view_.data = static_cast<T*>(executor.allocate(bytes(), kind));
+  }
+  Buffer(Executor& executor, std::span<const T> values) : Buffer(executor, std::ssize(values)) {
+    upload(values);
+  }
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    Buffer(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Buffer() {
+    if (executor_ != nullptr) executor_->release(view_.data, bytes(), kind_);
+  }
+
+  /// Keeps the memory if the size is right. Otherwise frees first, so that the peak stays low.
+  void ensure_size(Executor& executor, Count size) {
+    if (size == view_.size && &executor == executor_) return;
+    *this = Buffer();
+    *this = Buffer(executor, size);
+  }
+
+  void upload(std::span<const T> values) {
+    if (std::ssize(values) != size()) throw InputError("the values do not have the buffer's size");
+    executor_->copy(view_.data, values.data(), bytes());
+  }
+  std::vector<T> download() const { return size() == 0 ? std::vector<T>() : to_host(*executor_, view_); }
+
+  T* data() const { return view_.data; }
+  Count size() const { return view_.size; }
+  std::size_t bytes() const { return static_cast<std::size_t>(view_.size) * sizeof(T); }
+  View<T> view() const { return view_; }
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(executor_, other.executor_);
+    std::swap(view_, other.view_);
+    std::swap(kind_, other.kind_);
+  }
+
+  Executor* executor_ = nullptr;
+  View<T> view_;
+  MemoryKind kind_ = MemoryKind::device;
+};
+
+/// Records `record(recorder)` and starts it at once, outside any graph.
+template <class Record>
+void run_now(Executor& executor, const Record& record) {
+  Recorder recorder;
+  record(recorder);
+  executor.run_once(recorder.finish());
+}
+
+template <class K>
+void run_now(Executor& executor, const Extent& extent, const K& kernel) {
+  run_now(executor, [&](Recorder& recorder) { recorder.run(extent, kernel); });
+}
+
+/// Runs reductions of the StoresTotal kind and brings their total to the host.
+template <class A>
+class HostReduction {
+ public:
+  explicit HostReduction(Executor& executor) : executor_(&executor), total_(executor, 1) {}
+
+  template <class K>
+  A operator()(const Extent& extent, K kernel) const {
+    kernel.total = total_.data();
+    run_now(*executor_, extent, kernel);
+    return total_.download().front();
+  }
+
+ private:
+  Executor* executor_;
+  Buffer<A> total_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,10 @@
+#include "graphs/core/errors.hpp"
+
+#include <fmt/format.h>
+
+namespace graphsolve {
+
+OutOfMemory::OutOfMemory(std::size_t needed_bytes, std::size_t free_bytes)
+    : MachineError(fmt::format("out of memory: {} bytes are needed and {} are free", needed_bytes, free_bytes)) {}
+
+}  // namespace graphsolve

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstddef>
+
+#include "graphs/core/extent.hpp"
+
+// A kernel is a trivially copyable struct with a `name` and a host-device call operator. There are three kinds.
+//
+// A cell kernel runs once per cell of an extent, in any order: `operator()(cell [, values] [, accumulator])`.
+// It may have:
+//   dimensions    2 or 3 if it uses `cell.at`; otherwise only `cell.index` is meaningful
+//   begin()       copies scalars from device memory into the kernel, once per thread
+//   read(cell)    does the loads and returns `values`, so that `batch` cells can be in flight at once
+//   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell
+//
+// A scalar kernel, `operator()()`, runs once.
+//
+// A team kernel, `operator()(team)`, runs on one thread block. `team.run(extent, cell_kernel)` runs a cell
+// kernel and waits for it, and `team.scratch` is `scratch_bytes` of fast memory.
+namespace graphsolve {
+
+template <class K>
+concept ScalarKernel = requires(const K kernel) { kernel(); };
+
+template <class K>
+concept TeamKernel = requires { K::scratch_bytes; };
+
+template <class K>
+concept Reduction = requires { typename K::Accumulator; };
+
+/// A base for reductions that only store their total.
+template <class A>
+struct StoresTotal {
+  using Accumulator = A;
+  A* total;
+
+  GS_HD void finish(const A& sum) const { *total = sum; }
+};
+
+namespace detail {
+
+struct Nothing {
+  GS_HD void merge(const Nothing& /*other*/) {}
+};
+
+template <class K>
+struct AccumulatorFor {
+  using Type = Nothing;
+};
+template <Reduction K>
+struct AccumulatorFor<K> {
+  using Type = typename K::Accumulator;
+};
+template <class K>
+using AccumulatorOf = typename AccumulatorFor<K>::Type;
+
+template <class K>
+concept HasDimensions = requires { K::dimensions; };
+template <class K>
+concept HasBatch = requires { K::batch; };
+template <class K>
+concept HasBegin = requires(K kernel) { kernel.begin(); };
+template <class K>
+concept HasRead = requires(const K kernel, Cell cell) { kernel.read(cell); };
+
+template <class K>
+GS_HD constexpr int dimensions_of() {
+  if constexpr (HasDimensions<K>) {
+    return K::dimensions;
+  } else {
+    return 1;
+  }
+}
+
+template <class K>
+GS_HD constexpr int batch_of() {
+  if constexpr (HasBatch<K>) {
+    return K::batch;
+  } else {
+    return 1;
+  }
+}
+
+template <class K>
+GS_HD K begun(K kernel) {
+  if constexpr (HasBegin<K>) kernel.begin();
+  return kernel;
+}
+
+template <class K>
+GS_HD auto read_cell(const K& kernel, const Cell& cell) {
+  if constexpr (HasRead<K>) {
+    return kernel.read(cell);
+  } else {
+    return Nothing{};
+  }
+}
+
+template <class K, class Values>
+GS_HD void write_cell(const K& kernel, const Cell& cell, const Values& values, AccumulatorOf<K>& accumulator) {
+  if constexpr (HasRead<K> && Reduction<K>) {
+    kernel(cell, values, accumulator);
+  } else if constexpr (HasRead<K>) {
+    kernel(cell, values);
+  } else if constexpr (Reduction<K>) {
+    kernel(cell, accumulator);
+  } else {
+    kernel(cell);
+  }
+}
+
+template <class K>
+GS_HD void run_cell(const K& kernel, const Cell& cell, AccumulatorOf<K>& accumulator) {
+  write_cell(kernel, cell, read_cell(kernel, cell), accumulator);
+}
+
+}  // namespace detail
+
+struct HostLaunch {
+  int threads = 1;
+  /// Visit cells in a scattered order, to expose kernels that depend on it.
+  bool scrambled = false;
+};
+
+struct DeviceLaunch {
+  void* stream = nullptr;
+  /// The kernel does nothing if this is set and reads zero.
+  const Flag* guard = nullptr;
+  void* reduction_scratch = nullptr;
+  /// Start while the kernel before is still finishing (programmatic dependent launch).
+  bool overlap = false;
+};
+
+/// How to run one kernel type on either kind of executor.
+struct KernelEntry {
+  const char* name;
+  void (*run_on_host)(const void* kernel, const Extent&, const HostLaunch&);
+  void (*launch_on_device)(const void* kernel, const Extent&, const DeviceLaunch&);
+};
+
+/// Defined in graphs/cuda/launch.cuh; a .cu file instantiates it with GS_DEVICE_KERNEL.
+template <class K>
+void launch_on_device(const void* kernel, const Extent& extent, const DeviceLaunch& launch);
+
+}  // namespace graphsolve

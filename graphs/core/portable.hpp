@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define GS_HD __host__ __device__ __forceinline__
+#else
+#define GS_HD inline
+#endif
+
+// Small arrays stay in registers only if every loop over them is unrolled.
+#if defined(__CUDA_ARCH__)
+#define GS_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define GS_UNROLL
+#else
+#define GS_UNROLL _Pragma("GCC unroll 8")
+#endif
+
+#ifndef GS_SB // TUNE
+#define GS_SB 2
+#endif
+#ifndef GS_AB
+#define GS_AB 2
+#endif
+#ifndef GS_CG
+#define GS_CG 4
+#endif
+namespace graphsolve {
+
+/// Counts and offsets on the host.
+using Count = std::int64_t;
+
+/// Positions inside a kernel. The Recorder checks that a kernel's extent fits.
+using Index = std::int32_t;
+
+/// A condition in device memory; nonzero is true.
+using Flag = std::int32_t;
+
+}  // namespace graphsolve

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "graphs/core/kernel.hpp"
+
+namespace graphsolve {
+
+struct Step;
+
+/// Steps with their arguments frozen. A Recorder makes one; a Runner runs it.
+using Program = std::vector<Step>;
+
+struct KernelStep {
+  const KernelEntry* entry;
+  std::shared_ptr<const void> arguments;
+  Extent extent;
+  const Flag* guard;
+};
+
+struct CopyToHostStep {
+  void* pinned;
+  const void* source;
+  std::size_t bytes;
+};
+
+struct CallStep {
+  std::string name;
+  std::function<void(void* stream)> enqueue;
+};
+
+struct LoopStep {
+  const Flag* running;
+  Program body;
+
+  /// How many times to repeat the body to get about `steps` steps; bodies that hold a loop are not repeated.
+  int repeats_for(int steps) const;
+};
+
+struct Step {
+  std::variant<KernelStep, CopyToHostStep, CallStep, LoopStep> action;
+};
+
+bool holds_loop(const Program& program);
+
+/// The program as Graphviz DOT.
+std::string to_dot(const Program& program);
+
+/// Joins lambdas into one visitor.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace graphsolve

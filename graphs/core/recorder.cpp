@@ -1,0 +1,55 @@
+#include "graphs/core/recorder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "graphs/core/errors.hpp"
+
+namespace graphsolve {
+
+void Recorder::loop_while(const Flag* running, const std::function<void()>& body) {
+  Program steps = record_guarded(running, body);
+  if (steps.empty()) throw InputError("a loop needs at least one step that can end it");
+  steps_.push_back({LoopStep{running, std::move(steps)}});
+}
+
+void Recorder::only_if(const Flag* condition, const std::function<void()>& body) {
+  for (Step& step : record_guarded(condition, body)) {
+    if (!std::holds_alternative<KernelStep>(step.action)) throw InputError("only_if can hold only kernels");
+    steps_.push_back(std::move(step));
+  }
+}
+
+void Recorder::call(std::string name, std::function<void(void*)> enqueue) {
+  steps_.push_back({CallStep{std::move(name), std::move(enqueue)}});
+}
+
+void Recorder::add_kernel(const KernelEntry& entry, std::shared_ptr<const void> arguments, const Extent& extent) {
+  double cells = 1;  // A product of counts could overflow.
+  for (const Count count : extent.counts) cells *= static_cast<double>(count);
+  if (std::ranges::min(extent.counts) < 0 || cells > static_cast<double>(max_kernel_cells)) {
+    throw InputError(fmt::format("kernel {} has an extent of {} x {} x {}; 0 to {} cells are allowed",
+                                 entry.name, extent[0], extent[1], extent[2], max_kernel_cells));
+  }
+  steps_.push_back({KernelStep{&entry, std::move(arguments), extent, guard_}});
+}
+
+void Recorder::add_copy(void* pinned, const void* source, std::size_t bytes) {
+  steps_.emplace_back().action = CopyToHostStep{pinned, source, bytes};
+}
+
+Program Recorder::record_guarded(const Flag* guard, const std::function<void()>& body) {
+  if (guard == nullptr) throw InputError("a condition must point to a flag in device memory");
+  Recorder outer = std::exchange(*this, Recorder());
+  guard_ = guard;
+  try {
+    body();
+  } catch (...) {
+    *this = std::move(outer);
+    throw;
+  }
+  return std::exchange(*this, std::move(outer)).finish();
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "graphs/core/program.hpp"
+#include "graphs/cpu/run_on_host.hpp"
+
+namespace graphsolve {
+
+template <class K>
+inline constexpr KernelEntry kernel_entry{K::name, &run_on_host<K>,
+#if GRAPHSOLVE_CUDA
+                                          &launch_on_device<K>
+#else
+                                          nullptr
+#endif
+};
+
+/// Collects steps into a Program. Nothing runs while recording.
+class Recorder {
+ public:
+  template <class K>
+  void run(const Extent& extent, const K& kernel) {
+    static_assert(std::is_trivially_copyable_v<K>, "a kernel's arguments are copied byte by byte");
+    add_kernel(kernel_entry<K>, std::make_shared<const K>(kernel), extent);
+  }
+
+  template <class K>
+    requires ScalarKernel<K> || TeamKernel<K>
+  void run(const K& kernel) {
+    run(Extent{}, kernel);
+  }
+
+  /// Repeats `body` while `*running` is set, testing first. Once a kernel clears the flag the body's remaining
+  /// kernels are skipped, so unrolling never changes a result. Only a scalar kernel or a reduction's `finish`
+  /// may write the flag.
+  void loop_while(const Flag* running, const std::function<void()>& body);
+
+  /// The kernels in `body` run only if `*condition` is set. It replaces the guard of an enclosing loop.
+  void only_if(const Flag* condition, const std::function<void()>& body);
+
+  /// Not skipped when a loop has stopped.
+  template <class T>
+  void copy_to_host(T* pinned, const T* source) {
+    add_copy(pinned, source, sizeof(T));
+  }
+
+  /// Work that a library puts on the stream (null on the CPU). It is not skipped when a loop has stopped, so
+  /// repeating it must be harmless.
+  void call(std::string name, std::function<void(void* stream)> enqueue);
+
+  Program finish() { return std::exchange(steps_, {}); }
+
+ private:
+  void add_kernel(const KernelEntry& entry, std::shared_ptr<const void> arguments, const Extent& extent);
+  void add_copy(void* pinned, const void* source, std::size_t bytes);
+  Program record_guarded(const Flag* guard, const std::function<void()>& body);
+
+  Program steps_;
+  const Flag* guard_ = nullptr;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,102 @@
+#include "graphs/cpu/cpu_executor.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <new>
+#include <optional>
+
+#include "graphs/core/errors.hpp"
+
+namespace graphsolve {
+namespace {
+
+constexpr std::align_val_t cache_line{64};
+
+class CpuRunner final : public Runner {
+ public:
+  explicit CpuRunner(Executor& executor) : executor_(executor) {}
+
+  void load(Program program) override { program_ = std::move(program); }
+  void run() override {
+    if (!program_) throw InputError("no program is loaded");
+    executor_.run_once(*program_);
+  }
+  const GraphCounts& counts() const override { return counts_; }
+
+ private:
+  Executor& executor_;
+  std::optional<Program> program_;
+  GraphCounts counts_;
+};
+
+class CpuExecutor final : public Executor {
+ public:
+  explicit CpuExecutor(const CpuOptions& options)
+      : launch_{options.threads > 0 ? options.threads : omp_get_max_threads(), options.scrambled} {}
+
+  bool is_gpu() const override { return false; }
+  std::string name() const override {
+    return fmt::format("CPU, {} thread{}", launch_.threads, launch_.threads == 1 ? "" : "s");
+  }
+
+  std::unique_ptr<Runner> make_runner(const RunOptions& /*options*/) override {
+    return std::make_unique<CpuRunner>(*this);
+  }
+
+  void run_once(const Program& program) override {
+    for (const Step& step : program) {
+      control_.stop = stop_requested() ? 1 : 0;
+      std::visit([&](const auto& action) { run(action); }, step.action);
+      progress_.store(control_.progress, std::memory_order_relaxed);
+    }
+  }
+  void synchronize() override {}
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    if (bytes != 0) std::memcpy(to, from, bytes);
+  }
+
+  std::size_t free_bytes() const override {
+    const auto installed =
+        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    return installed - std::min(installed, held_bytes());
+  }
+
+  RunControl* control() override { return &control_; }
+  Count progress() override { return progress_.load(std::memory_order_relaxed); }
+
+ private:
+  void run(const KernelStep& step) {
+    if (step.guard != nullptr && *step.guard == 0) return;
+    step.entry->run_on_host(step.arguments.get(), step.extent, launch_);
+  }
+  void run(const CopyToHostStep& step) { copy(step.pinned, step.source, step.bytes); }
+  static void run(const CallStep& step) { step.enqueue(nullptr); }
+  void run(const LoopStep& step) {
+    while (*step.running != 0) run_once(step.body);
+  }
+
+  void* try_allocate(std::size_t bytes, MemoryKind /*kind*/) override {
+    // Linux would grant more than it has, and kill the process on first use.
+    if (bytes > free_bytes()) return nullptr;
+    void* memory = ::operator new(bytes, cache_line, std::nothrow);
+    if (memory != nullptr && launch_.scrambled) std::memset(memory, 0xff, bytes);
+    return memory;
+  }
+  void deallocate(void* memory, MemoryKind /*kind*/) noexcept override { ::operator delete(memory, cache_line); }
+
+  HostLaunch launch_;
+  RunControl control_;
+  std::atomic<Count> progress_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_cpu_executor(const CpuOptions& options) {
+  return std::make_unique<CpuExecutor>(options);
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,23 @@
+#include "graphs/cpu/run_on_host.hpp"
+
+#include <numeric>
+
+namespace graphsolve::detail {
+
+void for_each_piece(Count pieces, const HostLaunch& launch, const std::function<void(Count)>& body) {
+  const int threads = static_cast<int>(std::clamp<Count>(pieces / 2, 1, launch.threads));
+  if (threads == 1) {
+    for (Count n = 0; n < pieces; ++n) body(launch.scrambled ? pieces - 1 - n : n);
+    return;
+  }
+#pragma omp parallel for schedule(static) num_threads(threads)
+  for (Count piece = 0; piece < pieces; ++piece) body(piece);
+}
+
+Count scrambling_step(Count count) {
+  Count step = count * 5 / 8 + 1;
+  while (std::gcd(step, count) != 1) ++step;
+  return step;
+}
+
+}  // namespace graphsolve::detail

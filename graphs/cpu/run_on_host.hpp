@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <functional>
+#include <vector>
+
+#include "graphs/core/kernel.hpp"
+
+namespace graphsolve {
+namespace detail {
+
+/// Threads share out pieces of this many cells. It is fixed, so sums do not depend on the thread count.
+inline constexpr Count host_piece_cells = 4096;
+
+/// Calls `body(piece)` for every piece, on the launch's threads.
+void for_each_piece(Count pieces, const HostLaunch& launch, const std::function<void(Count)>& body);
+
+/// A step that visits all of `count` positions, far from in order.
+Count scrambling_step(Count count);
+
+template <class K>
+[[gnu::flatten, gnu::noinline]] void run_edge_cells(const K& kernel, Cell cell, Index count,
+                                                    AccumulatorOf<K>& total) {
+  for (Index n = 0; n < count; ++n, ++cell.at[0], ++cell.index) run_cell(kernel, cell, total);
+}
+
+/// Runs `count` cells of one row. Each SIMD lane has its own accumulator, which keeps the order fixed.
+template <class K>
+[[gnu::flatten]] void run_row(const K& shared_kernel, Cell first, Index count, Index nx, AccumulatorOf<K>& total) {
+  constexpr Index lanes = 8;
+  constexpr bool has_edges = dimensions_of<K>() > 1;
+  const K kernel = shared_kernel;  // A local copy cannot alias the arrays it writes.
+  const auto shifted = [&](Index n, unsigned inner_axes) {
+    return Cell{{first.at[0] + n, first.at[1], first.at[2]}, first.index + n, inner_axes};
+  };
+  Index done = has_edges && first.at[0] == 0 ? 1 : 0;
+  run_edge_cells(shared_kernel, first, done, total);
+  if constexpr (HasRead<K>) {
+    const Index inner_end = has_edges ? std::min(count, nx - 2 - first.at[0]) : count;
+    std::array<AccumulatorOf<K>, lanes> sums{};
+    for (; done + lanes <= inner_end; done += lanes) {
+#pragma GCC ivdep
+#pragma GCC unroll 1
+      for (Index lane = 0; lane < lanes; ++lane) run_cell(kernel, shifted(done + lane, 1U), sums[lane]);
+    }
+    for (const auto& sum : sums) total.merge(sum);
+  }
+  run_edge_cells(shared_kernel, shifted(done, 0U), count - done, total);
+}
+
+template <class K>
+AccumulatorOf<K> run_range(const K& kernel, const Extent& extent, Count begin, Count end, bool scrambled) {
+  const auto nx = static_cast<Index>(extent[0]);
+  const auto ny = static_cast<Index>(extent[1]);
+  AccumulatorOf<K> total{};
+  if (scrambled) {
+    const Count step = scrambling_step(end - begin);
+    for (Count n = 1; n <= end - begin; ++n) {
+      const auto index = static_cast<Index>(begin + n * step % (end - begin));
+      run_edge_cells(kernel, cell_from_index(index, nx, ny), 1, total);
+    }
+    return total;
+  }
+  for (Count index = begin; index < end;) {
+    const Cell first = cell_from_index(static_cast<Index>(index), nx, ny);
+    const auto count = static_cast<Index>(std::min<Count>(end - index, nx - first.at[0]));
+    run_row(kernel, first, count, nx, total);
+    index += count;
+  }
+  return total;
+}
+
+struct HostTeam {
+  void* scratch;
+  bool scrambled;
+
+  template <class K>
+  void run(const Extent& extent, const K& kernel) const {
+    run_range(begun(kernel), extent, 0, extent.cells(), scrambled);
+  }
+};
+
+}  // namespace detail
+
+template <class K>
+void run_on_host(const void* arguments, const Extent& extent, const HostLaunch& launch) {
+  const K kernel = detail::begun(*static_cast<const K*>(arguments));
+  if constexpr (ScalarKernel<K>) {
+    kernel();
+  } else if constexpr (TeamKernel<K>) {
+    alignas(double) std::array<std::byte, K::scratch_bytes> scratch;
+    if (launch.scrambled) scratch.fill(std::byte{0xff});
+    kernel(detail::HostTeam{scratch.data(), launch.scrambled});
+  } else {
+    const Count cells = extent.cells();
+    const Count pieces = (cells + detail::host_piece_cells - 1) / detail::host_piece_cells;
+    std::vector<detail::AccumulatorOf<K>> totals(static_cast<std::size_t>(pieces));
+    detail::for_each_piece(pieces, launch, [&](Count piece) {
+      const Count begin = piece * detail::host_piece_cells;
+      const Count end = std::min(cells, begin + detail::host_piece_cells);
+      totals[static_cast<std::size_t>(piece)] = detail::run_range(kernel, extent, begin, end, launch.scrambled);
+    });
+    if constexpr (Reduction<K>) {
+      typename K::Accumulator total{};
+      for (const auto& part : totals) total.merge(part);
+      kernel.finish(total);
+    }
+  }
+}
+
+}  // namespace graphsolve

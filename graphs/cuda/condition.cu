@@ -1,0 +1,26 @@
+#include "graphs/cuda/condition.hpp"
+#include "graphs/cuda/launch.cuh"
+
+namespace graphsolve {
+namespace {
+
+__global__ void set_condition(cudaGraphConditionalHandle condition, const Flag* running) {
+  detail::wait_for_previous_kernel();
+  cudaGraphSetConditional(condition, *running != 0 ? 1U : 0U);
+}
+
+__global__ void architecture_probe() {}
+
+}  // namespace
+
+void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* running, const DeviceLaunch& launch) {
+  detail::launch_entry(set_condition, "set_condition", 1, 1, launch, condition, running);
+}
+
+int compiled_architecture() {
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, architecture_probe), "loading this build's kernels on the GPU");
+  return attributes.ptxVersion;
+}
+
+}  // namespace graphsolve

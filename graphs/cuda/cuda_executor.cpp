@@ -1,0 +1,107 @@
+#include "graphs/cuda/cuda_executor.hpp"
+#include <cstdlib>
+
+#include "graphs/cuda/condition.hpp"
+#include "graphs/cuda/runners.hpp"
+
+namespace graphsolve {
+namespace {
+
+constexpr int first_architecture_with_dependent_launch = 90;
+
+template <class T>
+Handle<T*, cudaFree> allocate_zeroed(cudaStream_t stream) {
+  void* memory = nullptr;
+  GS_CUDA(cudaMalloc(&memory, sizeof(T)));
+  Handle<T*, cudaFree> owner(static_cast<T*>(memory));
+  GS_CUDA(cudaMemsetAsync(memory, 0, sizeof(T), stream));
+  GS_CUDA(cudaStreamSynchronize(stream));
+  return owner;
+}
+
+}  // namespace
+
+CudaExecutor::CudaExecutor(int ordinal)
+    : ordinal_(ordinal),
+      can_overlap_kernels_(compiled_architecture() >= first_architecture_with_dependent_launch),
+      stream_(make_stream()),
+      side_stream_(make_stream()),
+      reduction_scratch_(allocate_zeroed<ReductionScratch>(stream())),
+      control_(allocate_zeroed<RunControl>(stream())) {
+  if (std::getenv("GS_NOPDL")) can_overlap_kernels_ = false; // TUNE
+}
+
+std::string CudaExecutor::name() const {
+  cudaDeviceProp properties{};
+  GS_CUDA(cudaGetDeviceProperties(&properties, ordinal_));
+  return properties.name;
+}
+
+std::unique_ptr<Runner> CudaExecutor::make_runner(const RunOptions& options) {
+  return options.mode == Mode::loop ? make_loop_runner(*this) : make_host_driven_runner(*this, options);
+}
+
+void CudaExecutor::run_once(const Program& program) { launch_program(*this, program); }
+
+void CudaExecutor::synchronize() {
+  if (watches_stop_request()) {
+    // Polling instead of blocking lets a request reach a loop that is running on the device.
+    while (cudaStreamQuery(stream()) == cudaErrorNotReady) forward_stop_request();
+  }
+  GS_CUDA(cudaStreamSynchronize(stream()));
+}
+
+void CudaExecutor::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  const DeviceScope scope(ordinal_);
+  GS_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
+  GS_CUDA(cudaStreamSynchronize(stream()));
+}
+
+std::size_t CudaExecutor::free_bytes() const {
+  const DeviceScope scope(ordinal_);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  GS_CUDA(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+Count CudaExecutor::progress() {
+  Count value = 0;
+  copy_beside_work(&value, &control()->progress, sizeof(value));
+  return value;
+}
+
+void CudaExecutor::forward_stop_request() {
+  const Flag stop = stop_requested() ? 1 : 0;
+  if (stop == forwarded_stop_) return;
+  copy_beside_work(&control()->stop, &stop, sizeof(stop));
+  forwarded_stop_ = stop;
+}
+
+void CudaExecutor::copy_beside_work(void* to, const void* from, std::size_t bytes) {
+  const DeviceScope scope(ordinal_);
+  GS_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, side_stream_.get()));
+  GS_CUDA(cudaStreamSynchronize(side_stream_.get()));
+}
+
+void* CudaExecutor::try_allocate(std::size_t bytes, MemoryKind kind) {
+  const DeviceScope scope(ordinal_);
+  void* memory = nullptr;
+  const cudaError_t status = kind == MemoryKind::device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    clear_cuda_error();
+    return nullptr;
+  }
+  check_cuda(status, kind == MemoryKind::device ? "cudaMalloc" : "cudaMallocHost");
+  return memory;
+}
+
+void CudaExecutor::deallocate(void* memory, MemoryKind kind) noexcept {
+  // Set-up work that uses this memory may still be in flight.
+  const cudaError_t waited = cudaStreamSynchronize(stream());
+  const cudaError_t freed = kind == MemoryKind::device ? cudaFree(memory) : cudaFreeHost(memory);
+  if (waited != cudaSuccess || freed != cudaSuccess) clear_cuda_error();
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "graphs/core/executor.hpp"
+#include "graphs/cuda/handles.hpp"
+#include "graphs/cuda/tiling.hpp"
+
+namespace graphsolve {
+
+/// One stream on one GPU. That GPU must be current during construction.
+class CudaExecutor final : public Executor {
+ public:
+  explicit CudaExecutor(int ordinal);
+
+  bool is_gpu() const override { return true; }
+  std::string name() const override;
+  std::unique_ptr<Runner> make_runner(const RunOptions& options) override;
+  void run_once(const Program& program) override;
+  void synchronize() override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+  std::size_t free_bytes() const override;
+  RunControl* control() override { return control_.get(); }
+  Count progress() override;
+
+  int ordinal() const { return ordinal_; }
+  cudaStream_t stream() const { return stream_.get(); }
+  ReductionScratch* reduction_scratch() const { return reduction_scratch_.get(); }
+  bool can_overlap_kernels() const { return can_overlap_kernels_; }
+
+  /// Brings the device's stop word in line with the host's request.
+  void forward_stop_request();
+
+ private:
+  void* try_allocate(std::size_t bytes, MemoryKind kind) override;
+  void deallocate(void* memory, MemoryKind kind) noexcept override;
+  void copy_beside_work(void* to, const void* from, std::size_t bytes);
+
+  int ordinal_;
+  bool can_overlap_kernels_;
+  Stream stream_;
+  Stream side_stream_;
+  Handle<ReductionScratch*, cudaFree> reduction_scratch_;
+  Handle<RunControl*, cudaFree> control_;
+  Flag forwarded_stop_ = 0;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,45 @@
+#include "graphs/cuda/gpu.hpp"
+
+#include <fmt/format.h>
+
+#include "graphs/cuda/cuda_executor.hpp"
+
+namespace graphsolve {
+namespace {
+
+/// Empty if there is a GPU.
+std::string count_gpus(int& count) {
+  count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count > 0) return {};
+  count = 0;
+  clear_cuda_error();
+  if (status == cudaSuccess || status == cudaErrorNoDevice) return "no CUDA GPU was found";
+  if (status == cudaErrorInsufficientDriver) return "the NVIDIA driver is missing, or too old for CUDA 13";
+  return fmt::format("CUDA did not start: {}", cudaGetErrorString(status));
+}
+
+}  // namespace
+
+GpuSurvey survey_gpus() {
+  int count = 0;
+  GpuSurvey survey{{}, count_gpus(count)};
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    GS_CUDA(cudaGetDeviceProperties(&properties, ordinal));
+    survey.gpus.push_back({properties.name, properties.major, properties.minor, properties.totalGlobalMem});
+  }
+  return survey;
+}
+
+std::unique_ptr<Executor> make_gpu_executor(int ordinal) {
+  int count = 0;
+  if (const std::string why_none = count_gpus(count); count == 0) throw MachineError(why_none);
+  if (ordinal < 0 || ordinal >= count) {
+    throw MachineError(fmt::format("there is no gpu:{}; the last is gpu:{}", ordinal, count - 1));
+  }
+  const DeviceScope scope(ordinal);
+  return std::make_unique<CudaExecutor>(ordinal);
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "graphs/core/executor.hpp"
+
+// The way in to the GPU; available in builds without CUDA too.
+namespace graphsolve {
+
+struct GpuInfo {
+  std::string name;
+  int compute_major = 0;
+  int compute_minor = 0;
+  std::size_t memory_bytes = 0;
+};
+
+struct GpuSurvey {
+  std::vector<GpuInfo> gpus;
+  /// Set when `gpus` is empty.
+  std::string why_none;
+};
+
+GpuSurvey survey_gpus();
+
+/// Throws MachineError if that GPU is absent or cannot run this build.
+std::unique_ptr<Executor> make_gpu_executor(int ordinal = 0);
+
+}  // namespace graphsolve

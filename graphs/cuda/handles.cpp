@@ -1,0 +1,62 @@
+#include "graphs/cuda/handles.hpp"
+
+#include <fmt/format.h>
+
+#include <string_view>
+
+namespace graphsolve {
+
+void check_cuda(cudaError_t status, const char* call) {
+  if (status == cudaSuccess) return;
+  clear_cuda_error();
+  const std::string_view text = call;
+  throw MachineError(fmt::format("{} failed: {} ({})", text.substr(0, text.find('(')),
+                                 cudaGetErrorString(status), cudaGetErrorName(status)));
+}
+
+void clear_cuda_error() noexcept { static_cast<void>(cudaGetLastError()); }
+
+Stream make_stream() {
+  cudaStream_t stream = nullptr;
+  GS_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return Stream(stream);
+}
+
+DeviceScope::DeviceScope(int ordinal) : ordinal_(ordinal) {
+  GS_CUDA(cudaGetDevice(&previous_));
+  if (previous_ != ordinal_) GS_CUDA(cudaSetDevice(ordinal_));
+}
+
+DeviceScope::~DeviceScope() {
+  if (previous_ != ordinal_ && cudaSetDevice(previous_) != cudaSuccess) clear_cuda_error();
+}
+
+Capture::Capture(cudaStream_t stream, cudaGraph_t body) : stream_(stream), owns_graph_(body == nullptr) {
+  // Thread-local mode leaves other threads free to allocate and synchronise.
+  if (owns_graph_) {
+    GS_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+  } else {
+    GS_CUDA(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0, cudaStreamCaptureModeThreadLocal));
+  }
+}
+
+Capture::~Capture() {
+  Graph abandoned;
+  if (open_ && end(abandoned) != cudaSuccess) clear_cuda_error();
+}
+
+Graph Capture::finish() {
+  Graph graph;
+  check_cuda(end(graph), "cudaStreamEndCapture");
+  return graph;
+}
+
+cudaError_t Capture::end(Graph& graph) noexcept {
+  open_ = false;
+  cudaGraph_t captured = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream_, &captured);
+  if (status == cudaSuccess && owns_graph_) graph.reset(captured);
+  return status;
+}
+
+}  // namespace graphsolve

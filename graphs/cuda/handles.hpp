@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <type_traits>
+
+#include "graphs/core/errors.hpp"
+
+/// Throws MachineError, naming the call, unless it succeeds.
+#define GS_CUDA(call) ::graphsolve::check_cuda((call), #call)
+
+namespace graphsolve {
+
+void check_cuda(cudaError_t status, const char* call);
+
+/// Drops an error that has been dealt with, so that the host program's next check does not see it.
+void clear_cuda_error() noexcept;
+
+template <auto Destroy>
+struct HandleDeleter {
+  template <class T>
+  void operator()(T* handle) const noexcept {
+    // A destructor has nobody to tell; a sticky error comes back from the next checked call.
+    static_cast<void>(Destroy(handle));
+  }
+};
+
+template <class Pointer, auto Destroy>
+using Handle = std::unique_ptr<std::remove_pointer_t<Pointer>, HandleDeleter<Destroy>>;
+
+using Stream = Handle<cudaStream_t, cudaStreamDestroy>;
+using Graph = Handle<cudaGraph_t, cudaGraphDestroy>;
+using GraphExec = Handle<cudaGraphExec_t, cudaGraphExecDestroy>;
+
+/// A stream that does not synchronise with the default stream.
+Stream make_stream();
+
+/// Makes a GPU current, and puts the caller's back afterwards.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int ordinal);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();
+
+ private:
+  int ordinal_;
+  int previous_ = 0;
+};
+
+/// A stream capture that ends even if an exception passes through, so that the stream stays usable.
+class Capture {
+ public:
+  /// Captures into a new graph, or into `body` if one is given.
+  explicit Capture(cudaStream_t stream, cudaGraph_t body = nullptr);
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture();
+
+  /// The new graph; empty when capturing into a body, which its node owns.
+  Graph finish();
+
+ private:
+  cudaError_t end(Graph& graph) noexcept;
+
+  cudaStream_t stream_;
+  bool owns_graph_;
+  bool open_ = true;
+};
+
+}  // namespace graphsolve

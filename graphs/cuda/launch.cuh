@@ -1,0 +1,186 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+
+#include "graphs/core/kernel.hpp"
+#include "graphs/cuda/block_reduce.cuh"
+#include "graphs/cuda/handles.hpp"
+
+/// Gives a kernel type its device entry. Use it once per type, in a .cu file, inside namespace graphsolve.
+#define GS_DEVICE_KERNEL(...) \
+  template void launch_on_device<__VA_ARGS__>(const void*, const Extent&, const DeviceLaunch&)
+
+namespace graphsolve {
+namespace detail {
+
+inline constexpr int team_threads = 1024;
+
+/// Must come before a kernel's first access to memory. It also lets the next kernel be scheduled.
+__device__ __forceinline__ void wait_for_previous_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+__device__ __forceinline__ bool is_skipped(const Flag* guard) { return guard != nullptr && *guard == 0; }
+
+/// Issues the loads of several cells before the first store, which the compiler cannot do for itself.
+template <class K, class CellAt>
+__device__ __forceinline__ void run_batch(const K& kernel, const CellAt& cell_at, AccumulatorOf<K>& total) {
+  constexpr int batch = batch_of<K>();
+  std::array<decltype(read_cell(kernel, Cell{})), batch> values;
+#pragma unroll
+  for (int n = 0; n < batch; ++n) values[n] = read_cell(kernel, cell_at(n));
+#pragma unroll
+  for (int n = 0; n < batch; ++n) write_cell(kernel, cell_at(n), values[n], total);
+}
+
+template <class K>
+__device__ __forceinline__ void run_flat_tile(const K& kernel, const Tiling& tiling, Index tile,
+                                              AccumulatorOf<K>& total) {
+  constexpr int batch = batch_of<K>();
+  const Index end = std::min(tiling.cells[0], (tile + 1) * tiling.run * block_threads);
+  Index index = tile * tiling.run * block_threads + static_cast<Index>(threadIdx.x);
+  const auto cell_at = [&](int n) { return Cell{{index + n * block_threads, 0, 0}, index + n * block_threads}; };
+  if constexpr (batch > 1) {
+#pragma unroll 1
+    for (; index + (batch - 1) * block_threads < end; index += batch * block_threads) {
+      run_batch(kernel, cell_at, total);
+    }
+  }
+#pragma unroll 1
+  for (; index < end; index += block_threads) run_cell(kernel, cell_at(0), total);
+}
+
+template <class K>
+__device__ __forceinline__ void run_grid_tile(const K& kernel, const Tiling& tiling, Index tile,
+                                              AccumulatorOf<K>& total) {
+  constexpr int batch = batch_of<K>();
+  constexpr int march = dimensions_of<K>() - 1;
+  const Cell block = cell_from_index(tile, tiling.tiles[0], tiling.tiles[1]);
+  Cell cell{{block.at[0] * tiling.threads[0] + static_cast<Index>(threadIdx.x),
+             block.at[1] * tiling.threads[1] + static_cast<Index>(threadIdx.y),
+             block.at[2] * tiling.threads[2] + static_cast<Index>(threadIdx.z)},
+            0};
+  cell.at[march] *= tiling.run;
+  if (cell.at[0] >= tiling.cells[0] || cell.at[1] >= tiling.cells[1] || cell.at[2] >= tiling.cells[2]) return;
+  cell.index = cell.at[0] + tiling.cells[0] * (cell.at[1] + tiling.cells[1] * cell.at[2]);
+
+  const Index stride = march == 1 ? tiling.cells[0] : tiling.cells[0] * tiling.cells[1];
+  const Index end = std::min(tiling.cells[march], cell.at[march] + tiling.run);
+  const Index inner_end = std::min(end, tiling.cells[march] - 2);
+  const auto ahead = [&](int n, unsigned inner_axes) {
+    Cell next = cell;
+    next.at[march] += n;
+    next.index += n * stride;
+    next.inner_axes = inner_axes;
+    return next;
+  };
+#pragma unroll 1
+  while (true) {
+    int done = 1;
+    if (batch > 1 && cell.at[march] > 0 && cell.at[march] + batch <= inner_end) {
+      run_batch(kernel, [&](int n) { return ahead(n, 1U << march); }, total);
+      done = batch;
+    } else {
+      run_cell(kernel, cell, total);
+    }
+    if (cell.at[march] + done >= end) return;
+    cell = ahead(done, 0U);
+  }
+}
+
+template <class K>
+__device__ __forceinline__ void run_tile(const K& kernel, const Tiling& tiling, Index tile, AccumulatorOf<K>& total) {
+  if constexpr (dimensions_of<K>() == 1) {
+    run_flat_tile(kernel, tiling, tile, total);
+  } else {
+    run_grid_tile(kernel, tiling, tile, total);
+  }
+}
+
+#ifndef GS_MINB
+#define GS_MINB 4
+#endif
+template <class K>
+__global__ void __launch_bounds__(block_threads, GS_MINB)
+    cell_entry(const __grid_constant__ K arguments, const __grid_constant__ Tiling tiling, const Flag* guard,
+               ReductionScratch* scratch) {
+  wait_for_previous_kernel();
+  const bool skipped = is_skipped(guard);
+  const K kernel = begun(arguments);  // Before the test, so that its loads overlap the guard's.
+  if (skipped) return;
+  AccumulatorOf<K> total{};
+  auto tile = static_cast<Index>(blockIdx.x);
+  if constexpr (Reduction<K>) {
+#pragma unroll 1
+    for (; tile < tiling.tile_count; tile += tiling.blocks) run_tile(kernel, tiling, tile, total);
+    if (grid_reduce(total, scratch)) kernel.finish(total);
+  } else if (tile < tiling.tile_count) {
+    run_tile(kernel, tiling, tile, total);
+  }
+}
+
+template <class K>
+__global__ void scalar_entry(const __grid_constant__ K kernel, const Flag* guard) {
+  wait_for_previous_kernel();
+  if (!is_skipped(guard)) kernel();
+}
+
+struct DeviceTeam {
+  void* scratch;
+
+  template <class K>
+  __device__ __forceinline__ void run(const Extent& extent, const K& arguments) const {
+    const auto cells = static_cast<Index>(extent.cells());
+    AccumulatorOf<K> unused{};
+#pragma unroll 1
+    for (auto index = static_cast<Index>(threadIdx.x); index < cells; index += team_threads) {
+      const Cell cell = cell_from_index(index, static_cast<Index>(extent[0]), static_cast<Index>(extent[1]));
+      run_cell(begun(arguments), cell, unused);
+    }
+    __syncthreads();
+  }
+};
+
+template <class K>
+__global__ void __launch_bounds__(team_threads) team_entry(const __grid_constant__ K kernel, const Flag* guard) {
+  __shared__ alignas(double) unsigned char scratch[K::scratch_bytes];
+  wait_for_previous_kernel();
+  if (!is_skipped(guard)) kernel(DeviceTeam{scratch});
+}
+
+template <class... Parameters, class... Arguments>
+void launch_entry(void (*entry)(Parameters...), const char* name, dim3 blocks, dim3 threads,
+                  const DeviceLaunch& launch, const Arguments&... arguments) {
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{
+      blocks, threads, 0, static_cast<cudaStream_t>(launch.stream), &overlap, launch.overlap ? 1U : 0U};
+  check_cuda(cudaLaunchKernelEx(&config, entry, arguments...), name);
+}
+
+}  // namespace detail
+
+template <class K>
+void launch_on_device(const void* arguments, const Extent& extent, const DeviceLaunch& launch) {
+  const K& kernel = *static_cast<const K*>(arguments);
+  if constexpr (ScalarKernel<K>) {
+    detail::launch_entry(detail::scalar_entry<K>, K::name, 1, 1, launch, kernel, launch.guard);
+  } else if constexpr (TeamKernel<K>) {
+    detail::launch_entry(detail::team_entry<K>, K::name, 1, detail::team_threads, launch, kernel, launch.guard);
+  } else {
+    const Tiling tiling = plan_tiling(extent, detail::dimensions_of<K>(), Reduction<K>);
+    const dim3 threads(tiling.threads[0], tiling.threads[1], tiling.threads[2]);
+    DeviceLaunch placed = launch;
+    placed.overlap = launch.overlap && gains_from_overlap(tiling);
+    detail::launch_entry(detail::cell_entry<K>, K::name, tiling.blocks, threads, placed, kernel, tiling,
+                         launch.guard, static_cast<ReductionScratch*>(launch.reduction_scratch));
+  }
+}
+
+}  // namespace graphsolve

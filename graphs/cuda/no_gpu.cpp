@@ -1,0 +1,10 @@
+#include "graphs/core/errors.hpp"
+#include "graphs/cuda/gpu.hpp"
+
+namespace graphsolve {
+
+GpuSurvey survey_gpus() { return {{}, "this build has no CUDA support"}; }
+
+std::unique_ptr<Executor> make_gpu_executor(int /*ordinal*/) { throw MachineError(survey_gpus().why_none); }
+
+}  // namespace graphsolve

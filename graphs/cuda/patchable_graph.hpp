@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "graphs/core/executor.hpp"
+#include "graphs/cuda/handles.hpp"
+
+namespace graphsolve {
+
+/// An executable graph that is updated when it can be, and instantiated again when it cannot.
+class PatchableGraph {
+ public:
+  /// Captures what `enqueue` puts on `stream`.
+  void capture(cudaStream_t stream, GraphCounts& counts, const std::function<void()>& enqueue);
+  void launch(cudaStream_t stream, GraphCounts& counts) const;
+
+ private:
+  bool try_update(cudaGraph_t graph);
+
+  GraphExec executable_;
+};
+
+}  // namespace graphsolve

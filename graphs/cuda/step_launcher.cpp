@@ -1,0 +1,84 @@
+#include "graphs/cuda/step_launcher.hpp"
+
+#include <utility>
+
+#include "graphs/cuda/condition.hpp"
+
+namespace graphsolve {
+namespace {
+
+/// A pass of a WHILE node costs about as much as two small kernels, so short bodies are unrolled to this.
+constexpr int steps_per_pass = 16;
+
+struct CapturePoint {
+  cudaGraph_t graph = nullptr;
+  const cudaGraphNode_t* dependencies = nullptr;
+  const cudaGraphEdgeData* edges = nullptr;
+  std::size_t dependency_count = 0;
+
+  explicit CapturePoint(cudaStream_t stream) {
+    cudaStreamCaptureStatus status{};
+    GS_CUDA(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph, &dependencies, &edges, &dependency_count));
+    if (status != cudaStreamCaptureStatusActive) throw MachineError("a device loop needs an active capture");
+  }
+};
+
+/// Appends a WHILE node to the capture and returns its empty body.
+cudaGraph_t add_while_node(cudaStream_t stream, cudaGraphConditionalHandle condition) {
+  const CapturePoint point(stream);
+  cudaGraphNodeParams parameters{};
+  parameters.type = cudaGraphNodeTypeConditional;
+  parameters.conditional.handle = condition;
+  parameters.conditional.type = cudaGraphCondTypeWhile;
+  parameters.conditional.size = 1;
+  cudaGraphNode_t node = nullptr;
+  GS_CUDA(cudaGraphAddNode(&node, point.graph, point.dependencies, point.edges, point.dependency_count, &parameters));
+  GS_CUDA(cudaStreamUpdateCaptureDependencies(stream, &node, nullptr, 1, cudaStreamSetCaptureDependencies));
+  return parameters.conditional.phGraph_out[0];
+}
+
+}  // namespace
+
+void StepLauncher::launch(std::span<const Step> steps, int repeats) {
+  for (int pass = 0; pass < repeats; ++pass) {
+    for (const Step& step : steps) std::visit([&](const auto& action) { launch(action); }, step.action);
+  }
+}
+
+void StepLauncher::launch(const KernelStep& step) {
+  step.entry->launch_on_device(step.arguments.get(), step.extent, next_kernel(step.guard));
+}
+
+void StepLauncher::launch(const CopyToHostStep& step) {
+  follows_kernel_ = false;
+  GS_CUDA(cudaMemcpyAsync(step.pinned, step.source, step.bytes, cudaMemcpyDeviceToHost, stream_));
+}
+
+void StepLauncher::launch(const CallStep& step) {
+  follows_kernel_ = false;
+  step.enqueue(stream_);
+}
+
+void StepLauncher::launch(const LoopStep& step) {
+  cudaGraphConditionalHandle condition{};
+  GS_CUDA(cudaGraphConditionalHandleCreate(&condition, CapturePoint(stream_).graph));
+  // A handle's default value applies once a launch, so it could not re-arm an inner loop.
+  launch_set_condition(condition, step.running, next_kernel(nullptr));
+  cudaGraph_t body = add_while_node(stream_, condition);
+  follows_kernel_ = false;
+
+  const Stream body_stream = make_stream();
+  Capture capture(body_stream.get(), body);
+  ++counts_.captures;
+  StepLauncher inside(executor_, body_stream.get(), counts_);
+  inside.launch(step.body, step.repeats_for(steps_per_pass));
+  launch_set_condition(condition, step.running, inside.next_kernel(nullptr));
+  capture.finish();
+}
+
+DeviceLaunch StepLauncher::next_kernel(const Flag* guard) {
+  const bool overlap = std::exchange(follows_kernel_, true) && executor_.can_overlap_kernels();
+  return {stream_, guard, executor_.reduction_scratch(), overlap};
+}
+
+}  // namespace graphsolve

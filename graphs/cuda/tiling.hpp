@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+
+#include "graphs/core/extent.hpp"
+
+namespace graphsolve {
+
+inline constexpr int block_threads = 256;
+inline constexpr int max_reduction_blocks = 8192;
+inline constexpr int max_accumulator_bytes = 128;
+
+/// Where the blocks of a reduction leave their parts.
+struct ReductionScratch {
+  alignas(16) std::array<unsigned char, std::size_t{max_reduction_blocks} * max_accumulator_bytes> parts;
+  /// Blocks that have finished; the last one sets it back to zero.
+  unsigned arrivals;
+};
+
+/// How a cell kernel's extent is cut into thread blocks. Each thread marches through `run` cells along the
+/// last axis. It depends on the extent alone, so sums come out the same in every mode and on every card.
+struct Tiling {
+  std::array<Index, 3> cells;
+  std::array<Index, 3> threads;
+  std::array<Index, 3> tiles;
+  Index run;
+  Index tile_count;
+  Index blocks;
+};
+
+Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction);
+
+bool gains_from_overlap(const Tiling& tiling);
+
+}  // namespace graphsolve

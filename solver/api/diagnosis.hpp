@@ -1,0 +1,18 @@
+#pragma once
+
+#include "solver/config/config.hpp"
+#include "solver/io/report.hpp"
+#include "solver/iterative/iterative_method.hpp"
+
+namespace graphsolve {
+
+/// Why a solve did not converge and what to try. Empty if it did.
+std::string explain(const SolveResult& result, const SolverOptions& options);
+
+/// Empty unless the part of b that a null space removed exceeds rtol.
+std::string explain_projection(const SolveResult& result, const SolverOptions& options);
+
+/// One sentence for each expectation that does not hold in every solve. With no status given, success is expected.
+std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report);
+
+}  // namespace graphsolve

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "solver/api/device_choice.hpp"
+#include "solver/api/loaded_problem.hpp"
+
+namespace graphsolve {
+
+/// One executor with one solver, and so one graph, that solves one configuration after another.
+class Session {
+ public:
+  /// Called after each solve, with x in place. A time step gives the time it reached.
+  using OnSolve = std::function<void(const SolveResult&, std::optional<double> t)>;
+
+  Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request);
+
+  /// Adds its time to `times.setup`.
+  void load(const Config& config, Timings& times);
+
+  /// Solves the loaded configuration from its start: once, or step by step until the end or a failure.
+  void solve(const Config& config, Timings& times, const OnSolve& on_solve);
+
+  const ExecutionOptions& options() const { return options_; }
+  Executor& executor() const { return *device_.executor; }
+  LoadedProblem& problem() { return problem_; }
+  const LinearSolver& solver() const { return solver_; }
+  std::vector<double> solution() const { return to_host(executor(), problem_.x()); }
+
+  /// Fills in what ran, and adds this session's counts to the totals.
+  void describe(Report& report) const;
+
+ private:
+  SolveResult solve_system(const Config& config, bool matrix_changed, Timings& times);
+
+  ExecutionOptions options_;
+  ChosenDevice device_;
+  LoadedProblem problem_;
+  LinearSolver solver_;
+  bool solver_has_operator_ = false;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "solver/config/options.hpp"
+#include "solver/grid/time_stepper.hpp"
+#include "solver/io/files.hpp"
+
+namespace graphsolve {
+
+using SharedVector = std::shared_ptr<const std::vector<double>>;
+
+/// A matrix from a file, with what was found out about it.
+struct InspectedMatrix {
+  SparseMatrix matrix;
+  std::optional<MatrixEntry> asymmetry;
+  bool rows_sum_to_zero = false;
+  bool columns_sum_to_zero = false;
+};
+
+struct MatrixProblem {
+  std::shared_ptr<const InspectedMatrix> a;
+  SharedVector rhs;
+  /// Null for zero.
+  SharedVector initial_guess;
+  bool constant_null_space = false;
+};
+
+struct OutputOptions {
+  std::vector<Path> solutions;
+  /// Time steps or sweep points between numbered snapshots; 0 for none.
+  Count every = 0;
+  std::optional<Path> report;
+  std::optional<Path> system;
+};
+
+struct Expectations {
+  std::optional<Status> status;
+  std::optional<Count> max_iterations;
+  std::optional<double> max_error;
+};
+
+/// One point of a configuration, checked, with its input files read.
+struct Config {
+  std::variant<GridProblem, MatrixProblem> problem;
+  SolverOptions solver;
+  ExecutionOptions execution;
+  std::optional<TimeInterval> time;
+  OutputOptions output;
+  std::optional<Expectations> expect;
+  /// About input that is allowed but probably not meant.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace graphsolve

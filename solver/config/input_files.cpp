@@ -1,0 +1,41 @@
+#include "solver/config/input_files.hpp"
+
+#include "solver/io/array_files.hpp"
+
+namespace graphsolve {
+
+template <class T, class Read>
+std::shared_ptr<const T> InputFiles::load(const Setting& file, const std::vector<Count>& shape, const Read& read) {
+  if (file.text.empty()) file.refuse("expected a file name");
+  const Path path = file.folder / file.text;
+  Kept& kept = kept_[file.key];
+  if (kept.path != path || kept.shape != shape) {
+    try {
+      kept = {path, shape, std::make_shared<const T>(read(path))};
+    } catch (const InputError& error) {
+      file.refuse(error.what());
+    }
+    keys_by_path_.emplace(path, file.key);
+  }
+  return std::static_pointer_cast<const T>(kept.content);
+}
+
+std::shared_ptr<const InspectedMatrix> InputFiles::matrix(const Setting& file) {
+  return load<InspectedMatrix>(file, {}, [](const Path& path) {
+    InspectedMatrix a{read_system_matrix(path), {}};
+    a.asymmetry = a.matrix.find_asymmetry();
+    a.rows_sum_to_zero = a.matrix.rows_sum_to_zero();
+    a.columns_sum_to_zero = a.matrix.columns_sum_to_zero();
+    return a;
+  });
+}
+
+SharedVector InputFiles::vector(const Setting& file, Count size) {
+  return load<std::vector<double>>(file, {size}, [&](const Path& path) { return read_vector(path, size); });
+}
+
+SharedVector InputFiles::field(const Setting& file, const Grid& grid) {
+  return load<std::vector<double>>(file, shape_of(grid), [&](const Path& path) { return read_field(path, grid); });
+}
+
+}  // namespace graphsolve

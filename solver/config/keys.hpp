@@ -1,0 +1,10 @@
+#pragma once
+
+#include "solver/config/setting.hpp"
+
+namespace graphsolve {
+
+/// Refuses keys that are unknown, not built yet, or for the other kind of problem, and adds the defaults.
+void complete(Setting& root);
+
+}  // namespace graphsolve

@@ -1,0 +1,18 @@
+#include "graphs/cuda/launch.cuh"
+#include "solver/grid/setup_kernels.hpp"
+#include "solver/linalg/row_kernels.hpp"
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(SampleFormula);
+GS_DEVICE_KERNEL(AddWallTerm);
+GS_DEVICE_KERNEL(GatherField);
+GS_DEVICE_KERNEL(MeasureFaces<0>);
+GS_DEVICE_KERNEL(MeasureFaces<1>);
+GS_DEVICE_KERNEL(MeasureFaces<2>);
+GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 2>);
+GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 3>);
+GS_DEVICE_ROW_KERNELS(Stencil<StoredCoefficients<double>, 2>);
+GS_DEVICE_ROW_KERNELS(Stencil<StoredCoefficients<double>, 3>);
+
+}  // namespace graphsolve

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "solver/grid/grid_system.hpp"
+
+namespace graphsolve {
+
+enum class TimeScheme { backward_euler, crank_nicolson };
+
+/// du/dt + reaction·u − div(diffusion·grad u) = source, from `start` to `end`.
+struct TimeInterval {
+  Field initial{};
+  double start = 0;
+  double end = 0;
+  /// A function of the time at the step's beginning.
+  Field step{};
+  TimeScheme scheme = TimeScheme::crank_nicolson;
+
+  /// Throws InputError unless it is positive and moves t.
+  double step_at(double t) const;
+};
+
+/// Turns each time step into a linear system. With weight θ on the new time:
+///   (A₁ + 1/(θΔt))·u₁ = b₁ + u₀/(θΔt) + (1 − θ)/θ·(b₀ − A₀u₀)
+class TimeStepper {
+ public:
+  TimeStepper(Executor& executor, GridSystem& system, TimeInterval interval);
+
+  bool finished() const { return finished_; }
+  double time() const { return finished_ ? interval_.end : static_cast<double>(t_); }
+
+  /// Moves the system to the end of the next step and writes its right-hand side to b, given the solution u at
+  /// the step's beginning. Says whether the matrix changed.
+  bool begin_step(View<const double> u, View<double> b);
+
+ private:
+  double advance_time();
+
+  Executor& executor_;
+  GridSystem& system_;
+  TimeInterval interval_;
+  /// Wider than the steps, so that a million of them still add up to `end`.
+  long double t_;
+  bool finished_ = false;
+  double shift_ = 0;
+  /// Crank-Nicolson only: b₀, and A₀u₀.
+  Buffer<double> old_rhs_, old_product_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "graphs/core/portable.hpp"
+
+namespace graphsolve {
+
+/// Walks through a text word by word. Its errors name the file and the line.
+class LineReader {
+ public:
+  LineReader(std::string_view text, std::string name);
+
+  /// False at the end of the text.
+  bool next_line();
+  /// Skips blank lines, and those that start with % or #.
+  bool next_data_line();
+
+  /// Empty at the end of the line.
+  std::string_view word();
+  double number(std::string_view what);
+  Count integer(std::string_view what, Count lowest, Count highest);
+  void expect_end_of_line(std::string_view expected);
+
+  [[noreturn]] void fail(const std::string& problem) const;
+
+ private:
+  void skip_blanks();
+
+  std::string_view rest_;
+  std::string_view line_;
+  std::string name_;
+  Count line_number_ = 0;
+};
+
+}  // namespace graphsolve

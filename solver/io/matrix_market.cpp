@@ -1,0 +1,137 @@
+#include "solver/io/matrix_market.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "graphs/core/extent.hpp"
+#include "solver/io/line_reader.hpp"
+#include "solver/text/text.hpp"
+
+namespace graphsolve {
+namespace {
+
+class Parser {
+ public:
+  Parser(std::string_view text, const std::string& name) : lines_(text, name), bytes_(std::ssize(text)) {}
+
+  MatrixMarket parse() {
+    read_banner();
+    const Count declared = read_size();
+    // An entry takes at least two bytes, so a false header cannot make this large.
+    matrix_.entries.reserve(std::min(declared, bytes_ / 2) * (mirror_ == 0 ? 1 : 2));
+    next_row_ = first_stored_row(0);
+    for (Count n = 0; n < declared; ++n) {
+      if (!lines_.next_data_line()) {
+        lines_.fail(fmt::format("the file ends after {} of the {} entries that it declares", n, declared));
+      }
+      add(is_array_ ? read_array_entry() : read_coordinate_entry());
+    }
+    if (lines_.next_data_line()) lines_.fail(fmt::format("more than the {} entries that the file declares", declared));
+    return std::move(matrix_);
+  }
+
+ private:
+  std::string banner_word(const char* what, std::initializer_list<std::string_view> allowed) {
+    std::string word = lower_case(lines_.word());
+    if (word == "complex") lines_.fail("complex matrices are not supported");
+    if (std::ranges::count(allowed, word) == 0) {
+      lines_.fail(fmt::format("the banner's {} is {}{}", what, word.empty() ? "missing" : in_quotes(word),
+                              suggestion(word, allowed)));
+    }
+    return word;
+  }
+
+  void read_banner() {
+    std::string first;
+    while (first.empty() && lines_.next_line()) first = lower_case(lines_.word());
+    if (first != "%%matrixmarket" && first != "%matrixmarket") {
+      lines_.fail("the banner is missing; the file must start like '%%MatrixMarket matrix coordinate real general'");
+    }
+    is_vector_ = banner_word("object", {"matrix", "vector"}) == "vector";
+    is_array_ = banner_word("format", {"coordinate", "array"}) == "array";
+    is_pattern_ = banner_word("field", {"real", "double", "integer", "pattern"}) == "pattern";
+    const std::string symmetry = banner_word("symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
+    if (symmetry != "general") mirror_ = symmetry == "skew-symmetric" ? -1 : 1;
+    lines_.expect_end_of_line("the object, format, field and symmetry");
+    if (is_array_ && is_pattern_) lines_.fail("an array cannot be a pattern");
+  }
+
+  /// The number of entries that follow.
+  Count read_size() {
+    if (!lines_.next_data_line()) lines_.fail("the file ends before the line that gives its size");
+    const Count rows = matrix_.rows = lines_.integer("a row count", 0, max_kernel_cells);
+    matrix_.columns = is_vector_ ? 1 : lines_.integer("a column count", 0, max_kernel_cells);
+    if (mirror_ != 0 && rows != matrix_.columns) lines_.fail("a symmetric matrix must be square");
+    Count declared = mirror_ == 0 ? rows * matrix_.columns : rows * (rows + mirror_) / 2;
+    if (!is_array_) declared = lines_.integer("an entry count", 0, std::numeric_limits<Count>::max());
+    lines_.expect_end_of_line("the size");
+    return declared;
+  }
+
+  Index first_stored_row(Index column) const {
+    if (mirror_ == 0) return 0;
+    return mirror_ < 0 ? column + 1 : column;
+  }
+
+  MatrixEntry read_array_entry() {
+    const MatrixEntry entry{next_row_, next_column_, lines_.number("a value")};
+    lines_.expect_end_of_line("one value");
+    if (++next_row_ == matrix_.rows) next_row_ = first_stored_row(++next_column_);
+    return entry;
+  }
+
+  MatrixEntry read_coordinate_entry() {
+    const Count row = lines_.integer("a row index", 1, matrix_.rows);
+    const Count column = is_vector_ ? 1 : lines_.integer("a column index", 1, matrix_.columns);
+    const double value = is_pattern_ ? 1 : lines_.number("a value");
+    lines_.expect_end_of_line("one entry");
+    if (mirror_ < 0 && row == column && value != 0) lines_.fail("a skew-symmetric matrix has a zero diagonal");
+    return {static_cast<Index>(row - 1), static_cast<Index>(column - 1), value};
+  }
+
+  void add(const MatrixEntry& entry) {
+    matrix_.entries.push_back(entry);
+    if (mirror_ == 0 || entry.row == entry.column) return;
+    // Mirroring a file that lists both triangles would silently double them.
+    (entry.row > entry.column ? has_lower_ : has_upper_) = true;
+    if (has_lower_ && has_upper_) {
+      lines_.fail("a symmetric file lists one triangle, but this one has entries in both; if it is whole, call it 'general'");
+    }
+    matrix_.entries.push_back({entry.column, entry.row, mirror_ * entry.value});
+  }
+
+  LineReader lines_;
+  Count bytes_;
+  MatrixMarket matrix_;
+  bool is_vector_ = false;
+  bool is_array_ = false;
+  bool is_pattern_ = false;
+  /// The factor on an entry's mirror image; 0 if it has none.
+  int mirror_ = 0;
+  bool has_lower_ = false;
+  bool has_upper_ = false;
+  Index next_row_ = 0;
+  Index next_column_ = 0;
+};
+
+}  // namespace
+
+MatrixMarket parse_matrix_market(std::string_view text, const std::string& name) { return Parser(text, name).parse(); }
+
+void write_matrix_market(std::ostream& out, const SparseMatrix& matrix) {
+  out << fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix.rows, matrix.column_count,
+                     matrix.nonzeros());
+  for (Count row = 0; row < matrix.rows; ++row) {
+    for (Count n = matrix.offsets[row]; n < matrix.offsets[row + 1]; ++n) {
+      out << fmt::format("{} {} {}\n", row + 1, matrix.columns[n] + 1, matrix.values[n]);
+    }
+  }
+}
+
+void write_matrix_market(std::ostream& out, std::span<const double> vector) {
+  out << fmt::format("%%MatrixMarket matrix array real general\n{} 1\n", vector.size());
+  for (const double value : vector) out << fmt::format("{}\n", value);
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graphs/core/executor.hpp"
+#include "solver/iterative/status.hpp"
+
+namespace graphsolve {
+
+/// Against the exact solution, at cell centres.
+struct SolutionError {
+  double l2 = 0;
+  double max = 0;
+};
+
+/// Swept keys with their values, as YAML text.
+using SweepPoint = std::vector<std::pair<std::string, std::string>>;
+
+/// One sweep point or time step.
+struct SolveRecord {
+  Status status = Status::converged;
+  Count iterations = 0;
+  double relative_residual = 0;
+  std::optional<SolutionError> error{};
+  /// At the end of a time step.
+  std::optional<double> t{};
+  SweepPoint point{};
+};
+
+/// The same problem solved on the CPU. With several sweep points, the one that differs most.
+struct Verification {
+  Status status = Status::converged;
+  Count iterations = 0;
+  double max_difference = 0;
+  /// ‖x − x_cpu‖ / ‖x_cpu‖
+  double relative_difference = 0;
+};
+
+struct Timings {
+  double read = 0;
+  double setup = 0;
+  double solve = 0;
+  double total = 0;
+};
+
+struct Report {
+  /// The first failure.
+  Status status = Status::converged;
+  bool on_gpu = false;
+  std::string device_name;
+  /// Why `device: auto` ended on the CPU.
+  std::string device_note;
+  std::string mode, method, preconditioner;
+  /// For matrices.
+  std::optional<std::string> spmv;
+  std::optional<Count> nonzeros;
+  /// For grids, x first.
+  std::vector<Count> cells;
+  Count unknowns = 0;
+
+  /// The top-level figures describe the last.
+  std::vector<SolveRecord> solves;
+  bool has_series = false;
+  std::vector<double> residual_history;
+  Timings time_ms;
+  std::size_t memory_bytes = 0;
+  GraphCounts graph;
+  std::optional<Verification> verification;
+
+  std::vector<std::string> warnings;
+  /// Set if there is an `expect` block.
+  std::optional<std::vector<std::string>> missed_expectations;
+  std::vector<std::string> files_written;
+
+  void add(SolveRecord solve);
+  /// Ignores repeats, and stops at a number that a person could read.
+  void warn(const std::string& warning);
+
+  std::string to_json() const;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "solver/iterative/iterative_method.hpp"
+
+namespace graphsolve {
+
+/// Preconditioned conjugate gradients, for symmetric definite A and M of either sign.
+class ConjugateGradient final : public IterativeMethod {
+ public:
+  /// Without `conjugate`, β is zero: each step follows M⁻¹r alone, at the best step length.
+  ConjugateGradient(Executor& executor, Count size, bool conjugate = true);
+
+ private:
+  void record_iteration(Recorder& rec, const Iteration& it) const override;
+
+  bool conjugate_;
+  Buffer<double> even_p_, odd_p_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,90 @@
+#include "solver/iterative/iterative_method.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/linalg/vector_kernels.hpp"
+
+namespace graphsolve {
+namespace {
+
+void validate(const LinearSystem& system, Count size, const StoppingCriteria& criteria) {
+  if (system.a.size() != size || system.b.size != size || system.x.size != size) {
+    throw InputError(fmt::format("sizes differ: the solver has {} unknowns, A {} rows, b {} values and x {}", size,
+                                 system.a.size(), system.b.size, system.x.size));
+  }
+  if (system.b.data == system.x.data) throw InputError("b and x must be different arrays");
+  const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
+  if (!is_tolerance(criteria.rtol) || !is_tolerance(criteria.atol) || criteria.max_iterations < 0) {
+    throw InputError("rtol, atol and max_iterations must be finite and not negative");
+  }
+}
+
+}  // namespace
+
+IterativeMethod::IterativeMethod(Executor& executor, Count size, bool error_decreases)
+    : executor_(executor),
+      error_decreases_(error_decreases),
+      r_(executor, size),
+      q_(executor, size),
+      best_x_(executor, size),
+      scalars_(executor, std::vector<StepScalars>(1)),
+      state_(executor, std::vector<SolveState>(1)),
+      host_state_(executor, 1, MemoryKind::pinned) {
+  *host_state_.data() = {};
+}
+
+void IterativeMethod::record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria) {
+  validate(system, size(), criteria);
+  history_.ensure_size(executor_, history_size(criteria));
+  projects_rhs_ = system.a.has_constant_null_space();
+  SolveState* state = state_.data();
+  const Monitor monitor{state, criteria, history_.view(), executor_.control(), error_decreases_};
+  const Iteration it{system, r_.view(), q_.view(), scalars_.data(), monitor};
+
+  if (projects_rhs_) {
+    for (const bool refine : {false, true}) rec.run(size(), MeasureMean{it.b, &state->rhs_mean, refine});
+  }
+  record_check(rec, it, true);
+  rec.loop_while(&state->unfinished, [&] {
+    record_run_start(rec, it);
+    rec.loop_while(&state->iterating, [&] { record_iteration(rec, it); });
+    record_check(rec, it, false);
+  });
+  rec.only_if(&state->replace_x, [&] { rec.run(size(), ReplaceSolution{state, best_x_.view(), it.x}); });
+  rec.copy_to_host(host_state_.data(), state);
+}
+
+void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool first) const {
+  SolveState* state = state_.data();
+  if (projects_rhs_) {
+    rec.run(size(), MeasureMean{it.x, &state->solution_mean});
+    rec.run(size(), SubtractMean{it.x, &state->solution_mean});
+  }
+  it.a.residual(rec, {it.b, projects_rhs_ ? &state->rhs_mean : nullptr, it.x, it.r, &state->fresh});
+  rec.run(CheckResidual{it.monitor, first});
+}
+
+void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const {
+  std::visit(
+      [&]<class Intake>(const Intake& intake) {
+        rec.run(size(), StartRun<Intake>{intake, state_.data(), it.scalars, it.r, it.x, best_x_.view(), projects_rhs_});
+      },
+      it.m.intake());
+}
+
+SolveResult IterativeMethod::result() const {
+  const SolveState& state = *host_state_.data();
+  const auto relative = [&](double norm) { return state.rhs_norm == 0 ? 0 : norm / state.rhs_norm; };
+  SolveResult result{state.status, state.iterations, relative(state.residual_norm), relative(state.rounding_floor)};
+  if (projects_rhs_ && state.rhs_mean != 0) {
+    const double removed = std::fabs(state.rhs_mean) * std::sqrt(static_cast<double>(size()));
+    result.projected_out = removed / std::hypot(removed, state.rhs_norm);
+  }
+  return result;
+}
+
+std::vector<double> IterativeMethod::residual_history() const {
+  return to_host(executor_, View<double>{history_.data(), std::min(history_.size(), result().iterations + 1)});
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <vector>
+
+#include "graphs/core/buffer.hpp"
+#include "solver/iterative/preconditioner.hpp"
+#include "solver/iterative/step_kernels.hpp"
+
+namespace graphsolve {
+
+struct SolveResult {
+  Status status = Status::converged;
+  Count iterations = 0;
+  /// ‖b − Ax‖ / ‖b‖, computed afresh from the returned x; 0 when both are 0.
+  double relative_residual = 0;
+  /// ε·‖|A||x|‖ / ‖b‖
+  double rounding_floor = 0;
+  /// With a constant null space: the norm of the constant taken out of b, over that of the whole b.
+  double projected_out = 0;
+};
+
+struct LinearSystem {
+  const LinearOperator& a;
+  const Preconditioner& m;
+  View<const double> b;
+  View<double> x;
+};
+
+/// What all methods share: runs between fresh residual checks, the best x, and the result.
+/// A method adds one iteration.
+class IterativeMethod {
+ public:
+  IterativeMethod(Executor& executor, Count size, bool error_decreases);
+  virtual ~IterativeMethod() = default;
+
+  Count size() const { return r_.size(); }
+
+  /// Records a whole solve that starts from the values in x. Earlier recordings become invalid.
+  void record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria);
+
+  /// Of the last run of the recorded program.
+  SolveResult result() const;
+  /// Relative residuals, from the start's to the last iteration's. Copies from the device.
+  std::vector<double> residual_history() const;
+  /// The history ends after a million iterations.
+  static Count history_size(const StoppingCriteria& criteria) { return std::min<Count>(criteria.max_iterations, 1'000'000) + 1; }
+
+ protected:
+  /// What an iteration works with.
+  struct Iteration : LinearSystem {
+    View<double> r, q;
+    StepScalars* scalars;
+    Monitor monitor;
+
+    /// Records x += αp, r −= αq, the preconditioner's intake and the stop test, as one kernel.
+    template <class Step, class Intake>
+    void advance(Recorder& rec, const Step& step, const Intake& intake) const {
+      rec.run(r.size, Advance<Step, Intake>{step, intake, monitor, scalars, q, x, r, a.has_constant_null_space()});
+    }
+  };
+
+ private:
+  virtual void record_iteration(Recorder& rec, const Iteration& it) const = 0;
+
+  void record_check(Recorder& rec, const Iteration& it, bool first) const;
+  void record_run_start(Recorder& rec, const Iteration& it) const;
+
+  Executor& executor_;
+  bool error_decreases_;
+  bool projects_rhs_ = false;
+  Buffer<double> r_, q_, best_x_, history_;
+  Buffer<StepScalars> scalars_;
+  Buffer<SolveState> state_, host_state_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "graphs/core/buffer.hpp"
+#include "solver/iterative/intake.hpp"
+#include "solver/linalg/linear_operator.hpp"
+
+namespace graphsolve {
+
+/// Where a preconditioner leaves z.
+using Preconditioned = std::variant<const double*, const float*>;
+
+/// z = M⁻¹r in two stages: the intake, and whatever is left.
+class Preconditioner {
+ public:
+  virtual ~Preconditioner() = default;
+
+  virtual AnyIntake intake() const = 0;
+
+  /// Records the second stage, which sets `*rho` = r·z. If the intake is all there is, it records nothing:
+  /// the kernel that held the intake has set `*rho` already.
+  virtual Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const = 0;
+};
+
+class IdentityPreconditioner final : public Preconditioner {
+ public:
+  AnyIntake intake() const override { return PassResidual{}; }
+  Preconditioned apply_dot(Recorder& /*rec*/, View<double> r, double* /*rho*/) const override { return r.data; }
+};
+
+class JacobiPreconditioner final : public Preconditioner {
+ public:
+  explicit JacobiPreconditioner(Executor& executor) : executor_(executor), find_zero_(executor) {}
+
+  /// Takes the diagonal of `a`, in place if the size is unchanged. Throws InputError if it has a zero.
+  void refresh(const LinearOperator& a);
+
+  AnyIntake intake() const override { return ScaleResidual{inverse_diagonal_.data(), z_.data()}; }
+  Preconditioned apply_dot(Recorder& /*rec*/, View<double> /*r*/, double* /*rho*/) const override {
+    return z_.data();
+  }
+
+ private:
+  Executor& executor_;
+  HostReduction<FirstFound> find_zero_;
+  Buffer<double> inverse_diagonal_;
+  Buffer<double> z_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,17 @@
+#include "solver/iterative/weighted_jacobi.hpp"
+
+namespace graphsolve {
+
+WeightedJacobi::WeightedJacobi(Executor& executor, Count size, double relaxation)
+    : IterativeMethod(executor, size, /*error_decreases=*/false), relaxation_(relaxation) {}
+
+void WeightedJacobi::record_iteration(Recorder& rec, const Iteration& it) const {
+  const AnyIntake intake = it.m.intake();
+  const auto* diagonal = std::get_if<ScaleResidual>(&intake);
+  if (diagonal == nullptr) throw InputError("the Jacobi method needs the Jacobi preconditioner");
+
+  it.a.apply(rec, {diagonal->z, size()}, it.q);                     // q = Az
+  it.advance(rec, FixedStep{diagonal->z, relaxation_}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "solver/iterative/iterative_method.hpp"
+
+namespace graphsolve {
+
+/// x += ωD⁻¹r. The system's preconditioner must be a JacobiPreconditioner, which supplies D⁻¹.
+class WeightedJacobi final : public IterativeMethod {
+ public:
+  WeightedJacobi(Executor& executor, Count size, double relaxation);
+
+ private:
+  void record_iteration(Recorder& rec, const Iteration& it) const override;
+
+  double relaxation_;
+};
+
+}  // namespace graphsolve

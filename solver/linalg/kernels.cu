@@ -1,0 +1,19 @@
+#include "graphs/cuda/launch.cuh"
+#include "solver/linalg/csr_rows.hpp"
+#include "solver/linalg/row_kernels.hpp"
+#include "solver/linalg/vector_kernels.hpp"
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(Fill);
+GS_DEVICE_KERNEL(Combine);
+GS_DEVICE_KERNEL(DotProduct);
+GS_DEVICE_KERNEL(MeasureMean);
+GS_DEVICE_KERNEL(SubtractMean);
+GS_DEVICE_KERNEL(MeasureDistance);
+GS_DEVICE_KERNEL(Invert);
+GS_DEVICE_KERNEL(StoreDirection<double>);
+GS_DEVICE_KERNEL(StoreDirection<float>);
+GS_DEVICE_ROW_KERNELS(CsrRows);
+
+}  // namespace graphsolve

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "graphs/core/kernel.hpp"
+#include "solver/linalg/direction.hpp"
+#include "solver/linalg/residual.hpp"
+
+// The kernels of every operator that can compute one row at a time. A `Rows` type has `dimensions`, `batch`,
+// `product(cell, x)`, `magnitude(cell, x)` and `diagonal(cell)`, where x is a function of a cell.
+namespace graphsolve {
+
+template <class T>
+struct ValueAt {
+  const T* values;
+
+  GS_HD T operator()(const Cell& cell) const { return values[cell.index]; }
+};
+
+template <class Rows>
+struct RowKernel {
+  static constexpr int dimensions = Rows::dimensions;
+  static constexpr int batch = Rows::batch;
+  Rows rows;
+};
+
+template <class Rows>
+struct ApplyRows : RowKernel<Rows> {
+  static constexpr const char* name = "y = Ax";
+  View<const double> x;
+  View<double> y;
+
+  GS_HD double read(const Cell& cell) const { return this->rows.product(cell, ValueAt<double>{x.data}); }
+  GS_HD void operator()(const Cell& cell, double product) const { y[cell.index] = product; }
+};
+
+template <class Rows, class Z>
+struct ApplyToDirection : RowKernel<Rows> {
+  static constexpr const char* name = "p = z + βp, q = Ap, p·q";
+  using Accumulator = Sum;
+  NextDirection<Z> direction;
+  View<double> q;
+  double* curvature;
+
+  struct Values {
+    double p, q;
+  };
+
+  GS_HD void begin() { direction.begin(); }
+  GS_HD Values read(const Cell& cell) const {
+    return {direction(cell), this->rows.product(cell, direction)};
+  }
+  GS_HD void operator()(const Cell& cell, const Values& values, Accumulator& sum) const {
+    direction.new_p[cell.index] = values.p;
+    q[cell.index] = values.q;
+    sum.add_product(values.p, values.q);
+  }
+  GS_HD void finish(const Accumulator& sum) const { *curvature = sum.value(); }
+};
+
+template <class Rows>
+struct FreshResidual : RowKernel<Rows> {
+  static constexpr const char* name = "r = b − Ax, norms";
+  static constexpr int batch = 1;  // The ten sums already fill the registers.
+  using Accumulator = ResidualNorms;
+  ResidualArguments arguments;
+  double b_mean = 0;
+
+  GS_HD void begin() { b_mean = arguments.b_mean != nullptr ? *arguments.b_mean : 0; }
+  GS_HD void operator()(const Cell& cell, Accumulator& norms) const {
+    const ValueAt<double> x{arguments.x.data};
+    const double b = arguments.b[cell.index] - b_mean;
+    const double r = b - this->rows.product(cell, x);
+    const double magnitude = this->rows.magnitude(cell, x);
+    arguments.r[cell.index] = r;
+    norms.residual.add(r);
+    norms.rhs.add(b);
+    norms.magnitude.add(magnitude);
+    norms.residual_sum.add(r);
+  }
+  GS_HD void finish(const Accumulator& norms) const { *arguments.norms = norms; }
+};
+
+template <class Rows>
+struct ExtractDiagonal : RowKernel<Rows> {
+  static constexpr const char* name = "diagonal";
+  static constexpr int batch = 1;
+  View<double> d;
+
+  GS_HD void operator()(const Cell& cell) const { d[cell.index] = this->rows.diagonal(cell); }
+};
+
+/// For operators that need their input in one fixed array.
+template <class Z>
+struct StoreDirection {
+  static constexpr const char* name = "p = z + βp";
+  static constexpr int batch = 4;
+  NextDirection<Z> direction;
+  View<double> copy;
+
+  GS_HD void begin() { direction.begin(); }
+  GS_HD double read(const Cell& cell) const {
+    return direction(cell);
+  }
+  GS_HD void operator()(const Cell& cell, double p) const {
+    direction.new_p[cell.index] = p;
+    copy[cell.index] = p;
+  }
+};
+
+}  // namespace graphsolve
+
+/// The device entries that a RowOperator over this `Rows` type needs.
+#define GS_DEVICE_ROW_KERNELS(...)                         \
+  GS_DEVICE_KERNEL(ApplyRows<__VA_ARGS__>);                \
+  GS_DEVICE_KERNEL(ApplyToDirection<__VA_ARGS__, double>); \
+  GS_DEVICE_KERNEL(ApplyToDirection<__VA_ARGS__, float>);  \
+  GS_DEVICE_KERNEL(FreshResidual<__VA_ARGS__>);            \
+  GS_DEVICE_KERNEL(ExtractDiagonal<__VA_ARGS__>)

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "graphs/core/accumulators.hpp"
+#include "graphs/core/kernel.hpp"
+#include "graphs/core/view.hpp"
+
+namespace graphsolve {
+
+struct Fill {
+  static constexpr const char* name = "fill";
+  View<double> x;
+  double value;
+
+  GS_HD void operator()(const Cell& cell) const { x[cell.index] = value; }
+};
+
+/// y = a·x + b·y. With b = 0, y is not read.
+struct Combine {
+  static constexpr const char* name = "y = a·x + b·y";
+  double a;
+  View<const double> x;
+  double b;
+  View<double> y;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const double term = a * x[cell.index];
+    y[cell.index] = b == 0 ? term : std::fma(b, y[cell.index], term);
+  }
+};
+
+struct DotProduct {
+  static constexpr const char* name = "dot product";
+  static constexpr int batch = 4;
+  using Accumulator = Sum;
+  View<const double> x, y;
+  double* result;
+
+  GS_HD std::array<double, 2> read(const Cell& cell) const { return {x[cell.index], y[cell.index]}; }
+  GS_HD void operator()(const Cell& /*cell*/, const std::array<double, 2>& pair, Accumulator& sum) const {
+    sum.add_product(pair[0], pair[1]);
+  }
+  GS_HD void finish(const Accumulator& sum) const { *result = sum.value(); }
+};
+
+/// A second pass with `refine` removes the first one's rounding error, so that a constant vector minus its
+/// mean is exactly zero.
+struct MeasureMean {
+  static constexpr const char* name = "mean";
+  static constexpr int batch = 4;
+  using Accumulator = Sum;
+  View<const double> x;
+  double* mean;
+  bool refine = false;
+  double estimate = 0;
+
+  GS_HD void begin() { estimate = refine ? *mean : 0; }
+  GS_HD double read(const Cell& cell) const { return x[cell.index]; }
+  GS_HD void operator()(const Cell& /*cell*/, double value, Accumulator& sum) const { sum.add(value - estimate); }
+  GS_HD void finish(const Accumulator& sum) const { *mean = estimate + sum.value() / static_cast<double>(x.size); }
+};
+
+struct SubtractMean {
+  static constexpr const char* name = "subtract mean";
+  static constexpr int batch = 4;
+  View<double> x;
+  const double* mean;
+
+  GS_HD double read(const Cell& cell) const { return x[cell.index] - *mean; }
+  GS_HD void operator()(const Cell& cell, double value) const { x[cell.index] = value; }
+};
+
+struct Distance {
+  Norm norm;
+  Maximum largest;
+
+  GS_HD void merge(const Distance& other) {
+    norm.merge(other.norm);
+    largest.merge(other.largest);
+  }
+};
+
+/// The size of x − y.
+struct MeasureDistance : StoresTotal<Distance> {
+  static constexpr const char* name = "distance";
+  View<const double> x, y;
+
+  GS_HD void operator()(const Cell& cell, Distance& distance) const {
+    const double difference = x[cell.index] - y[cell.index];
+    distance.norm.add(difference);
+    distance.largest.add(std::fabs(difference));
+  }
+};
+
+/// x = 1 / x. Zeros stay, and the first is reported.
+struct Invert : StoresTotal<FirstFound> {
+  static constexpr const char* name = "invert";
+  View<double> x;
+
+  GS_HD void operator()(const Cell& cell, FirstFound& zero) const {
+    if (x[cell.index] == 0) {
+      zero.merge({cell.index, 0});
+    } else {
+      x[cell.index] = 1 / x[cell.index];
+    }
+  }
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,145 @@
+#pragma once
+
+#include "graphs/core/accumulators.hpp"
+#include "solver/linalg/row_kernels.hpp"
+#include "solver/multigrid/level.hpp"
+
+// The four kernels of a V(2,2) cycle on one level, with piecewise-constant transfers.
+namespace graphsolve {
+
+#ifndef GS_MB // TUNE
+#define GS_MB 4
+#endif
+template <class Op>
+struct LevelKernel {
+  using T = typename Op::T;
+  static constexpr int dimensions = Op::dimensions;
+  static constexpr int batch = sizeof(T) == 4 ? GS_MB : 2;
+  Op op;
+};
+
+/// Both sweeps from a zero guess. The first is pointwise, so the second recomputes it at each neighbour.
+template <class Op>
+struct SmoothFromZero : LevelKernel<Op> {
+  using T = typename Op::T;
+  static constexpr const char* name = "two sweeps from zero";
+  std::array<T, 2> weights;
+  const T* b;
+  T* x;
+
+  GS_HD T read(const Cell& cell) const {
+    const auto first_sweep = [&](const Cell& at) { return this->op.step(at, weights[0]) * b[at.index]; };
+    return this->op.relaxed(cell, weights[1], b[cell.index], first_sweep);
+  }
+  GS_HD void operator()(const Cell& cell, T value) const { x[cell.index] = value; }
+};
+
+/// Runs over the coarse cells.
+template <class Op>
+struct RestrictResidual : LevelKernel<Op> {
+  using T = typename Op::T;
+  static constexpr const char* name = "residual, restrict";
+  static constexpr int batch = 1;
+  static constexpr int dimensions = Op::dimensions;
+  Aggregation aggregation;
+  std::array<ChildWeights<T>, 3> weights;
+  const T* b;
+  const T* x;
+  T* coarse_b;
+
+  GS_HD void operator()(const Cell& parent) const {
+    bool is_regular = true;
+    GS_UNROLL
+    for (int a = 0; a < dimensions; ++a) {
+      is_regular = is_regular && aggregation.last_child(parent, a) == aggregation.first_child(parent, a) + 1;
+    }
+    T sum = 0;
+    if (is_regular) {
+      // Unrolled, so that all loads are in flight together.
+      GS_UNROLL
+      for (int n = 0; n < 1 << dimensions; ++n) {
+        const std::array<Index, 3> at{2 * parent.at[0] + (n & 1), 2 * parent.at[1] + ((n >> 1) & 1), 2 * parent.at[2] + (n >> 2)};
+        sum += share(parent, at, [n](int axis, bool upper) { return (((n >> axis) & 1) != 0) == upper; });
+      }
+    } else {
+      aggregation.for_each_child(parent, [&](const std::array<Index, 3>& at) {
+        sum += share(parent, at, [&](int axis, bool upper) {
+          return at[axis] == (upper ? aggregation.last_child(parent, axis) : aggregation.first_child(parent, axis));
+        });
+      });
+    }
+    coarse_b[parent.index] = sum;
+  }
+
+  /// A child's weighted residual, less the fluxes between siblings, which cancel in the sum.
+  template <class IsOuter>
+  GS_HD T share(const Cell& parent, const std::array<Index, 3>& at, const IsOuter& is_outer) const {
+    const auto& stencil = this->op.stencil;
+    const Cell child = stencil.lattice.cell_at(at);
+    const auto row = stencil.row(child);
+    const T centre = x[child.index];
+    T residual = std::fma(-(row.walls + row.reaction), centre, b[child.index]);
+    T weight = 1;
+    GS_UNROLL
+    for (int a = 0; a < dimensions; ++a) {
+      if (is_outer(a, false)) residual = std::fma(row.below[a], x[stencil.lattice.below(child, a).index] - centre, residual);
+      if (is_outer(a, true)) residual = std::fma(row.above[a], x[stencil.lattice.above(child, a).index] - centre, residual);
+      const T at_end = is_outer(a, true) ? weights[a].last_child : weights[a].in_last_parent;
+      weight *= aggregation.coarse.is_last(parent, a) ? at_end : weights[a].inner;
+    }
+    return weight * residual;
+  }
+};
+
+template <class Op>
+struct CorrectAndSweep : LevelKernel<Op> {
+  using T = typename Op::T;
+  static constexpr const char* name = "prolong, sweep";
+  Aggregation aggregation;
+  T weight;
+  const T* b;
+  const T* x;
+  const T* coarse_x;
+  T* result;
+
+  GS_HD T read(const Cell& cell) const {
+    const auto corrected = [&](const Cell& at) { return x[at.index] + coarse_x[aggregation.parent_index<Op::dimensions>(at)]; };
+    return this->op.relaxed(cell, weight, b[cell.index], corrected);
+  }
+  GS_HD void operator()(const Cell& cell, T value) const { result[cell.index] = value; }
+};
+
+template <class Op>
+struct Sweep : LevelKernel<Op> {
+  using T = typename Op::T;
+  static constexpr const char* name = "sweep";
+  T weight;
+  const T* b;
+  const T* x;
+  T* result;
+
+  struct Values {
+    T b, x;
+  };
+
+  GS_HD Values read(const Cell& cell) const {
+    return {b[cell.index], this->op.relaxed(cell, weight, b[cell.index], ValueAt<T>{x})};
+  }
+  GS_HD void operator()(const Cell& cell, const Values& values) const { result[cell.index] = values.x; }
+};
+
+/// The cycle's last kernel.
+template <class Op>
+struct SweepAndDot : Sweep<Op> {
+  static constexpr const char* name = "sweep, r·z";
+  using Accumulator = Sum;
+  double* dot;
+
+  GS_HD void operator()(const Cell& cell, const typename Sweep<Op>::Values& values, Accumulator& sum) const {
+    Sweep<Op>::operator()(cell, values);
+    sum.add_product(values.b, values.x);
+  }
+  GS_HD void finish(const Accumulator& sum) const { *dot = sum.value(); }
+};
+
+}  // namespace graphsolve
