@@ -56,7 +56,6 @@ Table cg_table(Executor& executor, const Settings& settings) {
     const GridOperator poisson(executor, grid, {});
     const CgRun stencil = time_cg(executor, poisson.linear_operator(), vectors, settings);
     Table::Row row{label_of(grid), {stencil.microseconds_per_iteration, {}, {}, {}}};
-    if (std::getenv("GS_NOCSR")) { table.rows.push_back(row); continue; } // TUNE
     const CsrMatrix matrix(executor, poisson.assemble());
     const CgRun csr = time_cg(executor, matrix.linear_operator(), vectors, settings);
     require_agreement(csr.relative_residual, stencil.relative_residual);

@@ -17,15 +17,6 @@
 #define GS_UNROLL _Pragma("GCC unroll 8")
 #endif
 
-#ifndef GS_SB // TUNE
-#define GS_SB 2
-#endif
-#ifndef GS_AB
-#define GS_AB 2
-#endif
-#ifndef GS_CG
-#define GS_CG 4
-#endif
 namespace graphsolve {
 
 /// Counts and offsets on the host.

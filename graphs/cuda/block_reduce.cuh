@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cuda/atomic>
-
 #include <array>
 #include <cstring>
 
@@ -46,6 +44,14 @@ __device__ __forceinline__ A block_reduce(A total) {
   return total;
 }
 
+/// Returns the count before, and wraps to zero after `last`. It orders this block's part before its arrival.
+/// In PTX, because including <cuda/atomic> doubles a file's compile time.
+__device__ __forceinline__ unsigned count_arrival(unsigned* arrivals, unsigned last) {
+  unsigned before = 0;
+  asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(arrivals), "r"(last) : "memory");
+  return before;
+}
+
 /// True in the one thread of the grid whose `total` has become the sum over all threads. The last block to
 /// arrive adds up the parts, which saves a second kernel.
 template <class A>
@@ -59,9 +65,7 @@ __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch)
   bool is_last = false;
   if (rank == 0) {
     parts[blockIdx.x] = total;
-    const cuda::atomic_ref<unsigned, cuda::thread_scope_device> arrivals(scratch->arrivals);
-    is_last = arrivals.fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1;
-    if (is_last) arrivals.store(0, cuda::memory_order_relaxed);
+    is_last = count_arrival(&scratch->arrivals, gridDim.x - 1) == gridDim.x - 1;
   }
   if (__syncthreads_or(static_cast<int>(is_last)) == 0) return false;
 

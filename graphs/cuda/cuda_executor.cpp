@@ -1,5 +1,4 @@
 #include "graphs/cuda/cuda_executor.hpp"
-#include <cstdlib>
 
 #include "graphs/cuda/condition.hpp"
 #include "graphs/cuda/runners.hpp"
@@ -27,9 +26,7 @@ CudaExecutor::CudaExecutor(int ordinal)
       stream_(make_stream()),
       side_stream_(make_stream()),
       reduction_scratch_(allocate_zeroed<ReductionScratch>(stream())),
-      control_(allocate_zeroed<RunControl>(stream())) {
-  if (std::getenv("GS_NOPDL")) can_overlap_kernels_ = false; // TUNE
-}
+      control_(allocate_zeroed<RunControl>(stream())) {}
 
 std::string CudaExecutor::name() const {
   cudaDeviceProp properties{};

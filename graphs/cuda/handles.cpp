@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <string_view>
+#include <tuple>
 
 namespace graphsolve {
 
@@ -31,13 +32,13 @@ DeviceScope::~DeviceScope() {
   if (previous_ != ordinal_ && cudaSetDevice(previous_) != cudaSuccess) clear_cuda_error();
 }
 
-Capture::Capture(cudaStream_t stream, cudaGraph_t body) : stream_(stream), owns_graph_(body == nullptr) {
-  // Thread-local mode leaves other threads free to allocate and synchronise.
-  if (owns_graph_) {
-    GS_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
-  } else {
-    GS_CUDA(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0, cudaStreamCaptureModeThreadLocal));
-  }
+// Thread-local mode leaves other threads free to allocate and to wait for their own streams.
+Capture::Capture(cudaStream_t stream) : stream_(stream) {
+  GS_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+}
+
+Capture::Capture(cudaStream_t stream, cudaGraph_t body, Graph& root) : stream_(stream), root_(&root) {
+  GS_CUDA(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0, cudaStreamCaptureModeThreadLocal));
 }
 
 Capture::~Capture() {
@@ -55,7 +56,8 @@ cudaError_t Capture::end(Graph& graph) noexcept {
   open_ = false;
   cudaGraph_t captured = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream_, &captured);
-  if (status == cudaSuccess && owns_graph_) graph.reset(captured);
+  if (status == cudaSuccess && root_ == nullptr) graph.reset(captured);
+  if (status != cudaSuccess && root_ != nullptr) std::ignore = root_->release();
   return status;
 }
 

@@ -52,8 +52,11 @@ class DeviceScope {
 /// A stream capture that ends even if an exception passes through, so that the stream stays usable.
 class Capture {
  public:
-  /// Captures into a new graph, or into `body` if one is given.
-  explicit Capture(cudaStream_t stream, cudaGraph_t body = nullptr);
+  /// Into a new graph.
+  explicit Capture(cudaStream_t stream);
+  /// Into the body of a loop in `root`. If CUDA invalidates the capture it frees the body but leaves `root`
+  /// pointing to it, and destroying `root` would crash; `root` is then given up.
+  Capture(cudaStream_t stream, cudaGraph_t body, Graph& root);
   Capture(const Capture&) = delete;
   Capture& operator=(const Capture&) = delete;
   ~Capture();
@@ -65,7 +68,7 @@ class Capture {
   cudaError_t end(Graph& graph) noexcept;
 
   cudaStream_t stream_;
-  bool owns_graph_;
+  Graph* root_ = nullptr;
   bool open_ = true;
 };
 

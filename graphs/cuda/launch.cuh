@@ -16,6 +16,8 @@ namespace graphsolve {
 namespace detail {
 
 inline constexpr int team_threads = 1024;
+/// Per multiprocessor. It caps a thread at 64 registers; both more and fewer measured slower.
+inline constexpr int resident_blocks = 4;
 
 /// Must come before a kernel's first access to memory. It also lets the next kernel be scheduled.
 __device__ __forceinline__ void wait_for_previous_kernel() {
@@ -102,11 +104,8 @@ __device__ __forceinline__ void run_tile(const K& kernel, const Tiling& tiling, 
   }
 }
 
-#ifndef GS_MINB
-#define GS_MINB 4
-#endif
 template <class K>
-__global__ void __launch_bounds__(block_threads, GS_MINB)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     cell_entry(const __grid_constant__ K arguments, const __grid_constant__ Tiling tiling, const Flag* guard,
                ReductionScratch* scratch) {
   wait_for_previous_kernel();
@@ -176,8 +175,10 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
   } else {
     const Tiling tiling = plan_tiling(extent, detail::dimensions_of<K>(), Reduction<K>);
     const dim3 threads(tiling.threads[0], tiling.threads[1], tiling.threads[2]);
+    // Measured: large reductions lose more by starting early than they gain.
+    constexpr Count largest_overlapped_reduction = 1 << 18;
     DeviceLaunch placed = launch;
-    placed.overlap = launch.overlap && gains_from_overlap(tiling);
+    if (Reduction<K> && extent.cells() > largest_overlapped_reduction) placed.overlap = false;
     detail::launch_entry(detail::cell_entry<K>, K::name, tiling.blocks, threads, placed, kernel, tiling,
                          launch.guard, static_cast<ReductionScratch*>(launch.reduction_scratch));
   }

@@ -2,12 +2,7 @@
 
 namespace graphsolve {
 
-void PatchableGraph::capture(cudaStream_t stream, GraphCounts& counts, const std::function<void()>& enqueue) {
-  Capture capture(stream);
-  ++counts.captures;
-  enqueue();
-  const Graph graph = capture.finish();
-
+void PatchableGraph::assign(const Graph& graph, cudaStream_t stream, GraphCounts& counts) {
   if (executable_ && try_update(graph.get())) {
     ++counts.updates;
     return;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "graphs/core/executor.hpp"
 #include "graphs/cuda/handles.hpp"
 
@@ -10,8 +8,7 @@ namespace graphsolve {
 /// An executable graph that is updated when it can be, and instantiated again when it cannot.
 class PatchableGraph {
  public:
-  /// Captures what `enqueue` puts on `stream`.
-  void capture(cudaStream_t stream, GraphCounts& counts, const std::function<void()>& enqueue);
+  void assign(const Graph& graph, cudaStream_t stream, GraphCounts& counts);
   void launch(cudaStream_t stream, GraphCounts& counts) const;
 
  private:

@@ -34,9 +34,9 @@ class CudaRunner : public Runner {
 
  protected:
   cudaStream_t stream() const { return executor_.stream(); }
-  StepLauncher launcher() { return {executor_, stream(), counts_}; }
-  void capture(PatchableGraph& graph, const std::function<void()>& enqueue) {
-    graph.capture(stream(), counts_, enqueue);
+  StepLauncher plain_launcher() { return StepLauncher(executor_); }
+  void capture(PatchableGraph& graph, const std::function<void(StepLauncher&)>& enqueue) {
+    graph.assign(StepLauncher::capture(executor_, counts_, enqueue), stream(), counts_);
   }
   void launch_graph(const PatchableGraph& graph) { graph.launch(stream(), counts_); }
   void wait() {
@@ -61,7 +61,7 @@ class LoopRunner final : public CudaRunner {
 
  private:
   void build(const Program& program) override {
-    capture(graph_, [&] { launcher().launch(program); });
+    capture(graph_, [&](StepLauncher& launcher) { launcher.launch(program); });
   }
   void launch() override { launch_graph(graph_); }
 
@@ -90,7 +90,7 @@ class HostDrivenRunner final : public CudaRunner {
     add_segments(program, 1);
     if (options_.mode != Mode::replay) return;
     graphs_.resize(segments_.size());
-    for (std::size_t n = 0; n < segments_.size(); ++n) capture(graphs_[n], [&] { enqueue(segments_[n]); });
+    for (std::size_t n = 0; n < segments_.size(); ++n) capture(graphs_[n], [&](StepLauncher& launcher) { enqueue(launcher, segments_[n]); });
   }
 
   void add_segments(std::span<const Step> steps, int repeats) {
@@ -117,10 +117,9 @@ class HostDrivenRunner final : public CudaRunner {
     return holds_loop(loop.body) ? 1 : options_.check_every;
   }
 
-  void enqueue(const Segment& segment) {
-    StepLauncher steps = launcher();
-    steps.launch(segment.steps, segment.repeats);
-    if (segment.condition != nullptr) steps.launch(CopyToHostStep{condition_.data(), segment.condition, sizeof(Flag)});
+  void enqueue(StepLauncher& launcher, const Segment& segment) {
+    launcher.launch(segment.steps, segment.repeats);
+    if (segment.condition != nullptr) launcher.launch(CopyToHostStep{condition_.data(), segment.condition, sizeof(Flag)});
   }
 
   void launch() override {
@@ -129,7 +128,8 @@ class HostDrivenRunner final : public CudaRunner {
       if (options_.mode == Mode::replay) {
         launch_graph(graphs_[n]);
       } else {
-        enqueue(segment);
+        StepLauncher launcher = plain_launcher();
+        enqueue(launcher, segment);
       }
       if (segment.condition == nullptr) return;
       wait();
@@ -160,8 +160,7 @@ void launch_program(CudaExecutor& executor, const Program& program) {
     return;
   }
   const DeviceScope scope(executor.ordinal());
-  GraphCounts uncounted;
-  StepLauncher(executor, executor.stream(), uncounted).launch(program);
+  StepLauncher(executor).launch(program);
 }
 
 }  // namespace graphsolve

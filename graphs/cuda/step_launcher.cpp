@@ -39,6 +39,22 @@ cudaGraph_t add_while_node(cudaStream_t stream, cudaGraphConditionalHandle condi
 
 }  // namespace
 
+Graph StepLauncher::capture(CudaExecutor& executor, GraphCounts& counts, const std::function<void(StepLauncher&)>& enqueue) {
+  StepLauncher launcher(executor);
+  Capture capture(executor.stream());
+  ++counts.captures;
+  enqueue(launcher);
+  Graph graph = capture.finish();
+  // Bodies come afterwards, one at a time: CUDA crashes if a capture and one inside it are invalidated together.
+  while (!launcher.empty_loops_.empty()) {
+    const EmptyLoop loop = launcher.empty_loops_.back();
+    launcher.empty_loops_.pop_back();
+    ++counts.captures;
+    launcher.fill(loop, graph);
+  }
+  return graph;
+}
+
 void StepLauncher::launch(std::span<const Step> steps, int repeats) {
   for (int pass = 0; pass < repeats; ++pass) {
     for (const Step& step : steps) std::visit([&](const auto& action) { launch(action); }, step.action);
@@ -51,34 +67,34 @@ void StepLauncher::launch(const KernelStep& step) {
 
 void StepLauncher::launch(const CopyToHostStep& step) {
   follows_kernel_ = false;
-  GS_CUDA(cudaMemcpyAsync(step.pinned, step.source, step.bytes, cudaMemcpyDeviceToHost, stream_));
+  GS_CUDA(cudaMemcpyAsync(step.pinned, step.source, step.bytes, cudaMemcpyDeviceToHost, executor_.stream()));
 }
 
 void StepLauncher::launch(const CallStep& step) {
   follows_kernel_ = false;
-  step.enqueue(stream_);
+  step.enqueue(executor_.stream());
 }
 
 void StepLauncher::launch(const LoopStep& step) {
   cudaGraphConditionalHandle condition{};
-  GS_CUDA(cudaGraphConditionalHandleCreate(&condition, CapturePoint(stream_).graph));
+  GS_CUDA(cudaGraphConditionalHandleCreate(&condition, CapturePoint(executor_.stream()).graph));
   // A handle's default value applies once a launch, so it could not re-arm an inner loop.
   launch_set_condition(condition, step.running, next_kernel(nullptr));
-  cudaGraph_t body = add_while_node(stream_, condition);
+  empty_loops_.push_back({&step, condition, add_while_node(executor_.stream(), condition)});
   follows_kernel_ = false;
+}
 
-  const Stream body_stream = make_stream();
-  Capture capture(body_stream.get(), body);
-  ++counts_.captures;
-  StepLauncher inside(executor_, body_stream.get(), counts_);
-  inside.launch(step.body, step.repeats_for(steps_per_pass));
-  launch_set_condition(condition, step.running, inside.next_kernel(nullptr));
+void StepLauncher::fill(const EmptyLoop& loop, Graph& root) {
+  Capture capture(executor_.stream(), loop.body, root);
+  follows_kernel_ = false;
+  launch(loop.step->body, loop.step->repeats_for(steps_per_pass));
+  launch_set_condition(loop.condition, loop.step->running, next_kernel(nullptr));
   capture.finish();
 }
 
 DeviceLaunch StepLauncher::next_kernel(const Flag* guard) {
   const bool overlap = std::exchange(follows_kernel_, true) && executor_.can_overlap_kernels();
-  return {stream_, guard, executor_.reduction_scratch(), overlap};
+  return {executor_.stream(), guard, executor_.reduction_scratch(), overlap};
 }
 
 }  // namespace graphsolve

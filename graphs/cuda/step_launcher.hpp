@@ -6,25 +6,34 @@
 
 namespace graphsolve {
 
-/// Puts steps on a stream. A loop becomes a WHILE node, so the stream must be capturing to take one.
+/// Puts steps on an executor's stream.
 class StepLauncher {
  public:
-  StepLauncher(CudaExecutor& executor, cudaStream_t stream, GraphCounts& counts)
-      : executor_(executor), stream_(stream), counts_(counts) {}
+  /// For plain launches, which cannot hold a loop.
+  explicit StepLauncher(CudaExecutor& executor) : executor_(executor) {}
+
+  /// The graph of what `enqueue` launches, with a WHILE node for each loop.
+  static Graph capture(CudaExecutor& executor, GraphCounts& counts, const std::function<void(StepLauncher&)>& enqueue);
 
   void launch(std::span<const Step> steps, int repeats = 1);
   void launch(const CopyToHostStep& step);
 
  private:
+  struct EmptyLoop {
+    const LoopStep* step;
+    cudaGraphConditionalHandle condition;
+    cudaGraph_t body;
+  };
+
   void launch(const KernelStep& step);
   void launch(const CallStep& step);
   void launch(const LoopStep& step);
+  void fill(const EmptyLoop& loop, Graph& root);
   DeviceLaunch next_kernel(const Flag* guard);
 
   CudaExecutor& executor_;
-  cudaStream_t stream_;
-  GraphCounts& counts_;
   bool follows_kernel_ = false;
+  std::vector<EmptyLoop> empty_loops_;
 };
 
 }  // namespace graphsolve

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace graphsolve {
 namespace {
 
 Count ceil_div(Count a, Count b) { return (a + b - 1) / b; }
-Count knob(const char* n, Count d) { const char* v = std::getenv(n); return v ? std::atol(v) : d; } // TUNE
 
 Index threads_for(Count cells, Count most) {
   return static_cast<Index>(std::min(most, static_cast<Count>(std::bit_ceil(static_cast<std::size_t>(cells)))));
@@ -17,7 +15,7 @@ Index threads_for(Count cells, Count most) {
 std::array<Index, 3> block_shape(const Extent& extent, int dimensions) {
   if (dimensions == 1) return {block_threads, 1, 1};
   // In 3D a squarer tile finds more of its neighbours in L1.
-  const Index x = threads_for(extent[0], dimensions == 2 ? knob("GS_X2", 128) : knob("GS_X3", 32));
+  const Index x = threads_for(extent[0], dimensions == 2 ? 128 : 64);
   const Index y = dimensions == 2 ? block_threads / x : threads_for(extent[1], block_threads / x);
   constexpr Index max_z = 64;  // CUDA's limit on blockDim.z
   const Index z = std::min(max_z, block_threads / (x * y));
@@ -26,8 +24,8 @@ std::array<Index, 3> block_shape(const Extent& extent, int dimensions) {
 
 /// Long runs amortise a thread's set-up and its share of a reduction, but small extents need many blocks.
 Index run_length(Count cells, int dimensions) {
-  const Count wanted_blocks = dimensions == 1 ? knob("GS_B1", 512) : knob("GS_B", 512);
-  const Count longest_run = dimensions == 1 ? knob("GS_R1", 16) : knob("GS_R", 16);
+  constexpr Count wanted_blocks = 512;
+  const Count longest_run = dimensions == 1 ? 16 : 32;
   const Count run = std::clamp<Count>(cells / (wanted_blocks * block_threads), 1, longest_run);
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(run)));
 }
@@ -50,7 +48,5 @@ Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction) {
   tiling.blocks = std::max(1, is_reduction ? std::min(tiling.tile_count, max_reduction_blocks) : tiling.tile_count);
   return tiling;
 }
-
-bool gains_from_overlap(const Tiling& tiling) { return Count{tiling.blocks} * tiling.run <= knob("GS_PDL", 1024); }
 
 }  // namespace graphsolve

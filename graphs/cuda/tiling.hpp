@@ -30,6 +30,4 @@ struct Tiling {
 
 Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction);
 
-bool gains_from_overlap(const Tiling& tiling);
-
 }  // namespace graphsolve

@@ -142,7 +142,7 @@ template <class Coefficients, int D>
 struct Stencil {
   using T = typename Coefficients::Scalar;
   static constexpr int dimensions = D;
-  static constexpr int batch = GS_SB;
+  static constexpr int batch = 2;
 
   Lattice lattice;
   Coefficients coefficients;

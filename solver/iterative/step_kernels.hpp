@@ -117,7 +117,7 @@ struct StartRun {
 template <class Step, class Intake>
 struct Advance {
   static constexpr const char* name = "x += αp, r −= αq, z = M⁻¹r, stop test";
-  static constexpr int batch = GS_AB;
+  static constexpr int batch = 2;
   using Accumulator = ResidualProducts;
   Step rule;
   Intake intake;

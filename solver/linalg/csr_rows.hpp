@@ -22,7 +22,7 @@ struct CsrRows {
     const Index end = offsets[row.index + 1];
 #ifdef __CUDA_ARCH__
     // The same sum, with several entries' loads in flight. Past the row's end it reloads the last entry.
-    constexpr int group = GS_CG;
+    constexpr int group = 4;
     for (; next < end; next += group) {
       std::array<double, group> entry;
       std::array<double, group> operand;

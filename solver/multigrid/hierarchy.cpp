@@ -80,7 +80,6 @@ class GeometricHierarchy final : public Hierarchy {
     for (Count total = 1; first > 1 && count - first < CoarseCycle<Op>::max_levels; --first) {
       const Count cells = levels_[first - 1].extent().cells();
       total += cells;
-      if (std::getenv("GS_TAIL") && cells > std::atol(std::getenv("GS_TAIL"))) break; // TUNE
       if (cells > CoarseCycle<Op>::max_cells || total > CoarseCycle<Op>::max_total_cells) break;
     }
     return first;

@@ -7,14 +7,12 @@
 // The four kernels of a V(2,2) cycle on one level, with piecewise-constant transfers.
 namespace graphsolve {
 
-#ifndef GS_MB // TUNE
-#define GS_MB 4
-#endif
 template <class Op>
 struct LevelKernel {
   using T = typename Op::T;
   static constexpr int dimensions = Op::dimensions;
-  static constexpr int batch = sizeof(T) == 4 ? GS_MB : 2;
+  /// As many as fit in registers.
+  static constexpr int batch = std::is_same_v<decltype(Op::stencil.coefficients), ConstantCoefficients<float>> ? 4 : 2;
   Op op;
 };
 
