@@ -2,11 +2,40 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(graphsolve_tests
-  support/executors.cpp
-  graphs/executor_test.cpp)
+  support/dense.cpp support/executors.cpp support/solving.cpp support/test_files.cpp
+  graphs/executor_test.cpp
+  solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
+  solver/time_stepping_test.cpp
+  io/config_test.cpp io/formats_test.cpp
+  app/solverapp_test.cpp app/study_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests PRIVATE graphs/capture_test.cpp graphs/test_kernels.cu)
 endif()
-target_link_libraries(graphsolve_tests PRIVATE graphsolve_api GTest::gtest_main Threads::Threads)
+target_link_libraries(graphsolve_tests
+  PRIVATE graphsolve_api GTest::gtest_main Threads::Threads nlohmann_json::nlohmann_json)
+target_compile_definitions(graphsolve_tests
+  PRIVATE GRAPHSOLVE_TEST_DATA="${GRAPHSOLVE_TEST_DATA}" GRAPHSOLVE_PROGRAMS="${PROJECT_BINARY_DIR}")
 # The library under test stays optimised; the tests themselves compile far faster without.
 target_compile_options(graphsolve_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+add_dependencies(graphsolve_tests solverapp solverbench)
+
+# Tests run side by side, so idle OpenMP threads must not spin.
+set(test_properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
+gtest_discover_tests(graphsolve_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${test_properties})
+
+# Every configuration is a regression case, on the CPU and in each GPU mode.
+set(config_folder ${PROJECT_SOURCE_DIR}/configs)
+file(GLOB_RECURSE configs CONFIGURE_DEPENDS RELATIVE ${config_folder} ${config_folder}/*.yaml ${config_folder}/*.yml)
+foreach(config IN LISTS configs)
+  foreach(where cpu loop replay stream)
+    set(name configs/${config}/gpu_${where})
+    if(where STREQUAL cpu)
+      set(name configs/${config}/cpu)
+    endif()
+    set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    file(MAKE_DIRECTORY ${folder})
+    add_test(NAME ${name} WORKING_DIRECTORY ${folder}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_config $<TARGET_FILE:solverapp> ${config_folder}/${config} ${where})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ${test_properties})
+  endforeach()
+endforeach()

@@ -9,8 +9,7 @@ namespace {
 
 using GpuCapture = GpuTest;
 
-// CUDA itself invalidates the capture here, which is harsher than an exception of ours.
-TEST_F(GpuCapture, AnIllegalCallLeavesTheStreamUsable) {
+void expect_recovery_from(const std::function<void(void*)>& illegal_call, const std::string& name) {
   const auto executor = make_gpu_executor();
   for (const Mode mode : {Mode::loop, Mode::replay}) {
     for (const int depth : {0, 1, 2}) {
@@ -18,12 +17,12 @@ TEST_F(GpuCapture, AnIllegalCallLeavesTheStreamUsable) {
       Recorder rec;
       const std::function<void(int)> record = [&](int loops) {
         rec.run(CountDown{counter.data()});
-        if (loops > 0) return rec.loop_while(counter.data(), [&] { record(loops - 1); });
-        rec.call("waits", [](void* stream) { GS_CUDA(cudaStreamSynchronize(static_cast<cudaStream_t>(stream))); });
+        if (loops > 0) rec.loop_while(counter.data(), [&] { record(loops - 1); });
+        if (loops == 0) rec.call(name, illegal_call);
       };
       record(depth);
       const auto runner = executor->make_runner({mode});
-      EXPECT_TRUE(refuses<MachineError>([&] { runner->load(rec.finish()); }, {"cudaStreamSynchronize"}));
+      EXPECT_TRUE(refuses<MachineError>([&] { runner->load(rec.finish()); }, {name}));
       EXPECT_TRUE(refuses([&] { runner->run(); }, {"no program"}));
 
       rec.loop_while(counter.data(), [&] { rec.run(CountDown{counter.data()}); });
@@ -33,6 +32,12 @@ TEST_F(GpuCapture, AnIllegalCallLeavesTheStreamUsable) {
       EXPECT_EQ(cudaGetLastError(), cudaSuccess);
     }
   }
+}
+
+// CUDA itself invalidates the capture here, which is harsher than an exception of ours.
+TEST_F(GpuCapture, AnIllegalCallLeavesTheStreamUsable) {
+  expect_recovery_from([](void* stream) { GS_CUDA(cudaStreamSynchronize(static_cast<cudaStream_t>(stream))); }, "cudaStreamSynchronize");
+  expect_recovery_from([](void* /*stream*/) { GS_CUDA(cudaDeviceSynchronize()); }, "cudaDeviceSynchronize");
 }
 
 TEST_F(GpuCapture, AnAbsentGpuIsNamed) {
