@@ -17,7 +17,9 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
   CommandLine line;
   CLI::App app("Solves a diffusion problem or a sparse linear system, on a GPU if there is one.", "solverapp");
   const auto add_file = [&](const char* name, auto& target, const char* help) {
-    app.add_option_function<std::string>(name, [&target](const std::string& file) { target = file; }, help)->type_name("FILE");
+    app.add_option_function<std::string>(
+           name, [&target](const std::string& file) { target = file; }, help)
+        ->type_name("FILE");
   };
   add_file("--config", line.config, "A YAML configuration");
   add_file("--matrix", line.matrix, "A Matrix Market matrix to solve");
@@ -26,7 +28,8 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   add_file("--report", line.report, "Write the JSON report; with - it is all that goes to standard output");
-  app.add_flag("--check", line.check, "Validate, print the full configuration and the memory estimate, solve nothing");
+  app.add_flag("--check", line.check,
+               "Validate, print the full configuration and the memory estimate, solve nothing");
   app.add_flag("--verify", line.study.verify, "Solve again on the CPU and report the difference");
   app.add_option("--repeat", line.study.repeat, "Solve N times after one warm-up, and report the median time")
       ->check(CLI::Range(1, 1'000'000).description(""))
@@ -40,7 +43,8 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
       "  solverapp --config configs/poisson.yaml\n"
       "  solverapp --config configs/poisson.yaml --set 'problem.grid.cells=[512,512]' --report -\n"
       "  solverapp --matrix A.mtx --rhs b.mtx --set output.solution=x.npy\n\n"
-      "Exit codes: 0 solved, 1 not solved or an expectation missed, 2 bad input, 3 machine failure, 130 interrupted");
+      "Exit codes: 0 solved, 1 not solved or an expectation missed, 2 bad input, 3 machine failure, 130 "
+      "interrupted");
   try {
     app.parse(argc, argv);
     if (!line.config && !line.matrix && !line.list_devices) throw CLI::RequiredError("--config or --matrix");

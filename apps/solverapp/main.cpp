@@ -27,7 +27,8 @@ void print_notes(const char* kind, const std::vector<std::string>& notes) {
 
 ExitCode exit_code_of(const Report& report) {
   if (stop_request) return interrupted;
-  const bool as_wanted = report.missed_expectations ? report.missed_expectations->empty() : is_success(report.status);
+  const bool as_wanted =
+      report.missed_expectations ? report.missed_expectations->empty() : is_success(report.status);
   return as_wanted ? success : not_solved;
 }
 
@@ -49,7 +50,8 @@ ExitCode run(CommandLine line) {
   const Report report = run_study(file, line.study);
   if (file.point(file.point_count() - 1).output.report == "-") {
     print(report.to_json());
-    if (!line.quiet && !report.device_note.empty()) print_notes("note", {"ran on the CPU, because " + report.device_note});
+    if (!line.quiet && !report.device_note.empty())
+      print_notes("note", {"ran on the CPU, because " + report.device_note});
   } else if (!line.quiet) {
     print(summarise(report));
   }

@@ -11,20 +11,23 @@
 namespace graphsolve::app {
 namespace {
 
-std::string line(std::string_view label, const std::string& text) { return fmt::format("{:<10}{}\n", label, text); }
+std::string line(std::string_view label, const std::string& text) {
+  return fmt::format("{:<10}{}\n", label, text);
+}
 
 std::string counted(Count count, std::string_view noun, std::string_view plural = "s") {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
 }
 
 std::string describe_problem(const Report& report) {
-  if (report.nonzeros) return fmt::format("matrix, {}, {}", counted(report.unknowns, "row"), counted(*report.nonzeros, "nonzero"));
+  if (report.nonzeros)
+    return fmt::format("matrix, {}, {}", counted(report.unknowns, "row"), counted(*report.nonzeros, "nonzero"));
   return fmt::format("{} grid, {}", fmt::join(report.cells, " x "), counted(report.unknowns, "unknown"));
 }
 
 std::string describe_outcome(const SolveRecord& solve) {
-  return fmt::format("{}, {}, relative residual {:.2e}", name_of(solve.status), counted(solve.iterations, "iteration"),
-                     solve.relative_residual);
+  return fmt::format("{}, {}, relative residual {:.2e}", name_of(solve.status),
+                     counted(solve.iterations, "iteration"), solve.relative_residual);
 }
 
 std::string describe_series(const Report& report) {
@@ -32,14 +35,17 @@ std::string describe_series(const Report& report) {
   Count iterations = 0;
   for (const SolveRecord& solve : report.solves) iterations += solve.iterations;
   const SolveRecord& last = report.solves.back();
-  std::string text = line("status", fmt::format("{}: {}{}, {} in all", name_of(report.status),
-                                                counted(std::ssize(report.solves), last.t ? "time step" : "solve"),
-                                                last.t ? fmt::format(" to t = {:.6g}", *last.t) : "", counted(iterations, "iteration")));
+  std::string text =
+      line("status",
+           fmt::format("{}: {}{}, {} in all", name_of(report.status),
+                       counted(std::ssize(report.solves), last.t ? "time step" : "solve"),
+                       last.t ? fmt::format(" to t = {:.6g}", *last.t) : "", counted(iterations, "iteration")));
   if (last.t || report.solves.size() > most_listed) return text + line("last", describe_outcome(last));
   for (const SolveRecord& solve : report.solves) {
     std::string point;
     for (const auto& [key, value] : solve.point) point += fmt::format("{}={} ", key, value);
-    text += line("", point + ' ' + describe_outcome(solve) + (solve.error ? fmt::format(", max error {:.3e}", solve.error->max) : ""));
+    text += line("", point + ' ' + describe_outcome(solve) +
+                         (solve.error ? fmt::format(", max error {:.3e}", solve.error->max) : ""));
   }
   return text;
 }
@@ -55,24 +61,32 @@ std::string describe_files(std::span<const std::string> files) {
 std::string summarise(const Report& report) {
   const SolveRecord& last = report.solves.back();
   std::string text = line("problem", describe_problem(report));
-  text += line("device", report.on_gpu ? fmt::format("{}, {} mode", report.device_name, report.mode)
-                                       : report.device_name + (report.device_note.empty() ? "" : ", because " + report.device_note));
-  text += line("solver", report.method + (report.preconditioner == "none" ? "" : ", preconditioned by " + report.preconditioner));
+  text +=
+      line("device", report.on_gpu ? fmt::format("{}, {} mode", report.device_name, report.mode)
+                                   : report.device_name +
+                                         (report.device_note.empty() ? "" : ", because " + report.device_note));
+  text += line(
+      "solver",
+      report.method + (report.preconditioner == "none" ? "" : ", preconditioned by " + report.preconditioner));
   text += report.has_series ? describe_series(report) : line("status", describe_outcome(last));
   if (last.error) text += line("error", fmt::format("max {:.3e}, l2 {:.3e}", last.error->max, last.error->l2));
   if (report.verification) {
-    text += line("verify", fmt::format("on the CPU: {}, {}, relative difference {:.2e}", name_of(report.verification->status),
-                                       counted(report.verification->iterations, "iteration"), report.verification->relative_difference));
+    text += line("verify", fmt::format("on the CPU: {}, {}, relative difference {:.2e}",
+                                       name_of(report.verification->status),
+                                       counted(report.verification->iterations, "iteration"),
+                                       report.verification->relative_difference));
   }
-  text += line("time", fmt::format("solve {:.3f} ms, set-up {:.1f} ms, total {:.0f} ms", report.time_ms.solve, report.time_ms.setup,
-                                   report.time_ms.total));
+  text += line("time", fmt::format("solve {:.3f} ms, set-up {:.1f} ms, total {:.0f} ms", report.time_ms.solve,
+                                   report.time_ms.setup, report.time_ms.total));
   text += line("memory", format_bytes(report.memory_bytes));
   if (report.on_gpu) {
     text += line("graph", fmt::format("{}, {}, {}", counted(report.graph.instantiations, "instantiation"),
-                                      counted(report.graph.updates, "update"), counted(report.graph.launches, "launch", "es")));
+                                      counted(report.graph.updates, "update"),
+                                      counted(report.graph.launches, "launch", "es")));
   }
   if (!report.files_written.empty()) text += line("wrote", describe_files(report.files_written));
-  if (report.missed_expectations) text += line("expect", report.missed_expectations->empty() ? "held" : "MISSED");
+  if (report.missed_expectations)
+    text += line("expect", report.missed_expectations->empty() ? "held" : "MISSED");
   return text;
 }
 
@@ -90,8 +104,9 @@ std::string list_devices() {
   std::string text = survey.gpus.empty() ? line("no gpu", survey.why_none) : "";
   for (std::size_t n = 0; n < survey.gpus.size(); ++n) {
     const GpuInfo& gpu = survey.gpus[n];
-    text += line(fmt::format("gpu:{}", n), fmt::format("{}, compute capability {}.{}, {}", gpu.name, gpu.compute_major,
-                                                       gpu.compute_minor, format_bytes(gpu.memory_bytes)));
+    text += line(fmt::format("gpu:{}", n),
+                 fmt::format("{}, compute capability {}.{}, {}", gpu.name, gpu.compute_major, gpu.compute_minor,
+                             format_bytes(gpu.memory_bytes)));
   }
   const auto cpu = make_cpu_executor();
   return text + line("cpu", fmt::format("{}, {}", cpu->name(), format_bytes(cpu->free_bytes())));

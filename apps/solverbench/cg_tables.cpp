@@ -47,10 +47,12 @@ SparseMatrix band_matrix(Index rows, Index half_band, Index hub) {
 }  // namespace
 
 Table cg_table(Executor& executor, const Settings& settings) {
-  Table table{"cg",
-              fmt::format("Unpreconditioned CG on Poisson, microseconds per iteration over {} iterations", iterations),
-              {"stencil", "csr", "library_loop", "library_graph"}};
-  for (const Grid& grid : {unit_box(2, 64), unit_box(2, 256), unit_box(2, 1024), unit_box(3, 128), unit_box(3, 256)}) {
+  Table table{
+      "cg",
+      fmt::format("Unpreconditioned CG on Poisson, microseconds per iteration over {} iterations", iterations),
+      {"stencil", "csr", "library_loop", "library_graph"}};
+  for (const Grid& grid :
+       {unit_box(2, 64), unit_box(2, 256), unit_box(2, 1024), unit_box(3, 128), unit_box(3, 256)}) {
     if (!settings.includes(label_of(grid), grid.cells.cells())) continue;
     const Workbench vectors(executor, grid.cells.cells(), settings.repeats);
     const GridOperator poisson(executor, grid, {});
@@ -78,10 +80,11 @@ Table spmv_table(Executor& executor, const Settings& settings) {
   struct Shape {
     Index rows, half_band, hub;
   };
-  Table table{"spmv", "CG on band matrices by CSR kernel, microseconds per iteration", {"fused", "cusparse", "auto"}};
+  Table table{
+      "spmv", "CG on band matrices by CSR kernel, microseconds per iteration", {"fused", "cusparse", "auto"}};
   for (const Shape shape : {Shape{4000, 15, 0}, Shape{4000, 31, 0}, Shape{4000, 63, 0}, Shape{400'000, 3, 0},
-                            Shape{400'000, 7, 0}, Shape{400'000, 13, 0}, Shape{400'000, 24, 0}, Shape{100'000, 40, 0},
-                            Shape{400'000, 3, 100}, Shape{400'000, 3, 1000}}) {
+                            Shape{400'000, 7, 0}, Shape{400'000, 13, 0}, Shape{400'000, 24, 0},
+                            Shape{100'000, 40, 0}, Shape{400'000, 3, 100}, Shape{400'000, 3, 1000}}) {
     const std::string label = fmt::format("{} x {}{}", shape.rows, 2 * shape.half_band + 1,
                                           shape.hub > 0 ? fmt::format(", +{}", shape.hub) : "");
     if (!settings.includes(label, shape.rows)) continue;
@@ -92,7 +95,8 @@ Table spmv_table(Executor& executor, const Settings& settings) {
       const CsrMatrix a(executor, matrix, false, spmv);
       row.figures.emplace_back();
       if (spmv == Spmv::cusparse && a.spmv() != spmv) continue;
-      row.figures.back() = time_cg(executor, a.linear_operator(), vectors, settings, count).microseconds_per_iteration;
+      row.figures.back() =
+          time_cg(executor, a.linear_operator(), vectors, settings, count).microseconds_per_iteration;
     }
     table.rows.push_back(row);
   }

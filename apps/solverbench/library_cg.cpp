@@ -11,7 +11,8 @@ namespace graphsolve::bench {
 namespace {
 
 void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw MachineError(fmt::format("cuBLAS failed: {}", cublasGetStatusString(status)));
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw MachineError(fmt::format("cuBLAS failed: {}", cublasGetStatusString(status)));
 }
 
 class LibraryCg {
@@ -94,7 +95,8 @@ class LibraryCg {
 
 }  // namespace
 
-BaselineRun time_library_cg(Executor& gpu, const CsrMatrix& a, const Workbench& vectors, int iterations, bool in_graph) {
+BaselineRun time_library_cg(Executor& gpu, const CsrMatrix& a, const Workbench& vectors, int iterations,
+                            bool in_graph) {
   LibraryCg cg(gpu, a, vectors, in_graph);
   const auto runner = gpu.make_runner({in_graph ? Mode::loop : Mode::stream});
   runner->load(cg.record(iterations));

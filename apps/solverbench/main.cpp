@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "apps/solverbench/tables.hpp"
@@ -10,10 +9,12 @@ namespace graphsolve::bench {
 namespace {
 
 int run(int argc, char** argv) {
-  const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{{"cg", cg_table}, {"multigrid", multigrid_table}, {"spmv", spmv_table}};
+  const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{
+      {"cg", cg_table}, {"multigrid", multigrid_table}, {"spmv", spmv_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
-  const std::map<std::string, Mode> modes{{"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
+  const std::map<std::string, Mode> modes{
+      {"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
 
   Settings settings;
   std::vector<std::string> tables{"cg", "multigrid"};
@@ -26,7 +27,8 @@ int run(int argc, char** argv) {
   app.add_option("--device", device_name, "Where to run")->check(CLI::IsMember(devices));
   app.add_option("--mode", mode_name, "How a GPU runs loops")->check(CLI::IsMember(modes));
   app.add_option("--repeat", settings.repeats, "Timed solves per figure")->check(CLI::Range(1, 100'000));
-  const auto* max_cells = app.add_option("--max-cells", settings.max_cells, "Leave out larger cases; on the CPU, 2097152");
+  const auto* max_cells =
+      app.add_option("--max-cells", settings.max_cells, "Leave out larger cases; on the CPU, 2097152");
   app.add_option("--filter", settings.filter, "Only cases whose label contains this");
   app.add_flag("!--no-baselines", settings.baselines, "Leave out the cuSPARSE and cuBLAS baselines");
   app.add_flag("--json", json, "Print JSON instead of tables");
@@ -39,7 +41,8 @@ int run(int argc, char** argv) {
   settings.run.mode = modes.at(mode_name);
   const ChosenDevice device = choose_device({.device = devices.at(device_name)});
   Executor& executor = *device.executor;
-  if (!device.fallback_reason.empty()) fmt::print(stderr, "note: running on the CPU: {}\n", device.fallback_reason);
+  if (!device.fallback_reason.empty())
+    fmt::print(stderr, "note: running on the CPU: {}\n", device.fallback_reason);
   if (!executor.is_gpu() && max_cells->empty()) settings.max_cells = Count{1} << 21;
 
   const double gigabytes_per_second = measure_copy_bandwidth(executor) / 1e9;

@@ -12,7 +12,8 @@ struct Case {
   bool bubble = false;
 };
 
-Table::Row measure(Executor& executor, const Case& problem, const std::string& label, const Settings& settings) {
+Table::Row measure(Executor& executor, const Case& problem, const std::string& label,
+                   const Settings& settings) {
   const Count cells = problem.grid.cells.cells();
   const std::size_t held_before = executor.held_bytes();
   const Workbench vectors(executor, cells, settings.repeats);
@@ -48,9 +49,13 @@ Table::Row measure(Executor& executor, const Case& problem, const std::string& l
 
   SolveResult result;
   const double milliseconds = vectors.time(*solver, result);
-  if (result.status != Status::converged) throw Error(fmt::format("{} ended with status {}", label, name_of(result.status)));
-  const double bytes_per_cell = static_cast<double>(executor.held_bytes() - held_before) / static_cast<double>(cells);
-  return {label, {milliseconds, result.iterations, result.relative_residual, median(setup_times), median(refresh_times), bytes_per_cell}};
+  if (result.status != Status::converged)
+    throw Error(fmt::format("{} ended with status {}", label, name_of(result.status)));
+  const double bytes_per_cell =
+      static_cast<double>(executor.held_bytes() - held_before) / static_cast<double>(cells);
+  return {label,
+          {milliseconds, result.iterations, result.relative_residual, median(setup_times),
+           median(refresh_times), bytes_per_cell}};
 }
 
 }  // namespace
@@ -59,11 +64,13 @@ Table multigrid_table(Executor& executor, const Settings& settings) {
   Table table{"multigrid",
               "CG with geometric multigrid, to a true relative residual of 1e-8",
               {"solve_ms", "iterations", "residual", "setup_ms", "refresh_ms", "bytes_per_cell"}};
-  for (const Case& problem : {Case{unit_box(2, 256)}, Case{unit_box(2, 1024)}, Case{unit_box(2, 4096)}, Case{unit_box(3, 32)},
-                              Case{unit_box(3, 64)}, Case{unit_box(3, 128)}, Case{unit_box(3, 256)}, Case{unit_box(3, 128), true},
-                              Case{unit_box(3, 256), true}, Case{unit_box(3, 1024)}}) {
+  for (const Case& problem :
+       {Case{unit_box(2, 256)}, Case{unit_box(2, 1024)}, Case{unit_box(2, 4096)}, Case{unit_box(3, 32)},
+        Case{unit_box(3, 64)}, Case{unit_box(3, 128)}, Case{unit_box(3, 256)}, Case{unit_box(3, 128), true},
+        Case{unit_box(3, 256), true}, Case{unit_box(3, 1024)}}) {
     const std::string label = label_of(problem.grid) + (problem.bubble ? " bubble" : "");
-    if (settings.includes(label, problem.grid.cells.cells())) table.rows.push_back(measure(executor, problem, label, settings));
+    if (settings.includes(label, problem.grid.cells.cells()))
+      table.rows.push_back(measure(executor, problem, label, settings));
   }
   return table;
 }

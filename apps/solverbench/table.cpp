@@ -1,14 +1,15 @@
 #include "apps/solverbench/table.hpp"
 
 #include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 namespace graphsolve::bench {
 
 std::string Table::to_text() const {
   constexpr int label_width = 22;
-  const auto width = [&](std::size_t column) { return std::max<std::size_t>(columns.at(column).size(), 9) + 2; };
+  const auto width = [&](std::size_t column) {
+    return std::max<std::size_t>(columns.at(column).size(), 9) + 2;
+  };
   std::string text = fmt::format("{}\n{:{}}", title, "", label_width);
   for (std::size_t n = 0; n < columns.size(); ++n) text += fmt::format("{:>{}}", columns[n], width(n));
   for (const Row& row : rows) {

@@ -16,9 +16,11 @@ std::string label_of(const Grid& grid) { return fmt::format("{}^{}", grid.cells[
 
 double measure_copy_bandwidth(Executor& executor) {
   // Far larger than any cache, and on a GPU long enough to hide the launch.
-  const std::size_t bytes = std::min(executor.free_bytes() / 4, std::size_t{1} << (executor.is_gpu() ? 32U : 27U));
+  const std::size_t bytes =
+      std::min(executor.free_bytes() / 4, std::size_t{1} << (executor.is_gpu() ? 32U : 27U));
   const Workbench vectors(executor, static_cast<Count>(bytes / sizeof(double)), 5);
-  const double milliseconds = vectors.time([&] { executor.copy(vectors.x().data, vectors.b().data, bytes / sizeof(double) * sizeof(double)); });
+  const double milliseconds = vectors.time(
+      [&] { executor.copy(vectors.x().data, vectors.b().data, bytes / sizeof(double) * sizeof(double)); });
   return 2e3 * static_cast<double>(bytes) / milliseconds;
 }
 

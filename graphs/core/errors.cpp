@@ -5,6 +5,7 @@
 namespace graphsolve {
 
 OutOfMemory::OutOfMemory(std::size_t needed_bytes, std::size_t free_bytes)
-    : MachineError(fmt::format("out of memory: {} bytes are needed and {} are free", needed_bytes, free_bytes)) {}
+    : MachineError(
+          fmt::format("out of memory: {} bytes are needed and {} are free", needed_bytes, free_bytes)) {}
 
 }  // namespace graphsolve

@@ -55,7 +55,8 @@ class DotWriter {
 }  // namespace
 
 bool holds_loop(const Program& program) {
-  return std::ranges::any_of(program, [](const Step& step) { return std::holds_alternative<LoopStep>(step.action); });
+  return std::ranges::any_of(program,
+                             [](const Step& step) { return std::holds_alternative<LoopStep>(step.action); });
 }
 
 int LoopStep::repeats_for(int steps) const {

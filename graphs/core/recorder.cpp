@@ -25,7 +25,8 @@ void Recorder::call(std::string name, std::function<void(void*)> enqueue) {
   steps_.push_back({CallStep{std::move(name), std::move(enqueue)}});
 }
 
-void Recorder::add_kernel(const KernelEntry& entry, std::shared_ptr<const void> arguments, const Extent& extent) {
+void Recorder::add_kernel(const KernelEntry& entry, std::shared_ptr<const void> arguments,
+                          const Extent& extent) {
   double cells = 1;  // A product of counts could overflow.
   for (const Count count : extent.counts) cells *= static_cast<double>(count);
   if (std::ranges::min(extent.counts) < 0 || cells > static_cast<double>(max_kernel_cells)) {

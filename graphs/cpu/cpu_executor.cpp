@@ -86,7 +86,9 @@ class CpuExecutor final : public Executor {
     if (memory != nullptr && launch_.scrambled) std::memset(memory, 0xff, bytes);
     return memory;
   }
-  void deallocate(void* memory, MemoryKind /*kind*/) noexcept override { ::operator delete(memory, cache_line); }
+  void deallocate(void* memory, MemoryKind /*kind*/) noexcept override {
+    ::operator delete(memory, cache_line);
+  }
 
   HostLaunch launch_;
   RunControl control_;

@@ -28,7 +28,8 @@ template <class K>
 
 /// Runs `count` cells of one row. Each SIMD lane has its own accumulator, which keeps the order fixed.
 template <class K>
-[[gnu::flatten]] void run_row(const K& shared_kernel, Cell first, Index count, Index nx, AccumulatorOf<K>& total) {
+[[gnu::flatten]] void run_row(const K& shared_kernel, Cell first, Index count, Index nx,
+                              AccumulatorOf<K>& total) {
   constexpr Index lanes = 8;
   constexpr bool has_edges = dimensions_of<K>() > 1;
   const K kernel = shared_kernel;  // A local copy cannot alias the arrays it writes.

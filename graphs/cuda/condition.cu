@@ -13,7 +13,8 @@ __global__ void architecture_probe() {}
 
 }  // namespace
 
-void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* running, const DeviceLaunch& launch) {
+void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* running,
+                          const DeviceLaunch& launch) {
   detail::launch_entry(set_condition, "set_condition", 1, 1, launch, condition, running);
 }
 

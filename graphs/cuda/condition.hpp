@@ -7,7 +7,8 @@
 namespace graphsolve {
 
 /// Launches a kernel that copies `*running` into a WHILE node's condition.
-void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* running, const DeviceLaunch& launch);
+void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* running,
+                          const DeviceLaunch& launch);
 
 /// The architecture, such as 90, that the current GPU's kernels were compiled for.
 /// Throws MachineError if the build has none that it can run.

@@ -85,7 +85,8 @@ void CudaExecutor::copy_beside_work(void* to, const void* from, std::size_t byte
 void* CudaExecutor::try_allocate(std::size_t bytes, MemoryKind kind) {
   const DeviceScope scope(ordinal_);
   void* memory = nullptr;
-  const cudaError_t status = kind == MemoryKind::device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
+  const cudaError_t status =
+      kind == MemoryKind::device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     clear_cuda_error();
     return nullptr;

@@ -46,7 +46,9 @@ __device__ __forceinline__ void run_flat_tile(const K& kernel, const Tiling& til
   constexpr int batch = batch_of<K>();
   const Index end = std::min(tiling.cells[0], (tile + 1) * tiling.run * block_threads);
   Index index = tile * tiling.run * block_threads + static_cast<Index>(threadIdx.x);
-  const auto cell_at = [&](int n) { return Cell{{index + n * block_threads, 0, 0}, index + n * block_threads}; };
+  const auto cell_at = [&](int n) {
+    return Cell{{index + n * block_threads, 0, 0}, index + n * block_threads};
+  };
   if constexpr (batch > 1) {
 #pragma unroll 1
     for (; index + (batch - 1) * block_threads < end; index += batch * block_threads) {
@@ -96,7 +98,8 @@ __device__ __forceinline__ void run_grid_tile(const K& kernel, const Tiling& til
 }
 
 template <class K>
-__device__ __forceinline__ void run_tile(const K& kernel, const Tiling& tiling, Index tile, AccumulatorOf<K>& total) {
+__device__ __forceinline__ void run_tile(const K& kernel, const Tiling& tiling, Index tile,
+                                         AccumulatorOf<K>& total) {
   if constexpr (dimensions_of<K>() == 1) {
     run_flat_tile(kernel, tiling, tile, total);
   } else {
@@ -146,7 +149,8 @@ struct DeviceTeam {
 };
 
 template <class K>
-__global__ void __launch_bounds__(team_threads) team_entry(const __grid_constant__ K kernel, const Flag* guard) {
+__global__ void __launch_bounds__(team_threads)
+    team_entry(const __grid_constant__ K kernel, const Flag* guard) {
   __shared__ alignas(double) unsigned char scratch[K::scratch_bytes];
   wait_for_previous_kernel();
   if (!is_skipped(guard)) kernel(DeviceTeam{scratch});

@@ -90,7 +90,8 @@ class HostDrivenRunner final : public CudaRunner {
     add_segments(program, 1);
     if (options_.mode != Mode::replay) return;
     graphs_.resize(segments_.size());
-    for (std::size_t n = 0; n < segments_.size(); ++n) capture(graphs_[n], [&](StepLauncher& launcher) { enqueue(launcher, segments_[n]); });
+    for (std::size_t n = 0; n < segments_.size(); ++n)
+      capture(graphs_[n], [&](StepLauncher& launcher) { enqueue(launcher, segments_[n]); });
   }
 
   void add_segments(std::span<const Step> steps, int repeats) {
@@ -119,7 +120,8 @@ class HostDrivenRunner final : public CudaRunner {
 
   void enqueue(StepLauncher& launcher, const Segment& segment) {
     launcher.launch(segment.steps, segment.repeats);
-    if (segment.condition != nullptr) launcher.launch(CopyToHostStep{condition_.data(), segment.condition, sizeof(Flag)});
+    if (segment.condition != nullptr)
+      launcher.launch(CopyToHostStep{condition_.data(), segment.condition, sizeof(Flag)});
   }
 
   void launch() override {
@@ -145,7 +147,9 @@ class HostDrivenRunner final : public CudaRunner {
 
 }  // namespace
 
-std::unique_ptr<Runner> make_loop_runner(CudaExecutor& executor) { return std::make_unique<LoopRunner>(executor); }
+std::unique_ptr<Runner> make_loop_runner(CudaExecutor& executor) {
+  return std::make_unique<LoopRunner>(executor);
+}
 
 std::unique_ptr<Runner> make_host_driven_runner(CudaExecutor& executor, const RunOptions& options) {
   if (options.check_every < 0) throw InputError("check_every cannot be negative");

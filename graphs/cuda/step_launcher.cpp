@@ -18,7 +18,8 @@ struct CapturePoint {
 
   explicit CapturePoint(cudaStream_t stream) {
     cudaStreamCaptureStatus status{};
-    GS_CUDA(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph, &dependencies, &edges, &dependency_count));
+    GS_CUDA(
+        cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph, &dependencies, &edges, &dependency_count));
     if (status != cudaStreamCaptureStatusActive) throw MachineError("a device loop needs an active capture");
   }
 };
@@ -32,20 +33,23 @@ cudaGraph_t add_while_node(cudaStream_t stream, cudaGraphConditionalHandle condi
   parameters.conditional.type = cudaGraphCondTypeWhile;
   parameters.conditional.size = 1;
   cudaGraphNode_t node = nullptr;
-  GS_CUDA(cudaGraphAddNode(&node, point.graph, point.dependencies, point.edges, point.dependency_count, &parameters));
+  GS_CUDA(cudaGraphAddNode(&node, point.graph, point.dependencies, point.edges, point.dependency_count,
+                           &parameters));
   GS_CUDA(cudaStreamUpdateCaptureDependencies(stream, &node, nullptr, 1, cudaStreamSetCaptureDependencies));
   return parameters.conditional.phGraph_out[0];
 }
 
 }  // namespace
 
-Graph StepLauncher::capture(CudaExecutor& executor, GraphCounts& counts, const std::function<void(StepLauncher&)>& enqueue) {
+Graph StepLauncher::capture(CudaExecutor& executor, GraphCounts& counts,
+                            const std::function<void(StepLauncher&)>& enqueue) {
   StepLauncher launcher(executor);
   Capture capture(executor.stream());
   ++counts.captures;
   enqueue(launcher);
   Graph graph = capture.finish();
-  // Bodies come afterwards, one at a time: CUDA crashes if a capture and one inside it are invalidated together.
+  // Bodies come afterwards, one at a time: CUDA crashes if a capture and one inside it are invalidated
+  // together.
   while (!launcher.empty_loops_.empty()) {
     const EmptyLoop loop = launcher.empty_loops_.back();
     launcher.empty_loops_.pop_back();

@@ -13,7 +13,8 @@ class StepLauncher {
   explicit StepLauncher(CudaExecutor& executor) : executor_(executor) {}
 
   /// The graph of what `enqueue` launches, with a WHILE node for each loop.
-  static Graph capture(CudaExecutor& executor, GraphCounts& counts, const std::function<void(StepLauncher&)>& enqueue);
+  static Graph capture(CudaExecutor& executor, GraphCounts& counts,
+                       const std::function<void(StepLauncher&)>& enqueue);
 
   void launch(std::span<const Step> steps, int repeats = 1);
   void launch(const CopyToHostStep& step);

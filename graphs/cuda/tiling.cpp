@@ -45,7 +45,8 @@ Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction) {
     tiling.tile_count *= tiling.tiles[axis];
   }
   // An empty extent still launches a block: leaving the node out would change the graph's topology.
-  tiling.blocks = std::max(1, is_reduction ? std::min(tiling.tile_count, max_reduction_blocks) : tiling.tile_count);
+  tiling.blocks =
+      std::max(1, is_reduction ? std::min(tiling.tile_count, max_reduction_blocks) : tiling.tile_count);
   return tiling;
 }
 

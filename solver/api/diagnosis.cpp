@@ -9,17 +9,26 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
   const bool jacobi = options.method == Method::jacobi;
   switch (result.status) {
     case Status::rounding_limit:
-      return fmt::format("FP64 rounding sets a floor of about {:.1e} for this system, so the tolerance cannot be met", result.rounding_floor);
+      return fmt::format(
+          "FP64 rounding sets a floor of about {:.1e} for this system, so the tolerance cannot be met",
+          result.rounding_floor);
     case Status::stagnated:
-      return fmt::format("it stopped falling; the FP64 rounding floor is about {:.1e}. The system is singular or very badly scaled", result.rounding_floor);
+      return fmt::format(
+          "it stopped falling; the FP64 rounding floor is about {:.1e}. The system is singular or very badly "
+          "scaled",
+          result.rounding_floor);
     case Status::max_iterations:
-      return jacobi ? "raise solver.max_iterations, or use method cg, which is far faster" : "raise solver.max_iterations";
+      return jacobi ? "raise solver.max_iterations, or use method cg, which is far faster"
+                    : "raise solver.max_iterations";
     case Status::breakdown:
-      return "a search direction had no curvature. The matrix is probably singular, with no solution for this b, or indefinite";
+      return "a search direction had no curvature. The matrix is probably singular, with no solution for this "
+             "b, or indefinite";
     case Status::indefinite:
-      return "the curvature changed sign. The method needs a symmetric definite matrix; check signs, such as a negative reaction";
+      return "the curvature changed sign. The method needs a symmetric definite matrix; check signs, such as a "
+             "negative reaction";
     case Status::diverged:
-      return jacobi ? "the residual grew. Jacobi needs a dominant diagonal; lower solver.relaxation, or use method cg"
+      return jacobi ? "the residual grew. Jacobi needs a dominant diagonal; lower solver.relaxation, or use "
+                      "method cg"
                     : "the residual grew. The matrix is probably singular or not symmetric";
     case Status::not_finite:
       return "a value overflowed or was not a number. Rescale the system";
@@ -42,15 +51,16 @@ std::string explain(const SolveResult& result, const SolverOptions& options) {
 std::string explain_projection(const SolveResult& result, const SolverOptions& options) {
   if (result.projected_out <= options.stopping.rtol) return {};
   return fmt::format(
-      "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} of its norm",
+      "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} of "
+      "its norm",
       result.projected_out);
 }
 
 std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report) {
   std::vector<std::string> missed;
   if (expected.status ? report.status != *expected.status : !is_success(report.status)) {
-    missed.push_back(fmt::format("expect.status: expected {}, got {}", name_of(expected.status.value_or(Status::converged)),
-                                 name_of(report.status)));
+    missed.push_back(fmt::format("expect.status: expected {}, got {}",
+                                 name_of(expected.status.value_or(Status::converged)), name_of(report.status)));
   }
   Count iterations = 0;
   Maximum error;
@@ -59,10 +69,12 @@ std::vector<std::string> missed_expectations(const Expectations& expected, const
     if (solve.error) error.add(solve.error->max);
   }
   if (expected.max_iterations && iterations > *expected.max_iterations) {
-    missed.push_back(fmt::format("expect.max_iterations: expected at most {}, took {}", *expected.max_iterations, iterations));
+    missed.push_back(fmt::format("expect.max_iterations: expected at most {}, took {}",
+                                 *expected.max_iterations, iterations));
   }
   if (expected.max_error && !(error.value() <= *expected.max_error)) {
-    missed.push_back(fmt::format("expect.max_error: expected at most {:.4g}, got {:.4g}", *expected.max_error, error.value()));
+    missed.push_back(fmt::format("expect.max_error: expected at most {:.4g}, got {:.4g}", *expected.max_error,
+                                 error.value()));
   }
   return missed;
 }

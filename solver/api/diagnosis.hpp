@@ -12,7 +12,8 @@ std::string explain(const SolveResult& result, const SolverOptions& options);
 /// Empty unless the part of b that a null space removed exceeds rtol.
 std::string explain_projection(const SolveResult& result, const SolverOptions& options);
 
-/// One sentence for each expectation that does not hold in every solve. With no status given, success is expected.
+/// One sentence for each expectation that does not hold in every solve. With no status given, success is
+/// expected.
 std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report);
 
 }  // namespace graphsolve

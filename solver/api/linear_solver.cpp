@@ -40,7 +40,9 @@ bool uses_diagonal(const SolverOptions& options) {
 LinearSolver::LinearSolver(Executor& executor, const RunOptions& run)
     : executor_(executor), runner_(executor.make_runner(run)) {}
 
-void LinearSolver::set_operator(const LinearOperator& a, const SolverOptions& options) { configure(a, nullptr, options); }
+void LinearSolver::set_operator(const LinearOperator& a, const SolverOptions& options) {
+  configure(a, nullptr, options);
+}
 
 void LinearSolver::set_operator(const GridOperator& a, const SolverOptions& options) {
   configure(a.linear_operator(), &a, options);
@@ -60,7 +62,8 @@ void LinearSolver::configure(const LinearOperator& a, const GridOperator* grid, 
 }
 
 std::unique_ptr<IterativeMethod> LinearSolver::make_method(Count size) const {
-  if (options_.method == Method::jacobi) return std::make_unique<WeightedJacobi>(executor_, size, options_.relaxation);
+  if (options_.method == Method::jacobi)
+    return std::make_unique<WeightedJacobi>(executor_, size, options_.relaxation);
   // Multigrid alone is CG with β = 0. The step length keeps a cycle that overshoots from diverging.
   return std::make_unique<ConjugateGradient>(executor_, size, /*conjugate=*/options_.method == Method::cg);
 }

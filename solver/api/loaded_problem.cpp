@@ -30,7 +30,8 @@ void LoadedProblem::load_grid(const GridProblem& problem, const std::optional<Ti
 
 void LoadedProblem::load_matrix(const MatrixProblem& problem, Spmv spmv) {
   grid_.reset();
-  if (!matrix_ || problem.a != matrix_problem_.a || problem.constant_null_space != matrix_problem_.constant_null_space) {
+  if (!matrix_ || problem.a != matrix_problem_.a ||
+      problem.constant_null_space != matrix_problem_.constant_null_space) {
     matrix_.reset();
     matrix_ = std::make_unique<CsrMatrix>(executor_, problem.a->matrix, problem.constant_null_space, spmv);
   }
@@ -73,11 +74,15 @@ std::optional<SolutionError> LoadedProblem::measure_error(double t) {
     run_now(executor_, exact.size(), MeasureMean{exact.view(), mean.data()});
     run_now(executor_, exact.size(), SubtractMean{exact.view(), mean.data()});
   }
-  const Distance distance = HostReduction<Distance>(executor_)(x_.size(), MeasureDistance{{}, x(), exact.view()});
-  return SolutionError{distance.norm.value() / std::sqrt(static_cast<double>(x_.size())), distance.largest.value()};
+  const Distance distance =
+      HostReduction<Distance>(executor_)(x_.size(), MeasureDistance{{}, x(), exact.view()});
+  return SolutionError{distance.norm.value() / std::sqrt(static_cast<double>(x_.size())),
+                       distance.largest.value()};
 }
 
-SparseMatrix LoadedProblem::assemble() { return grid_ ? grid_->matrix().assemble() : matrix_problem_.a->matrix; }
+SparseMatrix LoadedProblem::assemble() {
+  return grid_ ? grid_->matrix().assemble() : matrix_problem_.a->matrix;
+}
 
 Shape LoadedProblem::shape() const { return grid_ ? shape_of(grid_->problem().grid) : Shape{x_.size()}; }
 

@@ -12,7 +12,8 @@ double vector_bytes(double vectors, Count size) { return vectors * sizeof(double
 
 double solver_bytes(const SolverOptions& options, Count size) {
   constexpr int shared_vectors = 5;  // b, x, r, q and the best x
-  const int vectors = shared_vectors + (options.method == Method::jacobi ? 0 : 2) + (uses_diagonal(options) ? 2 : 0);
+  const int vectors =
+      shared_vectors + (options.method == Method::jacobi ? 0 : 2) + (uses_diagonal(options) ? 2 : 0);
   return vector_bytes(vectors, size) + vector_bytes(1, IterativeMethod::history_size(options.stopping));
 }
 
@@ -42,10 +43,10 @@ double matrix_bytes(const SparseMatrix& matrix, const Config& config) {
 }  // namespace
 
 std::size_t estimate_memory(const Config& config) {
-  return static_cast<std::size_t>(
-      std::visit(Overloaded{[&](const GridProblem& problem) { return grid_bytes(problem, config); },
-                            [&](const MatrixProblem& problem) { return matrix_bytes(problem.a->matrix, config); }},
-                 config.problem));
+  return static_cast<std::size_t>(std::visit(
+      Overloaded{[&](const GridProblem& problem) { return grid_bytes(problem, config); },
+                 [&](const MatrixProblem& problem) { return matrix_bytes(problem.a->matrix, config); }},
+      config.problem));
 }
 
 }  // namespace graphsolve

@@ -40,7 +40,8 @@ void Outputs::check(const std::map<Path, std::string>& inputs) const {
     }
     for (const auto& [input, key] : inputs) {
       std::error_code absent;
-      if (std::filesystem::equivalent(path, input, absent) && !(n < options_.solutions.size() && is_starting_field(key))) {
+      if (std::filesystem::equivalent(path, input, absent) &&
+          !(n < options_.solutions.size() && is_starting_field(key))) {
         throw InputError(fmt::format("writing {} would overwrite an input ({})", path.string(), key));
       }
     }
@@ -75,12 +76,13 @@ void Outputs::write_system(Session& session, const Path& folder) {
   LoadedProblem& problem = session.problem();
   const StoppingCriteria& stopping = session.solver().options().stopping;
   write_file(folder / matrix_file, [&](std::ostream& out) { write_matrix_market(out, problem.assemble()); });
-  write_file(folder / rhs_file, [&](std::ostream& out) { write_matrix_market(out, to_host(session.executor(), problem.b())); });
+  write_file(folder / rhs_file,
+             [&](std::ostream& out) { write_matrix_market(out, to_host(session.executor(), problem.b())); });
   write_file(folder / config_file,
              fmt::format("problem:\n  matrix: {}\n  rhs: {}\n  null_space: {}\n"
                          "solver:\n  rtol: {}\n  atol: {}\n  max_iterations: {}\n",
-                         matrix_file, rhs_file, problem.has_constant_null_space() ? "constant" : "none", stopping.rtol,
-                         stopping.atol, std::max<Count>(stopping.max_iterations, 100'000)));
+                         matrix_file, rhs_file, problem.has_constant_null_space() ? "constant" : "none",
+                         stopping.rtol, stopping.atol, std::max<Count>(stopping.max_iterations, 100'000)));
   report_.files_written.push_back(folder.string());
 }
 

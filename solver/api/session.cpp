@@ -6,7 +6,10 @@
 namespace graphsolve {
 
 Session::Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request)
-    : options_(options), device_(choose_device(options)), problem_(executor()), solver_(executor(), options.run) {
+    : options_(options),
+      device_(choose_device(options)),
+      problem_(executor()),
+      solver_(executor(), options.run) {
   executor().watch_stop_request(stop_request);
 }
 

@@ -17,7 +17,8 @@ Config read_all_points(ConfigFile& file) {
   return file.point(0);
 }
 
-Verification compare(const std::vector<double>& x, const std::vector<double>& reference, const SolveResult& result) {
+Verification compare(const std::vector<double>& x, const std::vector<double>& reference,
+                     const SolveResult& result) {
   Norm difference;
   Norm size;
   Maximum largest;
@@ -26,13 +27,17 @@ Verification compare(const std::vector<double>& x, const std::vector<double>& re
     size.add(reference[n]);
     largest.add(std::fabs(x[n] - reference[n]));
   }
-  return {result.status, result.iterations, largest.value(), difference.value() == 0 ? 0 : difference.value() / size.value()};
+  return {result.status, result.iterations, largest.value(),
+          difference.value() == 0 ? 0 : difference.value() / size.value()};
 }
 
 class Study {
  public:
   Study(ConfigFile& file, const StudyOptions& options)
-      : file_(file), options_(options), config_(read_all_points(file)), outputs_(config_.output, options.graph_file, report_) {
+      : file_(file),
+        options_(options),
+        config_(read_all_points(file)),
+        outputs_(config_.output, options.graph_file, report_) {
     outputs_.check(file.inputs());
     report_.time_ms.read = watch_.milliseconds();
     report_.has_series = file.has_sweep() || config_.time;
@@ -40,7 +45,8 @@ class Study {
 
   Report run() {
     try {
-      for (Count index = 0; index < file_.point_count() && (index == 0 || !stop_requested()); ++index) solve_point(index);
+      for (Count index = 0; index < file_.point_count() && (index == 0 || !stop_requested()); ++index)
+        solve_point(index);
     } catch (const InputError& error) {
       if (!report_.solves.empty()) salvage(error);
       throw;
@@ -96,25 +102,31 @@ class Study {
 
   void record(const SolveResult& result, std::optional<double> t, Count index, Count step) {
     holds_result_ = true;
-    SolveRecord solve{result.status, result.iterations, result.relative_residual, {}, t, file_.describe_point(index)};
+    SolveRecord solve{
+        result.status, result.iterations, result.relative_residual, {}, t, file_.describe_point(index)};
     std::string context;
     for (const auto& [key, value] : solve.point) context += fmt::format("{} = {}: ", key, value);
     if (t) context += fmt::format("t = {:.6g}: ", *t);
     // A long run at the rounding floor needs saying once.
-    const bool said_before = t && result.status == Status::rounding_limit && report_.status != Status::converged;
-    for (const std::string& text : {explain_projection(result, config_.solver), explain(result, config_.solver)}) {
+    const bool said_before =
+        t && result.status == Status::rounding_limit && report_.status != Status::converged;
+    for (const std::string& text :
+         {explain_projection(result, config_.solver), explain(result, config_.solver)}) {
       if (!text.empty() && !said_before) report_.warn(context + text);
     }
     report_.add(std::move(solve));
     if (t) outputs_.write_snapshot(*session_, step, fmt::format("{}_{:06}", suffix_of_point(index), step));
   }
 
-  std::string suffix_of_point(Count index) const { return file_.has_sweep() ? fmt::format("_{:04}", index + 1) : ""; }
+  std::string suffix_of_point(Count index) const {
+    return file_.has_sweep() ? fmt::format("_{:04}", index + 1) : "";
+  }
 
   void verify() {
     if (!cpu_session_) {
-      cpu_session_ = std::make_unique<Session>(ExecutionOptions{.device = DeviceKind::cpu, .threads = config_.execution.threads},
-                                               options_.stop_request);
+      cpu_session_ = std::make_unique<Session>(
+          ExecutionOptions{.device = DeviceKind::cpu, .threads = config_.execution.threads},
+          options_.stop_request);
     }
     Timings untimed;
     SolveResult last;

@@ -15,15 +15,17 @@ constexpr Count max_sweep_points = 10'000;
 
 bool is_dotted_key(std::string_view key) {
   constexpr int max_dots = 8;
-  return !key.empty() && !key.starts_with('.') && !key.ends_with('.') && key.find("..") == std::string_view::npos &&
-         std::ranges::count(key, '.') <= max_dots;
+  return !key.empty() && !key.starts_with('.') && !key.ends_with('.') &&
+         key.find("..") == std::string_view::npos && std::ranges::count(key, '.') <= max_dots;
 }
 
 void check_swept_key(const Setting& entry) {
   const std::string section = entry.name.substr(0, entry.name.find('.'));
-  constexpr auto sections = std::to_array<std::string_view>({"parameters", "problem", "solver", "execution", "time"});
+  constexpr auto sections =
+      std::to_array<std::string_view>({"parameters", "problem", "solver", "execution", "time"});
   if (!is_dotted_key(entry.name) || std::ranges::count(sections, section) == 0) {
-    entry.refuse("expected a dotted key, such as parameters.alpha, in a section that can be swept" + suggestion(section, sections));
+    entry.refuse("expected a dotted key, such as parameters.alpha, in a section that can be swept" +
+                 suggestion(section, sections));
   }
   const auto is_empty = [](const Setting& value) { return value.kind == Setting::Kind::empty; };
   if (!entry.is_list() || entry.children.empty() || std::ranges::any_of(entry.children, is_empty)) {
@@ -53,7 +55,8 @@ void ConfigFile::set(const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
   const std::string key = assignment.substr(0, equals);
   if (equals == std::string::npos || !is_dotted_key(key)) {
-    throw InputError(fmt::format("--set {}: expected KEY=VALUE, such as solver.rtol=1e-10", in_quotes(assignment)));
+    throw InputError(
+        fmt::format("--set {}: expected KEY=VALUE, such as solver.rtol=1e-10", in_quotes(assignment)));
   }
   Setting value = Setting::parse(assignment.substr(equals + 1), "--set " + key, {}, false);
   const std::string before = root_.to_inline_yaml();
@@ -73,7 +76,8 @@ void ConfigFile::set_text(const std::string& key, const std::string& text, const
 std::span<const Setting> ConfigFile::swept() const {
   const Setting* sweep = root_.find("sweep");
   if (sweep == nullptr || sweep->kind == Setting::Kind::empty) return {};
-  if (!sweep->is_map()) sweep->refuse("expected dotted keys with lists of values, such as parameters.alpha: [1, 10]");
+  if (!sweep->is_map())
+    sweep->refuse("expected dotted keys with lists of values, such as parameters.alpha: [1, 10]");
   std::ranges::for_each(sweep->children, check_swept_key);
   return sweep->children;
 }
@@ -82,7 +86,8 @@ Count ConfigFile::point_count() const {
   Count count = 1;
   for (const Setting& entry : swept()) {
     count *= std::ssize(entry.children);
-    if (count > max_sweep_points) entry.refuse(fmt::format("a sweep may have at most {} points", max_sweep_points));
+    if (count > max_sweep_points)
+      entry.refuse(fmt::format("a sweep may have at most {} points", max_sweep_points));
   }
   return count;
 }
@@ -99,7 +104,8 @@ std::vector<const Setting*> ConfigFile::values_at(Count index) const {
 
 SweepPoint ConfigFile::describe_point(Count index) const {
   SweepPoint point;
-  for (const Setting* value : values_at(index)) point.emplace_back(swept()[point.size()].name, value->to_inline_yaml());
+  for (const Setting* value : values_at(index))
+    point.emplace_back(swept()[point.size()].name, value->to_inline_yaml());
   return point;
 }
 
@@ -127,7 +133,8 @@ void ConfigFile::refuse_unused_parameters(const Setting& root) const {
     if (std::ranges::count(declared_parameters_, parameter.name) != 0) continue;
     if (root.mentions(parameter.name) || root_.mentions(parameter.name)) continue;
     const std::vector<std::string_view> known(declared_parameters_.begin(), declared_parameters_.end());
-    parameter.refuse("no formula uses this parameter" + (known.empty() ? "" : suggestion(parameter.name, known)));
+    parameter.refuse("no formula uses this parameter" +
+                     (known.empty() ? "" : suggestion(parameter.name, known)));
   }
 }
 

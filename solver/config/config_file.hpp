@@ -11,7 +11,8 @@ class ConfigFile {
   /// Empty, to be filled by overrides.
   ConfigFile() = default;
   static ConfigFile load(const Path& path);
-  static ConfigFile from_text(const std::string& yaml, const std::string& name = "configuration", const Path& folder = {});
+  static ConfigFile from_text(const std::string& yaml, const std::string& name = "configuration",
+                              const Path& folder = {});
 
   /// Applies "dotted.key=YAML value". It also takes that key out of the sweep. An empty value removes the key.
   void set(const std::string& assignment);

@@ -5,7 +5,8 @@
 namespace graphsolve {
 
 template <class T, class Read>
-std::shared_ptr<const T> InputFiles::load(const Setting& file, const std::vector<Count>& shape, const Read& read) {
+std::shared_ptr<const T> InputFiles::load(const Setting& file, const std::vector<Count>& shape,
+                                          const Read& read) {
   if (file.text.empty()) file.refuse("expected a file name");
   const Path path = file.folder / file.text;
   Kept& kept = kept_[file.key];
@@ -35,7 +36,8 @@ SharedVector InputFiles::vector(const Setting& file, Count size) {
 }
 
 SharedVector InputFiles::field(const Setting& file, const Grid& grid) {
-  return load<std::vector<double>>(file, shape_of(grid), [&](const Path& path) { return read_field(path, grid); });
+  return load<std::vector<double>>(file, shape_of(grid),
+                                   [&](const Path& path) { return read_field(path, grid); });
 }
 
 }  // namespace graphsolve

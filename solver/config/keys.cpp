@@ -101,11 +101,14 @@ void add_defaults(Setting& section, Use other_kind) {
     if (key.section != section.key) continue;
     Setting* given = section.find(key.name);
     if (key.use == other_kind) {
-      if (given != nullptr) given->refuse(other_kind == with_grid ? "this key needs a grid, not a matrix" : "this key needs a matrix, not a grid");
+      if (given != nullptr)
+        given->refuse(other_kind == with_grid ? "this key needs a grid, not a matrix"
+                                              : "this key needs a matrix, not a grid");
       continue;
     }
     if (given == nullptr && !key.fallback.empty()) {
-      given = &section.set(std::string(key.name), Setting::parse(std::string(key.fallback), section.place, {}, false));
+      given = &section.set(std::string(key.name),
+                           Setting::parse(std::string(key.fallback), section.place, {}, false));
     }
     if (given != nullptr) add_defaults(*given, other_kind);
   }

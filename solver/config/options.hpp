@@ -15,7 +15,8 @@ enum class Method { automatic, jacobi, cg, multigrid };
 inline constexpr auto method_names = std::to_array<std::string_view>({"auto", "jacobi", "cg", "multigrid"});
 
 enum class PreconditionerKind { automatic, none, jacobi, multigrid };
-inline constexpr auto preconditioner_names = std::to_array<std::string_view>({"auto", "none", "jacobi", "multigrid"});
+inline constexpr auto preconditioner_names =
+    std::to_array<std::string_view>({"auto", "none", "jacobi", "multigrid"});
 
 inline constexpr auto precision_names = std::to_array<std::string_view>({"mixed", "double"});
 inline constexpr auto mode_names = std::to_array<std::string_view>({"loop", "replay", "stream"});

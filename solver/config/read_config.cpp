@@ -24,7 +24,8 @@ SolverOptions read_solver(const Setting& solver, const ValueReader& values) {
   }
   SolverOptions options;
   options.method = choice<Method>(solver.at("method"), method_names, {"bicgstab", "gmres"});
-  options.preconditioner = choice<PreconditionerKind>(*preconditioner, preconditioner_names, {"chebyshev", "amg", "ilu0"});
+  options.preconditioner =
+      choice<PreconditionerKind>(*preconditioner, preconditioner_names, {"chebyshev", "amg", "ilu0"});
   options.stopping.rtol = values.non_negative(solver.at("rtol"));
   options.stopping.atol = values.non_negative(solver.at("atol"));
   options.stopping.max_iterations = values.count(solver.at("max_iterations"), 0, largest_count);
@@ -32,7 +33,8 @@ SolverOptions read_solver(const Setting& solver, const ValueReader& values) {
   options.precision = choice<Precision>(solver.at("precision"), precision_names);
   require_word(solver.at("reproducible"), "false", "true");
 
-  if (options.relaxation <= 0 || options.relaxation >= 2) solver.at("relaxation").refuse("must be above 0 and below 2");
+  if (options.relaxation <= 0 || options.relaxation >= 2)
+    solver.at("relaxation").refuse("must be above 0 and below 2");
   const std::string_view method = name_in(method_names, options.method);
   const bool takes_preconditioner = options.method == Method::automatic || options.method == Method::cg;
   if (!takes_preconditioner && !is_word(*preconditioner, "auto") && !is_word(*preconditioner, "none") &&
@@ -45,18 +47,21 @@ SolverOptions read_solver(const Setting& solver, const ValueReader& values) {
 void read_device(const Setting& device, ExecutionOptions& options) {
   const std::string word = lower_case(device.text);
   if (!word.starts_with("gpu:")) {
-    options.device = choice<DeviceKind>(device, std::to_array<std::string_view>({"auto", "gpu", "cpu", "gpu:N"}));
+    options.device =
+        choice<DeviceKind>(device, std::to_array<std::string_view>({"auto", "gpu", "cpu", "gpu:N"}));
     return;
   }
   const auto ordinal = parse_integer(std::string_view(word).substr(4));
-  if (!ordinal || *ordinal < 0 || *ordinal > 9999) device.refuse("expected a GPU's number after 'gpu:', as --devices lists it");
+  if (!ordinal || *ordinal < 0 || *ordinal > 9999)
+    device.refuse("expected a GPU's number after 'gpu:', as --devices lists it");
   options.device = DeviceKind::gpu;
   options.gpu = static_cast<int>(*ordinal);
 }
 
 ExecutionOptions read_execution(const Setting& execution, const ValueReader& values) {
   const auto count_or_auto = [&](const char* name, Count highest) {
-    return is_word(execution.at(name), "auto") ? 0 : static_cast<int>(values.count(execution.at(name), 1, highest));
+    return is_word(execution.at(name), "auto") ? 0
+                                               : static_cast<int>(values.count(execution.at(name), 1, highest));
   };
   ExecutionOptions options;
   read_device(execution.at("device"), options);
@@ -89,7 +94,8 @@ OutputOptions read_output(const Setting& root, const ValueReader& values) {
   if (const Setting* every = output.find("every")) {
     options.every = values.count(*every, 1, largest_count);
     if (options.solutions.empty()) every->refuse("snapshots need output.solution for their name");
-    if (root.find("time") == nullptr && root.find("sweep") == nullptr) every->refuse("snapshots need 'time' or 'sweep'");
+    if (root.find("time") == nullptr && root.find("sweep") == nullptr)
+      every->refuse("snapshots need 'time' or 'sweep'");
   }
   if (const Setting* report = output.find("report")) options.report = output_path(*report);
   if (const Setting* system = output.find("system")) options.system = output_path(*system);
@@ -102,10 +108,12 @@ Expectations read_expectations(const Setting& root, const ValueReader& values) {
   if (const Setting* status = expect.find("status")) {
     expectations.status = choice<Status>(*status, status_names, {"refinement_limit"});
   }
-  if (const Setting* most = expect.find("max_iterations")) expectations.max_iterations = values.count(*most, 0, largest_count);
+  if (const Setting* most = expect.find("max_iterations"))
+    expectations.max_iterations = values.count(*most, 0, largest_count);
   if (const Setting* most = expect.find("max_error")) {
     expectations.max_error = values.non_negative(*most);
-    if (root.at("problem").find("exact") == nullptr) most->refuse("needs problem.exact to measure the error against");
+    if (root.at("problem").find("exact") == nullptr)
+      most->refuse("needs problem.exact to measure the error against");
   }
   return expectations;
 }
@@ -116,22 +124,27 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
   const Method method = config.solver.method;
   const PreconditionerKind preconditioner = config.solver.preconditioner;
   if (method == Method::multigrid || preconditioner == PreconditionerKind::multigrid) {
-    root.at("solver").at(method == Method::multigrid ? "method" : "preconditioner")
+    root.at("solver")
+        .at(method == Method::multigrid ? "method" : "preconditioner")
         .refuse("multigrid needs a grid; for a matrix use cg with the jacobi preconditioner");
   }
   if (a.asymmetry && method != Method::jacobi) {
     const auto [row, column, value] = *a.asymmetry;
-    const std::string finding = fmt::format("the matrix is not symmetric: entry ({0}, {1}) is {2} and entry ({1}, {0}) is {3}",
-                                            row + 1, column + 1, value, a.matrix.at(column, row));
+    const std::string finding =
+        fmt::format("the matrix is not symmetric: entry ({0}, {1}) is {2} and entry ({1}, {0}) is {3}", row + 1,
+                    column + 1, value, a.matrix.at(column, row));
     if (method == Method::automatic) {
-      matrix.refuse(finding + ". This version has no general method for that; solver.method: jacobi works if the diagonal dominates");
+      matrix.refuse(finding +
+                    ". This version has no general method for that; solver.method: jacobi works if the "
+                    "diagonal dominates");
     }
     config.warnings.push_back(finding + "; CG may fail");
   }
   if (method != Method::jacobi && preconditioner == PreconditionerKind::none) return;
   for (Count row = 0; row < a.matrix.rows; ++row) {
     if (a.matrix.at(row, row) == 0) {
-      matrix.refuse(fmt::format("the diagonal is zero in row {}, so Jacobi cannot be used, as method or as preconditioner", row + 1));
+      matrix.refuse(fmt::format(
+          "the diagonal is zero in row {}, so Jacobi cannot be used, as method or as preconditioner", row + 1));
     }
   }
 }
@@ -148,12 +161,14 @@ Config read_config(const Setting& root, InputFiles& files) {
 
   const Setting& problem = root.at("problem");
   if (problem.find("matrix") != nullptr) {
-    check_method_suits(*config.problem.emplace<MatrixProblem>(read_matrix_problem(problem, values)).a, root, config);
+    check_method_suits(*config.problem.emplace<MatrixProblem>(read_matrix_problem(problem, values)).a, root,
+                       config);
     return config;
   }
   const Grid& grid = config.problem.emplace<GridProblem>(read_grid_problem(problem, values)).grid;
   if (const Setting* time = root.find("time")) {
-    if (const Setting* guess = problem.find("initial_guess")) guess->refuse("each time step starts from the last; use time.initial");
+    if (const Setting* guess = problem.find("initial_guess"))
+      guess->refuse("each time step starts from the last; use time.initial");
     config.time = read_time(*time, grid, values);
   }
   return config;

@@ -11,7 +11,8 @@ Grid read_grid(const Setting& setting, const ValueReader& values) {
   const Setting& cells = setting.at("cells");
   Grid grid;
   grid.dimensions = static_cast<int>(items_of(cells).size());
-  if (grid.dimensions < 1 || grid.dimensions > 3) cells.refuse("expected one, two or three counts, such as [256, 256]");
+  if (grid.dimensions < 1 || grid.dimensions > 3)
+    cells.refuse("expected one, two or three counts, such as [256, 256]");
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     grid.cells.counts.at(axis) = values.count(items_of(cells)[axis], 1, max_kernel_cells);
   }
@@ -31,10 +32,12 @@ Grid read_grid(const Setting& setting, const ValueReader& values) {
 }
 
 /// Empty for a periodic side.
-std::optional<BoundaryCondition> read_condition(const Setting& setting, int dimensions, const ValueReader& values) {
+std::optional<BoundaryCondition> read_condition(const Setting& setting, int dimensions,
+                                                const ValueReader& values) {
   if (is_word(setting, "periodic")) return std::nullopt;
   if (!setting.is_map() || setting.children.size() != 1) {
-    setting.refuse("expected one of: periodic, {dirichlet: VALUE}, {neumann: VALUE}, {robin: {a: A, b: B, value: VALUE}}");
+    setting.refuse(
+        "expected one of: periodic, {dirichlet: VALUE}, {neumann: VALUE}, {robin: {a: A, b: B, value: VALUE}}");
   }
   const Setting& given = setting.children.front();
   Setting kind = given;
@@ -55,7 +58,8 @@ std::optional<BoundaryCondition> read_condition(const Setting& setting, int dime
 void read_boundary(const Setting& boundary, const ValueReader& values, GridProblem& problem) {
   const int dimensions = problem.grid.dimensions;
   for (const Setting& entry : boundary.children) {
-    if (entry.name != "all" && entry.name.front() - 'x' >= dimensions) entry.refuse(fmt::format("the grid is {}D", dimensions));
+    if (entry.name != "all" && entry.name.front() - 'x' >= dimensions)
+      entry.refuse(fmt::format("the grid is {}D", dimensions));
     read_condition(entry, dimensions, values);  // Checked even if something more specific beats it.
   }
   for (int axis = 0; axis < dimensions; ++axis) {
@@ -90,8 +94,9 @@ GridProblem read_grid_problem(const Setting& setting, const ValueReader& values)
   const Grid& grid = problem.grid = read_grid(setting.at("grid"), values);
   const Setting& diffusion = setting.at("diffusion");
   if (diffusion.is_list() && std::ssize(diffusion.children) != grid.dimensions) {
-    diffusion.refuse(fmt::format("expected one field, or a list of {}, one for each axis; inside [ ], quote a formula that has commas",
-                                 grid.dimensions));
+    diffusion.refuse(fmt::format(
+        "expected one field, or a list of {}, one for each axis; inside [ ], quote a formula that has commas",
+        grid.dimensions));
   }
   problem.diffusion.clear();
   for (const Setting& item : items_of(diffusion)) problem.diffusion.push_back(values.field(item, grid));
@@ -111,12 +116,14 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
   if (const Setting* rhs = setting.find("rhs")) {
     problem.rhs = values.files().vector(*rhs, matrix.rows);
   } else if (problem.a->rows_sum_to_zero) {
-    setting.at("matrix").refuse("its rows sum to zero, so the default right-hand side A·1 is zero; give problem.rhs or --rhs");
+    setting.at("matrix").refuse(
+        "its rows sum to zero, so the default right-hand side A·1 is zero; give problem.rhs or --rhs");
   } else {
     problem.rhs = std::make_shared<const std::vector<double>>(matrix.row_sums());
   }
   const Setting* guess = setting.find("initial_guess");
-  if (guess != nullptr && guess->text != "0") problem.initial_guess = values.files().vector(*guess, matrix.rows);
+  if (guess != nullptr && guess->text != "0")
+    problem.initial_guess = values.files().vector(*guess, matrix.rows);
   return problem;
 }
 
@@ -128,7 +135,8 @@ TimeInterval read_time(const Setting& time, const Grid& grid, const ValueReader&
   interval.end = values.number(time.at("end"));
   interval.step = values.formula(time.at("step"), 0);
   interval.scheme = choice<TimeScheme>(time.at("scheme"), schemes);
-  if (interval.end <= interval.start) time.at("end").refuse(fmt::format("must come after the start, {}", interval.start));
+  if (interval.end <= interval.start)
+    time.at("end").refuse(fmt::format("must come after the start, {}", interval.start));
   interval.step_at(interval.start);
   return interval;
 }

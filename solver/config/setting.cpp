@@ -17,7 +17,9 @@ const Setting* Setting::find(std::string_view child) const {
   return is_map() && found != children.end() ? &*found : nullptr;
 }
 
-Setting* Setting::find(std::string_view child) { return const_cast<Setting*>(std::as_const(*this).find(child)); }
+Setting* Setting::find(std::string_view child) {
+  return const_cast<Setting*>(std::as_const(*this).find(child));
+}
 
 const Setting& Setting::at(std::string_view child) const {
   const Setting* found = find(child);
@@ -50,9 +52,11 @@ void Setting::set_dotted(std::string_view dotted_key, Setting value) {
 }
 
 void Setting::require_keys(std::span<const std::string_view> allowed) const {
-  if (!is_map() && kind != Kind::empty) refuse(fmt::format("expected 'key: value' entries (allowed: {})", fmt::join(allowed, ", ")));
+  if (!is_map() && kind != Kind::empty)
+    refuse(fmt::format("expected 'key: value' entries (allowed: {})", fmt::join(allowed, ", ")));
   for (const Setting& child : children) {
-    if (std::ranges::count(allowed, child.name) == 0) child.refuse("unknown key" + suggestion(child.name, allowed));
+    if (std::ranges::count(allowed, child.name) == 0)
+      child.refuse("unknown key" + suggestion(child.name, allowed));
   }
 }
 

@@ -28,7 +28,8 @@ struct Setting {
 
   /// Refuses repeated keys and expands aliases and merge keys. `source` names the text in errors; with
   /// `numbered`, line numbers are added to it.
-  static Setting parse(const std::string& yaml, const std::string& source, const Path& folder, bool numbered = true);
+  static Setting parse(const std::string& yaml, const std::string& source, const Path& folder,
+                       bool numbered = true);
 
   bool is_map() const { return kind == Kind::map; }
   bool is_list() const { return kind == Kind::list; }

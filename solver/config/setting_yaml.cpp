@@ -33,7 +33,8 @@ class Converter {
     Setting setting{.key = key, .place = place(mark), .folder = folder_};
     // Aliases can refer to themselves, or multiply a small file.
     if (depth > max_depth || ++nodes_ > max_nodes) {
-      throw InputError(fmt::format("{}: more than {} values or {} levels, with aliases expanded", setting.place, max_nodes, max_depth));
+      throw InputError(fmt::format("{}: more than {} values or {} levels, with aliases expanded", setting.place,
+                                   max_nodes, max_depth));
     }
     if (node.IsScalar()) {
       setting.kind = Kind::scalar;
@@ -41,7 +42,8 @@ class Converter {
     } else if (node.IsSequence()) {
       setting.kind = Kind::list;
       for (const YAML::Node& item : node) {
-        setting.children.push_back(convert(item, item.Mark(), fmt::format("{}[{}]", key, setting.children.size()), depth + 1));
+        setting.children.push_back(
+            convert(item, item.Mark(), fmt::format("{}[{}]", key, setting.children.size()), depth + 1));
       }
     } else if (node.IsMap()) {
       setting.kind = Kind::map;
@@ -57,7 +59,8 @@ class Converter {
     for (const auto& entry : node) {
       if (!entry.first.IsScalar()) throw InputError(place(entry.first.Mark()) + ": a key must be a plain word");
       const std::string& name = entry.first.Scalar();
-      Setting child = convert(entry.second, entry.first.Mark(), map.key.empty() ? name : map.key + '.' + name, depth);
+      Setting child =
+          convert(entry.second, entry.first.Mark(), map.key.empty() ? name : map.key + '.' + name, depth);
       child.name = name;
       if (!names.insert(name).second) child.refuse("this key is repeated");
       if (name != "<<") {

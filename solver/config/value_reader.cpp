@@ -13,7 +13,8 @@ namespace {
 
 bool is_identifier(const std::string& name) {
   const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 && std::ranges::all_of(name, is_allowed);
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(name, is_allowed);
 }
 
 }  // namespace
@@ -24,7 +25,8 @@ std::size_t choice_index(const Setting& setting, std::span<const std::string_vie
   if (const auto found = std::ranges::find(names, word); found != names.end()) return found - names.begin();
   if (word.empty()) setting.refuse(fmt::format("expected one of: {}", fmt::join(names, ", ")));
   if (std::ranges::count(not_built, word) != 0) {
-    setting.refuse(fmt::format("this version does not support '{}' (allowed: {})", word, fmt::join(names, ", ")));
+    setting.refuse(
+        fmt::format("this version does not support '{}' (allowed: {})", word, fmt::join(names, ", ")));
   }
   setting.refuse(fmt::format("unknown value {}{}", in_quotes(setting.text), suggestion(word, names)));
 }
@@ -35,13 +37,16 @@ std::span<const Setting> items_of(const Setting& setting) {
   return setting.is_list() ? std::span(setting.children) : std::span(&setting, 1);
 }
 
-ValueReader::ValueReader(const Setting& root, InputFiles& files) : files_(files), has_time_(root.find("time") != nullptr) {
+ValueReader::ValueReader(const Setting& root, InputFiles& files)
+    : files_(files), has_time_(root.find("time") != nullptr) {
   const Setting* parameters = root.find("parameters");
   if (parameters == nullptr || parameters->kind == Setting::Kind::empty) return;
   if (!parameters->is_map()) parameters->refuse("expected 'name: number' entries");
   for (const Setting& parameter : parameters->children) {
-    if (!is_identifier(parameter.name)) parameter.refuse("a name has letters, digits and _, and starts with no digit");
-    if (Formula::is_reserved(parameter.name)) parameter.refuse("formulas already use this name; choose another");
+    if (!is_identifier(parameter.name))
+      parameter.refuse("a name has letters, digits and _, and starts with no digit");
+    if (Formula::is_reserved(parameter.name))
+      parameter.refuse("formulas already use this name; choose another");
     const double value = number(parameter);
     parameters_[parameter.name] = value;
   }
@@ -49,7 +54,8 @@ ValueReader::ValueReader(const Setting& root, InputFiles& files) : files_(files)
 
 double ValueReader::number(const Setting& setting) const {
   const Formula formula = compile(setting, "a number");
-  if (formula.varies_in_space() || formula.varies_in_time()) setting.refuse("this number cannot depend on x, y, z or t");
+  if (formula.varies_in_space() || formula.varies_in_time())
+    setting.refuse("this number cannot depend on x, y, z or t");
   const double value = formula.at_time(0);
   if (!std::isfinite(value)) setting.refuse(fmt::format("{} is not finite", in_quotes(setting.text)));
   return value;
@@ -63,7 +69,8 @@ double ValueReader::non_negative(const Setting& setting) const {
 
 Count ValueReader::count(const Setting& setting, Count lowest, Count highest) const {
   const double value = number(setting);
-  if (value != std::floor(value) || value < static_cast<double>(lowest) || value > static_cast<double>(highest)) {
+  if (value != std::floor(value) || value < static_cast<double>(lowest) ||
+      value > static_cast<double>(highest)) {
     setting.refuse(fmt::format("is {}; it must be a whole number from {} to {}", value, lowest, highest));
   }
   return static_cast<Count>(value);
@@ -82,7 +89,8 @@ Field ValueReader::formula(const Setting& setting, int dimensions) const {
 }
 
 Field ValueReader::field(const Setting& setting, const Grid& grid) const {
-  if (extension_of(setting.text) == ".npy") setting.refuse(fmt::format("write a file as {{file: {}}}", setting.text));
+  if (extension_of(setting.text) == ".npy")
+    setting.refuse(fmt::format("write a file as {{file: {}}}", setting.text));
   if (!setting.is_map()) return formula(setting, grid.dimensions);
   setting.require_keys({"file"});
   return {0, files_.field(setting.at("file"), grid), setting.origin()};

@@ -15,7 +15,8 @@ FieldSampler::FieldSampler(Executor& executor, const Grid& grid, Field field, Si
   if (!field_.values) return;
   const std::vector<double>& values = *field_.values;
   if (std::ssize(values) != grid.cells.cells()) {
-    throw InputError(fmt::format("{}: has {} values for {} cells", field_.origin, values.size(), grid.cells.cells()));
+    throw InputError(
+        fmt::format("{}: has {} values for {} cells", field_.origin, values.size(), grid.cells.cells()));
   }
   const auto refused = std::ranges::find_if(values, [&](double value) { return !allows(value); });
   if (refused != values.end()) refuse_cell({refused - values.begin(), *refused}, 0);
@@ -65,7 +66,9 @@ void FieldSampler::add_wall_term(double t, Side side, const GridCoefficients& co
   }
 }
 
-bool FieldSampler::allows(double value) const { return std::isfinite(value) && (sign_ == Sign::any || value > 0); }
+bool FieldSampler::allows(double value) const {
+  return std::isfinite(value) && (sign_ == Sign::any || value > 0);
+}
 
 double FieldSampler::uniform_value(double t) const {
   const double value = field_.formula.at_time(t);
@@ -79,7 +82,8 @@ FormulaCode FieldSampler::code() {
 }
 
 Cell FieldSampler::cell_of(Count index) const {
-  return cell_from_index(static_cast<Index>(index), static_cast<Index>(grid_.cells[0]), static_cast<Index>(grid_.cells[1]));
+  return cell_from_index(static_cast<Index>(index), static_cast<Index>(grid_.cells[0]),
+                         static_cast<Index>(grid_.cells[1]));
 }
 
 void FieldSampler::refuse(double value, const std::string& place, double t) const {

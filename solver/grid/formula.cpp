@@ -23,9 +23,10 @@ struct Symbol {
 
 constexpr auto variables = std::to_array<Symbol>({{"x", x}, {"y", y}, {"z", z}, {"t", t}});
 constexpr auto functions = std::to_array<Symbol>(
-    {{"sin", sin},   {"cos", cos},   {"tan", tan},     {"asin", asin},   {"acos", acos}, {"atan", atan}, {"atan2", atan2},
-     {"sinh", sinh}, {"cosh", cosh}, {"tanh", tanh},   {"exp", exp},     {"log", log},   {"sqrt", sqrt}, {"abs", abs},
-     {"min", min},   {"max", max},   {"floor", floor}, {"hypot", hypot}, {"pow", power}, {"erf", erf},   {"if", choose}});
+    {{"sin", sin},     {"cos", cos},   {"tan", tan},   {"asin", asin}, {"acos", acos},   {"atan", atan},
+     {"atan2", atan2}, {"sinh", sinh}, {"cosh", cosh}, {"tanh", tanh}, {"exp", exp},     {"log", log},
+     {"sqrt", sqrt},   {"abs", abs},   {"min", min},   {"max", max},   {"floor", floor}, {"hypot", hypot},
+     {"pow", power},   {"erf", erf},   {"if", choose}});
 // Longer symbols come before their prefixes.
 constexpr auto comparisons = std::to_array<Symbol>(
     {{"<=", less_equal}, {">=", greater_equal}, {"==", equal}, {"!=", not_equal}, {"<", less}, {">", greater}});
@@ -117,7 +118,8 @@ class Compiler {
     skip([](char c) { return is_digit(c) || c == '.'; });
     const std::string_view rest = text_.substr(position_);
     const std::size_t digit = rest.size() > 1 && (rest[1] == '+' || rest[1] == '-') ? 2 : 1;
-    if (rest.size() > digit && std::string_view("eEdD").find(rest[0]) != std::string_view::npos && is_digit(rest[digit])) {
+    if (rest.size() > digit && std::string_view("eEdD").find(rest[0]) != std::string_view::npos &&
+        is_digit(rest[digit])) {
       position_ += digit;
       skip(is_digit);
     }
@@ -146,7 +148,8 @@ class Compiler {
 
   void call(std::string_view word, Operation function) {
     const int count = operand_count(function);
-    const std::string usage = fmt::format("{} takes {} argument{} in brackets", word, count, count == 1 ? "" : "s");
+    const std::string usage =
+        fmt::format("{} takes {} argument{} in brackets", word, count, count == 1 ? "" : "s");
     for (int n = 0; n < count; ++n) {
       if (!accept(n == 0 ? "(" : ",")) fail(usage);
       nested(&Compiler::expression);
@@ -170,7 +173,8 @@ class Compiler {
   }
 
   void push(Instruction instruction) {
-    if (++depth_ > formula_stack_size) fail(fmt::format("more than {} values are pending here", formula_stack_size));
+    if (++depth_ > formula_stack_size)
+      fail(fmt::format("more than {} values are pending here", formula_stack_size));
     code_.push_back(instruction);
   }
 
@@ -193,7 +197,8 @@ class Compiler {
   }
 
   char peek() {
-    while (position_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[position_])) != 0) ++position_;
+    while (position_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[position_])) != 0)
+      ++position_;
     return position_ < text_.size() ? text_[position_] : '\0';
   }
 

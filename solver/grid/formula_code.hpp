@@ -40,7 +40,7 @@ using SpaceTime = std::array<double, 4>;
 GS_HD double apply_operation(Operation operation, double a, double b, double c) {
   const auto truth = [](bool value) { return value ? 1.0 : 0.0; };
   switch (operation) {
-    // clang-format off
+      // clang-format off
     case Operation::negate: return -a;
     case Operation::logical_not: return truth(a == 0);
     case Operation::sin: return std::sin(a);
@@ -102,7 +102,8 @@ struct FormulaCode {
       } else {
         depth -= operands - 1;
         // NOLINTNEXTLINE(clang-analyzer-core.*): the compiler has checked the stack's depth.
-        top = apply_operation(operation, operands > 1 ? below[depth] : top, operands > 2 ? below[depth + 1] : top, top);
+        top = apply_operation(operation, operands > 1 ? below[depth] : top,
+                              operands > 2 ? below[depth + 1] : top, top);
       }
     }
     return top;

@@ -15,18 +15,20 @@ void Grid::validate() const {
       throw InputError(fmt::format("a {}D grid cannot have {} cells along {}", dimensions, cells[axis], name));
     }
     if (!(upper[axis] > lower[axis])) {
-      throw InputError(fmt::format("along {}, upper ({}) must be above lower ({})", name, upper[axis], lower[axis]));
+      throw InputError(
+          fmt::format("along {}, upper ({}) must be above lower ({})", name, upper[axis], lower[axis]));
     }
     if (!std::isnormal(spacing(axis) * spacing(axis))) {
-      throw InputError(fmt::format("along {}, a cell size of {} is out of range; use other units", name, spacing(axis)));
+      throw InputError(
+          fmt::format("along {}, a cell size of {} is out of range; use other units", name, spacing(axis)));
     }
     total *= static_cast<double>(cells[axis]);
   }
   for (int axis = 0; axis < dimensions; ++axis) {
     const double faces = total + total / static_cast<double>(cells[axis]);
     if (faces > static_cast<double>(max_kernel_cells)) {
-      throw InputError(fmt::format("{:.0f} cells are too many; a grid may have {} cell faces along each axis", total,
-                                   max_kernel_cells));
+      throw InputError(fmt::format("{:.0f} cells are too many; a grid may have {} cell faces along each axis",
+                                   total, max_kernel_cells));
     }
   }
 }

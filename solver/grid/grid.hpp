@@ -16,7 +16,9 @@ struct Grid {
   std::array<double, 3> lower{0, 0, 0};
   std::array<double, 3> upper{1, 1, 1};
 
-  GS_HD double spacing(int axis) const { return (upper[axis] - lower[axis]) / static_cast<double>(cells[axis]); }
+  GS_HD double spacing(int axis) const {
+    return (upper[axis] - lower[axis]) / static_cast<double>(cells[axis]);
+  }
 
   GS_HD SpaceTime centre(const Cell& cell, double t) const {
     SpaceTime point{0, 0, 0, t};

@@ -43,8 +43,10 @@ void GridOperator::set_coefficients(const GridCoefficients& coefficients) {
   bool constant = coefficients.reaction.is_constant();
   for (int a = 0; a < grid_.dimensions; ++a) {
     const double h = grid_.spacing(a);
-    const std::array walls{coefficients.walls.at(Side{a, false}.number()), coefficients.walls.at(Side{a, true}.number())};
-    axes_.at(a) = {grid_.cells[a], h, h, coefficients.diffusion.at(a).constant, coefficients.periodic.at(a), walls};
+    const std::array walls{coefficients.walls.at(Side{a, false}.number()),
+                           coefficients.walls.at(Side{a, true}.number())};
+    axes_.at(a) = {grid_.cells[a], h, h, coefficients.diffusion.at(a).constant, coefficients.periodic.at(a),
+                   walls};
     constant = constant && coefficients.diffusion.at(a).is_constant();
   }
   reaction_ = coefficients.reaction.is_constant() ? coefficients.reaction.constant : 0;
@@ -116,9 +118,11 @@ SparseMatrix GridOperator::assemble() const {
   const auto assemble = [](const auto& rows) { return assemble_rows(rows); };
   if (!stored()) return with_stencil(grid_, lattice_, constants(uniform_reaction()), assemble);
 
-  const std::array arrays{faces_[0].download(), faces_[1].download(), faces_[2].download(), cell_reaction_.download()};
+  const std::array arrays{faces_[0].download(), faces_[1].download(), faces_[2].download(),
+                          cell_reaction_.download()};
   const auto pointer = [&](int n) { return arrays.at(n).empty() ? nullptr : arrays.at(n).data(); };
-  const StoredCoefficients<double> on_host{{pointer(0), pointer(1), pointer(2)}, pointer(3), uniform_reaction()};
+  const StoredCoefficients<double> on_host{
+      {pointer(0), pointer(1), pointer(2)}, pointer(3), uniform_reaction()};
   return with_stencil(grid_, lattice_, on_host, assemble);
 }
 

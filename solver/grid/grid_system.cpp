@@ -42,8 +42,9 @@ void GridSystem::compute_rhs(View<double> b) {
 
 void GridSystem::sample_coefficients() {
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    coefficients_.diffusion.at(axis) =
-        axis < diffusion_.size() ? diffusion_[axis].sample(t_, diffusion_values_.at(axis)) : coefficients_.diffusion[0];
+    coefficients_.diffusion.at(axis) = axis < diffusion_.size()
+                                           ? diffusion_[axis].sample(t_, diffusion_values_.at(axis))
+                                           : coefficients_.diffusion[0];
   }
   coefficients_.reaction = reaction_->sample(t_, reaction_values_);
   coefficients_.periodic = problem_.periodic;
@@ -65,9 +66,10 @@ Wall GridSystem::wall_at(Side side) const {
   const Wall wall{condition.a.at_time(t_), condition.b.at_time(t_)};
   const bool opposite_signs = (wall.a < 0 && wall.b > 0) || (wall.a > 0 && wall.b < 0);
   if (!std::isfinite(wall.a + wall.b) || wall.a + wall.b == 0 || opposite_signs) {
-    throw InputError(fmt::format(
-        "{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite sign (n points outward)",
-        condition.value.origin, side.name(), wall.a, wall.b));
+    throw InputError(
+        fmt::format("{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite "
+                    "sign (n points outward)",
+                    condition.value.origin, side.name(), wall.a, wall.b));
   }
   return wall;
 }

@@ -34,8 +34,12 @@ struct Lattice {
   GS_HD Cell cell_at(const std::array<Index, 3>& at) const {
     return {at, at[0] + at[1] * strides[1] + at[2] * strides[2]};
   }
-  GS_HD Cell below(const Cell& cell, int axis) const { return moved(cell, axis, is_first(cell, axis) ? wrap[axis] : -1); }
-  GS_HD Cell above(const Cell& cell, int axis) const { return moved(cell, axis, is_last(cell, axis) ? -wrap[axis] : 1); }
+  GS_HD Cell below(const Cell& cell, int axis) const {
+    return moved(cell, axis, is_first(cell, axis) ? wrap[axis] : -1);
+  }
+  GS_HD Cell above(const Cell& cell, int axis) const {
+    return moved(cell, axis, is_last(cell, axis) ? -wrap[axis] : 1);
+  }
 
   GS_HD Index stride(int axis) const { return axis == 0 ? 1 : strides[axis]; }
   GS_HD Cell moved(Cell cell, int axis, Index steps) const {
@@ -115,7 +119,9 @@ struct StoredCoefficients {
   const T* cell_reaction = nullptr;
   T reaction{};
 
-  GS_HD T reaction_at(const Cell& cell) const { return cell_reaction != nullptr ? reaction + cell_reaction[cell.index] : reaction; }
+  GS_HD T reaction_at(const Cell& cell) const {
+    return cell_reaction != nullptr ? reaction + cell_reaction[cell.index] : reaction;
+  }
 
   template <int D>
   GS_HD StencilRow<T, D> row(const Lattice& lattice, const Cell& cell) const {
@@ -164,14 +170,17 @@ struct Stencil {
     const StencilRow<T, D> here = row(cell);
     const T centre = u(cell);
     T sum = (here.walls + here.reaction) * centre;
-    for_each_neighbour(here, cell, [&](T coupling, const Cell& next) { sum = std::fma(coupling, centre - u(next), sum); });
+    for_each_neighbour(here, cell,
+                       [&](T coupling, const Cell& next) { sum = std::fma(coupling, centre - u(next), sum); });
     return sum;
   }
 
   template <class U>
   GS_HD T magnitude(const Cell& cell, const U& u) const {
     T sum = std::fabs(diagonal(cell) * u(cell));
-    for_each_neighbour(row(cell), cell, [&](T coupling, const Cell& next) { sum = std::fma(coupling, std::fabs(u(next)), sum); });
+    for_each_neighbour(row(cell), cell, [&](T coupling, const Cell& next) {
+      sum = std::fma(coupling, std::fabs(u(next)), sum);
+    });
     return sum;
   }
 

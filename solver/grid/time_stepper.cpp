@@ -9,8 +9,9 @@ namespace graphsolve {
 double TimeInterval::step_at(double t) const {
   const double size = step.formula.at_time(t);
   if (!std::isfinite(size) || !std::isfinite(2 / size) || !(t + size > t)) {
-    throw InputError(fmt::format("{}: is {:.6g} when t = {:.6g}; it must be positive, finite and large enough to change t",
-                                 step.origin, size, t));
+    throw InputError(
+        fmt::format("{}: is {:.6g} when t = {:.6g}; it must be positive, finite and large enough to change t",
+                    step.origin, size, t));
   }
   return size;
 }

@@ -32,7 +32,8 @@ std::vector<double> read_npy_vector(const std::string& bytes, const Path& path, 
   }
   const auto bad = std::ranges::find_if(array.values, [](double value) { return !std::isfinite(value); });
   if (bad != array.values.end()) {
-    throw InputError(fmt::format("{}: element {} (counting from 0) is not finite", path.string(), bad - array.values.begin()));
+    throw InputError(fmt::format("{}: element {} (counting from 0) is not finite", path.string(),
+                                 bad - array.values.begin()));
   }
   return std::move(array.values);
 }
@@ -50,17 +51,20 @@ std::vector<double> read_text_vector(const std::string& text, const Path& path, 
 
 }  // namespace
 
-Shape shape_of(const Grid& grid) { return {grid.cells.counts.rend() - grid.dimensions, grid.cells.counts.rend()}; }
+Shape shape_of(const Grid& grid) {
+  return {grid.cells.counts.rend() - grid.dimensions, grid.cells.counts.rend()};
+}
 
 SparseMatrix read_system_matrix(const Path& path) {
   const MatrixMarket file = parse_matrix_market(read_file(path), path.string());
   if (file.rows != file.columns || file.rows == 0) {
-    throw InputError(fmt::format("{} is {} x {}; the matrix must be square and not empty", path.string(), file.rows, file.columns));
+    throw InputError(fmt::format("{} is {} x {}; the matrix must be square and not empty", path.string(),
+                                 file.rows, file.columns));
   }
   // Before anything is allocated for the rows that the header claims.
   if (std::ssize(file.entries) < file.rows) {
-    throw InputError(fmt::format("{} has {} rows but only {} entries, so some rows are empty", path.string(), file.rows,
-                                 file.entries.size()));
+    throw InputError(fmt::format("{} has {} rows but only {} entries, so some rows are empty", path.string(),
+                                 file.rows, file.entries.size()));
   }
   return file.to_sparse();
 }

@@ -32,7 +32,8 @@ void write_in_place(const Path& file, const Path& shown, const std::function<voi
 
 std::string read_file(const Path& path) {
   std::error_code error;
-  if (fs::is_directory(path, error)) throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
+  if (fs::is_directory(path, error))
+    throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
   std::ifstream in(path, std::ios::binary);
   std::string text;
   if (const auto size = fs::file_size(path, error); !error) text.reserve(size);
@@ -52,7 +53,8 @@ void write_file(const Path& path, const std::function<void(std::ostream&)>& writ
   const Path target = fs::weakly_canonical(fs::absolute(path), error);
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) fail_to_write(path, error.message());
-  const Path partial = target.parent_path() / fmt::format(".{}.{}.partial", target.filename().string(), getpid());
+  const Path partial =
+      target.parent_path() / fmt::format(".{}.{}.partial", target.filename().string(), getpid());
   try {
     write_in_place(partial, path, write);
     fs::rename(partial, target, error);

@@ -27,7 +27,8 @@ class Parser {
       }
       add(is_array_ ? read_array_entry() : read_coordinate_entry());
     }
-    if (lines_.next_data_line()) lines_.fail(fmt::format("more than the {} entries that the file declares", declared));
+    if (lines_.next_data_line())
+      lines_.fail(fmt::format("more than the {} entries that the file declares", declared));
     return std::move(matrix_);
   }
 
@@ -46,12 +47,14 @@ class Parser {
     std::string first;
     while (first.empty() && lines_.next_line()) first = lower_case(lines_.word());
     if (first != "%%matrixmarket" && first != "%matrixmarket") {
-      lines_.fail("the banner is missing; the file must start like '%%MatrixMarket matrix coordinate real general'");
+      lines_.fail(
+          "the banner is missing; the file must start like '%%MatrixMarket matrix coordinate real general'");
     }
     is_vector_ = banner_word("object", {"matrix", "vector"}) == "vector";
     is_array_ = banner_word("format", {"coordinate", "array"}) == "array";
     is_pattern_ = banner_word("field", {"real", "double", "integer", "pattern"}) == "pattern";
-    const std::string symmetry = banner_word("symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
+    const std::string symmetry =
+        banner_word("symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
     if (symmetry != "general") mirror_ = symmetry == "skew-symmetric" ? -1 : 1;
     lines_.expect_end_of_line("the object, format, field and symmetry");
     if (is_array_ && is_pattern_) lines_.fail("an array cannot be a pattern");
@@ -96,7 +99,9 @@ class Parser {
     // Mirroring a file that lists both triangles would silently double them.
     (entry.row > entry.column ? has_lower_ : has_upper_) = true;
     if (has_lower_ && has_upper_) {
-      lines_.fail("a symmetric file lists one triangle, but this one has entries in both; if it is whole, call it 'general'");
+      lines_.fail(
+          "a symmetric file lists one triangle, but this one has entries in both; if it is whole, call it "
+          "'general'");
     }
     matrix_.entries.push_back({entry.column, entry.row, mirror_ * entry.value});
   }
@@ -117,11 +122,13 @@ class Parser {
 
 }  // namespace
 
-MatrixMarket parse_matrix_market(std::string_view text, const std::string& name) { return Parser(text, name).parse(); }
+MatrixMarket parse_matrix_market(std::string_view text, const std::string& name) {
+  return Parser(text, name).parse();
+}
 
 void write_matrix_market(std::ostream& out, const SparseMatrix& matrix) {
-  out << fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix.rows, matrix.column_count,
-                     matrix.nonzeros());
+  out << fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix.rows,
+                     matrix.column_count, matrix.nonzeros());
   for (Count row = 0; row < matrix.rows; ++row) {
     for (Count n = matrix.offsets[row]; n < matrix.offsets[row + 1]; ++n) {
       out << fmt::format("{} {} {}\n", row + 1, matrix.columns[n] + 1, matrix.values[n]);

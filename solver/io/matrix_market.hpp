@@ -9,8 +9,8 @@
 
 namespace graphsolve {
 
-/// A file's entries with symmetry expanded; duplicates are still separate. Its size follows the file's, whatever
-/// the header claims.
+/// A file's entries with symmetry expanded; duplicates are still separate. Its size follows the file's,
+/// whatever the header claims.
 struct MatrixMarket {
   Count rows = 0;
   Count columns = 0;

@@ -57,7 +57,8 @@ std::string_view after_key(std::string_view header, std::string_view key) {
 
 Shape parse_shape(std::string_view text) {
   const std::size_t close = text.find(')');
-  if (!text.starts_with('(') || close == std::string_view::npos) throw InputError("its header has no valid shape");
+  if (!text.starts_with('(') || close == std::string_view::npos)
+    throw InputError("its header has no valid shape");
   Shape shape;
   for (text = without_leading(text.substr(1, close - 1), " "); !text.empty();) {
     const std::string_view word = text.substr(0, text.find_first_of(", L"));
@@ -71,11 +72,14 @@ Shape parse_shape(std::string_view text) {
 
 /// Takes the preamble and the header off `bytes`, and returns the header.
 std::string_view take_header(std::string_view& bytes) {
-  if (!bytes.starts_with(magic) || bytes.size() < magic.size() + 6) throw InputError("it is not a NumPy .npy file");
+  if (!bytes.starts_with(magic) || bytes.size() < magic.size() + 6)
+    throw InputError("it is not a NumPy .npy file");
   const char version = bytes[magic.size()];
-  if (version < 1 || version > 3) throw InputError(fmt::format("its format version, {}, is unknown", int{version}));
+  if (version < 1 || version > 3)
+    throw InputError(fmt::format("its format version, {}, is unknown", int{version}));
   bytes.remove_prefix(magic.size() + 2);
-  const auto length = static_cast<std::size_t>((version == 1 ? decode<std::uint16_t> : decode<std::uint32_t>)(bytes.data(), false));
+  const auto length = static_cast<std::size_t>(
+      (version == 1 ? decode<std::uint16_t> : decode<std::uint32_t>)(bytes.data(), false));
   bytes.remove_prefix(version == 1 ? 2 : 4);
   if (length > bytes.size()) throw InputError("it ends inside its header");
   const std::string_view header = bytes.substr(0, length);
@@ -99,13 +103,15 @@ NpyArray parse(std::string_view bytes) {
   description = description.substr(0, description.find_first_of("'\""));
   const auto* type = std::ranges::find(element_types, without_leading(description, "<>|="), &ElementType::code);
   if (type == element_types.end()) {
-    throw InputError(fmt::format("its element type is {}; save it as float64, float32 or integers", in_quotes(description)));
+    throw InputError(
+        fmt::format("its element type is {}; save it as float64, float32 or integers", in_quotes(description)));
   }
   NpyArray array{parse_shape(after_key(header, "shape")), {}};
   auto needed = static_cast<double>(type->bytes());  // A product of counts could overflow.
   for (const Count count : array.shape) needed *= static_cast<double>(count);
   if (needed != static_cast<double>(bytes.size())) {
-    throw InputError(fmt::format("shape {} needs {:.0f} bytes of data, but it has {}", to_string(array.shape), needed, bytes.size()));
+    throw InputError(fmt::format("shape {} needs {:.0f} bytes of data, but it has {}", to_string(array.shape),
+                                 needed, bytes.size()));
   }
   const bool column_major = after_key(header, "fortran_order").starts_with("True");
   array.values.resize(std::ssize(bytes) / type->bytes());
@@ -118,7 +124,9 @@ NpyArray parse(std::string_view bytes) {
 
 }  // namespace
 
-std::string to_string(const Shape& shape) { return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : ""); }
+std::string to_string(const Shape& shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
 
 NpyArray parse_npy(std::string_view bytes, const std::string& name) {
   try {
@@ -131,9 +139,11 @@ NpyArray parse_npy(std::string_view bytes, const std::string& name) {
 void write_npy(std::ostream& out, const Shape& shape, std::span<const double> values) {
   constexpr std::size_t preamble = 10;
   constexpr std::size_t alignment = 64;
-  std::string header = fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", to_string(shape));
+  std::string header =
+      fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", to_string(shape));
   header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ').push_back('\n');
-  out << magic << '\1' << '\0' << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256) << header;
+  out << magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
+      << static_cast<char>(header.size() / 256) << header;
   out.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(values.size_bytes()));
 }
 

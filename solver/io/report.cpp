@@ -1,7 +1,8 @@
 #include "solver/io/report.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace graphsolve {
 namespace {
@@ -40,7 +41,10 @@ void Report::warn(const std::string& warning) {
 }
 
 std::string Report::to_json() const {
-  Json json{{"format", 1}, {"status", name_of(status)}, {"device", on_gpu ? "gpu" : "cpu"}, {"device_name", device_name}};
+  Json json{{"format", 1},
+            {"status", name_of(status)},
+            {"device", on_gpu ? "gpu" : "cpu"},
+            {"device_name", device_name}};
   if (!device_note.empty()) json["device_note"] = device_note;
   json["mode"] = mode;
   json["method"] = method;
@@ -50,7 +54,8 @@ std::string Report::to_json() const {
   json["unknowns"] = unknowns;
   if (nonzeros) json["nonzeros"] = *nonzeros;
   if (!solves.empty()) add_figures(json, solves.back());
-  json["time_ms"] = {{"read", time_ms.read}, {"setup", time_ms.setup}, {"solve", time_ms.solve}, {"total", time_ms.total}};
+  json["time_ms"] = {
+      {"read", time_ms.read}, {"setup", time_ms.setup}, {"solve", time_ms.solve}, {"total", time_ms.total}};
   json["memory_bytes"] = memory_bytes;
   if (on_gpu) {
     json["graph"] = {{"captures", graph.captures},
@@ -65,7 +70,8 @@ std::string Report::to_json() const {
                       {"max_difference", verification->max_difference},
                       {"relative_difference", verification->relative_difference}};
   }
-  if (missed_expectations) json["expect"] = {{"held", missed_expectations->empty()}, {"missed", *missed_expectations}};
+  if (missed_expectations)
+    json["expect"] = {{"held", missed_expectations->empty()}, {"missed", *missed_expectations}};
   json["warnings"] = warnings;
   if (has_series) {
     json["solves"] = Json::array();

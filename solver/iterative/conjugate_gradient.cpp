@@ -11,12 +11,14 @@ ConjugateGradient::ConjugateGradient(Executor& executor, Count size, bool conjug
 void ConjugateGradient::record_iteration(Recorder& rec, const Iteration& it) const {
   Recurrence* recurrence = &it.scalars->recurrence;
   const DirectionBuffers p{even_p_.data(), odd_p_.data()};
-  const auto next_direction = [&]<class Z>(const Z* z) -> AnyDirection { return NextDirection<Z>{z, p, recurrence, it.r.data}; };
+  const auto next_direction = [&]<class Z>(const Z* z) -> AnyDirection {
+    return NextDirection<Z>{z, p, recurrence, it.r.data};
+  };
   const auto advance = [&](const auto& intake) { it.advance(rec, MinimisingStep{p, conjugate_}, intake); };
 
   const Preconditioned z = it.m.apply_dot(rec, it.r, &recurrence->rho);              // z = M⁻¹r, ρ = r·z
   it.a.apply_dot(rec, std::visit(next_direction, z), it.q, &it.scalars->curvature);  // p = z + βp, q = Ap, p·q
-  std::visit(advance, it.m.intake());                                                // x += αp, r −= αq, stop test
+  std::visit(advance, it.m.intake());  // x += αp, r −= αq, stop test
 }
 
 }  // namespace graphsolve

@@ -9,8 +9,8 @@ namespace {
 
 void validate(const LinearSystem& system, Count size, const StoppingCriteria& criteria) {
   if (system.a.size() != size || system.b.size != size || system.x.size != size) {
-    throw InputError(fmt::format("sizes differ: the solver has {} unknowns, A {} rows, b {} values and x {}", size,
-                                 system.a.size(), system.b.size, system.x.size));
+    throw InputError(fmt::format("sizes differ: the solver has {} unknowns, A {} rows, b {} values and x {}",
+                                 size, system.a.size(), system.b.size, system.x.size));
   }
   if (system.b.data == system.x.data) throw InputError("b and x must be different arrays");
   const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
@@ -67,7 +67,8 @@ void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool firs
 void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const {
   std::visit(
       [&]<class Intake>(const Intake& intake) {
-        rec.run(size(), StartRun<Intake>{intake, state_.data(), it.scalars, it.r, it.x, best_x_.view(), projects_rhs_});
+        rec.run(size(),
+                StartRun<Intake>{intake, state_.data(), it.scalars, it.r, it.x, best_x_.view(), projects_rhs_});
       },
       it.m.intake());
 }
@@ -75,7 +76,8 @@ void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const
 SolveResult IterativeMethod::result() const {
   const SolveState& state = *host_state_.data();
   const auto relative = [&](double norm) { return state.rhs_norm == 0 ? 0 : norm / state.rhs_norm; };
-  SolveResult result{state.status, state.iterations, relative(state.residual_norm), relative(state.rounding_floor)};
+  SolveResult result{state.status, state.iterations, relative(state.residual_norm),
+                     relative(state.rounding_floor)};
   if (projects_rhs_ && state.rhs_mean != 0) {
     const double removed = std::fabs(state.rhs_mean) * std::sqrt(static_cast<double>(size()));
     result.projected_out = removed / std::hypot(removed, state.rhs_norm);

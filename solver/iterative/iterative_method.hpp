@@ -43,7 +43,9 @@ class IterativeMethod {
   /// Relative residuals, from the start's to the last iteration's. Copies from the device.
   std::vector<double> residual_history() const;
   /// The history ends after a million iterations.
-  static Count history_size(const StoppingCriteria& criteria) { return std::min<Count>(criteria.max_iterations, 1'000'000) + 1; }
+  static Count history_size(const StoppingCriteria& criteria) {
+    return std::min<Count>(criteria.max_iterations, 1'000'000) + 1;
+  }
 
  protected:
   /// What an iteration works with.
@@ -55,7 +57,8 @@ class IterativeMethod {
     /// Records x += αp, r −= αq, the preconditioner's intake and the stop test, as one kernel.
     template <class Step, class Intake>
     void advance(Recorder& rec, const Step& step, const Intake& intake) const {
-      rec.run(r.size, Advance<Step, Intake>{step, intake, monitor, scalars, q, x, r, a.has_constant_null_space()});
+      rec.run(r.size,
+              Advance<Step, Intake>{step, intake, monitor, scalars, q, x, r, a.has_constant_null_space()});
     }
   };
 

@@ -144,7 +144,8 @@ struct Advance {
   }
   GS_HD Values read(const Cell& cell) const {
     const Index i = cell.index;
-    return {std::fma(step.alpha * step.p[i], unscale, x[i]), std::fma(-step.alpha, q[i], r[i] - mean), intake.read(cell)};
+    return {std::fma(step.alpha * step.p[i], unscale, x[i]), std::fma(-step.alpha, q[i], r[i] - mean),
+            intake.read(cell)};
   }
   /// After a failure α is zero. Should that spoil x (0·∞), the residual check restores the saved one.
   GS_HD void operator()(const Cell& cell, const Values& next, Accumulator& sums) const {

@@ -100,7 +100,8 @@ struct Monitor {
       s.residual_norm = 0;
       s.replace_x = 1;
     }
-    if (s.iterations < history.size) history.data[s.iterations] = s.rhs_norm == 0 ? 0 : s.residual_norm / s.rhs_norm;
+    if (s.iterations < history.size)
+      history.data[s.iterations] = s.rhs_norm == 0 ? 0 : s.residual_norm / s.rhs_norm;
 
     s.unfinished = is_over(s) ? 0 : 1;
     if (s.unfinished != 0) {
@@ -122,7 +123,9 @@ struct Monitor {
     s.best_residual_norm = s.best_rounding_floor = infinity;
   }
 
-  GS_HD double tolerance(const SolveState& s) const { return std::max(criteria.rtol * s.rhs_norm, criteria.atol); }
+  GS_HD double tolerance(const SolveState& s) const {
+    return std::max(criteria.rtol * s.rhs_norm, criteria.atol);
+  }
 
   /// Sets the final status if so.
   GS_HD bool is_over(SolveState& s) const {
@@ -140,7 +143,8 @@ struct Monitor {
     const bool stalled = s.runs > 1 && s.residual_norm > s.best_residual_norm / 2;
     const double best = std::min(s.residual_norm, s.best_residual_norm);
     const bool nearly_solved = best < 1e-5 * s.rhs_norm;
-    if (method_failed) return nearly_solved && best <= s.rounding_floor ? end_with(Status::rounding_limit) : true;
+    if (method_failed)
+      return nearly_solved && best <= s.rounding_floor ? end_with(Status::rounding_limit) : true;
     if (stalled) return end_with(nearly_solved ? Status::rounding_limit : Status::stagnated);
     if (s.iterations >= criteria.max_iterations) return end_with(Status::max_iterations);
     return control->stop != 0 && end_with(Status::interrupted);
@@ -187,7 +191,9 @@ struct ReplaceSolution {
   View<const double> saved;
   View<double> x;
 
-  GS_HD void operator()(const Cell& cell) const { x[cell.index] = state->rhs_norm == 0 ? 0 : saved[cell.index]; }
+  GS_HD void operator()(const Cell& cell) const {
+    x[cell.index] = state->rhs_norm == 0 ? 0 : saved[cell.index];
+  }
 };
 
 }  // namespace graphsolve

@@ -44,7 +44,8 @@ struct CsrRows {
   template <class X>
   GS_HD double magnitude(const Cell& row, const X& x) const {
     double sum = 0;
-    for (Index n = offsets[row.index]; n < offsets[row.index + 1]; ++n) sum += std::fabs(values[n] * x(column_of(n)));
+    for (Index n = offsets[row.index]; n < offsets[row.index + 1]; ++n)
+      sum += std::fabs(values[n] * x(column_of(n)));
     return sum;
   }
 

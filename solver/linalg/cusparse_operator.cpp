@@ -9,7 +9,8 @@ namespace {
 
 class CusparseOperator final : public RowOperator<CsrRows> {
  public:
-  CusparseOperator(Executor& executor, const CsrRows& rows, Count size, Count nonzeros, bool constant_null_space)
+  CusparseOperator(Executor& executor, const CsrRows& rows, Count size, Count nonzeros,
+                   bool constant_null_space)
       : RowOperator(rows, size, constant_null_space),
         // Unlike the default algorithm, this one repeats bit for bit.
         spmv_(executor, rows, size, nonzeros, CUSPARSE_SPMV_CSR_ALG2),
@@ -21,7 +22,9 @@ class CusparseOperator final : public RowOperator<CsrRows> {
 
   void apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
     std::visit(
-        [&]<class Z>(const NextDirection<Z>& direction) { rec.run(size(), StoreDirection<Z>{direction, input_.view()}); },
+        [&]<class Z>(const NextDirection<Z>& direction) {
+          rec.run(size(), StoreDirection<Z>{direction, input_.view()});
+        },
         p);
     apply(rec, input_.view(), q);
     rec.run(size(), DotProduct{input_.view(), q, curvature});

@@ -40,7 +40,8 @@ CusparseSpmv::CusparseSpmv(Executor& executor, const CsrRows& rows, Count size, 
   const Vector x = describe(placeholders.data());
   const Vector y = describe(placeholders.data() + size);
   std::size_t bytes = 0;
-  check(cusparseSpMV_bufferSize(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm, &bytes),
+  check(cusparseSpMV_bufferSize(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
+                                &bytes),
         "cusparseSpMV_bufferSize");
   workspace_ = Buffer<std::byte>(executor, static_cast<Count>(bytes));
   check(cusparseSpMV_preprocess(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm,

@@ -45,9 +45,7 @@ struct ApplyToDirection : RowKernel<Rows> {
   };
 
   GS_HD void begin() { direction.begin(); }
-  GS_HD Values read(const Cell& cell) const {
-    return {direction(cell), this->rows.product(cell, direction)};
-  }
+  GS_HD Values read(const Cell& cell) const { return {direction(cell), this->rows.product(cell, direction)}; }
   GS_HD void operator()(const Cell& cell, const Values& values, Accumulator& sum) const {
     direction.new_p[cell.index] = values.p;
     q[cell.index] = values.q;
@@ -97,9 +95,7 @@ struct StoreDirection {
   View<double> copy;
 
   GS_HD void begin() { direction.begin(); }
-  GS_HD double read(const Cell& cell) const {
-    return direction(cell);
-  }
+  GS_HD double read(const Cell& cell) const { return direction(cell); }
   GS_HD void operator()(const Cell& cell, double p) const {
     direction.new_p[cell.index] = p;
     copy[cell.index] = p;

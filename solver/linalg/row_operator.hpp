@@ -28,7 +28,9 @@ class RowOperator : public LinearOperator {
   void residual(Recorder& rec, const ResidualArguments& arguments) const override {
     rec.run(extent_, FreshResidual<Rows>{{rows_}, arguments});
   }
-  void diagonal(Recorder& rec, View<double> d) const override { rec.run(extent_, ExtractDiagonal<Rows>{{rows_}, d}); }
+  void diagonal(Recorder& rec, View<double> d) const override {
+    rec.run(extent_, ExtractDiagonal<Rows>{{rows_}, d});
+  }
 
  private:
   Rows rows_;

@@ -25,7 +25,8 @@ struct Balance {
 
 }  // namespace
 
-SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count, const std::vector<MatrixEntry>& entries) {
+SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count,
+                                        const std::vector<MatrixEntry>& entries) {
   std::vector<Count> row_start(rows + 1, 0);
   for (const MatrixEntry& entry : entries) {
     if (entry.row < 0 || entry.row >= rows || entry.column < 0 || entry.column >= column_count) {
@@ -47,7 +48,8 @@ SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count, const st
   matrix.values.reserve(entries.size());
   for (Count row = 0; row < rows; ++row) {
     const std::span line(by_row.begin() + row_start[row], by_row.begin() + row_start[row + 1]);
-    if (!std::ranges::is_sorted(line, {}, &MatrixEntry::column)) std::ranges::stable_sort(line, {}, &MatrixEntry::column);
+    if (!std::ranges::is_sorted(line, {}, &MatrixEntry::column))
+      std::ranges::stable_sort(line, {}, &MatrixEntry::column);
     for (const MatrixEntry& entry : line) {
       if (matrix.nonzeros() > matrix.offsets.back() && matrix.columns.back() == entry.column) {
         matrix.values.back() += entry.value;
@@ -88,7 +90,8 @@ std::optional<MatrixEntry> SparseMatrix::find_asymmetry() const {
     for (Count n = offsets[row]; n < offsets[row + 1]; ++n) {
       // Against the diagonal too, so that assembly noise in an entry that should be zero does not count.
       const double scale = std::max(std::fabs(values[n]), root_of_diagonal[row] * root_of_diagonal[columns[n]]);
-      if (std::fabs(values[n] - at(columns[n], row)) > 1e-10 * scale) return MatrixEntry{row, columns[n], values[n]};
+      if (std::fabs(values[n] - at(columns[n], row)) > 1e-10 * scale)
+        return MatrixEntry{row, columns[n], values[n]};
     }
   }
   return std::nullopt;

@@ -55,8 +55,12 @@ struct MeasureMean {
 
   GS_HD void begin() { estimate = refine ? *mean : 0; }
   GS_HD double read(const Cell& cell) const { return x[cell.index]; }
-  GS_HD void operator()(const Cell& /*cell*/, double value, Accumulator& sum) const { sum.add(value - estimate); }
-  GS_HD void finish(const Accumulator& sum) const { *mean = estimate + sum.value() / static_cast<double>(x.size); }
+  GS_HD void operator()(const Cell& /*cell*/, double value, Accumulator& sum) const {
+    sum.add(value - estimate);
+  }
+  GS_HD void finish(const Accumulator& sum) const {
+    *mean = estimate + sum.value() / static_cast<double>(x.size);
+  }
 };
 
 struct SubtractMean {

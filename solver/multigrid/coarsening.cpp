@@ -31,7 +31,8 @@ std::vector<LevelPlan> plan_levels(const std::array<UniformAxis, 3>& grid) {
   while (levels.size() < 2 || levels.back().extent().cells() > 1) {
     LevelPlan& fine = levels.back();
     LevelPlan coarse{fine.axes};
-    const double strongest = std::max({coupling_of(fine.axes[0]), coupling_of(fine.axes[1]), coupling_of(fine.axes[2])});
+    const double strongest =
+        std::max({coupling_of(fine.axes[0]), coupling_of(fine.axes[1]), coupling_of(fine.axes[2])});
     for (int a = 0; a < 3; ++a) {
       const bool is_weak = tolerated_anisotropy * coupling_of(fine.axes[a]) < strongest;
       fine.halves[a] = fine.axes[a].cells > 1 && !is_weak;

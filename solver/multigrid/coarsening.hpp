@@ -25,8 +25,8 @@ struct LevelPlan {
   std::array<double, 2> smoother_weights(double reaction, bool uniform) const;
 };
 
-/// From the grid down to a single cell, with at least two levels. Only strongly coupled axes are halved, because
-/// a point smoother leaves the error rough along the weak ones.
+/// From the grid down to a single cell, with at least two levels. Only strongly coupled axes are halved,
+/// because a point smoother leaves the error rough along the weak ones.
 std::vector<LevelPlan> plan_levels(const std::array<UniformAxis, 3>& grid);
 
 }  // namespace graphsolve

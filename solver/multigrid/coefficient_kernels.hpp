@@ -26,7 +26,9 @@ struct TypicalValue {
     count.merge(other.count);
   }
   double value() const {
-    return count.value() == 0 ? 0 : std::bit_cast<double>(static_cast<std::int64_t>(logarithms.value() / count.value()));
+    return count.value() == 0
+               ? 0
+               : std::bit_cast<double>(static_cast<std::int64_t>(logarithms.value() / count.value()));
   }
 };
 
@@ -59,7 +61,8 @@ struct ScaleCoefficients {
 
   GS_HD double read(const Cell& cell) const { return from[cell.index]; }
   GS_HD void operator()(const Cell& cell, double value) const {
-    to[cell.index] = static_cast<T>(std::clamp(scale * (value + offset), 0.0, std::numeric_limits<T>::max() * 0x1p-32));
+    to[cell.index] =
+        static_cast<T>(std::clamp(scale * (value + offset), 0.0, std::numeric_limits<T>::max() * 0x1p-32));
   }
 };
 
@@ -100,20 +103,24 @@ struct CoarsenFaces {
     if (upper) --parent.at[axis];
     const Index layer = upper ? aggregation.last_child(parent, axis) : aggregation.first_child(parent, axis);
     const bool is_wall = !periodic && (upper || at == 0);
-    const double stretch = is_wall ? coarse_widths[parent.at[axis]] / fine_widths[axis][layer]
-                                   : coarse_widths.distance(at) / fine_widths[axis].distance(upper ? layer + 1 : layer);
+    const double stretch =
+        is_wall ? coarse_widths[parent.at[axis]] / fine_widths[axis][layer]
+                : coarse_widths.distance(at) / fine_widths[axis].distance(upper ? layer + 1 : layer);
     double sum = 0;
     aggregation.for_each_child(parent, [&](const std::array<Index, 3>& child) {
       if (child[axis] != layer) return;
-      const double conductance = fine_faces[fine.lower_face(fine.cell_at(child), axis) + (upper ? fine.stride(axis) : 0)];
-      const double film_share = is_wall ? std::min(1.0, conductance * film_resistance[upper ? 1 : 0] / area(child)) : 0;
+      const double conductance =
+          fine_faces[fine.lower_face(fine.cell_at(child), axis) + (upper ? fine.stride(axis) : 0)];
+      const double film_share =
+          is_wall ? std::min(1.0, conductance * film_resistance[upper ? 1 : 0] / area(child)) : 0;
       sum += conductance / (film_share + (1 - film_share) * stretch);
     });
     coarse_faces[face.index] = periodic && coarse_widths.cells == 1 ? 0 : static_cast<T>(sum);
   }
 
   GS_HD double area(const std::array<Index, 3>& cell) const {
-    return fine_widths[0][cell[0]] * fine_widths[1][cell[1]] * fine_widths[2][cell[2]] / fine_widths[axis][cell[axis]];
+    return fine_widths[0][cell[0]] * fine_widths[1][cell[1]] * fine_widths[2][cell[2]] /
+           fine_widths[axis][cell[axis]];
   }
 };
 
@@ -129,13 +136,15 @@ struct CoarsenReaction {
 
   GS_HD void operator()(const Cell& parent) const {
     T sum = 0;
-    aggregation.for_each_child(parent, [&](const std::array<Index, 3>& child) { sum += coefficients.reaction_at(fine.cell_at(child)); });
+    aggregation.for_each_child(parent, [&](const std::array<Index, 3>& child) {
+      sum += coefficients.reaction_at(fine.cell_at(child));
+    });
     coarse_reaction[parent.index] = sum;
   }
 };
 
-/// With walls counted half, every row's eigenvalue bound stays 2, and the diagonal is the same beside a Dirichlet
-/// wall as inside.
+/// With walls counted half, every row's eigenvalue bound stays 2, and the diagonal is the same beside a
+/// Dirichlet wall as inside.
 template <class T, int D>
 struct InvertSmootherDiagonal {
   static constexpr const char* name = "smoother diagonal";

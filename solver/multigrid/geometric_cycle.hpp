@@ -5,8 +5,8 @@
 
 namespace graphsolve {
 
-/// The steps of `v_cycle` on geometric levels. `Launcher` is a Recorder or a team; `Self` adds the coarsest solve
-/// and says where vectors live.
+/// The steps of `v_cycle` on geometric levels. `Launcher` is a Recorder or a team; `Self` adds the coarsest
+/// solve and says where vectors live.
 template <class Self, class Op, class Launcher>
 struct GeometricSteps {
   using T = typename Op::T;
@@ -24,16 +24,19 @@ struct GeometricSteps {
   GS_HD void restrict_residual(int l) const {
     const Level<Op>& level = levels[l];
     const LevelVectors<T> v = vectors(l);
-    launcher.run(level.aggregation.coarse.extent(),
-                 RestrictResidual<Op>{{level.op}, level.aggregation, level.child_weights, v.b, v.x, vectors(l + 1).b});
+    launcher.run(
+        level.aggregation.coarse.extent(),
+        RestrictResidual<Op>{{level.op}, level.aggregation, level.child_weights, v.b, v.x, vectors(l + 1).b});
   }
 
   GS_HD void smooth_up(int l) const {
     const Level<Op>& level = levels[l];
     const LevelVectors<T> v = vectors(l);
     launcher.run(level.extent(),
-                 CorrectAndSweep<Op>{{level.op}, level.aggregation, level.weights[1], v.b, v.x, vectors(l + 1).x, v.temporary});
-    static_cast<const Self&>(*this).last_sweep(l, Sweep<Op>{{level.op}, level.weights[0], v.b, v.temporary, v.x});
+                 CorrectAndSweep<Op>{
+                     {level.op}, level.aggregation, level.weights[1], v.b, v.x, vectors(l + 1).x, v.temporary});
+    static_cast<const Self&>(*this).last_sweep(l,
+                                               Sweep<Op>{{level.op}, level.weights[0], v.b, v.temporary, v.x});
   }
 
   GS_HD LevelVectors<T> vectors(int l) const { return static_cast<const Self&>(*this).vectors_of(l); }
@@ -71,8 +74,12 @@ struct CoarseCycle {
 
   template <class Team>
   struct Steps : GeometricSteps<Steps<Team>, Op, const Team> {
-    GS_HD LevelVectors<T> vectors_of(int l) const { return this->levels[l].vectors_in(static_cast<T*>(this->launcher.scratch)); }
-    GS_HD void last_sweep(int l, const Sweep<Op>& sweep) const { this->launcher.run(this->levels[l].extent(), sweep); }
+    GS_HD LevelVectors<T> vectors_of(int l) const {
+      return this->levels[l].vectors_in(static_cast<T*>(this->launcher.scratch));
+    }
+    GS_HD void last_sweep(int l, const Sweep<Op>& sweep) const {
+      this->launcher.run(this->levels[l].extent(), sweep);
+    }
     GS_HD void solve_coarsest() const {
       const int l = this->count() - 1;
       this->launcher.run(1, SolveOneCell{this->levels[l], vectors_of(l)});

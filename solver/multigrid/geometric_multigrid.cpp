@@ -8,7 +8,8 @@ void GeometricMultigrid::refresh(const GridOperator& a, Precision precision) {
   const int dimensions = a.grid().dimensions;
   const bool stored = a.stored().has_value();
   if (const std::tuple kind{precision, dimensions, stored}; !hierarchy_ || kind != kind_) {
-    hierarchy_ = (precision == Precision::mixed ? make_hierarchy<float> : make_hierarchy<double>)(executor_, dimensions, stored);
+    hierarchy_ = (precision == Precision::mixed ? make_hierarchy<float>
+                                                : make_hierarchy<double>)(executor_, dimensions, stored);
     kind_ = kind;
   }
   hierarchy_->refresh(plan_for(a), a);
@@ -44,13 +45,15 @@ double estimate_multigrid_bytes(const GridProblem& problem, Precision precision)
   std::array<UniformAxis, 3> axes;
   for (int a = 0; a < grid.dimensions; ++a) {
     const Field& diffusion = problem.diffusion.at(problem.diffusion.size() == 1 ? 0 : a);
-    axes.at(a) = {grid.cells[a], grid.spacing(a), grid.spacing(a), uniform ? diffusion.formula.at_time(0) : 1, false, {}};
+    axes.at(a) = {
+        grid.cells[a], grid.spacing(a), grid.spacing(a), uniform ? diffusion.formula.at_time(0) : 1, false, {}};
   }
   double cells = 0;
   for (const LevelPlan& level : plan_levels(axes)) cells += static_cast<double>(level.extent().cells());
   double values = 3 * cells;
   if (!problem.has_uniform_coefficients()) {
-    values += (grid.dimensions + 2) * cells - (problem.reaction.is_uniform() ? static_cast<double>(grid.cells.cells()) : 0);
+    values += (grid.dimensions + 2) * cells -
+              (problem.reaction.is_uniform() ? static_cast<double>(grid.cells.cells()) : 0);
   }
   return values * (precision == Precision::mixed ? sizeof(float) : sizeof(double));
 }

@@ -14,12 +14,14 @@ class GeometricMultigrid final : public Preconditioner {
  public:
   explicit GeometricMultigrid(Executor& executor) : executor_(executor), measure_(executor) {}
 
-  /// Builds the levels for `a`'s present values, on the device. Storage and the cycle's topology stay as they are
-  /// unless the grid, or the anisotropy and with it the coarsening plan, has changed.
+  /// Builds the levels for `a`'s present values, on the device. Storage and the cycle's topology stay as they
+  /// are unless the grid, or the anisotropy and with it the coarsening plan, has changed.
   void refresh(const GridOperator& a, Precision precision);
 
   AnyIntake intake() const override { return hierarchy_->intake(); }
-  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override { return hierarchy_->apply_dot(rec, r, rho); }
+  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override {
+    return hierarchy_->apply_dot(rec, r, rho);
+  }
 
  private:
   HierarchyPlan plan_for(const GridOperator& a) const;

@@ -43,7 +43,9 @@ class GeometricHierarchy final : public Hierarchy {
     LevelVectors<T> finest;
     double* rho;
 
-    LevelVectors<T> vectors_of(int l) const { return l == 0 ? finest : this->levels[l].vectors_in(hierarchy.vectors_.data()); }
+    LevelVectors<T> vectors_of(int l) const {
+      return l == 0 ? finest : this->levels[l].vectors_in(hierarchy.vectors_.data());
+    }
     void solve_coarsest() const { this->launcher.run(hierarchy.coarse_cycle()); }
     void last_sweep(int l, const Sweep<Op>& sweep) const {
       if (l == 0) {
@@ -61,7 +63,8 @@ class GeometricHierarchy final : public Hierarchy {
       level.op.stencil.lattice = plans[l].lattice();
       if (l + 1 < plans.size()) {
         const auto& halves = plans[l].halves;
-        level.aggregation = {level.op.stencil.lattice.cells, plans[l + 1].lattice(), {halves[0], halves[1], halves[2]}};
+        level.aggregation = {
+            level.op.stencil.lattice.cells, plans[l + 1].lattice(), {halves[0], halves[1], halves[2]}};
       }
     }
     first_resident_ = find_first_resident();

@@ -16,8 +16,8 @@ struct HierarchyPlan {
   bool singular = false;
 };
 
-/// The levels in one precision, dimension and kind of coefficients. Its z is M⁻¹r over the plan's scale; CG does
-/// not notice such a factor.
+/// The levels in one precision, dimension and kind of coefficients. Its z is M⁻¹r over the plan's scale; CG
+/// does not notice such a factor.
 class Hierarchy : public Preconditioner {
  public:
   /// Works in place if the levels have the same sizes as before.

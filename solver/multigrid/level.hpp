@@ -39,8 +39,8 @@ struct Aggregation {
   }
 };
 
-/// A child's share in its parent's right-hand side, along one axis. With constant coefficients equations are per
-/// unit volume and these are volume fractions; with stored ones equations are summed, and these are 1.
+/// A child's share in its parent's right-hand side, along one axis. With constant coefficients equations are
+/// per unit volume and these are volume fractions; with stored ones equations are summed, and these are 1.
 template <class T>
 struct ChildWeights {
   T inner = 1;
@@ -76,7 +76,9 @@ struct InverseDiagonal<StoredCoefficients<T>> {
   const T* values;
 
   template <int D>
-  GS_HD T at(const Lattice& /*lattice*/, const Cell& cell) const { return values[cell.index]; }
+  GS_HD T at(const Lattice& /*lattice*/, const Cell& cell) const {
+    return values[cell.index];
+  }
 };
 
 /// A level's equations and its Jacobi smoother.
@@ -88,7 +90,9 @@ struct LevelOperator {
   Stencil<Coefficients, D> stencil;
   InverseDiagonal<Coefficients> inverse_diagonal;
 
-  GS_HD T step(const Cell& cell, T weight) const { return weight * inverse_diagonal.template at<D>(stencil.lattice, cell); }
+  GS_HD T step(const Cell& cell, T weight) const {
+    return weight * inverse_diagonal.template at<D>(stencil.lattice, cell);
+  }
 
   /// x + weight·D⁻¹(b − Ax) at one cell, where x is a function of a cell.
   template <class X>

@@ -12,7 +12,8 @@ struct LevelKernel {
   using T = typename Op::T;
   static constexpr int dimensions = Op::dimensions;
   /// As many as fit in registers.
-  static constexpr int batch = std::is_same_v<decltype(Op::stencil.coefficients), ConstantCoefficients<float>> ? 4 : 2;
+  static constexpr int batch =
+      std::is_same_v<decltype(Op::stencil.coefficients), ConstantCoefficients<float>> ? 4 : 2;
   Op op;
 };
 
@@ -56,13 +57,15 @@ struct RestrictResidual : LevelKernel<Op> {
       // Unrolled, so that all loads are in flight together.
       GS_UNROLL
       for (int n = 0; n < 1 << dimensions; ++n) {
-        const std::array<Index, 3> at{2 * parent.at[0] + (n & 1), 2 * parent.at[1] + ((n >> 1) & 1), 2 * parent.at[2] + (n >> 2)};
+        const std::array<Index, 3> at{2 * parent.at[0] + (n & 1), 2 * parent.at[1] + ((n >> 1) & 1),
+                                      2 * parent.at[2] + (n >> 2)};
         sum += share(parent, at, [n](int axis, bool upper) { return (((n >> axis) & 1) != 0) == upper; });
       }
     } else {
       aggregation.for_each_child(parent, [&](const std::array<Index, 3>& at) {
         sum += share(parent, at, [&](int axis, bool upper) {
-          return at[axis] == (upper ? aggregation.last_child(parent, axis) : aggregation.first_child(parent, axis));
+          return at[axis] ==
+                 (upper ? aggregation.last_child(parent, axis) : aggregation.first_child(parent, axis));
         });
       });
     }
@@ -80,8 +83,10 @@ struct RestrictResidual : LevelKernel<Op> {
     T weight = 1;
     GS_UNROLL
     for (int a = 0; a < dimensions; ++a) {
-      if (is_outer(a, false)) residual = std::fma(row.below[a], x[stencil.lattice.below(child, a).index] - centre, residual);
-      if (is_outer(a, true)) residual = std::fma(row.above[a], x[stencil.lattice.above(child, a).index] - centre, residual);
+      if (is_outer(a, false))
+        residual = std::fma(row.below[a], x[stencil.lattice.below(child, a).index] - centre, residual);
+      if (is_outer(a, true))
+        residual = std::fma(row.above[a], x[stencil.lattice.above(child, a).index] - centre, residual);
       const T at_end = is_outer(a, true) ? weights[a].last_child : weights[a].in_last_parent;
       weight *= aggregation.coarse.is_last(parent, a) ? at_end : weights[a].inner;
     }
@@ -101,7 +106,9 @@ struct CorrectAndSweep : LevelKernel<Op> {
   T* result;
 
   GS_HD T read(const Cell& cell) const {
-    const auto corrected = [&](const Cell& at) { return x[at.index] + coarse_x[aggregation.parent_index<Op::dimensions>(at)]; };
+    const auto corrected = [&](const Cell& at) {
+      return x[at.index] + coarse_x[aggregation.parent_index<Op::dimensions>(at)];
+    };
     return this->op.relaxed(cell, weight, b[cell.index], corrected);
   }
   GS_HD void operator()(const Cell& cell, T value) const { result[cell.index] = value; }

@@ -57,7 +57,9 @@ std::optional<double> parse_number(std::string_view text) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_whole<std::int64_t>(without_plus(text)); }
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  return parse_whole<std::int64_t>(without_plus(text));
+}
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -78,7 +80,8 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
     return lower.size() >= 3 && name.starts_with(lower) ? 1 : edit_distance(lower, lower_case(name));
   };
   const auto nearest = std::ranges::min_element(known, {}, distance);
-  const bool is_close = nearest != known.end() && distance(*nearest) <= std::min(lower.size() - 1, 1 + lower.size() / 3);
+  const bool is_close =
+      nearest != known.end() && distance(*nearest) <= std::min(lower.size() - 1, 1 + lower.size() / 3);
   const std::string guess = is_close ? fmt::format("; did you mean '{}'?", *nearest) : "";
   return fmt::format("{} (allowed: {})", guess, fmt::join(known, ", "));
 }

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
-#include <sys/wait.h>
-
 #include <nlohmann/json.hpp>
+#include <sys/wait.h>
 
 #include "graphs/cuda/gpu.hpp"
 #include "solver/config/options.hpp"
@@ -27,18 +26,22 @@ class Shell : public TemporaryFolder {
 
   Outcome run(const std::string& command) const {
     const Path programs = configured_path("GRAPHSOLVE_PROGRAMS", GRAPHSOLVE_PROGRAMS);
-    const std::string line = fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >out 2>err", path().string(), programs.string(), command);
-    const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): the test is of a shell's view
+    const std::string line = fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >out 2>err", path().string(),
+                                         programs.string(), command);
+    const int status =
+        std::system(line.c_str());  // NOLINT(bugprone-command-processor): the test is of a shell's view
     return {WEXITSTATUS(status), read_file(*this / "out"), read_file(*this / "err")};
   }
-  Outcome solve(const std::string& options) const { return run("solverapp --config in/c.yaml --set execution.device=cpu " + options); }
+  Outcome solve(const std::string& options) const {
+    return run("solverapp --config in/c.yaml --set execution.device=cpu " + options);
+  }
 };
 
 class SolverApp : public ExecutorTest {
  protected:
   static std::string command() {
-    return fmt::format("solverapp --config in/c.yaml --set execution.device={} --set execution.mode={} ", GetParam().gpu ? "gpu" : "cpu",
-                       name_in(mode_names, run_options().mode));
+    return fmt::format("solverapp --config in/c.yaml --set execution.device={} --set execution.mode={} ",
+                       GetParam().gpu ? "gpu" : "cpu", name_in(mode_names, run_options().mode));
   }
 };
 GS_ON_EVERY_EXECUTOR(SolverApp);
@@ -65,9 +68,11 @@ TEST_P(SolverApp, CtrlCKeepsTheOutputs) {
   const Shell shell;
   // The first point's snapshot shows that the program is running; the second point would take hours.
   const Outcome outcome = shell.run(
-      command() + "--set solver.method=jacobi --set solver.relaxation=1e-9 --set 'sweep.solver.max_iterations=[1, 1e11]' "
+      command() +
+      "--set solver.method=jacobi --set solver.relaxation=1e-9 --set 'sweep.solver.max_iterations=[1, 1e11]' "
       "--set output.solution=u.npy --set output.every=1 --report r.json & "
-      "for n in $(seq 1200); do [ -e u_0001.npy ] && break; sleep 0.05; done; sleep 0.2; kill -INT $!; wait $!");
+      "for n in $(seq 1200); do [ -e u_0001.npy ] && break; sleep 0.05; done; sleep 0.2; kill -INT $!; wait "
+      "$!");
   EXPECT_EQ(outcome.code, 130);
   EXPECT_EQ(Json::parse(read_file(shell / "r.json"))["status"], "interrupted");
   EXPECT_EQ(parse_npy(read_file(shell / "u.npy"), "").shape, (Shape{10, 12}));
@@ -85,7 +90,8 @@ TEST(CommandLine, ExitCodesFollowTheOutcome) {
   EXPECT_TRUE(mentions(floor.err, {"rounding_limit", "floor of about"}));
   EXPECT_EQ(shell.solve("--set solver.max_iterations=1 --set expect.status=max_iterations").code, 0);
   EXPECT_EQ(shell.solve("--set expect.max_error=1e-9").code, 1);
-  for (const char* bad : {"--set solver.rtol=fast", "--frobnicate", "--repeat 0", "--set problem.diffusion=x-1 --check"}) {
+  for (const char* bad :
+       {"--set solver.rtol=fast", "--frobnicate", "--repeat 0", "--set problem.diffusion=x-1 --check"}) {
     EXPECT_EQ(shell.solve(bad).code, 2) << bad;
   }
   EXPECT_EQ(shell.run("solverapp").code, 2);
@@ -99,7 +105,8 @@ TEST(CommandLine, PathsAreRelativeToTheirSource) {
   shell.write("in/a.mtx", "%%MatrixMarket matrix array real general\n1 1\n4\n");
   shell.write("in/m.yaml", "problem: {matrix: a.mtx}\noutput: {solution: x.npy}\n");
   shell.write("b.txt", "2\n");
-  for (const char* options : {"--config in/m.yaml --set problem.rhs=b.txt", "--matrix in/a.mtx --rhs b.txt --set output.solution=x.npy"}) {
+  for (const char* options : {"--config in/m.yaml --set problem.rhs=b.txt",
+                              "--matrix in/a.mtx --rhs b.txt --set output.solution=x.npy"}) {
     EXPECT_EQ(shell.run(std::string("rm -f x.npy; solverapp ") + options).code, 0);
     EXPECT_EQ(parse_npy(read_file(shell / "x.npy"), "").values, std::vector{0.5});
   }
@@ -120,7 +127,8 @@ TEST(CommandLine, DescribesItselfAndTheGraph) {
   EXPECT_TRUE(mentions(shell.run("solverapp --version").out, {"solverapp 0."}));
   EXPECT_TRUE(mentions(shell.run("solverapp --devices").out, {"cpu"}));
   const GpuSurvey survey = survey_gpus();
-  EXPECT_TRUE(mentions(shell.run("solverapp --config in/c.yaml --dump-graph g.dot").out, {survey.gpus.empty() ? survey.why_none : survey.gpus[0].name}));
+  EXPECT_TRUE(mentions(shell.run("solverapp --config in/c.yaml --dump-graph g.dot").out,
+                       {survey.gpus.empty() ? survey.why_none : survey.gpus[0].name}));
   EXPECT_TRUE(mentions(read_file(shell / "g.dot"), {"digraph", "while", "q = Ap", "coarse levels"}));
 }
 

@@ -39,8 +39,11 @@ TEST_P(Studies, ASweepPatchesOneGraphAndMatchesFreshSolves) {
   std::string values;
   for (int k = 1; k <= 20; ++k) values += fmt::format("{}, ", 0.37 * k * k);
   for (const auto& [diffusion, preconditioner] : {std::pair("k", "none"), {"k", "auto"}, {"1 + k*x", "auto"}}) {
-    const std::string base = fmt::format("problem: {{grid: {{cells: [40, 40]}}, diffusion: {}, source: x*y}}\nsolver: {{preconditioner: {}}}\n", diffusion, preconditioner);
-    const Report report = run(base + "output: {solution: $/u.npy, every: 1}\nsweep: {parameters.k: [" + values + "]}");
+    const std::string base = fmt::format(
+        "problem: {{grid: {{cells: [40, 40]}}, diffusion: {}, source: x*y}}\nsolver: {{preconditioner: {}}}\n",
+        diffusion, preconditioner);
+    const Report report =
+        run(base + "output: {solution: $/u.npy, every: 1}\nsweep: {parameters.k: [" + values + "]}");
     ASSERT_EQ(report.solves.size(), 20U);
     EXPECT_EQ(report.graph.updates, 19 * report.graph.instantiations);
     if (GetParam().name == "gpu_loop") {
@@ -56,11 +59,13 @@ TEST_P(Studies, ASweepPatchesOneGraphAndMatchesFreshSolves) {
 
 TEST_P(Studies, ASweepMayChangeAnythingAndReportsTheFirstFailure) {
   const Report report = run(
-      "problem: {grid: {cells: [4]}, source: x}\nsweep: {solver.max_iterations: [0, 9999], solver.method: [cg, jacobi, multigrid],"
+      "problem: {grid: {cells: [4]}, source: x}\nsweep: {solver.max_iterations: [0, 9999], solver.method: [cg, "
+      "jacobi, multigrid],"
       "problem.grid.cells: [[9], [5, 6, 7]], problem.diffusion: [1, 1 + x], execution.check_every: [1, 4]}");
   EXPECT_EQ(report.status, Status::max_iterations);
   ASSERT_EQ(report.solves.size(), 48U);
-  for (std::size_t n = 0; n < 48; ++n) EXPECT_EQ(report.solves[n].status, n < 24 ? Status::max_iterations : Status::converged);
+  for (std::size_t n = 0; n < 48; ++n)
+    EXPECT_EQ(report.solves[n].status, n < 24 ? Status::max_iterations : Status::converged);
   EXPECT_EQ(report.unknowns, 210);
 }
 
@@ -74,7 +79,8 @@ TEST_P(Studies, VerifyAgreesAndRepeatsStartAfresh) {
 
 TEST_P(Studies, TheDumpedSystemSolvesToTheSameAnswer) {
   for (const std::string boundary : {"{dirichlet: x}", "{neumann: x}"}) {
-    run("problem: {grid: {cells: [7, 9]}, source: y, diffusion: 1 + x, boundary: {all: " + boundary + "}}\n"
+    run("problem: {grid: {cells: [7, 9]}, source: y, diffusion: 1 + x, boundary: {all: " + boundary +
+        "}}\n"
         "solver: {rtol: 1e-12}\noutput: {solution: $/u.npy, system: $/dump/}");
     ConfigFile dumped = on_this_executor(ConfigFile::load(folder() / "dump/config.yaml"));
     dumped.set_text("output.solution", folder() / "x.npy", "test");
@@ -86,42 +92,58 @@ TEST_P(Studies, TheDumpedSystemSolvesToTheSameAnswer) {
 TEST_P(Studies, FieldsComeFromFilesInNumPysOrder) {
   write_solution(folder() / "k.npy", {2, 3}, Vector{4, 5, 6, 7, 8, 9});
   const std::string start = "problem: {grid: {cells: [3, 2], upper: [3, 2]}, ";
-  run(start + "diffusion: {file: $/k.npy}, source: {file: $/k.npy}, reaction: {file: $/k.npy}}\noutput: {solution: $/a.npy}");
+  run(start +
+      "diffusion: {file: $/k.npy}, source: {file: $/k.npy}, reaction: {file: $/k.npy}}\noutput: {solution: "
+      "$/a.npy}");
   run(start + "diffusion: &k 2 + x + 3*y, source: *k, reaction: *k}\noutput: {solution: $/b.npy}");
   EXPECT_EQ(values_in("a.npy"), values_in("b.npy"));
   write_solution(folder() / "k.npy", {2, 3}, Vector{1, 1, 1, 1, -1, 1});
   EXPECT_TRUE(refuses([&] { run(start + "diffusion: {file: $/k.npy}}"); }, {"problem.diffusion", "cell 1, 1"}));
-  EXPECT_TRUE(refuses([&] { run(start + "source: {file: $/k.npy}}\noutput: {solution: $/k.npy}"); }, {"overwrite an input"}));
+  EXPECT_TRUE(refuses([&] { run(start + "source: {file: $/k.npy}}\noutput: {solution: $/k.npy}"); },
+                      {"overwrite an input"}));
 }
 
 TEST_P(Studies, ARunRestartsFromItsSavedSolution) {
-  const std::string base = "problem: {grid: {cells: [16, 16]}, source: sin(20*t), diffusion: 1 + t*x}\nsolver: {rtol: 1e-12}\n";
-  const Report whole = run(base + "time: {initial: x*y, end: 0.1, step: 0.01}\noutput: {solution: $/whole.npy, every: 4}");
+  const std::string base =
+      "problem: {grid: {cells: [16, 16]}, source: sin(20*t), diffusion: 1 + t*x}\nsolver: {rtol: 1e-12}\n";
+  const Report whole =
+      run(base + "time: {initial: x*y, end: 0.1, step: 0.01}\noutput: {solution: $/whole.npy, every: 4}");
   EXPECT_EQ(whole.solves.size(), 10U);
   EXPECT_EQ(whole.files_written.size(), 3U);
-  run(base + "time: {initial: {file: $/whole_000004.npy}, start: 0.04, end: 0.1, step: 0.01}\noutput: {solution: $/rest.npy}");
+  run(base +
+      "time: {initial: {file: $/whole_000004.npy}, start: 0.04, end: 0.1, step: 0.01}\noutput: {solution: "
+      "$/rest.npy}");
   EXPECT_LT(max_difference(values_in("whole.npy"), values_in("rest.npy")), 1e-11);
 }
 
 TEST_P(Studies, AFieldThatTurnsBadLateLosesNothing) {
   const std::string base = "problem: {grid: {cells: [8]}, source: 1, diffusion: 0.35 - t}\n";
-  EXPECT_TRUE(refuses([&] { run(base + "time: {end: 1, step: 0.1}\noutput: {solution: $/u.npy, report: $/r.json}"); }, {"problem.diffusion", "t = 0.4"}));
+  EXPECT_TRUE(
+      refuses([&] { run(base + "time: {end: 1, step: 0.1}\noutput: {solution: $/u.npy, report: $/r.json}"); },
+              {"problem.diffusion", "t = 0.4"}));
   run(base + "time: {end: 0.3, step: 0.1}\noutput: {solution: $/good.npy}");
   EXPECT_LT(max_difference(values_in("u.npy"), values_in("good.npy")), 1e-14);
   EXPECT_TRUE(mentions(read_file(folder() / "r.json"), {"\"status\": \"interrupted\""}));
 }
 
 TEST_P(Studies, TheMemoryEstimateIsClose) {
-  for (const std::string rest : {"}", ", exact: 0}\nsolver: {method: jacobi, max_iterations: 1}", ", diffusion: 1 + x, reaction: y}",
-                                 ", diffusion: [1, 1e4, 1]}\nsolver: {precision: double}\ntime: {end: 1, step: 1}"}) {
+  for (const std::string rest :
+       {"}", ", exact: 0}\nsolver: {method: jacobi, max_iterations: 1}", ", diffusion: 1 + x, reaction: y}",
+        ", diffusion: [1, 1e4, 1]}\nsolver: {precision: double}\ntime: {end: 1, step: 1}"}) {
     ConfigFile file = file_of("problem: {grid: {cells: [40, 40, 40]}" + rest);
-    EXPECT_NEAR(static_cast<double>(check_study(file).memory_bytes) / static_cast<double>(run_study(file).memory_bytes), 1, 0.05) << rest;
+    EXPECT_NEAR(
+        static_cast<double>(check_study(file).memory_bytes) / static_cast<double>(run_study(file).memory_bytes),
+        1, 0.05)
+        << rest;
   }
 }
 
 TEST_P(Studies, ExpectationsHoldForEverySolve) {
-  const std::string base = "problem: {grid: {cells: [8]}, source: k, exact: 0}\nsweep: {parameters.k: [8, 0]}\nexpect: ";
-  const auto missed = [&](const std::string& expect) { return run(base + expect).missed_expectations.value_or(std::vector<std::string>(9)).size(); };
+  const std::string base =
+      "problem: {grid: {cells: [8]}, source: k, exact: 0}\nsweep: {parameters.k: [8, 0]}\nexpect: ";
+  const auto missed = [&](const std::string& expect) {
+    return run(base + expect).missed_expectations.value_or(std::vector<std::string>(9)).size();
+  };
   EXPECT_EQ(missed("{status: converged, max_iterations: 8, max_error: 1.01}"), 0U);
   EXPECT_EQ(missed("{status: diverged, max_iterations: 0, max_error: 0.9}"), 3U);
   EXPECT_EQ(missed("{max_error: 5}\nsolver: {max_iterations: 0}"), 1U);

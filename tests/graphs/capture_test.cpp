@@ -36,7 +36,8 @@ void expect_recovery_from(const std::function<void(void*)>& illegal_call, const 
 
 // CUDA itself invalidates the capture here, which is harsher than an exception of ours.
 TEST_F(GpuCapture, AnIllegalCallLeavesTheStreamUsable) {
-  expect_recovery_from([](void* stream) { GS_CUDA(cudaStreamSynchronize(static_cast<cudaStream_t>(stream))); }, "cudaStreamSynchronize");
+  expect_recovery_from([](void* stream) { GS_CUDA(cudaStreamSynchronize(static_cast<cudaStream_t>(stream))); },
+                       "cudaStreamSynchronize");
   expect_recovery_from([](void* /*stream*/) { GS_CUDA(cudaDeviceSynchronize()); }, "cudaDeviceSynchronize");
 }
 

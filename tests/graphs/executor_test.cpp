@@ -40,7 +40,8 @@ GS_ON_EVERY_EXECUTOR(Programs);
 
 TEST_P(Programs, VisitEveryCellOnce) {
   for (const Count n : {0, 1, 255, 257, 5000, 700'001}) expect_each_cell_once<1>(n);
-  for (const Extent& e : {Extent(1, 1), Extent(3, 700), Extent(4099, 3), Extent(901, 707)}) expect_each_cell_once<2>(e);
+  for (const Extent& e : {Extent(1, 1), Extent(3, 700), Extent(4099, 3), Extent(901, 707)})
+    expect_each_cell_once<2>(e);
   for (const Extent& e : {Extent(1, 1, 900), Extent(2, 70'000, 1), Extent(61, 67, 173), Extent(5, 0, 5)}) {
     expect_each_cell_once<3>(e);
   }
@@ -168,7 +169,8 @@ TEST_P(Programs, TheHostSeesProgressAndCanStopALoop) {
 }
 
 TEST_P(Programs, RunningOutOfMemoryIsAnErrorWithFigures) {
-  EXPECT_TRUE(refuses<OutOfMemory>([&] { Buffer<char>(executor(), Count{1} << 50); }, {"1125899906842624", "free"}));
+  EXPECT_TRUE(
+      refuses<OutOfMemory>([&] { Buffer<char>(executor(), Count{1} << 50); }, {"1125899906842624", "free"}));
   EXPECT_EQ(upload<double>({7}).download().front(), 7);
   EXPECT_TRUE(refuses([&] { executor().make_runner(run_options())->run(); }, {"no program"}));
 }
@@ -185,7 +187,8 @@ TEST(Recorder, DrawsLoopsAndEscapesNames) {
   Recorder rec;
   const Flag flag = 0;
   rec.loop_while(&flag, [&] { rec.run(7, AddValue{}); });
-  EXPECT_TRUE(mentions(to_dot(rec.finish()), {"digraph", "cluster_0", R"(add \"value\"\n7 cells)", "n1 -> n0"}));
+  EXPECT_TRUE(
+      mentions(to_dot(rec.finish()), {"digraph", "cluster_0", R"(add \"value\"\n7 cells)", "n1 -> n0"}));
 }
 
 }  // namespace

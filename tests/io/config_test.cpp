@@ -5,7 +5,9 @@
 namespace graphsolve::testing {
 namespace {
 
-ConfigFile with_grid(const std::string& rest) { return ConfigFile::from_text("problem:\n  grid: {cells: [4, 4]}\n" + rest, "c.yaml"); }
+ConfigFile with_grid(const std::string& rest) {
+  return ConfigFile::from_text("problem:\n  grid: {cells: [4, 4]}\n" + rest, "c.yaml");
+}
 
 TEST(Config, HasTheDocumentedDefaults) {
   const Config config = with_grid("").point(0);
@@ -60,30 +62,41 @@ TEST(Config, MistakesGiveFileLineAndKey) {
       {"  boundary: {x_min: periodic}", "so the other must be too"},
       {"  boundary: {all: {neuman: 0}}", "did you mean 'neumann'?"},
       {"  boundary: {all: 0}", "{dirichlet: VALUE}"}};
-  for (const auto& mistake : mistakes) EXPECT_TRUE(refuses([&] { with_grid(mistake.first).point(0); }, {mistake.second})) << mistake.first;
-  for (const std::string grid : {"cells: [0]", "cells: [1, 1, 1, 1]", "cells: [1e6, 1e6]", "cells: [4], upper: [0]", "cells: [4], lower: [0, 0]"}) {
-    EXPECT_TRUE(refuses([&] { ConfigFile::from_text("problem: {grid: {" + grid + "}}").point(0); }, {":1: problem.grid"}));
+  for (const auto& mistake : mistakes)
+    EXPECT_TRUE(refuses([&] { with_grid(mistake.first).point(0); }, {mistake.second})) << mistake.first;
+  for (const std::string grid : {"cells: [0]", "cells: [1, 1, 1, 1]", "cells: [1e6, 1e6]",
+                                 "cells: [4], upper: [0]", "cells: [4], lower: [0, 0]"}) {
+    EXPECT_TRUE(refuses([&] { ConfigFile::from_text("problem: {grid: {" + grid + "}}").point(0); },
+                        {":1: problem.grid"}));
   }
-  for (const std::string text : {"", ",", "[1]", "solver: {}"}) EXPECT_TRUE(refuses([&] { ConfigFile::from_text(text, "c.yaml").point(0); }, {"c.yaml:1"}));
+  for (const std::string text : {"", ",", "[1]", "solver: {}"})
+    EXPECT_TRUE(refuses([&] { ConfigFile::from_text(text, "c.yaml").point(0); }, {"c.yaml:1"}));
 }
 
 TEST(Config, TakesFilesAsPeopleSaveThem) {
-  const Config config = ConfigFile::from_text("\xEF\xBB\xBF---\r\nparameters: {n: 4, m: 2*n}\r\nproblem: {grid: {cells: [n, m]}}\r\n"
-                                              "solver:\r\n  <<: {rtol: 1, atol: '1D-3'}\r\n  rtol: 1E-4\r\n  method: CG\r\n  max_iterations: 1e6\r\n---\r\n").point(0);
+  const Config config =
+      ConfigFile::from_text(
+          "\xEF\xBB\xBF---\r\nparameters: {n: 4, m: 2*n}\r\nproblem: {grid: {cells: [n, m]}}\r\n"
+          "solver:\r\n  <<: {rtol: 1, atol: '1D-3'}\r\n  rtol: 1E-4\r\n  method: CG\r\n  max_iterations: "
+          "1e6\r\n---\r\n")
+          .point(0);
   EXPECT_EQ(config.solver.stopping, (StoppingCriteria{1e-4, 1e-3, 1'000'000}));
   EXPECT_EQ(config.solver.method, Method::cg);
   EXPECT_EQ(std::get<GridProblem>(config.problem).grid.cells, Extent(4, 8));
 }
 
 TEST(Config, AFaceBeatsAnAxisWhichBeatsAll) {
-  const Config config = with_grid("  boundary: {y_max: {dirichlet: 3}, y: {dirichlet: 2}, all: {dirichlet: 1}}").point(0);
+  const Config config =
+      with_grid("  boundary: {y_max: {dirichlet: 3}, y: {dirichlet: 2}, all: {dirichlet: 1}}").point(0);
   std::vector<double> values;
-  for (int side = 0; side < 4; ++side) values.push_back(std::get<GridProblem>(config.problem).boundary.at(side).value.formula.at_time(0));
+  for (int side = 0; side < 4; ++side)
+    values.push_back(std::get<GridProblem>(config.problem).boundary.at(side).value.formula.at_time(0));
   EXPECT_EQ(values, (std::vector<double>{1, 1, 2, 3}));
 }
 
 TEST(Config, SweepsEveryCombinationAndSetPinsAKey) {
-  ConfigFile file = with_grid("sweep:\n  solver.rtol: [0.1, 0.2]\n  problem.grid.cells: [[2], [3, 3], [4, 4, 4]]");
+  ConfigFile file =
+      with_grid("sweep:\n  solver.rtol: [0.1, 0.2]\n  problem.grid.cells: [[2], [3, 3], [4, 4, 4]]");
   EXPECT_EQ(file.point_count(), 6);
   EXPECT_EQ(file.describe_point(4), (SweepPoint{{"solver.rtol", "0.2"}, {"problem.grid.cells", "[3, 3]"}}));
   EXPECT_EQ(std::get<GridProblem>(file.point(5).problem).grid.dimensions, 3);
@@ -105,11 +118,13 @@ TEST(Config, ChecksThatTheMethodSuitsTheMatrix) {
   const TemporaryFolder folder;
   const auto load = [&](const std::string& values, const std::string& solver) {
     folder.write("a.mtx", "%%MatrixMarket matrix array real general\n2 2\n" + values);
-    return ConfigFile::load(folder.write("c.yaml", "problem: {matrix: a.mtx}\nsolver: {" + solver + "}")).point(0);
+    return ConfigFile::load(folder.write("c.yaml", "problem: {matrix: a.mtx}\nsolver: {" + solver + "}"))
+        .point(0);
   };
   EXPECT_TRUE(refuses([&] { load("2\n1\n0\n2", ""); }, {"not symmetric", "(2, 1) is 1"}));
   EXPECT_EQ(load("2\n1\n0\n2", "method: cg").warnings.size(), 1U);
-  EXPECT_EQ(*std::get<MatrixProblem>(load("2\n1\n0\n2", "method: jacobi").problem).rhs, (std::vector<double>{2, 3}));
+  EXPECT_EQ(*std::get<MatrixProblem>(load("2\n1\n0\n2", "method: jacobi").problem).rhs,
+            (std::vector<double>{2, 3}));
   EXPECT_TRUE(refuses([&] { load("1\n1\n1\n0", "method: jacobi"); }, {"zero in row 2"}));
   EXPECT_TRUE(refuses([&] { load("1\n-1\n-1\n1", ""); }, {"give problem.rhs"}));
   EXPECT_TRUE(refuses([&] { load("1\n0\n0\n1", "method: multigrid"); }, {"needs a grid"}));

@@ -9,14 +9,17 @@
 namespace graphsolve::testing {
 namespace {
 
-Dense parsed(const std::string& text) { return to_dense(parse_matrix_market("%%MatrixMarket matrix " + text, "a.mtx").to_sparse()); }
+Dense parsed(const std::string& text) {
+  return to_dense(parse_matrix_market("%%MatrixMarket matrix " + text, "a.mtx").to_sparse());
+}
 
 std::string npy_file(const std::string& header, const std::string& data) {
   return std::string("\x93NUMPY\x01\0", 8) + static_cast<char>(header.size()) + '\0' + header + data;
 }
 
 TEST(MatrixMarket, ExpandsSymmetryAndSumsDuplicates) {
-  EXPECT_EQ(parsed("coordinate real general\r\n% c\r\n\r\n2 2 4\r\n2 2 1\r\n1 2 +1.5D1\r\n2 2 1\r\n1 1 1e-999"), (Dense{{0, 15}, {0, 2}}));
+  EXPECT_EQ(parsed("coordinate real general\r\n% c\r\n\r\n2 2 4\r\n2 2 1\r\n1 2 +1.5D1\r\n2 2 1\r\n1 1 1e-999"),
+            (Dense{{0, 15}, {0, 2}}));
   EXPECT_EQ(parsed("coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n"), (Dense{{1, 1}, {1, 0}}));
   EXPECT_EQ(parsed("array integer general\n2 3\n1\n2\n3\n4\n5\n6\n"), (Dense{{1, 3, 5}, {2, 4, 6}}));
   EXPECT_EQ(parsed("array real symmetric\n2 2\n1\n2\n3\n"), (Dense{{1, 2}, {2, 3}}));
@@ -81,17 +84,25 @@ TEST(Npy, WritesTheBytesThatNumPyWrites) {
 }
 
 TEST(Npy, ReadsOtherTypesAndOrders) {
-  EXPECT_EQ(parse_npy(npy_file("{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }", std::string("\x3f\xc0\0\0", 4)), "").values, Vector{1.5});
-  const NpyArray array = parse_npy(npy_file("{'shape': (2, 3), 'fortran_order': True, 'descr': '|i1'}", "\1\2\3\4\5\xff"), "");
+  EXPECT_EQ(parse_npy(npy_file("{'descr': '>f4', 'fortran_order': False, 'shape': (1,), }",
+                               std::string("\x3f\xc0\0\0", 4)),
+                      "")
+                .values,
+            Vector{1.5});
+  const NpyArray array =
+      parse_npy(npy_file("{'shape': (2, 3), 'fortran_order': True, 'descr': '|i1'}", "\1\2\3\4\5\xff"), "");
   EXPECT_EQ(array.shape, (Shape{2, 3}));
   EXPECT_EQ(array.values, (Vector{1, 3, 5, 2, 4, -1}));
 }
 
 TEST(Npy, RefusesDamagedFiles) {
   const std::string whole = npy_file("{'descr': '<f8', 'fortran_order': False, 'shape': (1,), }", "12345678");
-  for (std::size_t size = 0; size < whole.size(); ++size) EXPECT_TRUE(refuses([&] { parse_npy(whole.substr(0, size), "u.npy"); }, {"u.npy"}));
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    EXPECT_TRUE(refuses([&] { parse_npy(whole.substr(0, size), "u.npy"); }, {"u.npy"}));
   EXPECT_TRUE(refuses([] { parse_npy(npy_file("{'descr': '<c16', 'shape': (1,)}", ""), ""); }, {"'<c16'"}));
-  EXPECT_TRUE(refuses([] { parse_npy(npy_file("{'descr': '<f8', 'shape': (4294967296, 4294967296)}", ""), ""); }, {"it has 0"}));
+  EXPECT_TRUE(
+      refuses([] { parse_npy(npy_file("{'descr': '<f8', 'shape': (4294967296, 4294967296)}", ""), ""); },
+              {"it has 0"}));
 }
 
 TEST(ArrayFiles, ReadVectorsInEveryFormatAndCheckSizes) {
@@ -107,7 +118,8 @@ TEST(ArrayFiles, ReadVectorsInEveryFormatAndCheckSizes) {
   write_solution(folder / "f.npy", {3, 1}, values);
   EXPECT_EQ(read_field(folder / "f.npy", {2, {1, 3}}), values);
   EXPECT_TRUE(refuses([&] { read_field(folder / "f.npy", {2, {3, 1}}); }, {"(3, 1)", "(1, 3)"}));
-  const Path boast = folder.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 1\n1 1 1\n");
+  const Path boast =
+      folder.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 1\n1 1 1\n");
   EXPECT_TRUE(refuses([&] { read_system_matrix(boast); }, {"some rows are empty"}));
   EXPECT_TRUE(refuses([&] { read_file(folder / "absent"); }, {"absent", "No such file"}));
 }

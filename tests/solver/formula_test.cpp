@@ -27,7 +27,8 @@ std::vector<std::pair<std::string, double>> examples() {
           {"sin(x) + 2*cos(x) + 4*tan(x)", std::sin(x) + 2 * std::cos(x) + 4 * std::tan(x)},
           {"asin(x) + 2*acos(x) + 4*atan(x)", std::asin(x) + 2 * std::acos(x) + 4 * std::atan(x)},
           {"sinh(x) + 2*cosh(x) + 4*tanh(x)", std::sinh(x) + 2 * std::cosh(x) + 4 * std::tanh(x)},
-          {"exp(x) + 2*log(y) + 4*sqrt(z) + erf(y)", std::exp(x) + 2 * std::log(y) + 4 * std::sqrt(z) + std::erf(y)},
+          {"exp(x) + 2*log(y) + 4*sqrt(z) + erf(y)",
+           std::exp(x) + 2 * std::log(y) + 4 * std::sqrt(z) + std::erf(y)},
           {"atan2(y, -x) + hypot(t, 4) + pow(z, t)", std::atan2(y, -x) + 5 + 3.375},
           {"abs(x - y) + floor(-z) + min(x, y) + 2*max(x, y)", 0.25}};
 }
@@ -45,7 +46,8 @@ GS_ON_EVERY_EXECUTOR(Formulas);
 
 TEST_P(Formulas, GiveWhatCppGives) {
   const Grid one_cell{3, {1, 1, 1}, {0, 0, 0}, {2 * x, 2 * y, 2 * z}};
-  for (const auto& [text, expected] : examples()) EXPECT_NEAR(sample(one_cell, text).front(), expected, 1e-12) << text;
+  for (const auto& [text, expected] : examples())
+    EXPECT_NEAR(sample(one_cell, text).front(), expected, 1e-12) << text;
 }
 
 TEST_P(Formulas, AreSampledAtCellCentresWithXFastest) {
@@ -54,9 +56,11 @@ TEST_P(Formulas, AreSampledAtCellCentresWithXFastest) {
 
 TEST_P(Formulas, BadValuesAreRefusedWithKeyAndPosition) {
   const Grid grid{2, {4, 2}};
-  EXPECT_TRUE(refuses([&] { sample(grid, "sqrt(0.5 - x)"); }, {"my.key", "not a number", "x = 0.625, y = 0.25", "cell 2, 0"}));
+  EXPECT_TRUE(refuses([&] { sample(grid, "sqrt(0.5 - x)"); },
+                      {"my.key", "not a number", "x = 0.625, y = 0.25", "cell 2, 0"}));
   EXPECT_TRUE(refuses([&] { sample(grid, "max(log(-x), 1)"); }, {"not a number"}));
-  EXPECT_TRUE(refuses([&] { sample(grid, "0.75 - y*t/3", Sign::positive); }, {"is 0 at", "cell 0, 1", "t = 3", "positive"}));
+  EXPECT_TRUE(refuses([&] { sample(grid, "0.75 - y*t/3", Sign::positive); },
+                      {"is 0 at", "cell 0, 1", "t = 3", "positive"}));
   EXPECT_TRUE(refuses([&] { sample(grid, "1/0"); }, {"inf everywhere"}));
 }
 
@@ -86,7 +90,8 @@ TEST(Formula, NamesMistakes) {
       {std::string(100'000, '('), "nested more than"},
       {std::string(100'000, '-'), "nested more than"},
       {deep_stack, "values are pending"}};
-  for (const auto& mistake : mistakes) EXPECT_TRUE(refuses([&] { Formula::compile(mistake.first); }, {mistake.second}));
+  for (const auto& mistake : mistakes)
+    EXPECT_TRUE(refuses([&] { Formula::compile(mistake.first); }, {mistake.second}));
 }
 
 }  // namespace

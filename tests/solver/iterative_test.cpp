@@ -102,7 +102,8 @@ TEST_P(Methods, ASolvedStartIsLeftAloneAndAnEarlyFinishSticks) {
 TEST_P(Methods, ScaleAndSignDoNotMatter) {
   for (const SolverOptions& method : every_method) {
     const Count iterations = solve(tridiagonal(), {0, 0, 4}, method).iterations;
-    for (const auto& [a, x] : {std::pair(1.0, 1e-200), {1.0, 1e200}, {-1.0, 1.0}, {1e-150, 1.0}, {1e150, 1.0}}) {
+    for (const auto& [a, x] :
+         {std::pair(1.0, 1e-200), {1.0, 1e200}, {-1.0, 1.0}, {1e-150, 1.0}, {1e150, 1.0}}) {
       const Solution solution = solve(tridiagonal(a), {0, 0, 4 * a * x}, method);
       EXPECT_EQ(solution.status, Status::converged);
       EXPECT_EQ(solution.iterations, iterations);
@@ -136,14 +137,16 @@ TEST_P(Methods, FailuresAreNamedAndKeepTheBestFiniteX) {
     SolverOptions method;
     Status status;
   };
-  for (const Failure& failure : {Failure{{{1, 1}, {1, 1}}, {1, 0}, plain_cg, Status::breakdown},
-                                 Failure{{{1, 0, 0}, {0, -1, 0}, {0, 0, 3}}, {1, 1, 1}, plain_cg, Status::indefinite},
-                                 Failure{{{1, 3}, {3, 1}}, {1, 0}, jacobi_method, Status::diverged},
-                                 Failure{{{1e-300}}, {1e300}, plain_cg, Status::not_finite}}) {
+  for (const Failure& failure :
+       {Failure{{{1, 1}, {1, 1}}, {1, 0}, plain_cg, Status::breakdown},
+        Failure{{{1, 0, 0}, {0, -1, 0}, {0, 0, 3}}, {1, 1, 1}, plain_cg, Status::indefinite},
+        Failure{{{1, 3}, {3, 1}}, {1, 0}, jacobi_method, Status::diverged},
+        Failure{{{1e-300}}, {1e300}, plain_cg, Status::not_finite}}) {
     const Solution solution = solve(to_sparse(failure.a), failure.b, failure.method);
     EXPECT_EQ(name_of(solution.status), name_of(failure.status));
     EXPECT_LE(solution.relative_residual, 1);
-    EXPECT_NEAR(solution.relative_residual, relative_residual(to_sparse(failure.a), failure.b, solution.x), 1e-14);
+    EXPECT_NEAR(solution.relative_residual, relative_residual(to_sparse(failure.a), failure.b, solution.x),
+                1e-14);
   }
   EXPECT_EQ(solve(tridiagonal(), {0, std::nan(""), 4}, plain_cg).status, Status::not_finite);
   EXPECT_TRUE(refuses([&] { solve(to_sparse({{1, 1}, {1, 0}}), {1, 2}, jacobi_method); }, {"zero in row 2"}));
@@ -240,7 +243,8 @@ std::vector<Solution> solve_a_mix(Executor& executor, const RunOptions& run) {
   LinearSolver solver(executor, run);
   solver.set_operator(stencil, {});
   std::vector<Solution> solutions{solve_with(executor, solver, b)};
-  for (const LinearOperator* a : {&stencil.linear_operator(), &fused.linear_operator(), &library.linear_operator()}) {
+  for (const LinearOperator* a :
+       {&stencil.linear_operator(), &fused.linear_operator(), &library.linear_operator()}) {
     for (const SolverOptions& method : every_method) {
       solver.set_operator(*a, stopping_at(method, 1e-2, 43));
       solutions.push_back(solve_with(executor, solver, b));
@@ -260,14 +264,16 @@ using GpuModes = GpuTest;
 
 TEST_F(GpuModes, GiveTheSameBits) {
   const auto expected = solve_a_mix(*make_gpu_executor(), {Mode::loop});
-  for (const RunOptions& run : {RunOptions{Mode::loop}, RunOptions{Mode::replay}, RunOptions{Mode::replay, 1},
-                                RunOptions{Mode::replay, 7}, RunOptions{Mode::stream}, RunOptions{Mode::stream, 3}}) {
+  for (const RunOptions& run :
+       {RunOptions{Mode::loop}, RunOptions{Mode::replay}, RunOptions{Mode::replay, 1},
+        RunOptions{Mode::replay, 7}, RunOptions{Mode::stream}, RunOptions{Mode::stream, 3}}) {
     expect_same_bits(solve_a_mix(*make_gpu_executor(), run), expected);
   }
 }
 
 TEST(CpuThreads, GiveTheSameBits) {
-  expect_same_bits(solve_a_mix(*make_cpu_executor({.threads = 3}), {}), solve_a_mix(*make_cpu_executor({.threads = 1}), {}));
+  expect_same_bits(solve_a_mix(*make_cpu_executor({.threads = 3}), {}),
+                   solve_a_mix(*make_cpu_executor({.threads = 1}), {}));
 }
 
 }  // namespace

@@ -9,7 +9,9 @@ namespace {
 using Multigrid = SolverTest;
 GS_ON_EVERY_EXECUTOR(Multigrid);
 
-std::string grid(const std::string& cells, const std::string& rest = "") { return "grid: {cells: [" + cells + "]}, " + rest; }
+std::string grid(const std::string& cells, const std::string& rest = "") {
+  return "grid: {cells: [" + cells + "]}, " + rest;
+}
 
 std::vector<std::string> boundaries() {
   return {"boundary: {all: {dirichlet: 0}}, ", "boundary: {all: {neumann: 0}}, ", "boundary: {all: periodic}, ",
@@ -26,7 +28,8 @@ TEST_P(Multigrid, IterationsDoNotGrowWithTheGrid) {
 }
 
 TEST_P(Multigrid, OddSizesConvergeAsFast) {
-  for (const std::string cells : {"257, 383", "255, 255", "4096, 8", "61, 67, 73"}) EXPECT_LE(iterations_for(grid(cells)), 12) << cells;
+  for (const std::string cells : {"257, 383", "255, 255", "4096, 8", "61, 67, 73"})
+    EXPECT_LE(iterations_for(grid(cells)), 12) << cells;
   for (const std::string& boundary : boundaries()) {
     for (const std::string diffusion : {"diffusion: 1", "diffusion: 1 + x*y"}) {
       EXPECT_LE(iterations_for(grid("85, 107", boundary + diffusion)), 13) << boundary << diffusion;
@@ -36,7 +39,8 @@ TEST_P(Multigrid, OddSizesConvergeAsFast) {
 }
 
 TEST_P(Multigrid, TinyAndThinGridsWork) {
-  for (const std::string cells : {"1", "2", "3", "1, 1", "1, 5", "3, 2", "1, 1, 1", "2, 3, 1", "1, 1, 2049", "3, 700, 2"}) {
+  for (const std::string cells :
+       {"1", "2", "3", "1, 1", "1, 5", "3, 2", "1, 1, 1", "2, 3, 1", "1, 1, 2049", "3, 700, 2"}) {
     for (const std::string& boundary : boundaries()) {
       for (const std::string diffusion : {"diffusion: 1", "diffusion: 1 + x"}) {
         EXPECT_LE(iterations_for(grid(cells, boundary + diffusion)), 14) << cells << boundary << diffusion;
@@ -49,24 +53,30 @@ TEST_P(Multigrid, TheBubbleConverges) {
   const std::string disc = "diffusion: 'if(hypot(x - 0.5, y - 0.5) < 0.25, 1000, 1)', ";
   EXPECT_LE(iterations_for(grid("256, 256", disc)), 18);
   EXPECT_LE(iterations_for(grid("130, 147", disc + boundaries()[1])), 18);
-  EXPECT_LE(iterations_for(grid("48, 48, 48", "diffusion: 'if(hypot(hypot(x - 0.5, y - 0.5), z - 0.5) < 0.25, 1000, 1)'")), 18);
+  EXPECT_LE(iterations_for(
+                grid("48, 48, 48", "diffusion: 'if(hypot(hypot(x - 0.5, y - 0.5), z - 0.5) < 0.25, 1000, 1)'")),
+            18);
 }
 
 TEST_P(Multigrid, AnisotropyIsCoarsenedAway) {
-  for (const std::string& problem : {grid("128, 128", "diffusion: [1e4, 1]"), grid("128, 128", "diffusion: [1 + y, 1e4]"),
-                                     grid("32, 32, 32", "diffusion: [1, 1, 1e4], " + boundaries()[1]),
-                                     grid("32, 32, 32", "diffusion: [1, 1.79, 1.79]"),
-                                     std::string("grid: {cells: [128, 128], upper: [100, 1]}"),
-                                     std::string("grid: {cells: [32, 32, 32], upper: [1, 100, 1]}")}) {
+  for (const std::string& problem :
+       {grid("128, 128", "diffusion: [1e4, 1]"), grid("128, 128", "diffusion: [1 + y, 1e4]"),
+        grid("32, 32, 32", "diffusion: [1, 1, 1e4], " + boundaries()[1]),
+        grid("32, 32, 32", "diffusion: [1, 1.79, 1.79]"),
+        std::string("grid: {cells: [128, 128], upper: [100, 1]}"),
+        std::string("grid: {cells: [32, 32, 32], upper: [1, 100, 1]}")}) {
     EXPECT_LE(iterations_for(problem), 12) << problem;
   }
 }
 
 TEST_P(Multigrid, TheAnswerIsFp64AccurateInEitherPrecision) {
   for (const std::string precision : {"precision: mixed", "precision: double"}) {
-    for (const std::string diffusion : {"1e-12", "1e12", "1e-60*(1 + x)", "1e60*(1 + x)", "'if(x < 0.5, 1e-12, 1e12)'"}) {
-      EXPECT_LE(iterations_for(grid("64, 64", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 16) << diffusion;
-      EXPECT_LE(iterations_for(grid("12, 12, 12", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 18) << diffusion;
+    for (const std::string diffusion :
+         {"1e-12", "1e12", "1e-60*(1 + x)", "1e60*(1 + x)", "'if(x < 0.5, 1e-12, 1e12)'"}) {
+      EXPECT_LE(iterations_for(grid("64, 64", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 16)
+          << diffusion;
+      EXPECT_LE(iterations_for(grid("12, 12, 12", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 18)
+          << diffusion;
     }
   }
 }
@@ -74,7 +84,10 @@ TEST_P(Multigrid, TheAnswerIsFp64AccurateInEitherPrecision) {
 TEST_P(Multigrid, AnyReactionWorks) {
   for (const std::string reaction : {"1e-4", "1", "1e4", "1e12", "1e4*x"}) {
     for (const std::string diffusion : {"1", "1 + x"}) {
-      EXPECT_LE(iterations_for(grid("64, 64", boundaries()[1] + "reaction: " + reaction + ", diffusion: " + diffusion)), 12) << reaction;
+      EXPECT_LE(iterations_for(
+                    grid("64, 64", boundaries()[1] + "reaction: " + reaction + ", diffusion: " + diffusion)),
+                12)
+          << reaction;
     }
   }
   EXPECT_LE(iterations_for(grid("64, 64", "reaction: -10")), 12);
@@ -97,27 +110,33 @@ TEST_P(Multigrid, WorksAsAMethodOfItsOwn) {
 TEST_P(Multigrid, TheCycleIsSymmetricAndPositive) {
   for (const std::string& boundary : boundaries()) {
     for (const std::string diffusion : {"diffusion: [1, 9, 2]", "diffusion: exp(3*x*y)"}) {
-      GridSystem system(executor(), std::get<GridProblem>(config_of(grid("27, 19, 22", boundary + diffusion)).problem));
+      GridSystem system(executor(),
+                        std::get<GridProblem>(config_of(grid("27, 19, 22", boundary + diffusion)).problem));
       GeometricMultigrid cycle(executor());
       cycle.refresh(system.matrix(), Precision::full);
       const auto applied = [&](const Vector& r) {
         const auto input = upload(r);
         const auto rho = upload<double>({0});
         const double* z = nullptr;
-        run_now(executor(), [&](Recorder& rec) { z = std::get<const double*>(cycle.apply_dot(rec, input.view(), rho.data())); });
+        run_now(executor(), [&](Recorder& rec) {
+          z = std::get<const double*>(cycle.apply_dot(rec, input.view(), rho.data()));
+        });
         EXPECT_GT(rho.download().front(), 0);
         return to_host(executor(), View<const double>{z, input.size()});
       };
       const Vector u = random_vector(Count{27} * 19 * 22, 1);
       const Vector v = random_vector(Count{27} * 19 * 22, 2);
       const double one_way = std::inner_product(u.begin(), u.end(), applied(v).begin(), 0.0);
-      EXPECT_NEAR(std::inner_product(v.begin(), v.end(), applied(u).begin(), 0.0), one_way, 1e-9) << boundary << diffusion;
+      EXPECT_NEAR(std::inner_product(v.begin(), v.end(), applied(u).begin(), 0.0), one_way, 1e-9)
+          << boundary << diffusion;
     }
   }
 }
 
 TEST_P(Multigrid, NewCoefficientsRefreshInPlace) {
-  const auto problem_with = [](const std::string& diffusion) { return std::get<GridProblem>(config_of(grid("96, 96", "diffusion: " + diffusion)).problem); };
+  const auto problem_with = [](const std::string& diffusion) {
+    return std::get<GridProblem>(config_of(grid("96, 96", "diffusion: " + diffusion)).problem);
+  };
   const Vector b = random_vector(Count{96} * 96);
   GridSystem system(executor(), problem_with("1 + x"));
   LinearSolver solver(executor(), run_options());

@@ -53,7 +53,9 @@ TEST_P(TimeStepping, TheSchemesAreFirstAndSecondOrder) {
   for (const auto& [scheme, order] : {std::pair("backward_euler", 1), {"crank_nicolson", 2}}) {
     for (const std::string step : {"1", "(1 + t)"}) {
       const auto error = [&, name = scheme](int n) {
-        return run(problem, fmt::format("initial: *u, start: 0.5, end: 1.5, step: {}/{}, scheme: {}", step, n, name)).error;
+        return run(problem,
+                   fmt::format("initial: *u, start: 0.5, end: 1.5, step: {}/{}, scheme: {}", step, n, name))
+            .error;
       };
       EXPECT_NEAR(std::log2(error(40) / error(80)), order, 0.1) << scheme << step;
     }
@@ -62,8 +64,10 @@ TEST_P(TimeStepping, TheSchemesAreFirstAndSecondOrder) {
 
 TEST_P(TimeStepping, AnEigenvectorDecaysByTheSchemesFactor) {
   const double lambda_dt = 0.01 * std::pow(32 * std::sin(M_PI / 32), 2);
-  for (const auto& [scheme, factor] : {std::pair("backward_euler", 1 / (1 + lambda_dt)), {"crank_nicolson", (2 - lambda_dt) / (2 + lambda_dt)}}) {
-    const Run result = run("grid: {cells: [16]}", fmt::format("initial: sin(pi*x), end: 0.1, step: 0.01, scheme: {}", scheme));
+  for (const auto& [scheme, factor] : {std::pair("backward_euler", 1 / (1 + lambda_dt)),
+                                       {"crank_nicolson", (2 - lambda_dt) / (2 + lambda_dt)}}) {
+    const Run result =
+        run("grid: {cells: [16]}", fmt::format("initial: sin(pi*x), end: 0.1, step: 0.01, scheme: {}", scheme));
     EXPECT_NEAR(result.u[3], std::pow(factor, 10) * std::sin(M_PI * 3.5 / 16), 1e-11);
     EXPECT_EQ(result.times.size(), 10U);
     EXPECT_EQ(result.graph.updates, 0);
@@ -71,13 +75,15 @@ TEST_P(TimeStepping, AnEigenvectorDecaysByTheSchemesFactor) {
 }
 
 TEST_P(TimeStepping, AClosedBoxKeepsItsHeatAndTheLastStepLandsOnTheEnd) {
-  const Run result = run("grid: {cells: [20, 10]}, diffusion: 1 + x, boundary: {all: {neumann: 0}}", "initial: 4*x, end: 0.25, step: 0.1");
+  const Run result = run("grid: {cells: [20, 10]}, diffusion: 1 + x, boundary: {all: {neumann: 0}}",
+                         "initial: 4*x, end: 0.25, step: 0.1");
   EXPECT_NEAR(std::accumulate(result.u.begin(), result.u.end(), 0.0) / 200, 2, 1e-10);
   EXPECT_EQ(result.times, (Vector{0.1, 0.2, 0.25}));
 }
 
 TEST_P(TimeStepping, AThousandVaryingStepsNeedNoNewGraphOrMemory) {
-  const Run result = run("grid: {cells: [12, 12]}, diffusion: 1 + x*t, source: sin(9*t)*y", "end: 1, step: 9e-4*(1 + 0.3*sin(50*t))");
+  const Run result = run("grid: {cells: [12, 12]}, diffusion: 1 + x*t, source: sin(9*t)*y",
+                         "end: 1, step: 9e-4*(1 + 0.3*sin(50*t))");
   EXPECT_GT(result.times.size(), 1000U);
   EXPECT_EQ(result.bytes, result.first_bytes);
   EXPECT_EQ(result.graph.instantiations, result.first_graph.instantiations);
@@ -85,7 +91,8 @@ TEST_P(TimeStepping, AThousandVaryingStepsNeedNoNewGraphOrMemory) {
 }
 
 TEST_P(TimeStepping, AStepThatStopsBeingPositiveIsRefused) {
-  EXPECT_TRUE(refuses([&] { run("grid: {cells: [4]}", "end: 1, step: 'if(t < 0.4, 0.25, 0)'"); }, {"time.step", "t = 0.5"}));
+  EXPECT_TRUE(refuses([&] { run("grid: {cells: [4]}", "end: 1, step: 'if(t < 0.4, 0.25, 0)'"); },
+                      {"time.step", "t = 0.5"}));
 }
 
 }  // namespace

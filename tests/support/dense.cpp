@@ -50,7 +50,8 @@ double relative_residual(const SparseMatrix& a, const Vector& b, const Vector& x
   for (Count i = 0; i < a.rows; ++i) {
     long double r = b[i];
     bb += r * r;
-    for (Count n = a.offsets[i]; n < a.offsets[i + 1]; ++n) r -= static_cast<long double>(a.values[n]) * x[a.columns[n]];
+    for (Count n = a.offsets[i]; n < a.offsets[i + 1]; ++n)
+      r -= static_cast<long double>(a.values[n]) * x[a.columns[n]];
     rr += r * r;
   }
   return rr == 0 ? 0 : static_cast<double>(std::sqrt(rr / bb));
@@ -66,7 +67,8 @@ double max_difference(const Vector& a, const Vector& b) {
 }
 
 Vector without_mean(Vector v) {
-  const auto mean = static_cast<double>(std::accumulate(v.begin(), v.end(), 0.0L) / static_cast<long double>(v.size()));
+  const auto mean =
+      static_cast<double>(std::accumulate(v.begin(), v.end(), 0.0L) / static_cast<long double>(v.size()));
   for (double& value : v) value -= mean;
   return v;
 }

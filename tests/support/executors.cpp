@@ -21,7 +21,8 @@ void require_gpu() {
   static const GpuSurvey survey = survey_gpus();
   if (!survey.gpus.empty()) return;
   const char* required = std::getenv("GRAPHSOLVE_REQUIRE_GPU");
-  if (required != nullptr && std::string(required) == "1") FAIL() << "a GPU is required, but " << survey.why_none;
+  if (required != nullptr && std::string(required) == "1")
+    FAIL() << "a GPU is required, but " << survey.why_none;
   GTEST_SKIP() << survey.why_none;
 }
 

@@ -16,7 +16,8 @@ struct Backend {
   RunOptions run{};
 };
 
-void PrintTo(const Backend& backend, std::ostream* out);  // NOLINT(readability-identifier-naming): GoogleTest's hook
+void PrintTo(const Backend& backend,
+             std::ostream* out);  // NOLINT(readability-identifier-naming): GoogleTest's hook
 
 std::vector<Backend> all_backends();
 

@@ -15,8 +15,8 @@ Config config_of(const std::string& problem, const std::string& rest) {
   return ConfigFile::from_text("problem: {" + problem + "}\n" + rest).point(0);
 }
 
-Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const SolverOptions& options, const Vector& start,
-                           bool constant_null_space) {
+Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const SolverOptions& options,
+                           const Vector& start, bool constant_null_space) {
   const CsrMatrix matrix(executor(), a, constant_null_space);
   LinearSolver solver(executor(), run_options());
   solver.set_operator(matrix.linear_operator(), options);
@@ -43,7 +43,9 @@ Count SolverTest::iterations_for(const std::string& problem, const std::string& 
   EXPECT_EQ(name_of(solution.status), "converged");
   // The assembled matrix rounds its diagonal, which the flux form does not.
   const double allowed = config.solver.stopping.rtol + 2 * solution.rounding_floor;
-  EXPECT_LE(relative_residual(problem_->assemble(), problem_->has_constant_null_space() ? without_mean(b) : b, solution.x), allowed);
+  EXPECT_LE(relative_residual(problem_->assemble(), problem_->has_constant_null_space() ? without_mean(b) : b,
+                              solution.x),
+            allowed);
   return solution.iterations;
 }
 

@@ -29,7 +29,9 @@ Path configured_path(const char* variable, const char* at_build_time) {
   return overridden != nullptr ? overridden : at_build_time;
 }
 
-Path test_data(const std::string& name) { return configured_path("GRAPHSOLVE_TEST_DATA", GRAPHSOLVE_TEST_DATA) / name; }
+Path test_data(const std::string& name) {
+  return configured_path("GRAPHSOLVE_TEST_DATA", GRAPHSOLVE_TEST_DATA) / name;
+}
 
 std::vector<std::map<std::string, std::string>> read_table(const Path& path) {
   std::ifstream in(path);
