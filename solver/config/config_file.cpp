@@ -141,6 +141,14 @@ void ConfigFile::refuse_unused_parameters(const Setting& root) const {
 std::string ConfigFile::to_yaml() const {
   Setting root = completed_at(0);
   if (const Setting* sweep = root_.find("sweep")) root.set("sweep", *sweep);
+  if (std::ranges::count(swept(), "problem.grid.cells", &Setting::name) != 0) {
+    // The default box has the first point's dimensions, which other points need not share.
+    const Setting* problem = root_.find("problem");
+    const Setting* grid = problem != nullptr ? problem->find("grid") : nullptr;
+    for (const std::string corner : {"lower", "upper"}) {
+      if (grid == nullptr || grid->find(corner) == nullptr) root.set_dotted("problem.grid." + corner, {});
+    }
+  }
   return root.to_yaml();
 }
 

@@ -69,7 +69,8 @@ TEST_P(SolverApp, CtrlCKeepsTheOutputs) {
   // The first point's snapshot shows that the program is running; the second point would take hours.
   const Outcome outcome = shell.run(
       command() +
-      "--set solver.method=jacobi --set solver.relaxation=1e-9 --set 'sweep.solver.max_iterations=[1, 1e11]' "
+      "--set solver.method=jacobi --set solver.relaxation=1e-9 --set solver.max_iterations=1e11 "
+      "--set 'sweep.solver.rtol=[10, 1e-8]' "
       "--set output.solution=u.npy --set output.every=1 --report r.json & "
       "for n in $(seq 1200); do [ -e u_0001.npy ] && break; sleep 0.05; done; sleep 0.2; kill -INT $!; wait "
       "$!");

@@ -57,7 +57,7 @@ TEST_P(TimeStepping, TheSchemesAreFirstAndSecondOrder) {
                    fmt::format("initial: *u, start: 0.5, end: 1.5, step: {}/{}, scheme: {}", step, n, name))
             .error;
       };
-      EXPECT_NEAR(std::log2(error(40) / error(80)), order, 0.1) << scheme << step;
+      EXPECT_NEAR(std::log2(error(100) / error(200)), order, 0.1) << scheme << step;
     }
   }
 }
