@@ -44,8 +44,9 @@ std::string describe_series(const Report& report) {
   for (const SolveRecord& solve : report.solves) {
     std::string point;
     for (const auto& [key, value] : solve.point) point += fmt::format("{}={} ", key, value);
-    text += line("", point + ' ' + describe_outcome(solve) +
-                         (solve.error ? fmt::format(", max error {:.3e}", solve.error->max) : ""));
+    std::string outcome = describe_outcome(solve);
+    if (const auto& error = solve.error) outcome += fmt::format(", max error {:.3e}", error->max);
+    text += line("", fmt::format("{} {}", point, outcome));
   }
   return text;
 }

@@ -40,8 +40,8 @@ void Outputs::check(const std::map<Path, std::string>& inputs) const {
     }
     for (const auto& [input, key] : inputs) {
       std::error_code absent;
-      if (std::filesystem::equivalent(path, input, absent) &&
-          !(n < options_.solutions.size() && is_starting_field(key))) {
+      const bool continues_a_run = n < options_.solutions.size() && is_starting_field(key);
+      if (std::filesystem::equivalent(path, input, absent) && !continues_a_run) {
         throw InputError(fmt::format("writing {} would overwrite an input ({})", path.string(), key));
       }
     }

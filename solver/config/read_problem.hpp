@@ -5,8 +5,8 @@
 // Each takes a section that `complete` has checked and filled.
 namespace graphsolve {
 
-GridProblem read_grid_problem(const Setting& problem, const ValueReader& values);
-MatrixProblem read_matrix_problem(const Setting& problem, const ValueReader& values);
+GridProblem read_grid_problem(const Setting& setting, const ValueReader& values);
+MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& values);
 TimeInterval read_time(const Setting& time, const Grid& grid, const ValueReader& values);
 
 }  // namespace graphsolve

@@ -105,6 +105,7 @@ class SecondDocumentFinder final : YAML::EventHandler {
     start_ = mark;
     has_content_ = false;
   }
+  // NOLINTBEGIN(readability-named-parameter)
   void OnScalar(Mark, Text, YAML::anchor_t, Text) override { has_content_ = true; }
   void OnDocumentEnd() override {}
   void OnNull(Mark, YAML::anchor_t) override {}
@@ -113,6 +114,7 @@ class SecondDocumentFinder final : YAML::EventHandler {
   void OnSequenceEnd() override {}
   void OnMapStart(Mark, Text, YAML::anchor_t, Style) override {}
   void OnMapEnd() override {}
+  // NOLINTEND(readability-named-parameter)
 
   YAML::Mark start_;
   bool has_content_ = false;
