@@ -39,3 +39,15 @@ function(graphsolve_layer name)
   list(TRANSFORM layer_USES PREPEND graphsolve_)
   target_link_libraries(graphsolve_${name} PUBLIC graphsolve_settings ${layer_USES})
 endfunction()
+
+# Adds a .cu file whose kernels launch kernels. It gets a library of its own, linked for the device there and
+# then, so that no other kernel pays for relocatable code and users need no device link.
+function(graphsolve_nested_kernels target source)
+  if(NOT GRAPHSOLVE_HAS_CUDA)
+    return()
+  endif()
+  add_library(${target}_nested STATIC ${source})
+  set_target_properties(${target}_nested PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+  target_link_libraries(${target}_nested PRIVATE graphsolve_graphs)
+  target_link_libraries(${target} PRIVATE ${target}_nested)
+endfunction()

@@ -22,7 +22,8 @@ std::string counted(Count count, std::string_view noun, std::string_view plural 
 std::string describe_problem(const Report& report) {
   if (report.nonzeros)
     return fmt::format("matrix, {}, {}", counted(report.unknowns, "row"), counted(*report.nonzeros, "nonzero"));
-  return fmt::format("{} grid, {}", fmt::join(report.cells, " x "), counted(report.unknowns, "unknown"));
+  return fmt::format("{} {}grid, {}", fmt::join(report.cells, " x "), report.refinement ? "root " : "",
+                     counted(report.unknowns, "unknown"));
 }
 
 std::string describe_outcome(const SolveRecord& solve) {
@@ -45,10 +46,17 @@ std::string describe_series(const Report& report) {
     std::string point;
     for (const auto& [key, value] : solve.point) point += fmt::format("{}={} ", key, value);
     std::string outcome = describe_outcome(solve);
+    if (solve.levels) outcome = fmt::format("{}: {}", counted(solve.cells, "cell"), outcome);
     if (const auto& error = solve.error) outcome += fmt::format(", max error {:.3e}", error->max);
     text += line("", fmt::format("{} {}", point, outcome));
   }
   return text;
+}
+
+std::string describe_mesh(const RefinementSummary& mesh) {
+  return fmt::format(
+      "{}, {}, {}{}", counted(mesh.cells, "cell"), counted(mesh.levels, "level"), counted(mesh.cycles, "cycle"),
+      mesh.estimated_error ? fmt::format(", estimated error {:.3e}", *mesh.estimated_error) : "");
 }
 
 std::string describe_files(std::span<const std::string> files) {
@@ -70,6 +78,7 @@ std::string summarise(const Report& report) {
       "solver",
       report.method + (report.preconditioner == "none" ? "" : ", preconditioned by " + report.preconditioner));
   text += report.has_series ? describe_series(report) : line("status", describe_outcome(last));
+  if (report.refinement) text += line("mesh", describe_mesh(*report.refinement));
   if (last.error) text += line("error", fmt::format("max {:.3e}, l2 {:.3e}", last.error->max, last.error->l2));
   if (report.verification) {
     text += line("verify", fmt::format("on the CPU: {}, {}, relative difference {:.2e}",

@@ -41,12 +41,12 @@ class Buffer {
     return *this;
   }
   ~Buffer() {
-    if (executor_ != nullptr) executor_->release(view_.data, bytes(), kind_);
+    if (executor_ != nullptr && !shared_memory_) executor_->release(view_.data, bytes(), kind_);
   }
 
   /// Keeps the memory if the size is right. Otherwise frees first, so that the peak stays low.
   void ensure_size(Executor& executor, Count size) {
-    if (size == view_.size && &executor == executor_) return;
+    if (size == view_.size && &executor == executor_ && !shared_memory_) return;
     *this = Buffer();
     *this = Buffer(executor, size);
   }
@@ -63,15 +63,24 @@ class Buffer {
   View<T> view() const { return view_; }
 
  private:
+  friend class GrowingArrays;
+
+  Buffer(Executor& executor, std::shared_ptr<void> memory, Count size)
+      : executor_(&executor), view_{static_cast<T*>(memory.get()), size}, shared_memory_(std::move(memory)) {}
+  const std::shared_ptr<void>& shared_memory() const { return shared_memory_; }
+
   void swap(Buffer& other) noexcept {
     std::swap(executor_, other.executor_);
     std::swap(view_, other.view_);
     std::swap(kind_, other.kind_);
+    std::swap(shared_memory_, other.shared_memory_);
   }
 
   Executor* executor_ = nullptr;
   View<T> view_;
   MemoryKind kind_ = MemoryKind::device;
+  /// Set if the array is one of some GrowingArrays; it frees the memory.
+  std::shared_ptr<void> shared_memory_;
 };
 
 /// Records `record(recorder)` and starts it at once, outside any graph.

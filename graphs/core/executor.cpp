@@ -17,10 +17,9 @@ GraphCounts& GraphCounts::operator+=(const GraphCounts& more) {
 
 void* Executor::allocate(std::size_t bytes, MemoryKind kind) {
   if (bytes == 0) return nullptr;
-  void* memory = try_allocate(bytes, kind);
+  void* memory = may_take(bytes) ? try_allocate(bytes, kind) : nullptr;
   if (memory == nullptr) throw OutOfMemory(bytes, free_bytes());
-  held_bytes_ += bytes;
-  peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+  hold(bytes);
   return memory;
 }
 
@@ -28,6 +27,25 @@ void Executor::release(void* memory, std::size_t bytes, MemoryKind kind) noexcep
   if (memory == nullptr) return;
   deallocate(memory, kind);
   held_bytes_ -= bytes;
+}
+
+void Executor::map(AddressRange& range, std::size_t offset, std::size_t bytes) {
+  if (!may_take(bytes) || !range.try_map(offset, bytes)) throw OutOfMemory(bytes, free_bytes());
+  hold(bytes);
+}
+
+void Executor::unmap(AddressRange& range, std::size_t offset, std::size_t bytes) noexcept {
+  range.unmap(offset, bytes);
+  held_bytes_ -= bytes;
+}
+
+std::size_t Executor::free_bytes() const { return std::min(device_free_bytes(), bytes_below_limit()); }
+
+std::size_t Executor::bytes_below_limit() const { return limit_bytes_ - std::min(limit_bytes_, held_bytes_); }
+
+void Executor::hold(std::size_t bytes) {
+  held_bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, held_bytes_);
 }
 
 }  // namespace graphsolve

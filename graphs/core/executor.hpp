@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <limits>
 #include <memory>
 #include <string>
 
+#include "graphs/core/address_range.hpp"
 #include "graphs/core/program.hpp"
 
 namespace graphsolve {
@@ -79,7 +81,15 @@ class Executor {
 
   void* allocate(std::size_t bytes, MemoryKind kind);
   void release(void* memory, std::size_t bytes, MemoryKind kind) noexcept;
-  virtual std::size_t free_bytes() const = 0;
+
+  /// For memory that grows in place; see GrowingArrays.
+  virtual std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) = 0;
+  void map(AddressRange& range, std::size_t offset, std::size_t bytes);
+  void unmap(AddressRange& range, std::size_t offset, std::size_t bytes) noexcept;
+
+  /// Behaves from now on as if the device had only so much memory.
+  void limit_memory(std::size_t bytes) { limit_bytes_ = bytes; }
+  std::size_t free_bytes() const;
   std::size_t held_bytes() const { return held_bytes_; }
   std::size_t peak_bytes() const { return peak_bytes_; }
 
@@ -95,11 +105,17 @@ class Executor {
   bool watches_stop_request() const { return stop_request_ != nullptr; }
 
  private:
+  virtual std::size_t device_free_bytes() const = 0;
   /// Null when memory has run out.
   virtual void* try_allocate(std::size_t bytes, MemoryKind kind) = 0;
   virtual void deallocate(void* memory, MemoryKind kind) noexcept = 0;
+  std::size_t bytes_below_limit() const;
+  /// Unlike a GPU, Linux grants more than it has, and kills the process on first use.
+  bool may_take(std::size_t bytes) const { return bytes <= (is_gpu() ? bytes_below_limit() : free_bytes()); }
+  void hold(std::size_t bytes);
 
   const std::atomic<bool>* stop_request_ = nullptr;
+  std::size_t limit_bytes_ = std::numeric_limits<std::size_t>::max();
   std::size_t held_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
 };

@@ -3,8 +3,9 @@
 #include <cstddef>
 
 #include "graphs/core/extent.hpp"
+#include "graphs/core/launch_log.hpp"
 
-// A kernel is a trivially copyable struct with a `name` and a host-device call operator. There are three kinds.
+// A kernel is a trivially copyable struct with a `name` and a host-device call operator. There are four kinds.
 //
 // A cell kernel runs once per cell of an extent, in any order: `operator()(cell [, values] [, accumulator])`.
 // It may have:
@@ -17,6 +18,10 @@
 //
 // A team kernel, `operator()(team)`, runs on one thread block. `team.run(extent, cell_kernel)` runs a cell
 // kernel and waits for it, and `team.scratch` is `scratch_bytes` of fast memory.
+//
+// A nested kernel, `operator()(item, spawn)`, runs once per item and launches more nested kernels from the
+// device. `spawn.child(items, kernel)` may start at once. `spawn.tail(items, kernel)` starts when the launching
+// kernel, its children and its earlier tails are done. The first has a `launch_log()`, and cannot be in a loop.
 namespace graphsolve {
 
 template <class K>
@@ -24,6 +29,9 @@ concept ScalarKernel = requires(const K kernel) { kernel(); };
 
 template <class K>
 concept TeamKernel = requires { K::scratch_bytes; };
+
+template <class K>
+concept NestedKernel = requires(const K kernel) { kernel.launch_log(); };
 
 template <class K>
 concept Reduction = requires { typename K::Accumulator; };
@@ -136,10 +144,15 @@ struct KernelEntry {
   const char* name;
   void (*run_on_host)(const void* kernel, const Extent&, const HostLaunch&);
   void (*launch_on_device)(const void* kernel, const Extent&, const DeviceLaunch&);
+  bool is_nested;
 };
 
 /// Defined in graphs/cuda/launch.cuh; a .cu file instantiates it with GS_DEVICE_KERNEL.
 template <class K>
 void launch_on_device(const void* kernel, const Extent& extent, const DeviceLaunch& launch);
+
+/// The same in graphs/cuda/launch_nested.cuh.
+template <class K>
+void launch_nested_on_device(const void* kernel, const Extent& extent, const DeviceLaunch& launch);
 
 }  // namespace graphsolve

@@ -2,10 +2,13 @@
 
 #include <cstdint>
 
+// Functions for host and device: inlined, or called if they are large and used in many places.
 #ifdef __CUDACC__
 #define GS_HD __host__ __device__ __forceinline__
+#define GS_HD_CALLED inline __host__ __device__ __noinline__
 #else
 #define GS_HD inline
+#define GS_HD_CALLED [[gnu::noinline]] inline
 #endif
 
 // Small arrays stay in registers only if every loop over them is unrolled.

@@ -33,6 +33,11 @@ void Recorder::add_kernel(const KernelEntry& entry, std::shared_ptr<const void> 
     throw InputError(fmt::format("kernel {} has an extent of {} x {} x {}; 0 to {} cells are allowed",
                                  entry.name, extent[0], extent[1], extent[2], max_kernel_cells));
   }
+  // CUDA would fail to instantiate such a graph, and then hang at exit.
+  if (entry.is_nested && guard_ != nullptr) {
+    throw InputError(
+        fmt::format("kernel {} launches kernels, so it cannot be in a loop or a condition", entry.name));
+  }
   steps_.push_back({KernelStep{&entry, std::move(arguments), extent, guard_}});
 }
 

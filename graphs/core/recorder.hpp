@@ -9,13 +9,20 @@
 namespace graphsolve {
 
 template <class K>
-inline constexpr KernelEntry kernel_entry{K::name, &run_on_host<K>,
+constexpr KernelEntry make_kernel_entry() {
+  KernelEntry entry{K::name, &run_on_host<K>, nullptr, NestedKernel<K>};
 #if GRAPHSOLVE_CUDA
-                                          &launch_on_device<K>
-#else
-                                          nullptr
+  if constexpr (NestedKernel<K>) {
+    entry.launch_on_device = &launch_nested_on_device<K>;
+  } else {
+    entry.launch_on_device = &launch_on_device<K>;
+  }
 #endif
-};
+  return entry;
+}
+
+template <class K>
+inline constexpr KernelEntry kernel_entry = make_kernel_entry<K>();
 
 /// Collects steps into a Program. Nothing runs while recording.
 class Recorder {

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "graphs/core/errors.hpp"
+#include "graphs/cpu/host_range.hpp"
 
 namespace graphsolve {
 namespace {
@@ -59,10 +60,8 @@ class CpuExecutor final : public Executor {
     if (bytes != 0) std::memcpy(to, from, bytes);
   }
 
-  std::size_t free_bytes() const override {
-    const auto installed =
-        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    return installed - std::min(installed, held_bytes());
+  std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) override {
+    return reserve_host_range(bytes, launch_.scrambled);
   }
 
   RunControl* control() override { return &control_; }
@@ -79,9 +78,12 @@ class CpuExecutor final : public Executor {
     while (*step.running != 0) run_once(step.body);
   }
 
+  std::size_t device_free_bytes() const override {
+    const auto installed =
+        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    return installed - std::min(installed, held_bytes());
+  }
   void* try_allocate(std::size_t bytes, MemoryKind /*kind*/) override {
-    // Linux would grant more than it has, and kill the process on first use.
-    if (bytes > free_bytes()) return nullptr;
     void* memory = ::operator new(bytes, cache_line, std::nothrow);
     if (memory != nullptr && launch_.scrambled) std::memset(memory, 0xff, bytes);
     return memory;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graphs/core/kernel.hpp"
+#include "graphs/cpu/run_nested.hpp"
 
 namespace graphsolve {
 namespace detail {
@@ -90,6 +91,8 @@ void run_on_host(const void* arguments, const Extent& extent, const HostLaunch& 
   const K kernel = detail::begun(*static_cast<const K*>(arguments));
   if constexpr (ScalarKernel<K>) {
     kernel();
+  } else if constexpr (NestedKernel<K>) {
+    detail::HostSpawn(launch, kernel.launch_log()).run(static_cast<Index>(extent.cells()), kernel);
   } else if constexpr (TeamKernel<K>) {
     alignas(double) std::array<std::byte, K::scratch_bytes> scratch;
     if (launch.scrambled) scratch.fill(std::byte{0xff});

@@ -1,6 +1,7 @@
 #include "graphs/cuda/cuda_executor.hpp"
 
 #include "graphs/cuda/condition.hpp"
+#include "graphs/cuda/device_range.hpp"
 #include "graphs/cuda/runners.hpp"
 
 namespace graphsolve {
@@ -55,7 +56,11 @@ void CudaExecutor::copy(void* to, const void* from, std::size_t bytes) {
   GS_CUDA(cudaStreamSynchronize(stream()));
 }
 
-std::size_t CudaExecutor::free_bytes() const {
+std::unique_ptr<AddressRange> CudaExecutor::reserve_addresses(std::size_t bytes) {
+  return reserve_device_range(ordinal_, stream(), bytes);
+}
+
+std::size_t CudaExecutor::device_free_bytes() const {
   const DeviceScope scope(ordinal_);
   std::size_t free = 0;
   std::size_t total = 0;

@@ -17,7 +17,7 @@ class CudaExecutor final : public Executor {
   void run_once(const Program& program) override;
   void synchronize() override;
   void copy(void* to, const void* from, std::size_t bytes) override;
-  std::size_t free_bytes() const override;
+  std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) override;
   RunControl* control() override { return control_.get(); }
   Count progress() override;
 
@@ -30,6 +30,7 @@ class CudaExecutor final : public Executor {
   void forward_stop_request();
 
  private:
+  std::size_t device_free_bytes() const override;
   void* try_allocate(std::size_t bytes, MemoryKind kind) override;
   void deallocate(void* memory, MemoryKind kind) noexcept override;
   void copy_beside_work(void* to, const void* from, std::size_t bytes);

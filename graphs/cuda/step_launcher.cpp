@@ -66,7 +66,10 @@ void StepLauncher::launch(std::span<const Step> steps, int repeats) {
 }
 
 void StepLauncher::launch(const KernelStep& step) {
+  // An early start would not wait for a nested kernel's descendants.
+  if (step.entry->is_nested) follows_kernel_ = false;
   step.entry->launch_on_device(step.arguments.get(), step.extent, next_kernel(step.guard));
+  if (step.entry->is_nested) follows_kernel_ = false;
 }
 
 void StepLauncher::launch(const CopyToHostStep& step) {

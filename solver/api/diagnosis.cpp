@@ -35,6 +35,7 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
     case Status::interrupted:
       return "stopped on request";
     case Status::converged:
+    case Status::refinement_limit:
       break;
   }
   return {};
@@ -56,6 +57,25 @@ std::string explain_projection(const SolveResult& result, const SolverOptions& o
       result.projected_out);
 }
 
+std::string explain(const RefinementSummary& summary, const RefinementOptions& options) {
+  const double error = summary.estimated_error.value_or(0);
+  const std::string finding =
+      fmt::format("the estimated error is {:.2e}, for a tolerance of {:.2e}", error, options.tolerance);
+  switch (summary.limit) {
+    case RefinementLimit::max_level:
+      return fmt::format("refinement_limit: {}, and refinement.max_level ({}) allows no finer cells", finding,
+                         options.max_level);
+    case RefinementLimit::max_cells:
+      return fmt::format("refinement_limit: {}, and refinement.max_cells ({}) allows no more cells", finding,
+                         options.max_cells);
+    case RefinementLimit::memory:
+      return fmt::format("refinement_limit: {}, and memory holds no more cells", finding);
+    case RefinementLimit::none:
+      break;
+  }
+  return summary.lagged ? finding + ": the solution outran the mesh. Lower refinement.every" : "";
+}
+
 std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report) {
   std::vector<std::string> missed;
   if (expected.status ? report.status != *expected.status : !is_success(report.status)) {
@@ -63,9 +83,11 @@ std::vector<std::string> missed_expectations(const Expectations& expected, const
                                  name_of(expected.status.value_or(Status::converged)), name_of(report.status)));
   }
   Count iterations = 0;
+  Count cells = 0;
   Maximum error;
   for (const SolveRecord& solve : report.solves) {
     iterations = std::max(iterations, solve.iterations);
+    cells = std::max(cells, solve.cells);
     if (solve.error) error.add(solve.error->max);
   }
   if (expected.max_iterations && iterations > *expected.max_iterations) {
@@ -75,6 +97,9 @@ std::vector<std::string> missed_expectations(const Expectations& expected, const
   if (expected.max_error && !(error.value() <= *expected.max_error)) {
     missed.push_back(fmt::format("expect.max_error: expected at most {:.4g}, got {:.4g}", *expected.max_error,
                                  error.value()));
+  }
+  if (expected.max_cells && cells > *expected.max_cells) {
+    missed.push_back(fmt::format("expect.max_cells: expected at most {}, used {}", *expected.max_cells, cells));
   }
   return missed;
 }

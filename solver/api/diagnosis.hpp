@@ -12,6 +12,9 @@ std::string explain(const SolveResult& result, const SolverOptions& options);
 /// Empty unless the part of b that a null space removed exceeds rtol.
 std::string explain_projection(const SolveResult& result, const SolverOptions& options);
 
+/// Why the estimated error is above the tolerance, and what to try. Empty if all is well.
+std::string explain(const RefinementSummary& summary, const RefinementOptions& options);
+
 /// One sentence for each expectation that does not hold in every solve. With no status given, success is
 /// expected.
 std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report);

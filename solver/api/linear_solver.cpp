@@ -1,5 +1,6 @@
 #include "solver/api/linear_solver.hpp"
 
+#include "solver/amr/composite_multigrid.hpp"
 #include "solver/iterative/conjugate_gradient.hpp"
 #include "solver/iterative/weighted_jacobi.hpp"
 #include "solver/multigrid/geometric_multigrid.hpp"
@@ -41,42 +42,46 @@ LinearSolver::LinearSolver(Executor& executor, const RunOptions& run)
     : executor_(executor), runner_(executor.make_runner(run)) {}
 
 void LinearSolver::set_operator(const LinearOperator& a, const SolverOptions& options) {
-  configure(a, nullptr, options);
+  configure(a, options, {});
 }
 
 void LinearSolver::set_operator(const GridOperator& a, const SolverOptions& options) {
-  configure(a.linear_operator(), &a, options);
+  configure(a.linear_operator(), options, [&] {
+    reuse_or_make<GeometricMultigrid>(preconditioner_, executor_).refresh(a, options.precision);
+  });
 }
 
-void LinearSolver::configure(const LinearOperator& a, const GridOperator* grid, const SolverOptions& options) {
+void LinearSolver::set_operator(const CompositeSystem& a, const SolverOptions& options) {
+  configure(a.linear_operator(), options,
+            [&] { reuse_or_make<CompositeMultigrid>(preconditioner_, executor_).refresh(a); });
+}
+
+void LinearSolver::configure(const LinearOperator& a, const SolverOptions& options,
+                             const std::function<void()>& refresh_multigrid) {
   a_ = nullptr;
   recorded_for_.reset();
-  const SolverOptions before = std::exchange(options_, resolved(options, grid != nullptr));
-  if (!method_ || method_->size() != a.size() || before.method != options_.method ||
-      before.relaxation != options_.relaxation) {
+  const SolverOptions before = std::exchange(options_, resolved(options, refresh_multigrid != nullptr));
+  if (!method_ || before.method != options_.method || before.relaxation != options_.relaxation) {
     method_.reset();
-    method_ = make_method(a.size());
+    method_ = make_method();
   }
-  refresh_preconditioner(a, grid);
-  a_ = &a;
-}
-
-std::unique_ptr<IterativeMethod> LinearSolver::make_method(Count size) const {
-  if (options_.method == Method::jacobi)
-    return std::make_unique<WeightedJacobi>(executor_, size, options_.relaxation);
-  // Multigrid alone is CG with β = 0. The step length keeps a cycle that overshoots from diverging.
-  return std::make_unique<ConjugateGradient>(executor_, size, /*conjugate=*/options_.method == Method::cg);
-}
-
-void LinearSolver::refresh_preconditioner(const LinearOperator& a, const GridOperator* grid) {
+  method_->fit(a.space());
   if (uses_multigrid(options_)) {
-    if (grid == nullptr) throw InputError("geometric multigrid needs a grid operator");
-    reuse_or_make<GeometricMultigrid>(preconditioner_, executor_).refresh(*grid, options_.precision);
+    if (!refresh_multigrid) throw InputError("geometric multigrid needs a grid operator");
+    refresh_multigrid();
   } else if (uses_diagonal(options_)) {
     reuse_or_make<JacobiPreconditioner>(preconditioner_, executor_).refresh(a);
   } else {
     reuse_or_make<IdentityPreconditioner>(preconditioner_);
   }
+  a_ = &a;
+}
+
+std::unique_ptr<IterativeMethod> LinearSolver::make_method() const {
+  if (options_.method == Method::jacobi)
+    return std::make_unique<WeightedJacobi>(executor_, options_.relaxation);
+  // Multigrid alone is CG with β = 0. The step length keeps a cycle that overshoots from diverging.
+  return std::make_unique<ConjugateGradient>(executor_, /*conjugate=*/options_.method == Method::cg);
 }
 
 void LinearSolver::prepare(View<const double> b, View<double> x) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "solver/amr/composite_system.hpp"
 #include "solver/config/options.hpp"
 #include "solver/grid/grid_operator.hpp"
 #include "solver/iterative/iterative_method.hpp"
@@ -24,6 +25,7 @@ class LinearSolver {
   /// The operator must outlive the solves. Call again after it has changed; storage is reused where it fits.
   void set_operator(const LinearOperator& a, const SolverOptions& options);
   void set_operator(const GridOperator& a, const SolverOptions& options);
+  void set_operator(const CompositeSystem& a, const SolverOptions& options);
 
   /// Builds or patches the graph. `solve` does so itself when needed; this moves the cost out of it.
   void prepare(View<const double> b, View<double> x);
@@ -38,9 +40,10 @@ class LinearSolver {
   const Program& program() const { return program_; }
 
  private:
-  void configure(const LinearOperator& a, const GridOperator* grid, const SolverOptions& options);
-  std::unique_ptr<IterativeMethod> make_method(Count size) const;
-  void refresh_preconditioner(const LinearOperator& a, const GridOperator* grid);
+  /// `refresh_multigrid` is empty for an operator that has no geometry.
+  void configure(const LinearOperator& a, const SolverOptions& options,
+                 const std::function<void()>& refresh_multigrid);
+  std::unique_ptr<IterativeMethod> make_method() const;
 
   Executor& executor_;
   const LinearOperator* a_ = nullptr;

@@ -1,52 +1,70 @@
 #pragma once
 
+#include "solver/amr/refiner.hpp"
 #include "solver/api/linear_solver.hpp"
 #include "solver/config/config.hpp"
+#include "solver/grid/patch.hpp"
 #include "solver/io/npy.hpp"
 #include "solver/io/report.hpp"
 
 namespace graphsolve {
 
-/// A configuration's A, b and x in an executor's memory.
+/// A configuration's A, b and x in an executor's memory. In a time-dependent run, b is left to the stepper.
 class LoadedProblem {
  public:
   explicit LoadedProblem(Executor& executor) : executor_(executor) {}
+  LoadedProblem(const LoadedProblem&) = delete;
+  LoadedProblem& operator=(const LoadedProblem&) = delete;
+  virtual ~LoadedProblem() = default;
 
-  /// Keeps the arrays of the problem before where they fit. In a time-dependent run, b is left to the stepper.
-  void load(const Config& config);
+  /// Takes another configuration into the same arrays. False if it needs others.
+  virtual bool try_reload(const Config& config) = 0;
 
   /// Sets x to the initial guess, or to the initial condition.
-  void reset_solution();
-  void hand_operator_to(LinearSolver& solver, const SolverOptions& options);
+  virtual void reset_solution() = 0;
+  virtual void hand_operator_to(LinearSolver& solver, const SolverOptions& options) = 0;
 
-  View<double> b() const { return b_.view(); }
-  View<double> x() const { return x_.view(); }
-  GridSystem& grid_system() { return *grid_; }
+  virtual const LinearOperator& linear_operator() const = 0;
+  virtual View<double> b() = 0;
+  virtual View<double> x() const = 0;
+
+  /// Null for a matrix.
+  virtual DiscreteSystem* system() { return nullptr; }
+  /// Null unless the mesh adapts.
+  virtual Refiner* refiner() { return nullptr; }
+  /// Of graphs other than the solver's.
+  virtual GraphCounts graph_counts() const { return {}; }
 
   /// Empty unless an exact solution is given.
-  std::optional<SolutionError> measure_error(double t);
-  SparseMatrix assemble();
-  bool has_constant_null_space() { return linear_operator().has_constant_null_space(); }
-  /// How x is laid out in a .npy file.
-  Shape shape() const;
+  virtual std::optional<SolutionError> measure_error(double /*t*/) { return std::nullopt; }
+
+  /// x as an array of `shape()`.
+  virtual std::vector<double> solution() const { return to_host(executor_, x()); }
+  virtual Shape shape() const = 0;
+  /// Every unknown of x. A matrix has no patches.
+  virtual PatchField solution_on_mesh() const = 0;
+  virtual SparseMatrix assemble() = 0;
+  /// The right-hand side that goes with `assemble`.
+  virtual std::vector<double> assemble_rhs() { return to_host(executor_, b()); }
+
   /// Fills in the sizes.
-  void describe(Report& report) const;
+  virtual void describe(Report& report) const = 0;
+
+ protected:
+  Executor& executor() const { return executor_; }
+  /// It may shift `exact` by a constant.
+  SolutionError error_against(View<double> exact) const;
+  static void describe_grid(const Grid& grid, Count unknowns, Report& report);
 
  private:
-  void load_grid(const GridProblem& problem, const std::optional<TimeInterval>& time);
-  void load_matrix(const MatrixProblem& problem, Spmv spmv);
-  void size_vectors(Count size);
-  const LinearOperator& linear_operator();
-
   Executor& executor_;
-  Buffer<double> b_, x_;
-
-  std::unique_ptr<GridSystem> grid_;
-  Field start_;
-  double start_time_ = 0;
-
-  MatrixProblem matrix_problem_;
-  std::unique_ptr<CsrMatrix> matrix_;
 };
+
+std::unique_ptr<LoadedProblem> load_problem(Executor& executor, const Config& config);
+
+/// The three kinds, of which `load_problem` chooses one.
+std::unique_ptr<LoadedProblem> load_matrix(Executor& executor, const Config& config);
+std::unique_ptr<LoadedProblem> load_grid(Executor& executor, const Config& config);
+std::unique_ptr<LoadedProblem> load_forest(Executor& executor, const Config& config);
 
 }  // namespace graphsolve

@@ -6,6 +6,7 @@
 
 #include "solver/io/array_files.hpp"
 #include "solver/io/matrix_market.hpp"
+#include "solver/io/vtu.hpp"
 
 namespace graphsolve {
 namespace {
@@ -54,11 +55,14 @@ void Outputs::write_snapshot(Session& session, Count count, const std::string& s
 }
 
 void Outputs::write_solutions(Session& session, const std::string& suffix) {
-  if (options_.solutions.empty()) return;
-  const std::vector<double> solution = session.solution();
+  const LoadedProblem& problem = session.problem();
   for (Path path : options_.solutions) {
     path.replace_filename(path.stem().string() + suffix + path.extension().string());
-    write_solution(path, session.problem().shape(), solution);
+    if (extension_of(path) == ".vtu") {
+      write_file(path, [&](std::ostream& out) { write_vtu(out, problem.solution_on_mesh()); });
+    } else {
+      write_solution(path, problem.shape(), problem.solution());
+    }
     report_.files_written.push_back(path.string());
   }
 }
@@ -76,12 +80,12 @@ void Outputs::write_system(Session& session, const Path& folder) {
   LoadedProblem& problem = session.problem();
   const StoppingCriteria& stopping = session.solver().options().stopping;
   write_file(folder / matrix_file, [&](std::ostream& out) { write_matrix_market(out, problem.assemble()); });
-  write_file(folder / rhs_file,
-             [&](std::ostream& out) { write_matrix_market(out, to_host(session.executor(), problem.b())); });
+  write_file(folder / rhs_file, [&](std::ostream& out) { write_matrix_market(out, problem.assemble_rhs()); });
   write_file(folder / config_file,
              fmt::format("problem:\n  matrix: {}\n  rhs: {}\n  null_space: {}\n"
                          "solver:\n  rtol: {}\n  atol: {}\n  max_iterations: {}\n",
-                         matrix_file, rhs_file, problem.has_constant_null_space() ? "constant" : "none",
+                         matrix_file, rhs_file,
+                         problem.linear_operator().has_constant_null_space() ? "constant" : "none",
                          stopping.rtol, stopping.atol, std::max<Count>(stopping.max_iterations, 100'000)));
   report_.files_written.push_back(folder.string());
 }

@@ -6,10 +6,7 @@
 namespace graphsolve {
 
 Session::Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request)
-    : options_(options),
-      device_(choose_device(options)),
-      problem_(executor()),
-      solver_(executor(), options.run) {
+    : options_(options), device_(choose_device(options)), solver_(executor(), options.run) {
   executor().watch_stop_request(stop_request);
 }
 
@@ -20,36 +17,95 @@ void Session::load(const Config& config, Timings& times) {
     if (needed > available) throw OutOfMemory(needed, available);
   }
   solver_has_operator_ = false;
-  times.setup += timed(executor(), [&] { problem_.load(config); });
+  times.setup += timed(executor(), [&] {
+    if (problem_ && problem_->try_reload(config)) return;
+    if (problem_) earlier_problems_graphs_ += problem_->graph_counts();
+    problem_.reset();
+    problem_ = load_problem(executor(), config);
+  });
 }
 
 void Session::solve(const Config& config, Timings& times, const OnSolve& on_solve) {
-  times.setup += timed(executor(), [&] { problem_.reset_solution(); });
-  if (!config.time) {
-    on_solve(solve_system(config, !solver_has_operator_, times), std::nullopt);
+  if (config.time) {
+    solve_in_time(*config.time, config, times, on_solve);
     return;
   }
-  TimeStepper stepper(executor(), problem_.grid_system(), *config.time);
-  for (bool going_well = true; going_well && !stepper.finished();) {
-    bool matrix_changed = false;
-    times.setup += timed(executor(), [&] { matrix_changed = stepper.begin_step(problem_.x(), problem_.b()); });
-    const SolveResult result = solve_system(config, matrix_changed, times);
-    on_solve(result, stepper.time());
-    going_well = is_success(result.status) && !executor().stop_requested();
+  reset_solution(config, times);
+  if (Refiner* refiner = problem_->refiner()) {
+    solve_adaptively(*refiner, config, times, on_solve);
+  } else {
+    on_solve(solve_system(config, !solver_has_operator_, times), std::nullopt);
   }
+}
+
+void Session::solve_adaptively(Refiner& refiner, const Config& config, Timings& times,
+                               const OnSolve& on_solve) {
+  for (bool refined = true; refined;) {
+    regrid(times, [&] { problem_->system()->compute_rhs(problem_->b()); });
+    const SolveResult result = solve_system(config, true, times);
+    regrid(times, [&] { refiner.judge(is_success(result.status)); });
+    on_solve(result, std::nullopt);
+    if (!is_success(result.status) || executor().stop_requested()) return;
+    regrid(times, [&] { refined = refiner.refine(); });
+  }
+}
+
+void Session::solve_in_time(const TimeInterval& time, const Config& config, Timings& times,
+                            const OnSolve& on_solve) {
+  Refiner* refiner = problem_->refiner();
+  TimeStepper stepper(executor(), *problem_->system(), time);
+  reset_solution(config, times);
+  bool mesh_changed = refiner != nullptr;
+  for (Count step = 1; !stepper.finished(); ++step) {
+    bool matrix_changed = false;
+    times.setup += timed(executor(), [&] {
+      if (mesh_changed) stepper.follow_mesh();
+      matrix_changed = stepper.begin_step(problem_->x(), problem_->b());
+    });
+    const SolveResult result =
+        solve_system(config, std::exchange(mesh_changed, false) || matrix_changed, times);
+    const bool regrid_is_due = refiner != nullptr && is_success(result.status) &&
+                               (step % refiner->options().every == 0 || stepper.finished());
+    if (regrid_is_due) regrid(times, [&] { refiner->judge(time, stepper.time()); });
+    on_solve(result, stepper.time());
+    if (!is_success(result.status) || executor().stop_requested()) return;
+    if (regrid_is_due && !stepper.finished())
+      regrid(times, [&] { mesh_changed = refiner->follow(time, stepper.time()); });
+  }
+}
+
+void Session::reset_solution(const Config& config, Timings& times) {
+  if (problem_->refiner() == nullptr) {
+    times.setup += timed(executor(), [&] { problem_->reset_solution(); });
+    return;
+  }
+  // With the solver's vectors in place, the mesh cannot grow into memory that the solve will need.
+  times.setup += timed(executor(), [&] { problem_->hand_operator_to(solver_, config.solver); });
+  regrid(times, [&] { problem_->reset_solution(); });
+}
+
+void Session::regrid(Timings& times, const std::function<void()>& work) const {
+  const double milliseconds = timed(executor(), work);
+  times.setup += milliseconds;
+  times.regrid += milliseconds;
 }
 
 SolveResult Session::solve_system(const Config& config, bool matrix_changed, Timings& times) {
   if (matrix_changed) {
     times.setup += timed(executor(), [&] {
-      problem_.hand_operator_to(solver_, config.solver);
-      solver_.prepare(problem_.b(), problem_.x());
+      problem_->hand_operator_to(solver_, config.solver);
+      solver_.prepare(problem_->b(), problem_->x());
     });
     solver_has_operator_ = true;
   }
   SolveResult result;
-  times.solve += timed(executor(), [&] { result = solver_.solve(problem_.b(), problem_.x()); });
+  times.solve += timed(executor(), [&] { result = solver_.solve(problem_->b(), problem_->x()); });
   return result;
+}
+
+std::optional<RefinementSummary> Session::refinement() const {
+  const Refiner* refiner = problem_->refiner();
+  return refiner != nullptr ? std::optional(refiner->summary()) : std::nullopt;
 }
 
 void Session::describe(Report& report) const {
@@ -59,9 +115,11 @@ void Session::describe(Report& report) const {
   report.mode = report.on_gpu ? name_in(mode_names, options_.run.mode) : "cpu";
   report.method = name_in(method_names, solver_.options().method);
   report.preconditioner = name_in(preconditioner_names, solver_.options().preconditioner);
-  problem_.describe(report);
+  if (problem_) problem_->describe(report);
   report.memory_bytes = std::max(report.memory_bytes, executor().peak_bytes());
   report.graph += solver_.graph_counts();
+  report.graph += earlier_problems_graphs_;
+  if (problem_) report.graph += problem_->graph_counts();
 }
 
 }  // namespace graphsolve

@@ -18,24 +18,30 @@ class Session {
   /// Adds its time to `times.setup`.
   void load(const Config& config, Timings& times);
 
-  /// Solves the loaded configuration from its start: once, or step by step until the end or a failure.
+  /// Solves the loaded configuration from its start: once, mesh after mesh, or step by step. A failure ends it.
   void solve(const Config& config, Timings& times, const OnSolve& on_solve);
 
   const ExecutionOptions& options() const { return options_; }
   Executor& executor() const { return *device_.executor; }
-  LoadedProblem& problem() { return problem_; }
+  LoadedProblem& problem() { return *problem_; }
   const LinearSolver& solver() const { return solver_; }
-  std::vector<double> solution() const { return to_host(executor(), problem_.x()); }
+  /// Empty unless the mesh adapts.
+  std::optional<RefinementSummary> refinement() const;
 
   /// Fills in what ran, and adds this session's counts to the totals.
   void describe(Report& report) const;
 
  private:
+  void solve_adaptively(Refiner& refiner, const Config& config, Timings& times, const OnSolve& on_solve);
+  void solve_in_time(const TimeInterval& time, const Config& config, Timings& times, const OnSolve& on_solve);
+  void reset_solution(const Config& config, Timings& times);
+  void regrid(Timings& times, const std::function<void()>& work) const;
   SolveResult solve_system(const Config& config, bool matrix_changed, Timings& times);
 
   ExecutionOptions options_;
   ChosenDevice device_;
-  LoadedProblem problem_;
+  std::unique_ptr<LoadedProblem> problem_;
+  GraphCounts earlier_problems_graphs_;
   LinearSolver solver_;
   bool solver_has_operator_ = false;
 };

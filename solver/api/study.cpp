@@ -31,6 +31,12 @@ Verification compare(const std::vector<double>& x, const std::vector<double>& re
           difference.value() == 0 ? 0 : difference.value() / size.value()};
 }
 
+std::string context_of(const SolveRecord& solve) {
+  std::string context;
+  for (const auto& [key, value] : solve.point) context += fmt::format("{} = {}: ", key, value);
+  return context;
+}
+
 class Study {
  public:
   Study(ConfigFile& file, const StudyOptions& options)
@@ -40,7 +46,7 @@ class Study {
         outputs_(config_.output, options.graph_file, report_) {
     outputs_.check(file.inputs());
     report_.time_ms.read = watch_.milliseconds();
-    report_.has_series = file.has_sweep() || config_.time;
+    report_.has_series = file.has_sweep() || config_.time || config_.refinement;
   }
 
   Report run() {
@@ -75,6 +81,7 @@ class Study {
     }
     session_->load(config_, report_.time_ms);
     solve_and_record(index);
+    record_refinement();
 
     SolveRecord& last = report_.solves.back();
     last.error = session_->problem().measure_error(last.t.value_or(0));
@@ -93,29 +100,50 @@ class Study {
       session_->solve(config_, times, [&](const SolveResult& result, std::optional<double> t) {
         if (is_last) record(result, t, index, ++step);
       });
-      if (pass == 0) report_.time_ms.setup += times.setup;
+      if (pass == 0) {
+        report_.time_ms.setup += times.setup;
+        report_.time_ms.regrid += times.regrid;
+      }
       if (pass > 0 || is_last) solve_times.push_back(times.solve);
       if (is_last) break;
     }
     report_.time_ms.solve += median(solve_times);
+    for (const std::string& note : std::exchange(notes_, {})) report_.warn(note);
   }
 
   void record(const SolveResult& result, std::optional<double> t, Count index, Count step) {
     holds_result_ = true;
     SolveRecord solve{
         result.status, result.iterations, result.relative_residual, {}, t, file_.describe_point(index)};
-    std::string context;
-    for (const auto& [key, value] : solve.point) context += fmt::format("{} = {}: ", key, value);
-    if (t) context += fmt::format("t = {:.6g}: ", *t);
+    const std::optional<RefinementSummary> refinement = session_->refinement();
+    solve.cells = refinement ? refinement->cells : session_->problem().x().size;
+    if (refinement) solve.levels = refinement->levels;
+    if (refinement && !t) solve.estimated_error = refinement->estimated_error;
+    // Of a steady problem's meshes only the last matters.
+    if (!t) notes_.clear();
     // A long run at the rounding floor needs saying once.
     const bool said_before =
         t && result.status == Status::rounding_limit && report_.status != Status::converged;
     for (const std::string& text :
          {explain_projection(result, config_.solver), explain(result, config_.solver)}) {
-      if (!text.empty() && !said_before) report_.warn(context + text);
+      if (text.empty() || said_before) continue;
+      if (t) {
+        report_.warn(fmt::format("{}t = {:.6g}: {}", context_of(solve), *t, text));
+      } else {
+        notes_.push_back(context_of(solve) + text);
+      }
     }
     report_.add(std::move(solve));
     if (t) outputs_.write_snapshot(*session_, step, fmt::format("{}_{:06}", suffix_of_point(index), step));
+  }
+
+  void record_refinement() {
+    const std::optional<RefinementSummary> refinement = report_.refinement = session_->refinement();
+    if (!refinement || !config_.refinement) return;
+    if (refinement->limit != RefinementLimit::none && is_success(report_.status))
+      report_.status = Status::refinement_limit;
+    const std::string text = explain(*refinement, *config_.refinement);
+    if (!text.empty()) report_.warn(context_of(report_.solves.back()) + text);
   }
 
   std::string suffix_of_point(Count index) const {
@@ -133,7 +161,14 @@ class Study {
     cpu_session_->load(config_, untimed);
     cpu_session_->solve(config_, untimed, [&](const SolveResult& result, auto /*t*/) { last = result; });
     if (stop_requested()) return;
-    const Verification found = compare(session_->solution(), cpu_session_->solution(), last);
+    PatchField ours = session_->problem().solution_on_mesh();
+    PatchField reference = cpu_session_->problem().solution_on_mesh();
+    if (ours.patches != reference.patches) {
+      report_.warn("--verify: the CPU built another mesh, so means over the root cells are compared");
+      ours.values = session_->problem().solution();
+      reference.values = cpu_session_->problem().solution();
+    }
+    const Verification found = compare(ours.values, reference.values, last);
     if (!report_.verification || !(found.relative_difference <= report_.verification->relative_difference)) {
       report_.verification = found;
     }
@@ -166,6 +201,8 @@ class Study {
   std::unique_ptr<Session> session_, cpu_session_;
   /// Whether x is the solution of the last recorded solve.
   bool holds_result_ = false;
+  /// Warnings about the last solve, which a further one may replace.
+  std::vector<std::string> notes_;
 };
 
 }  // namespace
@@ -178,7 +215,7 @@ CheckedStudy check_study(ConfigFile& file, const StudyOptions& options) {
   std::size_t most_bytes = 0;
   const auto cpu = make_cpu_executor();
   for (Count index = 0; index < file.point_count(); ++index) {
-    const Config config = file.point(index);
+    Config config = file.point(index);
     const std::size_t bytes = estimate_memory(config);
     most_bytes = std::max(most_bytes, bytes);
     for (const std::string& warning : config.warnings) report.warn(warning);
@@ -186,10 +223,10 @@ CheckedStudy check_study(ConfigFile& file, const StudyOptions& options) {
       report.warn("the problem is too large for its fields' values to be checked in host memory");
       continue;
     }
-    LoadedProblem problem(*cpu);
-    problem.load(config);
-    problem.reset_solution();
-    if (config.time) problem.grid_system().compute_rhs(problem.b());
+    config.refinement.reset();  // Fields are checked on the root grid.
+    const auto problem = load_problem(*cpu, config);
+    problem->reset_solution();
+    if (config.time) problem->system()->compute_rhs(problem->b());
   }
   return {most_bytes, report.warnings};
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <variant>
 
+#include "solver/amr/refinement_options.hpp"
 #include "solver/config/options.hpp"
 #include "solver/grid/time_stepper.hpp"
 #include "solver/io/files.hpp"
@@ -39,6 +40,7 @@ struct Expectations {
   std::optional<Status> status;
   std::optional<Count> max_iterations;
   std::optional<double> max_error;
+  std::optional<Count> max_cells;
 };
 
 /// One point of a configuration, checked, with its input files read.
@@ -47,10 +49,14 @@ struct Config {
   SolverOptions solver;
   ExecutionOptions execution;
   std::optional<TimeInterval> time;
+  std::optional<RefinementOptions> refinement;
   OutputOptions output;
   std::optional<Expectations> expect;
   /// About input that is allowed but probably not meant.
   std::vector<std::string> warnings;
+
+  double start_time() const { return time ? time->start : 0; }
+  double end_time() const { return time ? time->end : 0; }
 };
 
 }  // namespace graphsolve

@@ -24,7 +24,7 @@ constexpr auto keys = std::to_array<Key>({
     {"", "execution", "{}"},
     {"", "sweep"},
     {"", "time", "", with_grid},
-    {"", "refinement", "", not_built},
+    {"", "refinement", "", with_grid},
     {"", "output"},
     {"", "expect"},
     {"problem", "grid", "", with_grid},
@@ -70,6 +70,11 @@ constexpr auto keys = std::to_array<Key>({
     {"time", "end"},
     {"time", "step"},
     {"time", "scheme", "crank_nicolson"},
+    {"refinement", "max_level", "6"},
+    {"refinement", "tolerance", "1e-3"},
+    {"refinement", "where", "0"},
+    {"refinement", "max_cells", "50000000"},
+    {"refinement", "every", "10"},
     {"output", "solution"},
     {"output", "every"},
     {"output", "report"},
@@ -78,7 +83,7 @@ constexpr auto keys = std::to_array<Key>({
     {"expect", "status"},
     {"expect", "max_iterations"},
     {"expect", "max_error", "", with_grid},
-    {"expect", "max_cells", "", not_built},
+    {"expect", "max_cells", "", with_grid},
 });
 
 void check_names(const Setting& section) {

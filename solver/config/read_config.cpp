@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "solver/amr/forest.hpp"
 #include "solver/config/read_problem.hpp"
 #include "solver/text/text.hpp"
 
@@ -87,8 +88,10 @@ OutputOptions read_output(const Setting& root, const ValueReader& values) {
       options.solutions.push_back(output_path(name));
       Setting extension = name;
       extension.text = extension_of(name.text);
-      if (extension.text.empty()) name.refuse("the name must end in .npy or .mtx");
-      choice_index(extension, std::to_array<std::string_view>({".npy", ".mtx"}), {".vti", ".vtu", ".png"});
+      if (extension.text.empty()) name.refuse("the name must end in .npy, .mtx or .vtu");
+      choice_index(extension, std::to_array<std::string_view>({".npy", ".mtx", ".vtu"}), {".vti", ".png"});
+      if (extension.text == ".vtu" && root.at("problem").find("grid") == nullptr)
+        name.refuse("a .vtu file needs a grid; for a matrix use .npy or .mtx");
     }
   }
   if (const Setting* every = output.find("every")) {
@@ -106,7 +109,7 @@ Expectations read_expectations(const Setting& root, const ValueReader& values) {
   const Setting& expect = root.at("expect");
   Expectations expectations;
   if (const Setting* status = expect.find("status")) {
-    expectations.status = choice<Status>(*status, status_names, {"refinement_limit"});
+    expectations.status = choice<Status>(*status, status_names);
   }
   if (const Setting* most = expect.find("max_iterations"))
     expectations.max_iterations = values.count(*most, 0, largest_count);
@@ -115,7 +118,28 @@ Expectations read_expectations(const Setting& root, const ValueReader& values) {
     if (root.at("problem").find("exact") == nullptr)
       most->refuse("needs problem.exact to measure the error against");
   }
+  if (const Setting* most = expect.find("max_cells"))
+    expectations.max_cells = values.count(*most, 1, largest_count);
   return expectations;
+}
+
+RefinementOptions read_refinement(const Setting& root, const Grid& grid, const ValueReader& values) {
+  const Setting& refinement = root.at("refinement");
+  try {
+    require_whole_blocks(grid);
+  } catch (const InputError& error) {
+    root.at("problem").at("grid").at("cells").refuse(error.what());
+  }
+  RefinementOptions options;
+  options.max_level = static_cast<int>(values.count(refinement.at("max_level"), 0, deepest_level_on(grid)));
+  options.tolerance = values.number(refinement.at("tolerance"));
+  options.where = values.formula(refinement.at("where"), grid.dimensions);
+  options.max_cells = values.count(refinement.at("max_cells"), 1, largest_count);
+  options.every = values.count(refinement.at("every"), 1, largest_count);
+  if (options.tolerance <= 0) refinement.at("tolerance").refuse("must be above 0");
+  if (options.max_cells < grid.cells.cells())
+    refinement.at("max_cells").refuse(fmt::format("the root grid alone has {} cells", grid.cells.cells()));
+  return options;
 }
 
 /// Refuses a method that cannot work on this matrix, and warns of one that may not.
@@ -171,6 +195,7 @@ Config read_config(const Setting& root, InputFiles& files) {
       guess->refuse("each time step starts from the last; use time.initial");
     config.time = read_time(*time, grid, values);
   }
+  if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, grid, values);
   return config;
 }
 

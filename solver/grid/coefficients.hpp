@@ -27,6 +27,8 @@ struct Wall {
 /// All that defines the matrix of reaction·u − div(diffusion·grad u) on a grid.
 struct GridCoefficients {
   std::array<CellValues, 3> diffusion{CellValues{{}, 1}, CellValues{{}, 1}, CellValues{{}, 1}};
+  /// If set, the diffusion on each of `Lattice::faces(axis)`, instead of a mean of the cells beside it.
+  std::array<const double*, 3> face_diffusion{};
   CellValues reaction;
   /// By Side::number(); not used on a periodic axis.
   std::array<Wall, 6> walls;

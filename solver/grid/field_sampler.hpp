@@ -1,16 +1,12 @@
 #pragma once
 
 #include "graphs/core/accumulators.hpp"
-#include "graphs/core/buffer.hpp"
+#include "solver/grid/checked_field.hpp"
 #include "solver/grid/coefficients.hpp"
-#include "solver/grid/grid_problem.hpp"
 
 namespace graphsolve {
 
-enum class Sign { any, positive };
-
-/// Evaluates one field on a grid, on the device. Values that are not allowed raise an InputError with the
-/// field's origin and the position.
+/// Evaluates one field on a grid, on the device, and refuses values that are not allowed.
 class FieldSampler {
  public:
   FieldSampler(Executor& executor, const Grid& grid, Field field, Sign sign = Sign::any);
@@ -25,19 +21,8 @@ class FieldSampler {
   void add_wall_term(double t, Side side, const GridCoefficients& coefficients, View<double> b);
 
  private:
-  bool allows(double value) const;
-  double uniform_value(double t) const;
-  FormulaCode code();
-  Cell cell_of(Count index) const;
-  [[noreturn]] void refuse(double value, const std::string& place, double t) const;
-  [[noreturn]] void refuse_cell(const FirstFound& found, double t) const;
-
   Executor* executor_;
-  Grid grid_;
-  Field field_;
-  Sign sign_;
-  Buffer<Instruction> code_;
-  Buffer<double> uploaded_;
+  CheckedField field_;
   bool was_sampled_ = false;
   HostReduction<FirstFound> find_refused_;
 };

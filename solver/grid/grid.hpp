@@ -20,6 +20,11 @@ struct Grid {
     return (upper[axis] - lower[axis]) / static_cast<double>(cells[axis]);
   }
 
+  Cell cell(Count index) const {
+    return cell_from_index(static_cast<Index>(index), static_cast<Index>(cells[0]),
+                           static_cast<Index>(cells[1]));
+  }
+
   GS_HD SpaceTime centre(const Cell& cell, double t) const {
     SpaceTime point{0, 0, 0, t};
     GS_UNROLL
@@ -44,6 +49,7 @@ struct Side {
   bool upper;
 
   GS_HD int number() const { return 2 * axis + (upper ? 1 : 0); }
+  GS_HD Side opposite() const { return {axis, !upper}; }
   std::string name() const { return axis_names.at(axis) + std::string(upper ? "_max" : "_min"); }
 };
 

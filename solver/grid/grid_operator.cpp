@@ -47,7 +47,8 @@ void GridOperator::set_coefficients(const GridCoefficients& coefficients) {
                            coefficients.walls.at(Side{a, true}.number())};
     axes_.at(a) = {grid_.cells[a], h, h, coefficients.diffusion.at(a).constant, coefficients.periodic.at(a),
                    walls};
-    constant = constant && coefficients.diffusion.at(a).is_constant();
+    constant =
+        constant && coefficients.diffusion.at(a).is_constant() && coefficients.face_diffusion.at(a) == nullptr;
   }
   reaction_ = coefficients.reaction.is_constant() ? coefficients.reaction.constant : 0;
   cell_reaction_is_zero_ = true;
@@ -66,9 +67,9 @@ void GridOperator::set_shift(double shift) {
 }
 
 void GridOperator::store(const GridCoefficients& coefficients) {
-  store_faces<0>(coefficients.diffusion[0]);
-  store_faces<1>(coefficients.diffusion[1]);
-  store_faces<2>(coefficients.diffusion[2]);
+  store_faces<0>(coefficients);
+  store_faces<1>(coefficients);
+  store_faces<2>(coefficients);
   if (coefficients.reaction.is_constant()) return;
   cell_reaction_.ensure_size(executor_, grid_.cells.cells());
   cell_reaction_is_zero_ =
@@ -76,12 +77,13 @@ void GridOperator::store(const GridCoefficients& coefficients) {
 }
 
 template <int Axis>
-void GridOperator::store_faces(const CellValues& diffusion) {
+void GridOperator::store_faces(const GridCoefficients& coefficients) {
   if (Axis >= grid_.dimensions) return;
   const UniformAxis& axis = axes_[Axis];
   faces_[Axis].ensure_size(executor_, lattice_.faces(Axis).cells());
   run_now(executor_, lattice_.faces(Axis),
-          MeasureFaces<Axis>{lattice_, diffusion, axis.width, axis.periodic, axis.walls, faces_[Axis].view()});
+          MeasureFaces<Axis>{lattice_, coefficients.diffusion[Axis], coefficients.face_diffusion[Axis],
+                             axis.width, axis.periodic, axis.walls, faces_[Axis].view()});
 }
 
 std::optional<StoredCoefficients<double>> GridOperator::stored() const {

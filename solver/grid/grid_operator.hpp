@@ -37,13 +37,14 @@ class GridOperator {
   const UniformAxis& axis(int axis) const { return axes_.at(axis); }
   /// Empty if the coefficients are constant, and no arrays exist.
   std::optional<StoredCoefficients<double>> stored() const;
+  /// Whether constants would be in the null space, with this uniform reaction.
+  bool is_singular(double reaction) const;
 
  private:
   void store(const GridCoefficients& coefficients);
   template <int Axis>
-  void store_faces(const CellValues& diffusion);
+  void store_faces(const GridCoefficients& coefficients);
   ConstantCoefficients<double> constants(double reaction) const;
-  bool is_singular(double reaction) const;
   std::unique_ptr<LinearOperator> make_operator(double reaction) const;
 
   Executor& executor_;

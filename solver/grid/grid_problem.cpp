@@ -1,8 +1,19 @@
 #include "solver/grid/grid_problem.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "graphs/core/errors.hpp"
+
 namespace graphsolve {
+
+void GridProblem::validate() const {
+  grid.validate();
+  if (diffusion.size() != 1 && std::ssize(diffusion) != grid.dimensions) {
+    throw InputError("diffusion is one field, or one for each axis");
+  }
+}
 
 std::vector<Side> GridProblem::walls() const {
   std::vector<Side> sides;
@@ -11,6 +22,19 @@ std::vector<Side> GridProblem::walls() const {
     for (const bool upper : {false, true}) sides.push_back({axis, upper});
   }
   return sides;
+}
+
+Wall GridProblem::wall_at(Side side, double t) const {
+  const BoundaryCondition& condition = boundary.at(side.number());
+  const Wall wall{condition.a.at_time(t), condition.b.at_time(t)};
+  const bool opposite_signs = (wall.a < 0 && wall.b > 0) || (wall.a > 0 && wall.b < 0);
+  if (!std::isfinite(wall.a + wall.b) || wall.a + wall.b == 0 || opposite_signs) {
+    throw InputError(
+        fmt::format("{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite "
+                    "sign (n points outward)",
+                    condition.value.origin, side.name(), wall.a, wall.b));
+  }
+  return wall;
 }
 
 bool GridProblem::has_uniform_coefficients() const {
@@ -24,6 +48,11 @@ bool GridProblem::matrix_varies_in_time() const {
   };
   return reaction.varies_in_time() || std::ranges::any_of(diffusion, &Field::varies_in_time) ||
          std::ranges::any_of(walls(), wall_varies);
+}
+
+bool GridProblem::varies_in_time() const {
+  const auto value_varies = [&](Side side) { return boundary.at(side.number()).value.varies_in_time(); };
+  return matrix_varies_in_time() || source.varies_in_time() || std::ranges::any_of(walls(), value_varies);
 }
 
 }  // namespace graphsolve

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "solver/grid/coefficients.hpp"
 #include "solver/grid/formula.hpp"
 #include "solver/grid/grid.hpp"
 
@@ -42,10 +43,17 @@ struct GridProblem {
   Field initial_guess{};
   std::optional<Field> exact{};
 
+  /// Throws InputError for a bad grid, or the wrong number of diffusion fields.
+  void validate() const;
+
   /// The sides that are not periodic.
   std::vector<Side> walls() const;
+  /// Throws InputError if its a and b are not allowed.
+  Wall wall_at(Side side, double t) const;
   bool has_uniform_coefficients() const;
   bool matrix_varies_in_time() const;
+  /// The matrix or the right-hand side.
+  bool varies_in_time() const;
 };
 
 }  // namespace graphsolve

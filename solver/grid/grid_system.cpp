@@ -1,7 +1,5 @@
 #include "solver/grid/grid_system.hpp"
 
-#include <fmt/format.h>
-
 namespace graphsolve {
 
 GridSystem::GridSystem(Executor& executor, GridProblem problem, double t) : executor_(executor) {
@@ -10,11 +8,8 @@ GridSystem::GridSystem(Executor& executor, GridProblem problem, double t) : exec
 
 void GridSystem::set_problem(GridProblem problem, double t) {
   const Grid grid = problem.grid;
-  grid.validate();
+  problem.validate();
   if (matrix_ && grid != matrix_->grid()) throw InputError("a GridSystem keeps its grid");
-  if (problem.diffusion.size() != 1 && std::ssize(problem.diffusion) != grid.dimensions) {
-    throw InputError("diffusion is one field, or one for each axis");
-  }
   problem_ = std::move(problem);
   t_ = t;
   diffusion_.clear();
@@ -48,7 +43,7 @@ void GridSystem::sample_coefficients() {
   }
   coefficients_.reaction = reaction_->sample(t_, reaction_values_);
   coefficients_.periodic = problem_.periodic;
-  for (const Side side : problem_.walls()) coefficients_.walls.at(side.number()) = wall_at(side);
+  for (const Side side : problem_.walls()) coefficients_.walls.at(side.number()) = problem_.wall_at(side, t_);
   if (matrix_) {
     matrix_->set_coefficients(coefficients_);
   } else {
@@ -59,19 +54,6 @@ void GridSystem::sample_coefficients() {
     reaction_values_ = {};
     coefficients_.reaction = {};
   }
-}
-
-Wall GridSystem::wall_at(Side side) const {
-  const BoundaryCondition& condition = problem_.boundary.at(side.number());
-  const Wall wall{condition.a.at_time(t_), condition.b.at_time(t_)};
-  const bool opposite_signs = (wall.a < 0 && wall.b > 0) || (wall.a > 0 && wall.b < 0);
-  if (!std::isfinite(wall.a + wall.b) || wall.a + wall.b == 0 || opposite_signs) {
-    throw InputError(
-        fmt::format("{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite "
-                    "sign (n points outward)",
-                    condition.value.origin, side.name(), wall.a, wall.b));
-  }
-  return wall;
 }
 
 }  // namespace graphsolve

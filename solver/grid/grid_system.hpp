@@ -1,30 +1,30 @@
 #pragma once
 
+#include "solver/grid/discrete_system.hpp"
 #include "solver/grid/field_sampler.hpp"
 #include "solver/grid/grid_operator.hpp"
 
 namespace graphsolve {
 
-/// A grid problem, discretised: its matrix and its right-hand side at any time.
-class GridSystem {
+/// A grid problem, discretised on its uniform grid.
+class GridSystem final : public DiscreteSystem {
  public:
   GridSystem(Executor& executor, GridProblem problem, double t = 0);
 
   /// Another problem on the same grid. Arrays are reused.
   void set_problem(GridProblem problem, double t = 0);
 
-  /// Moves to time t, and says whether the matrix changed.
-  bool set_time(double t);
-
-  /// The source plus the boundary terms.
-  void compute_rhs(View<double> b);
+  bool set_time(double t) override;
+  void set_shift(double shift) override { matrix_->set_shift(shift); }
+  void compute_rhs(View<double> b) override;
+  const LinearOperator& linear_operator() const override { return matrix_->linear_operator(); }
+  std::unique_ptr<LinearOperator> unshifted() const override { return matrix_->unshifted(); }
 
   const GridProblem& problem() const { return problem_; }
   GridOperator& matrix() { return *matrix_; }
 
  private:
   void sample_coefficients();
-  Wall wall_at(Side side) const;
 
   Executor& executor_;
   GridProblem problem_;

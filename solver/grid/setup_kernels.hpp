@@ -59,6 +59,8 @@ struct MeasureFaces {
   static constexpr int dimensions = 3;
   Lattice lattice;
   CellValues diffusion;
+  /// Replaces `diffusion` unless it is null.
+  const double* face_diffusion;
   double h;
   bool periodic;
   std::array<Wall, 2> walls;
@@ -70,7 +72,7 @@ struct MeasureFaces {
     const auto diffusion_at = [&](Index position) {
       Cell cell = face;
       cell.at[Axis] = position;
-      return diffusion(cell);
+      return face_diffusion != nullptr ? face_diffusion[face.index] : diffusion(cell);
     };
     const double below = diffusion_at(at == 0 ? last : at - 1);
     const double above = diffusion_at(at > last ? 0 : at);

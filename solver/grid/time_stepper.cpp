@@ -16,14 +16,17 @@ double TimeInterval::step_at(double t) const {
   return size;
 }
 
-TimeStepper::TimeStepper(Executor& executor, GridSystem& system, TimeInterval interval)
+TimeStepper::TimeStepper(Executor& executor, DiscreteSystem& system, TimeInterval interval)
     : executor_(executor), system_(system), interval_(std::move(interval)), t_(interval_.start) {
   if (!(interval_.end > interval_.start)) throw InputError("the end time must come after the start");
   system_.set_time(interval_.start);
+  follow_mesh();
+}
+
+void TimeStepper::follow_mesh() {
   if (interval_.scheme == TimeScheme::backward_euler) return;
-  const Count size = system.problem().grid.cells.cells();
-  old_rhs_ = Buffer<double>(executor, size);
-  old_product_ = Buffer<double>(executor, size);
+  for (Buffer<double>* vector : {&old_rhs_, &old_product_})
+    system_.linear_operator().space().fit(executor_, *vector);
   system_.compute_rhs(old_rhs_.view());
 }
 
@@ -32,14 +35,14 @@ bool TimeStepper::begin_step(View<const double> u, View<double> b) {
   const double shift = (averaged ? 2 : 1) / advance_time();
   if (averaged) {
     run_now(executor_, [&](Recorder& rec) {
-      system_.matrix().unshifted()->apply(rec, u, old_product_.view());
+      system_.unshifted()->apply(rec, u, old_product_.view());
       rec.run(u.size, Combine{1, old_rhs_.view(), -1, old_product_.view()});
     });
   }
 
   bool matrix_changed = system_.set_time(time());
   if (std::exchange(shift_, shift) != shift) {
-    system_.matrix().set_shift(shift);
+    system_.set_shift(shift);
     matrix_changed = true;
   }
   system_.compute_rhs(b);

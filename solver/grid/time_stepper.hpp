@@ -1,6 +1,7 @@
 #pragma once
 
-#include "solver/grid/grid_system.hpp"
+#include "solver/grid/discrete_system.hpp"
+#include "solver/grid/grid_problem.hpp"
 
 namespace graphsolve {
 
@@ -23,7 +24,7 @@ struct TimeInterval {
 ///   (A₁ + 1/(θΔt))·u₁ = b₁ + u₀/(θΔt) + (1 − θ)/θ·(b₀ − A₀u₀)
 class TimeStepper {
  public:
-  TimeStepper(Executor& executor, GridSystem& system, TimeInterval interval);
+  TimeStepper(Executor& executor, DiscreteSystem& system, TimeInterval interval);
 
   bool finished() const { return finished_; }
   double time() const { return finished_ ? interval_.end : static_cast<double>(t_); }
@@ -32,11 +33,14 @@ class TimeStepper {
   /// the step's beginning. Says whether the matrix changed.
   bool begin_step(View<const double> u, View<double> b);
 
+  /// Call it between steps, after the system has moved to another mesh.
+  void follow_mesh();
+
  private:
   double advance_time();
 
   Executor& executor_;
-  GridSystem& system_;
+  DiscreteSystem& system_;
   TimeInterval interval_;
   /// Wider than the steps, so that a million of them still add up to `end`.
   long double t_;

@@ -90,9 +90,9 @@ std::string_view take_header(std::string_view& bytes) {
 /// Where the element at a row-major position is in a column-major array.
 Count column_major_position(Count position, const Shape& shape) {
   Count result = 0;
-  for (auto axis = shape.rbegin(); axis != shape.rend(); ++axis) {
-    result = result * *axis + position % *axis;
-    position /= *axis;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    result = result * shape[axis] + position % shape[axis];
+    position /= shape[axis];
   }
   return result;
 }

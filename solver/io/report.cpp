@@ -19,11 +19,20 @@ void add_figures(Json& json, const SolveRecord& solve) {
 Json solve_entry(const SolveRecord& solve) {
   Json json{{"status", name_of(solve.status)}};
   add_figures(json, solve);
+  if (solve.levels) json.update({{"cells", solve.cells}, {"levels", *solve.levels}});
+  if (solve.estimated_error) json["estimated_error"] = *solve.estimated_error;
   for (const auto& [key, text] : solve.point) {
     // Numbers and lists of numbers are the same in YAML and JSON; anything else stays text.
     const Json value = Json::parse(text, nullptr, false);
     json["point"][key] = value.is_discarded() ? Json(text) : value;
   }
+  return json;
+}
+
+Json refinement_entry(const RefinementSummary& refinement, bool on_gpu) {
+  Json json{{"cells", refinement.cells}, {"levels", refinement.levels}, {"cycles", refinement.cycles}};
+  if (on_gpu) json["child_launches"] = refinement.child_launches;
+  if (refinement.estimated_error) json["estimated_error"] = *refinement.estimated_error;
   return json;
 }
 
@@ -64,6 +73,7 @@ std::string Report::to_json() const {
                      {"launches", graph.launches},
                      {"host_syncs", graph.host_syncs}};
   }
+  if (refinement) json["refinement"] = refinement_entry(*refinement, on_gpu);
   if (verification) {
     json["verify"] = {{"status", name_of(verification->status)},
                       {"iterations", verification->iterations},

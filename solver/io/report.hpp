@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graphs/core/executor.hpp"
+#include "solver/amr/refinement_options.hpp"
 #include "solver/iterative/status.hpp"
 
 namespace graphsolve {
@@ -18,7 +19,7 @@ struct SolutionError {
 /// Swept keys with their values, as YAML text.
 using SweepPoint = std::vector<std::pair<std::string, std::string>>;
 
-/// One sweep point or time step.
+/// One sweep point, time step or refinement cycle.
 struct SolveRecord {
   Status status = Status::converged;
   Count iterations = 0;
@@ -27,6 +28,11 @@ struct SolveRecord {
   /// At the end of a time step.
   std::optional<double> t{};
   SweepPoint point{};
+  /// For grids.
+  Count cells = 0;
+  /// Set if the mesh adapts; the estimate only in a steady problem.
+  std::optional<int> levels{};
+  std::optional<double> estimated_error{};
 };
 
 /// The same problem solved on the CPU. With several sweep points, the one that differs most.
@@ -41,6 +47,8 @@ struct Verification {
 struct Timings {
   double read = 0;
   double setup = 0;
+  /// The part of `setup` spent estimating errors, changing the mesh and evaluating fields on it.
+  double regrid = 0;
   double solve = 0;
   double total = 0;
 };
@@ -67,6 +75,7 @@ struct Report {
   Timings time_ms;
   std::size_t memory_bytes = 0;
   GraphCounts graph;
+  std::optional<RefinementSummary> refinement;
   std::optional<Verification> verification;
 
   std::vector<std::string> warnings;

@@ -2,11 +2,13 @@
 
 namespace graphsolve {
 
-ConjugateGradient::ConjugateGradient(Executor& executor, Count size, bool conjugate)
-    : IterativeMethod(executor, size, /*error_decreases=*/true),
-      conjugate_(conjugate),
-      even_p_(executor, size),
-      odd_p_(executor, size) {}
+ConjugateGradient::ConjugateGradient(Executor& executor, bool conjugate)
+    : IterativeMethod(executor, /*error_decreases=*/true), conjugate_(conjugate) {}
+
+void ConjugateGradient::fit(const VectorSpace& space) {
+  IterativeMethod::fit(space);
+  for (Buffer<double>* vector : {&even_p_, &odd_p_}) space.fit(executor(), *vector);
+}
 
 void ConjugateGradient::record_iteration(Recorder& rec, const Iteration& it) const {
   Recurrence* recurrence = &it.scalars->recurrence;

@@ -8,7 +8,9 @@ namespace graphsolve {
 class ConjugateGradient final : public IterativeMethod {
  public:
   /// Without `conjugate`, β is zero: each step follows M⁻¹r alone, at the best step length.
-  ConjugateGradient(Executor& executor, Count size, bool conjugate = true);
+  explicit ConjugateGradient(Executor& executor, bool conjugate = true);
+
+  void fit(const VectorSpace& space) override;
 
  private:
   void record_iteration(Recorder& rec, const Iteration& it) const override;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "solver/linalg/vector_kernels.hpp"
-
 namespace graphsolve {
 namespace {
 
@@ -21,28 +19,30 @@ void validate(const LinearSystem& system, Count size, const StoppingCriteria& cr
 
 }  // namespace
 
-IterativeMethod::IterativeMethod(Executor& executor, Count size, bool error_decreases)
+IterativeMethod::IterativeMethod(Executor& executor, bool error_decreases)
     : executor_(executor),
       error_decreases_(error_decreases),
-      r_(executor, size),
-      q_(executor, size),
-      best_x_(executor, size),
       scalars_(executor, std::vector<StepScalars>(1)),
       state_(executor, std::vector<SolveState>(1)),
       host_state_(executor, 1, MemoryKind::pinned) {
   *host_state_.data() = {};
 }
 
+void IterativeMethod::fit(const VectorSpace& space) {
+  for (Buffer<double>* vector : {&r_, &q_, &best_x_}) space.fit(executor_, *vector);
+}
+
 void IterativeMethod::record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria) {
   validate(system, size(), criteria);
   history_.ensure_size(executor_, history_size(criteria));
   projects_rhs_ = system.a.has_constant_null_space();
+  total_weight_ = system.a.space().total_weight();
   SolveState* state = state_.data();
   const Monitor monitor{state, criteria, history_.view(), executor_.control(), error_decreases_};
   const Iteration it{system, r_.view(), q_.view(), scalars_.data(), monitor};
 
   if (projects_rhs_) {
-    for (const bool refine : {false, true}) rec.run(size(), MeasureMean{it.b, &state->rhs_mean, refine});
+    for (const bool refine : {false, true}) it.a.space().measure_mean(rec, it.b, &state->rhs_mean, refine);
   }
   record_check(rec, it, true);
   rec.loop_while(&state->unfinished, [&] {
@@ -56,21 +56,18 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system, const St
 
 void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool first) const {
   SolveState* state = state_.data();
-  if (projects_rhs_) {
-    rec.run(size(), MeasureMean{it.x, &state->solution_mean});
-    rec.run(size(), SubtractMean{it.x, &state->solution_mean});
-  }
+  if (projects_rhs_) it.a.space().remove_mean(rec, it.x, &state->solution_mean);
   it.a.residual(rec, {it.b, projects_rhs_ ? &state->rhs_mean : nullptr, it.x, it.r, &state->fresh});
   rec.run(CheckResidual{it.monitor, first});
 }
 
 void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const {
   std::visit(
-      [&]<class Intake>(const Intake& intake) {
-        rec.run(size(),
-                StartRun<Intake>{intake, state_.data(), it.scalars, it.r, it.x, best_x_.view(), projects_rhs_});
+      [&]<class Intake, class Weights>(const Intake& intake, const Weights& weights) {
+        rec.run(size(), StartRun<Intake, Weights>{intake, weights, state_.data(), it.scalars, it.r, it.x,
+                                                  best_x_.view(), projects_rhs_});
       },
-      it.m.intake());
+      it.m.intake(), it.a.space().weights);
 }
 
 SolveResult IterativeMethod::result() const {
@@ -79,7 +76,7 @@ SolveResult IterativeMethod::result() const {
   SolveResult result{state.status, state.iterations, relative(state.residual_norm),
                      relative(state.rounding_floor)};
   if (projects_rhs_ && state.rhs_mean != 0) {
-    const double removed = std::fabs(state.rhs_mean) * std::sqrt(static_cast<double>(size()));
+    const double removed = std::fabs(state.rhs_mean) * std::sqrt(total_weight_);
     result.projected_out = removed / std::hypot(removed, state.rhs_norm);
   }
   return result;

@@ -30,9 +30,11 @@ struct LinearSystem {
 /// A method adds one iteration.
 class IterativeMethod {
  public:
-  IterativeMethod(Executor& executor, Count size, bool error_decreases);
+  IterativeMethod(Executor& executor, bool error_decreases);
   virtual ~IterativeMethod() = default;
 
+  /// Sizes the work vectors, which must be done before recording.
+  virtual void fit(const VectorSpace& space);
   Count size() const { return r_.size(); }
 
   /// Records a whole solve that starts from the values in x. Earlier recordings become invalid.
@@ -57,10 +59,16 @@ class IterativeMethod {
     /// Records x += αp, r −= αq, the preconditioner's intake and the stop test, as one kernel.
     template <class Step, class Intake>
     void advance(Recorder& rec, const Step& step, const Intake& intake) const {
-      rec.run(r.size,
-              Advance<Step, Intake>{step, intake, monitor, scalars, q, x, r, a.has_constant_null_space()});
+      std::visit(
+          [&]<class Weights>(const Weights& weights) {
+            rec.run(r.size, Advance<Step, Intake, Weights>{step, intake, weights, monitor, scalars, q, x, r,
+                                                           a.has_constant_null_space()});
+          },
+          a.space().weights);
     }
   };
+
+  Executor& executor() const { return executor_; }
 
  private:
   virtual void record_iteration(Recorder& rec, const Iteration& it) const = 0;
@@ -71,6 +79,7 @@ class IterativeMethod {
   Executor& executor_;
   bool error_decreases_;
   bool projects_rhs_ = false;
+  double total_weight_ = 0;
   Buffer<double> r_, q_, best_x_, history_;
   Buffer<StepScalars> scalars_;
   Buffer<SolveState> state_, host_state_;

@@ -7,8 +7,7 @@
 namespace graphsolve {
 
 void JacobiPreconditioner::refresh(const LinearOperator& a) {
-  inverse_diagonal_.ensure_size(executor_, a.size());
-  z_.ensure_size(executor_, a.size());
+  for (Buffer<double>* vector : {&inverse_diagonal_, &z_}) a.space().fit(executor_, *vector);
   run_now(executor_, [&](Recorder& rec) { a.diagonal(rec, inverse_diagonal_.view()); });
   const FirstFound zero = find_zero_(a.size(), Invert{{}, inverse_diagonal_.view()});
   const bool nothing_to_solve = a.size() == 1 && a.has_constant_null_space();

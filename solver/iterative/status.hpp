@@ -16,12 +16,14 @@ enum class Status {
   diverged,
   not_finite,
   interrupted,
+  /// Never of one solve: refinement ended before its tolerance was met.
+  refinement_limit,
 };
 
 /// In the order of the enumerators.
-inline constexpr std::array<std::string_view, 9> status_names{"converged", "rounding_limit", "max_iterations",
-                                                              "stagnated", "breakdown",      "indefinite",
-                                                              "diverged",  "not_finite",     "interrupted"};
+inline constexpr std::array<std::string_view, 10> status_names{
+    "converged",  "rounding_limit", "max_iterations", "stagnated",   "breakdown",
+    "indefinite", "diverged",       "not_finite",     "interrupted", "refinement_limit"};
 
 inline std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 

@@ -75,12 +75,13 @@ struct ResidualProducts {
 };
 
 /// Begins a run from the fresh residual: scales it, feeds the preconditioner, and saves x if it is the best.
-template <class Intake>
+template <class Intake, class Weights>
 struct StartRun {
   static constexpr const char* name = "scale r, z = M⁻¹r, save x";
   static constexpr int batch = 4;
   using Accumulator = Sum;
   Intake intake;
+  Weights weights;
   const SolveState* state;
   StepScalars* scalars;
   View<double> r;
@@ -100,7 +101,7 @@ struct StartRun {
 
   GS_HD void begin() {
     scale = state->scale;
-    mean = remove_mean ? state->fresh.residual_sum.value() / static_cast<double>(r.size) : 0;
+    mean = remove_mean ? state->fresh.residual_sum.value() / weights.total : 0;
     save = state->is_best != 0;
   }
   GS_HD Values read(const Cell& cell) const { return {r[cell.index], x[cell.index], intake.read(cell)}; }
@@ -108,19 +109,20 @@ struct StartRun {
     const double scaled = scale * (old.r - mean);
     r[cell.index] = scaled;
     if (save) saved[cell.index] = old.x;
-    rz.add_product(scaled, intake.take(cell, old.intake, scaled));
+    rz.add_product(weights.at(cell) * scaled, intake.take(cell, old.intake, scaled));
   }
   GS_HD void finish(const Accumulator& rz) const { *scalars = StepScalars{{rz.value()}}; }
 };
 
 /// The second half of an iteration, given q = Ap.
-template <class Step, class Intake>
+template <class Step, class Intake, class Weights>
 struct Advance {
   static constexpr const char* name = "x += αp, r −= αq, z = M⁻¹r, stop test";
   static constexpr int batch = 2;
   using Accumulator = ResidualProducts;
   Step rule;
   Intake intake;
+  Weights weights;
   Monitor monitor;
   StepScalars* scalars;
   View<const double> q;
@@ -151,9 +153,10 @@ struct Advance {
   GS_HD void operator()(const Cell& cell, const Values& next, Accumulator& sums) const {
     x[cell.index] = next.x;
     r[cell.index] = next.r;
-    sums.r.add(next.r);
-    sums.rr.add_product(next.r, next.r);
-    sums.rz.add_product(next.r, intake.take(cell, next.intake, next.r));
+    const double weighted = weights.at(cell) * next.r;
+    sums.r.add(weighted);
+    sums.rr.add_product(weighted, next.r);
+    sums.rz.add_product(weighted, intake.take(cell, next.intake, next.r));
   }
   GS_HD void finish(const Accumulator& sums) const {
     if (step.failed()) {
@@ -161,7 +164,7 @@ struct Advance {
       return;
     }
     StepScalars next = rule.next(*scalars, sums.rz.value());
-    next.residual_mean = remove_mean ? sums.r.value() / static_cast<double>(r.size) : 0;
+    next.residual_mean = remove_mean ? sums.r.value() / weights.total : 0;
     monitor.count_iteration(sums.rr.value());
     *scalars = next;
   }

@@ -2,8 +2,8 @@
 
 namespace graphsolve {
 
-WeightedJacobi::WeightedJacobi(Executor& executor, Count size, double relaxation)
-    : IterativeMethod(executor, size, /*error_decreases=*/false), relaxation_(relaxation) {}
+WeightedJacobi::WeightedJacobi(Executor& executor, double relaxation)
+    : IterativeMethod(executor, /*error_decreases=*/false), relaxation_(relaxation) {}
 
 void WeightedJacobi::record_iteration(Recorder& rec, const Iteration& it) const {
   const AnyIntake intake = it.m.intake();

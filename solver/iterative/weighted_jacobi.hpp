@@ -7,7 +7,7 @@ namespace graphsolve {
 /// x += ωD⁻¹r. The system's preconditioner must be a JacobiPreconditioner, which supplies D⁻¹.
 class WeightedJacobi final : public IterativeMethod {
  public:
-  WeightedJacobi(Executor& executor, Count size, double relaxation);
+  WeightedJacobi(Executor& executor, double relaxation);
 
  private:
   void record_iteration(Recorder& rec, const Iteration& it) const override;

@@ -2,15 +2,18 @@
 #include "solver/linalg/csr_rows.hpp"
 #include "solver/linalg/row_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
+#include "solver/linalg/weights.hpp"
 
 namespace graphsolve {
 
 GS_DEVICE_KERNEL(Fill);
 GS_DEVICE_KERNEL(Combine);
 GS_DEVICE_KERNEL(DotProduct);
-GS_DEVICE_KERNEL(MeasureMean);
+GS_DEVICE_KERNEL(MeasureMean<EqualWeights>);
+GS_DEVICE_KERNEL(MeasureMean<BlockWeights>);
 GS_DEVICE_KERNEL(SubtractMean);
-GS_DEVICE_KERNEL(MeasureDistance);
+GS_DEVICE_KERNEL(MeasureDistance<EqualWeights>);
+GS_DEVICE_KERNEL(MeasureDistance<BlockWeights>);
 GS_DEVICE_KERNEL(Invert);
 GS_DEVICE_KERNEL(StoreDirection<double>);
 GS_DEVICE_KERNEL(StoreDirection<float>);

@@ -3,6 +3,7 @@
 #include "graphs/core/recorder.hpp"
 #include "solver/linalg/direction.hpp"
 #include "solver/linalg/residual.hpp"
+#include "solver/linalg/vector_space.hpp"
 
 namespace graphsolve {
 
@@ -11,7 +12,9 @@ class LinearOperator {
  public:
   virtual ~LinearOperator() = default;
 
-  virtual Count size() const = 0;
+  /// Symmetry, dot products and norms refer to its inner product.
+  virtual const VectorSpace& space() const = 0;
+  Count size() const { return space().size; }
 
   /// Whether constants are in the null space of A and of its transpose.
   virtual bool has_constant_null_space() const = 0;

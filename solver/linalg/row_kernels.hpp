@@ -5,7 +5,8 @@
 #include "solver/linalg/residual.hpp"
 
 // The kernels of every operator that can compute one row at a time. A `Rows` type has `dimensions`, `batch`,
-// `product(cell, x)`, `magnitude(cell, x)` and `diagonal(cell)`, where x is a function of a cell.
+// `product(cell, x)`, `magnitude(cell, x)` and `diagonal(cell)`, where x is a function of a cell. If its
+// cells differ in volume, it has `weights` too.
 namespace graphsolve {
 
 template <class T>
@@ -16,10 +17,21 @@ struct ValueAt {
 };
 
 template <class Rows>
+concept HasWeights = requires(Rows rows) { rows.weights; };
+
+template <class Rows>
 struct RowKernel {
   static constexpr int dimensions = Rows::dimensions;
   static constexpr int batch = Rows::batch;
   Rows rows;
+
+  GS_HD double weight([[maybe_unused]] const Cell& cell) const {
+    if constexpr (HasWeights<Rows>) {
+      return rows.weights.at(cell);
+    } else {
+      return 1;
+    }
+  }
 };
 
 template <class Rows>
@@ -49,7 +61,7 @@ struct ApplyToDirection : RowKernel<Rows> {
   GS_HD void operator()(const Cell& cell, const Values& values, Accumulator& sum) const {
     direction.new_p[cell.index] = values.p;
     q[cell.index] = values.q;
-    sum.add_product(values.p, values.q);
+    sum.add_product(this->weight(cell) * values.p, values.q);
   }
   GS_HD void finish(const Accumulator& sum) const { *curvature = sum.value(); }
 };
@@ -69,10 +81,12 @@ struct FreshResidual : RowKernel<Rows> {
     const double r = b - this->rows.product(cell, x);
     const double magnitude = this->rows.magnitude(cell, x);
     arguments.r[cell.index] = r;
-    norms.residual.add(r);
-    norms.rhs.add(b);
-    norms.magnitude.add(magnitude);
-    norms.residual_sum.add(r);
+    const double weight = this->weight(cell);
+    const double root = std::sqrt(weight);
+    norms.residual.add(root * r);
+    norms.rhs.add(root * b);
+    norms.magnitude.add(root * magnitude);
+    norms.residual_sum.add(weight * r);
   }
   GS_HD void finish(const Accumulator& norms) const { *arguments.norms = norms; }
 };

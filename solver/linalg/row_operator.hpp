@@ -10,9 +10,11 @@ template <class Rows>
 class RowOperator : public LinearOperator {
  public:
   RowOperator(const Rows& rows, const Extent& extent, bool constant_null_space)
-      : rows_(rows), extent_(extent), constant_null_space_(constant_null_space) {}
+      : RowOperator(rows, extent, VectorSpace{extent.cells()}, constant_null_space) {}
+  RowOperator(const Rows& rows, const Extent& extent, const VectorSpace& space, bool constant_null_space)
+      : rows_(rows), extent_(extent), space_(space), constant_null_space_(constant_null_space) {}
 
-  Count size() const override { return extent_.cells(); }
+  const VectorSpace& space() const override { return space_; }
   bool has_constant_null_space() const override { return constant_null_space_; }
 
   void apply(Recorder& rec, View<const double> x, View<double> y) const override {
@@ -35,6 +37,7 @@ class RowOperator : public LinearOperator {
  private:
   Rows rows_;
   Extent extent_;
+  VectorSpace space_;
   bool constant_null_space_;
 };
 

@@ -42,25 +42,22 @@ struct DotProduct {
   GS_HD void finish(const Accumulator& sum) const { *result = sum.value(); }
 };
 
-/// A second pass with `refine` removes the first one's rounding error, so that a constant vector minus its
-/// mean is exactly zero.
+/// With `refine`, it measures what is left after taking out the mean found before.
+template <class Weights>
 struct MeasureMean {
   static constexpr const char* name = "mean";
   static constexpr int batch = 4;
   using Accumulator = Sum;
+  Weights weights;
   View<const double> x;
   double* mean;
   bool refine = false;
   double estimate = 0;
 
   GS_HD void begin() { estimate = refine ? *mean : 0; }
-  GS_HD double read(const Cell& cell) const { return x[cell.index]; }
-  GS_HD void operator()(const Cell& /*cell*/, double value, Accumulator& sum) const {
-    sum.add(value - estimate);
-  }
-  GS_HD void finish(const Accumulator& sum) const {
-    *mean = estimate + sum.value() / static_cast<double>(x.size);
-  }
+  GS_HD double read(const Cell& cell) const { return weights.at(cell) * (x[cell.index] - estimate); }
+  GS_HD void operator()(const Cell& /*cell*/, double value, Accumulator& sum) const { sum.add(value); }
+  GS_HD void finish(const Accumulator& sum) const { *mean = estimate + sum.value() / weights.total; }
 };
 
 struct SubtractMean {
@@ -83,14 +80,17 @@ struct Distance {
   }
 };
 
-/// The size of x − y.
+template <class Weights>
 struct MeasureDistance : StoresTotal<Distance> {
   static constexpr const char* name = "distance";
+  Weights weights;
   View<const double> x, y;
 
   GS_HD void operator()(const Cell& cell, Distance& distance) const {
+    const double weight = weights.at(cell);
+    if (weight == 0) return;
     const double difference = x[cell.index] - y[cell.index];
-    distance.norm.add(difference);
+    distance.norm.add(std::sqrt(weight) * difference);
     distance.largest.add(std::fabs(difference));
   }
 };

@@ -12,7 +12,8 @@ void GeometricMultigrid::refresh(const GridOperator& a, Precision precision) {
                                                 : make_hierarchy<double>)(executor_, dimensions, stored);
     kind_ = kind;
   }
-  hierarchy_->refresh(plan_for(a), a);
+  plan_ = plan_for(a);
+  hierarchy_->refresh(plan_, a);
 }
 
 HierarchyPlan GeometricMultigrid::plan_for(const GridOperator& a) const {

@@ -23,12 +23,16 @@ class GeometricMultigrid final : public Preconditioner {
     return hierarchy_->apply_dot(rec, r, rho);
   }
 
+  /// Of the last refresh. `apply_dot` gives M⁻¹r over its scale.
+  const HierarchyPlan& plan() const { return plan_; }
+
  private:
   HierarchyPlan plan_for(const GridOperator& a) const;
 
   Executor& executor_;
   HostReduction<TypicalValue> measure_;
   std::tuple<Precision, int, bool> kind_{};
+  HierarchyPlan plan_;
   std::unique_ptr<Hierarchy> hierarchy_;
 };
 

@@ -35,7 +35,7 @@ TEST(Config, MistakesGiveFileLineAndKey) {
       {"solver: {reproducible: true}", "does not support 'true'"},
       {"solver: {rtol: [1", "not valid YAML"},
       {"---\nsolver: {}", "c.yaml:3: unexpected text after the end"},
-      {"refinement: {max_level: 2}", "c.yaml:3: refinement: this version does not support"},
+      {"solver: {restart: 20}", "c.yaml:3: solver.restart: this version does not support"},
       {"execution: {memory: managed}", "does not support 'managed'"},
       {"execution: {device: 'gpu:x'}", "a GPU's number"},
       {"execution: {check_every: 0}", "from 1 to 1000"},
@@ -88,9 +88,9 @@ TEST(Config, TakesFilesAsPeopleSaveThem) {
 TEST(Config, AFaceBeatsAnAxisWhichBeatsAll) {
   const Config config =
       with_grid("  boundary: {y_max: {dirichlet: 3}, y: {dirichlet: 2}, all: {dirichlet: 1}}").point(0);
-  std::vector<double> values;
+  std::vector<double> values(4);
   for (int side = 0; side < 4; ++side)
-    values.push_back(std::get<GridProblem>(config.problem).boundary.at(side).value.formula.at_time(0));
+    values[side] = std::get<GridProblem>(config.problem).boundary.at(side).value.formula.at_time(0);
   EXPECT_EQ(values, (std::vector<double>{1, 1, 2, 3}));
 }
 

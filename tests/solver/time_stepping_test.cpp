@@ -20,11 +20,11 @@ class TimeStepping : public SolverTest {
 
   Run run(const std::string& problem, const std::string& time) {
     const Config config = config_of(problem, "solver: {rtol: 1e-12}\ntime: {" + time + "}");
-    LoadedProblem loaded(executor());
-    loaded.load(config);
+    const auto owner = load_problem(executor(), config);
+    LoadedProblem& loaded = *owner;
     loaded.reset_solution();
     LinearSolver solver(executor(), run_options());
-    TimeStepper stepper(executor(), loaded.grid_system(), config.time.value_or(TimeInterval{}));
+    TimeStepper stepper(executor(), *loaded.system(), config.time.value_or(TimeInterval{}));
     Run result;
     while (!stepper.finished()) {
       if (stepper.begin_step(loaded.x(), loaded.b())) loaded.hand_operator_to(solver, config.solver);

@@ -16,8 +16,8 @@ struct Backend {
   RunOptions run{};
 };
 
-void PrintTo(const Backend& backend,
-             std::ostream* out);  // NOLINT(readability-identifier-naming): GoogleTest's hook
+// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest's hook
+void PrintTo(const Backend& backend, std::ostream* out);
 
 std::vector<Backend> all_backends();
 

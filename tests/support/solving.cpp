@@ -24,8 +24,7 @@ Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const SolverO
 }
 
 Solution SolverTest::solve(const Config& config) {
-  problem_ = std::make_unique<LoadedProblem>(executor());
-  problem_->load(config);
+  problem_ = load_problem(executor(), config);
   problem_->reset_solution();
   LinearSolver solver(executor(), run_options());
   problem_->hand_operator_to(solver, config.solver);
@@ -43,7 +42,8 @@ Count SolverTest::iterations_for(const std::string& problem, const std::string& 
   EXPECT_EQ(name_of(solution.status), "converged");
   // The assembled matrix rounds its diagonal, which the flux form does not.
   const double allowed = config.solver.stopping.rtol + 2 * solution.rounding_floor;
-  EXPECT_LE(relative_residual(problem_->assemble(), problem_->has_constant_null_space() ? without_mean(b) : b,
+  EXPECT_LE(relative_residual(problem_->assemble(),
+                              problem_->linear_operator().has_constant_null_space() ? without_mean(b) : b,
                               solution.x),
             allowed);
   return solution.iterations;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+
+#include "graphs/core/portable.hpp"
+
+// Writes that many threads may make to one place. The outcome does not depend on their order.
+namespace graphsolve {
+
+/// For threads that all store the same value.
+template <class T>
+GS_HD void store_shared(T& place, T value) {
+#ifdef __CUDA_ARCH__
+  const_cast<volatile T&>(place) = value;
+#else
+  std::atomic_ref(place).store(value, std::memory_order_relaxed);
+#endif
+}
+
+/// Raises `largest`, which must not be negative, to `value`. NaN is ignored.
+GS_HD void raise_shared(double& largest, double value) {
+#ifdef __CUDA_ARCH__
+  // Positive doubles are ordered as their bits are.
+  if (value > largest) atomicMax(reinterpret_cast<long long*>(&largest), __double_as_longlong(value));
+#else
+  const std::atomic_ref shared(largest);
+  double seen = shared.load(std::memory_order_relaxed);
+  while (value > seen && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) continue;
+#endif
+}
+
+}  // namespace graphsolve

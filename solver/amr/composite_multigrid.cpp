@@ -1,0 +1,85 @@
+#include "solver/amr/composite_multigrid.hpp"
+
+#include "solver/amr/cycle_kernels.hpp"
+#include "solver/multigrid/v_cycle.hpp"
+
+namespace graphsolve {
+namespace {
+
+LevelPlan refined(LevelPlan plan, int dimensions, int level) {
+  for (int a = 0; a < dimensions; ++a) {
+    UniformAxis& axis = plan.axes.at(a);
+    axis.width = axis.last_width = std::ldexp(axis.width, -level);
+    plan.halves.at(a) = true;
+  }
+  return plan;
+}
+
+}  // namespace
+
+struct CompositeMultigrid::Steps {
+  const CompositeMultigrid& cycle;
+  Recorder& rec;
+  const double* r;
+  double* b = cycle.b_.data();
+  double* x = cycle.x_.data();
+  double* temporary = cycle.temporary_.data();
+
+  int count() const { return static_cast<int>(cycle.levels_.size()); }
+
+  /// Gives a level its right-hand side, and does the first sweep with it.
+  void enter(int l) const {
+    const LevelResidual residual{kernel(l), r, b, x};
+    if (l + 1 < count()) {
+      run(l, RestrictAndSweep{residual, weights(l)[0], temporary});
+    } else {
+      run(l, RestrictToRoot{residual, cycle.root_b_.view()});
+    }
+  }
+  void smooth_down(int l) const {
+    run(l, SweepLevel<false>{kernel(l), weights(l)[1], b, temporary, nullptr, x});
+  }
+  void restrict_residual(int l) const { enter(l + 1); }
+  void solve_coarsest() const {
+    const Preconditioned z = cycle.root_.apply_dot(rec, cycle.root_b_.view(), cycle.root_rho_.data());
+    run(count() - 1, ScatterRoot{cycle.rows_.mesh, std::get<const double*>(z), cycle.root_.plan().scale, x});
+  }
+  void smooth_up(int l) const {
+    run(l, SweepLevel<true>{kernel(l), weights(l)[1], b, x, x, temporary});
+    run(l, SweepLevel<false>{kernel(l), weights(l)[0], b, temporary, x, x});
+  }
+
+  LevelKernel kernel(int l) const { return {cycle.rows_, cycle.levels_.at(l).blocks}; }
+  const std::array<double, 2>& weights(int l) const { return cycle.levels_.at(l).weights; }
+  template <class K>
+  void run(int l, const K& work) const {
+    rec.run(cycle.levels_.at(l).blocks.extent(), work);
+  }
+};
+
+void CompositeMultigrid::refresh(const CompositeSystem& system) {
+  const Forest& forest = system.forest();
+  rows_ = system.rows();
+  for (Buffer<double>* vector : {&b_, &x_, &temporary_})
+    system.linear_operator().space().fit(executor_, *vector);
+  root_b_.ensure_size(executor_, rows_.mesh.root.cells.cells());
+  root_.refresh(system.root(), Precision::full);
+
+  const HierarchyPlan& root = root_.plan();
+  const bool uniform = system.problem().has_uniform_coefficients();
+  levels_.clear();
+  for (int level = forest.most_levels() - 1; level >= 0; --level) {
+    const LevelPlan plan = refined(root.levels.front(), rows_.mesh.dimensions(), level);
+    levels_.push_back({forest.level(level), plan.smoother_weights(root.reaction, uniform)});
+  }
+}
+
+Preconditioned CompositeMultigrid::apply_dot(Recorder& rec, View<double> r, double* rho) const {
+  const Steps steps{*this, rec, r.data};
+  steps.enter(0);
+  v_cycle(steps);
+  rec.run(r.size, KeepLeavesAndDot{rows_.weights, r, x_.view(), rho});
+  return x_.data();
+}
+
+}  // namespace graphsolve

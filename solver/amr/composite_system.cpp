@@ -1,0 +1,127 @@
+#include "solver/amr/composite_system.hpp"
+
+#include <algorithm>
+
+#include "solver/amr/setup_kernels.hpp"
+#include "solver/linalg/row_operator.hpp"
+
+namespace graphsolve {
+
+ForestFields::ForestFields(Executor& executor, const Forest& forest, const GridProblem& problem)
+    : reaction(executor, forest, problem.reaction), source(executor, forest, problem.source) {
+  problem.validate();
+  for (const Field& field : problem.diffusion) diffusion.emplace_back(executor, forest, field, Sign::positive);
+  for (const Side side : problem.walls()) {
+    wall_values.emplace_back(side, BlockSampler(executor, forest, problem.boundary.at(side.number()).value));
+  }
+}
+
+CompositeSystem::CompositeSystem(Executor& executor, Forest& forest, GridProblem problem, double t)
+    : executor_(executor),
+      forest_(forest),
+      problem_(std::move(problem)),
+      fields_(executor, forest, problem_),
+      t_(t) {
+  if (problem_.grid != forest.mesh().root || problem_.periodic != forest.mesh().periodic) {
+    throw InputError("the problem's grid must be the forest's root grid");
+  }
+  sample_coefficients();
+}
+
+void CompositeSystem::follow_mesh() {
+  if (sampled_generation_ != forest_.generation()) sample_coefficients();
+}
+
+bool CompositeSystem::set_time(double t) {
+  const bool matrix_changes = std::exchange(t_, t) != t && problem_.matrix_varies_in_time();
+  if (matrix_changes) sample_coefficients();
+  return matrix_changes;
+}
+
+void CompositeSystem::set_shift(double shift) {
+  shift_ = shift;
+  root_->set_shift(shift);
+  operator_ = make_operator(shift);
+}
+
+void CompositeSystem::compute_rhs(View<double> b) {
+  fields_.source.sample(t_, b);
+  for (auto& [side, value] : fields_.wall_values) value.add_wall_term(t_, side, rows_, b);
+}
+
+void CompositeSystem::sample_coefficients() {
+  const Grid& grid = problem_.grid;
+  GridCoefficients root;
+  root.periodic = problem_.periodic;
+  for (const Side side : problem_.walls()) root.walls.at(side.number()) = problem_.wall_at(side, t_);
+  rows_ = {};
+  rows_.mesh = forest_.mesh();
+  rows_.weights = std::get<BlockWeights>(forest_.space().weights);
+  rows_.walls = root.walls;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    rows_.inverse_squares.at(axis) = 1 / (grid.spacing(axis) * grid.spacing(axis));
+    rows_.diffusion.at(axis) = root.diffusion.at(axis).constant = fields_.diffusion_along(axis).at(t_).constant;
+  }
+  if (!std::ranges::all_of(problem_.diffusion, &Field::is_uniform)) sample_faces(root);
+  sample_reaction(root);
+
+  if (root_) {
+    root_->set_coefficients(root);
+  } else {
+    root_ = std::make_unique<GridOperator>(executor_, grid, root);
+  }
+  operator_ = make_operator(shift_);
+  sampled_generation_ = forest_.generation();
+}
+
+void CompositeSystem::sample_faces(GridCoefficients& root) {
+  const BlockMesh& mesh = forest_.mesh();
+  const int sides = 2 * mesh.dimensions();
+  forest_.arrays().fit(faces_, Count{sides} * mesh.block_cells());
+  forest_.space().fit(executor_, centre_diffusion_);
+  rows_.faces = {faces_.data(), mesh.slot_shift(), sides};
+  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+    if (axis < std::ssize(fields_.diffusion))
+      fields_.diffusion_along(axis).sample(t_, centre_diffusion_.view());
+    const Extent extent = Lattice(mesh.root.cells, {}).faces(axis);
+    Buffer<double>& on_root = root_faces_.at(axis);
+    on_root.ensure_size(executor_, extent.cells());
+    root.face_diffusion.at(axis) = on_root.data();
+    run_now(executor_, [&](Recorder& rec) {
+      for (int level = forest_.levels() - 1; level >= 0; --level) {
+        rec.run(forest_.level(level).extent(),
+                MeasureLevelFaces{mesh, forest_.level(level), axis, centre_diffusion_.view(), rows_.faces});
+      }
+      rec.run(extent, GatherRootFaces{mesh, rows_.faces, axis, on_root.view()});
+    });
+  }
+}
+
+void CompositeSystem::sample_reaction(GridCoefficients& root) {
+  if (problem_.reaction.is_uniform()) {
+    rows_.reaction = root.reaction.constant = fields_.reaction.at(t_).constant;
+    return;
+  }
+  forest_.space().fit(executor_, cell_reaction_);
+  root_reaction_.ensure_size(executor_, problem_.grid.cells.cells());
+  fields_.reaction.sample(t_, cell_reaction_.view());
+  run_now(executor_,
+          [&](Recorder& rec) { average_to_root(rec, forest_, cell_reaction_.view(), root_reaction_.view()); });
+  rows_.cell_reaction = cell_reaction_.data();
+  root.reaction.array = StridedView<const double>::dense(root_reaction_.data(), problem_.grid.cells);
+}
+
+CompositeRows CompositeSystem::shifted_rows(double shift) const {
+  CompositeRows rows = rows_;
+  rows.reaction += shift;
+  return rows;
+}
+
+std::unique_ptr<LinearOperator> CompositeSystem::make_operator(double shift) const {
+  const CompositeRows rows = shifted_rows(shift);
+  const VectorSpace space = forest_.space();
+  return std::make_unique<RowOperator<CompositeRows>>(rows, space.size, space,
+                                                      root_->is_singular(rows.reaction));
+}
+
+}  // namespace graphsolve

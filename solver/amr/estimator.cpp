@@ -1,0 +1,79 @@
+#include "solver/amr/estimator.hpp"
+
+#include <algorithm>
+
+#include "solver/amr/estimate_kernels.hpp"
+
+namespace graphsolve {
+namespace {
+
+/// A layer of source raises u by about its strength times this length, over the diffusion. Errors of both
+/// signs partly cancel, so it is a small part of the way to the nearest wall that absorbs.
+double reach_of(const Grid& grid, const std::vector<Side>& sides, const std::array<Wall, 6>& walls) {
+  const auto length = [&](int axis) { return grid.upper.at(axis) - grid.lower.at(axis); };
+  double way = 0;
+  for (int axis = 0; axis < grid.dimensions; ++axis) way = std::max(way, length(axis));
+  for (const Side side : sides) {
+    if (walls.at(side.number()).b == 0) way = std::min(way, length(side.axis));
+  }
+  return way / 10;
+}
+
+}  // namespace
+
+Estimator::Estimator(Executor& executor, CompositeSystem& system, const Field& where)
+    : executor_(executor), system_(system), where_(executor, system.forest(), where), find_largest_(executor) {
+  system.forest().arrays().fit(surveys_, 1);
+}
+
+void Estimator::estimate_from_data(const EstimateTimes& times) { estimate({}, times); }
+
+double Estimator::estimate(View<const double> u, const EstimateTimes& times, BlockSampler* start) {
+  Forest& forest = system_.forest();
+  survey(times, start);
+  BlockEstimate* estimates = forest.estimates().data;
+  const bool with_prediction = u.data == nullptr || times.looks > 0;
+  run_now(executor_, forest.slots(), EstimateFromSurveys{surveys_.data(), with_prediction, estimates});
+  const EstimateLeaves kernel{{},       data_at(times.now, times), surveys_.data(), system_.rows(), u.data,
+                              estimates};
+  return find_largest_(forest.space().size, kernel).value();
+}
+
+void Estimator::survey(const EstimateTimes& times, BlockSampler* start) {
+  Forest& forest = system_.forest();
+  const bool varies = system_.problem().varies_in_time() || where_.field().varies_in_time();
+  const std::pair wanted{varies ? times : EstimateTimes{0, times.duration, times.ahead}, start != nullptr};
+  if (std::exchange(surveyed_for_, wanted) != wanted) surveyed_generation_ = 0;
+  const Index surveyed = std::exchange(surveyed_generation_, 0);
+
+  forest.arrays().fit(surveys_, 1);
+  run_now(executor_, forest.slots(), ClearSurveys{forest.mesh().blocks, surveyed, surveys_.data()});
+  for (int look = 0; look <= (varies ? times.looks : 0); ++look) {
+    ProblemData data = data_at(look == 0 ? times.now : times.now + times.ahead * look / times.looks, times);
+    if (start != nullptr && look == 0) data.start = start->at(times.now);
+    run_now(executor_, forest.space().size, SurveyBlocks{data, surveyed, surveys_.data()});
+  }
+  surveyed_generation_ = forest.generation();
+}
+
+ProblemData Estimator::data_at(double t, const EstimateTimes& times) {
+  const GridProblem& problem = system_.problem();
+  ForestFields& fields = system_.fields();
+  ProblemData data{system_.forest().mesh(), t};
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis)
+    data.diffusion.at(axis) = fields.diffusion_along(axis).at(t);
+  data.isotropic = fields.diffusion.size() == 1;
+  data.reaction = fields.reaction.at(t);
+  data.source = fields.source.at(t);
+  data.where = where_.at(t);
+  for (auto& [side, value] : fields.wall_values) {
+    data.walls.at(side.number()) = problem.wall_at(side, t);
+    data.wall_values.at(side.number()) = value.at(t);
+  }
+  data.reach = reach_of(problem.grid, problem.walls(), data.walls);
+  data.run_rate = times.duration > 0 ? 1 / times.duration : 0;
+  data.regrid_rate = times.ahead > 0 ? 1 / times.ahead : data.run_rate;
+  return data;
+}
+
+}  // namespace graphsolve

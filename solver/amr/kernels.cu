@@ -1,0 +1,29 @@
+#include "graphs/cuda/launch.cuh"
+#include "solver/amr/cycle_kernels.hpp"
+#include "solver/amr/estimate_kernels.hpp"
+#include "solver/amr/setup_kernels.hpp"
+#include "solver/linalg/row_kernels.hpp"
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(SampleLeaves);
+GS_DEVICE_KERNEL(AddLeafWallTerm);
+GS_DEVICE_KERNEL(MeasureLevelFaces);
+GS_DEVICE_KERNEL(AverageDown);
+GS_DEVICE_KERNEL(GatherRoot);
+GS_DEVICE_KERNEL(GatherRootFaces);
+GS_DEVICE_ROW_KERNELS(CompositeRows);
+
+GS_DEVICE_KERNEL(RestrictAndSweep);
+GS_DEVICE_KERNEL(RestrictToRoot);
+GS_DEVICE_KERNEL(ScatterRoot);
+GS_DEVICE_KERNEL(SweepLevel<false>);
+GS_DEVICE_KERNEL(SweepLevel<true>);
+GS_DEVICE_KERNEL(KeepLeavesAndDot);
+
+GS_DEVICE_KERNEL(ClearSurveys);
+GS_DEVICE_KERNEL(SurveyBlocks);
+GS_DEVICE_KERNEL(EstimateFromSurveys);
+GS_DEVICE_KERNEL(EstimateLeaves);
+
+}  // namespace graphsolve

@@ -1,0 +1,97 @@
+#include "solver/amr/leaves.hpp"
+
+namespace graphsolve {
+namespace {
+
+std::vector<Block> download_blocks(Executor& executor, const Forest& forest) {
+  return to_host(executor, View<Block>{forest.mesh().blocks, forest.slots()});
+}
+
+Patch patch_of(const BlockMesh& mesh, const Block& block) {
+  Patch patch{mesh.root, block.level};
+  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+    const double width = block_width * mesh.spacing(axis, block.level);
+    patch.grid.cells.counts.at(axis) = block_width;
+    patch.grid.lower.at(axis) = mesh.root.lower.at(axis) + block.at.at(axis) * width;
+    patch.grid.upper.at(axis) = mesh.root.lower.at(axis) + (block.at.at(axis) + 1) * width;
+  }
+  return patch;
+}
+
+}  // namespace
+
+PatchField download_leaves(Executor& executor, const Forest& forest, View<const double> values) {
+  const BlockMesh& mesh = forest.mesh();
+  const std::vector<double> all = to_host(executor, values);
+  PatchField field;
+  field.values.reserve(forest.leaf_cells());
+  auto first = all.begin();
+  for (const Block& block : download_blocks(executor, forest)) {
+    if (block.is_leaf()) {
+      field.patches.push_back(patch_of(mesh, block));
+      field.values.insert(field.values.end(), first, first + mesh.block_cells());
+    }
+    first += mesh.block_cells();
+  }
+  return field;
+}
+
+std::vector<double> download_root_means(Executor& executor, const Forest& forest, View<double> values) {
+  BlockMesh mesh = forest.mesh();
+  run_now(executor, [&](Recorder& rec) { average_down(rec, forest, values); });
+  std::vector<Block> roots = to_host(executor, View<Block>{mesh.blocks, mesh.root_slots()});
+  mesh.blocks = roots.data();
+  const std::vector<double> by_block = to_host(executor, View<double>{values.data, mesh.root.cells.cells()});
+  std::vector<double> on_grid(by_block.size());
+  for (Index cell = 0; cell < std::ssize(by_block); ++cell) on_grid[mesh.root_index(cell)] = by_block[cell];
+  return on_grid;
+}
+
+SparseMatrix assemble_leaves(Executor& executor, const CompositeSystem& system) {
+  const Count slots = system.forest().slots();
+  CompositeRows rows = system.rows();
+  const BlockMesh& mesh = rows.mesh;
+  const auto fetch = [&](const double* array, Count per_slot) {
+    return to_host(executor, View<const double>{array, array != nullptr ? slots * per_slot : 0});
+  };
+  std::vector<Block> blocks = download_blocks(executor, system.forest());
+  std::vector<double> faces = fetch(rows.faces.values, Count{rows.faces.sides} * mesh.block_cells());
+  const std::vector<double> reaction = fetch(rows.cell_reaction, mesh.block_cells());
+  const std::vector<double> weights = fetch(rows.weights.weights, 1);
+  rows.mesh.blocks = blocks.data();
+  if (!faces.empty()) rows.faces.values = faces.data();
+  if (!reaction.empty()) rows.cell_reaction = reaction.data();
+
+  std::vector<Index> leaves_before{0};
+  for (const Block& block : blocks) leaves_before.push_back(leaves_before.back() + (block.is_leaf() ? 1 : 0));
+  const auto row_of = [&](Index cell) {
+    return mesh.cell_in(leaves_before[mesh.slot_of(cell)], mesh.in_block(cell));
+  };
+
+  std::vector<MatrixEntry> entries;
+  for (Index cell = 0; cell < slots * mesh.block_cells(); ++cell) {
+    const double weight = weights[mesh.slot_of(cell)];
+    if (weight == 0) continue;
+    double diagonal = rows.reaction_at(cell);
+    const double to_walls =
+        rows.for_each_coupling<true>(cell, [&](double coupling, Index next, Depth /*depth*/) {
+          diagonal += coupling;
+          entries.push_back({row_of(cell), row_of(next), -weight * coupling});
+        });
+    entries.push_back({row_of(cell), row_of(cell), weight * (diagonal + to_walls)});
+  }
+  const Count size = system.forest().leaf_cells();
+  return SparseMatrix::from_entries(size, size, entries);
+}
+
+std::vector<double> weighted_leaves(Executor& executor, const Forest& forest, View<const double> b) {
+  const BlockMesh& mesh = forest.mesh();
+  PatchField field = download_leaves(executor, forest, b);
+  for (Index cell = 0; cell < std::ssize(field.values); ++cell) {
+    field.values[cell] =
+        std::ldexp(field.values[cell], -mesh.dimensions() * field.patches[mesh.slot_of(cell)].level);
+  }
+  return std::move(field.values);
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "solver/grid/grid_problem.hpp"
+
+namespace graphsolve {
+
+struct RefinementOptions {
+  int max_level = 6;
+  /// The largest discretisation error wanted.
+  double tolerance = 1e-3;
+  /// Refine fully where this is positive.
+  Field where{};
+  Count max_cells = 50'000'000;
+  /// Time steps between regrids.
+  Count every = 10;
+};
+
+/// What kept the mesh from meeting the tolerance.
+enum class RefinementLimit { none, max_level, max_cells, memory };
+
+struct RefinementSummary {
+  Count cells = 0;
+  /// With the root.
+  int levels = 0;
+  /// Solves of a steady problem, or regrids of a time-dependent one.
+  Count cycles = 0;
+  Count child_launches = 0;
+  /// In a time-dependent run, the largest at any regrid or at the end.
+  std::optional<double> estimated_error{};
+  RefinementLimit limit = RefinementLimit::none;
+  /// Whether the error passed the tolerance between two regrids.
+  bool lagged = false;
+};
+
+}  // namespace graphsolve

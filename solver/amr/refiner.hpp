@@ -1,0 +1,54 @@
+#pragma once
+
+#include "solver/amr/estimator.hpp"
+#include "solver/amr/refinement_options.hpp"
+#include "solver/grid/time_stepper.hpp"
+
+namespace graphsolve {
+
+/// Adapts a system's forest to a tolerance, and keeps a solution vector on it. After every call the system and
+/// the vector fit the mesh.
+class Refiner {
+ public:
+  Refiner(Executor& executor, CompositeSystem& system, RefinementOptions options);
+
+  View<double> u() const { return u_.view(); }
+  const RefinementOptions& options() const { return options_; }
+  RefinementSummary summary() const;
+
+  /// Steady problems: refines the root grid as far as the data alone call for, and sets u to the guess.
+  void start(const Field& guess);
+  /// Counts a solve, and estimates the error of its u if it has `succeeded`.
+  void judge(bool succeeded);
+  /// After `judge`. False if the tolerance is met or a limit is reached.
+  bool refine();
+
+  /// Time-dependent runs: sets u to the initial field, on a mesh that suits it and the first steps.
+  void start(const TimeInterval& time);
+  void judge(const TimeInterval& time, double t);
+  /// After `judge`: refines and coarsens for the steps from t on, and says whether the mesh changed.
+  bool follow(const TimeInterval& time, double t);
+
+ private:
+  void restart(BlockSampler& field, double t);
+  void resample(BlockSampler& field, double t);
+  EstimateTimes times_from(const TimeInterval& time, double t) const;
+  RefinementLimit limit_at(double error, bool at_max_level) const;
+  void aim_at(double error);
+  bool regrid(bool may_merge);
+  void refine_for_data();
+
+  Executor& executor_;
+  CompositeSystem& system_;
+  Forest& forest_;
+  RefinementOptions options_;
+  Estimator estimator_;
+  Buffer<double> u_;
+
+  RegridRule rule_;
+  /// What refused a regrid since the aim was set.
+  RefinementLimit refused_by_ = RefinementLimit::none;
+  RefinementSummary summary_;
+};
+
+}  // namespace graphsolve
