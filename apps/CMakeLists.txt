@@ -2,8 +2,8 @@ add_executable(solverapp solverapp/command_line.cpp solverapp/main.cpp solverapp
 target_link_libraries(solverapp PRIVATE graphsolve_api CLI11::CLI11)
 target_compile_definitions(solverapp PRIVATE GRAPHSOLVE_VERSION="${PROJECT_VERSION}")
 
-add_executable(solverbench solverbench/cg_tables.cpp solverbench/multigrid_table.cpp solverbench/main.cpp solverbench/table.cpp
-                           solverbench/workbench.cpp)
+add_executable(solverbench solverbench/cg_tables.cpp solverbench/main.cpp solverbench/multigrid_table.cpp
+                           solverbench/refinement_table.cpp solverbench/table.cpp solverbench/workbench.cpp)
 target_link_libraries(solverbench PRIVATE graphsolve_api CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(solverbench PRIVATE solverbench/kernels.cu solverbench/library_cg.cpp)

@@ -2,8 +2,9 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(graphsolve_tests
-  support/dense.cpp support/executors.cpp support/solving.cpp support/test_files.cpp
-  graphs/executor_test.cpp
+  support/dense.cpp support/executors.cpp support/meshes.cpp support/solving.cpp support/test_files.cpp
+  graphs/executor_test.cpp graphs/growing_arrays_test.cpp
+  amr/adaptive_test.cpp amr/composite_test.cpp amr/forest_test.cpp
   solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
   solver/time_stepping_test.cpp
   io/config_test.cpp io/formats_test.cpp
@@ -19,9 +20,16 @@ target_compile_definitions(graphsolve_tests
 target_compile_options(graphsolve_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 add_dependencies(graphsolve_tests solverapp solverbench)
 
+# A program can hold only one device link with dynamic parallelism, and the library above has its own.
+add_executable(graphsolve_nested_tests support/executors.cpp graphs/nested_test.cpp)
+graphsolve_nested_kernels(graphsolve_nested_tests graphs/nested_kernels.cu)
+target_link_libraries(graphsolve_nested_tests PRIVATE graphsolve_graphs GTest::gtest_main)
+
 # Tests run side by side, so idle OpenMP threads must not spin.
 set(test_properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
-gtest_discover_tests(graphsolve_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${test_properties})
+foreach(program graphsolve_tests graphsolve_nested_tests)
+  gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${test_properties})
+endforeach()
 
 # Every configuration is a regression case, on the CPU and in each GPU mode.
 set(config_folder ${PROJECT_SOURCE_DIR}/configs)

@@ -10,14 +10,14 @@ namespace {
 
 int run(int argc, char** argv) {
   const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{
-      {"cg", cg_table}, {"multigrid", multigrid_table}, {"spmv", spmv_table}};
+      {"cg", cg_table}, {"multigrid", multigrid_table}, {"refinement", refinement_table}, {"spmv", spmv_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{
       {"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
 
   Settings settings;
-  std::vector<std::string> tables{"cg", "multigrid"};
+  std::vector<std::string> tables{"cg", "multigrid", "refinement"};
   std::string device_name = "auto";
   std::string mode_name = "loop";
   bool json = false;

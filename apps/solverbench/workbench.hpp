@@ -10,7 +10,7 @@ struct Settings {
   RunOptions run;
   int repeats = 9;
   /// Larger cases are left out.
-  Count max_cells = Count{1} << 24;
+  Count max_cells = Count{1} << 28;
   /// Only cases whose label contains this.
   std::string filter;
   bool baselines = true;

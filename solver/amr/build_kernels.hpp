@@ -35,8 +35,10 @@ struct CreateFamilies : Regrid {
       in_parent += fine / 2 * BlockMesh::stride(axis);
       corner |= fine % 2 << axis;
     }
-    u[mesh.cell_in(family + member, mesh.in_block(item))] =
-        interpolate_child(mesh, u, mesh.cell_in(parent, in_parent), corner);
+    const Index cell = mesh.cell_in(family + member, mesh.in_block(item));
+    for (double* u : carried) {
+      if (u != nullptr) u[cell] = interpolate_child(mesh, u, mesh.cell_in(parent, in_parent), corner);
+    }
     if (mesh.in_block(item) != 0) return;
     mesh.blocks[family + member] = child;
     if (member == 0) mesh.blocks[parent].first_child = family;
@@ -65,7 +67,9 @@ struct AverageFamilies : Regrid {
   GS_HD void operator()(Index item, const Spawn& /*spawn*/) const {
     const Index cell =
         mesh.cell_in(sorted_slot(*this, merging_parents, mesh.slot_of(item)), mesh.in_block(item));
-    u[cell] = mesh.mean_of_children(cell, [&](Index child) { return u[child]; });
+    for (double* u : carried) {
+      if (u != nullptr) u[cell] = mesh.mean_of_children(cell, [&](Index child) { return u[child]; });
+    }
   }
 };
 

@@ -15,6 +15,16 @@ LevelPlan refined(LevelPlan plan, int dimensions, int level) {
   return plan;
 }
 
+/// Blocks halve every axis, strong or weak, which leaves more to the smoother. Equal axes take two sweeps.
+/// The count is even, so that the last sweep ends in x.
+int sweeps_for(const LevelPlan& plan) {
+  constexpr double spread_for_two_sweeps = 6.5;
+  constexpr double most_pairs = 64;
+  const RoughWaves waves = plan.rough_waves(0, false);
+  const double pairs = std::ceil(std::sqrt(waves.highest / waves.lowest / spread_for_two_sweeps));
+  return 2 * static_cast<int>(pairs < most_pairs ? pairs : most_pairs);
+}
+
 }  // namespace
 
 struct CompositeMultigrid::Steps {
@@ -36,21 +46,27 @@ struct CompositeMultigrid::Steps {
       run(l, RestrictToRoot{residual, cycle.root_b_.view()});
     }
   }
-  void smooth_down(int l) const {
-    run(l, SweepLevel<false>{kernel(l), weights(l)[1], b, temporary, nullptr, x});
-  }
+  void smooth_down(int l) const { sweep_on(l, nullptr); }
   void restrict_residual(int l) const { enter(l + 1); }
   void solve_coarsest() const {
     const Preconditioned z = cycle.root_.apply_dot(rec, cycle.root_b_.view(), cycle.root_rho_.data());
     run(count() - 1, ScatterRoot{cycle.rows_.mesh, std::get<const double*>(z), cycle.root_.plan().scale, x});
   }
   void smooth_up(int l) const {
-    run(l, SweepLevel<true>{kernel(l), weights(l)[1], b, x, x, temporary});
-    run(l, SweepLevel<false>{kernel(l), weights(l)[0], b, temporary, x, x});
+    run(l, SweepLevel<true>{kernel(l), weights(l)[0], b, x, x, temporary});
+    sweep_on(l, x);
+  }
+  /// The sweeps after the first, which left its result in `temporary`. The last leaves it in x.
+  void sweep_on(int l, const double* coarse) const {
+    std::array vectors{temporary, x};
+    for (const double weight : std::span(weights(l)).subspan(1)) {
+      run(l, SweepLevel<false>{kernel(l), weight, b, vectors[0], coarse, vectors[1]});
+      std::swap(vectors[0], vectors[1]);
+    }
   }
 
   LevelKernel kernel(int l) const { return {cycle.rows_, cycle.levels_.at(l).blocks}; }
-  const std::array<double, 2>& weights(int l) const { return cycle.levels_.at(l).weights; }
+  const std::vector<double>& weights(int l) const { return cycle.levels_.at(l).weights; }
   template <class K>
   void run(int l, const K& work) const {
     rec.run(cycle.levels_.at(l).blocks.extent(), work);
@@ -70,7 +86,8 @@ void CompositeMultigrid::refresh(const CompositeSystem& system) {
   levels_.clear();
   for (int level = forest.most_levels() - 1; level >= 0; --level) {
     const LevelPlan plan = refined(root.levels.front(), rows_.mesh.dimensions(), level);
-    levels_.push_back({forest.level(level), plan.smoother_weights(root.reaction, uniform)});
+    levels_.push_back(
+        {forest.level(level), plan.rough_waves(root.reaction, uniform).sweep_weights(sweeps_for(plan))});
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// One V(2,2) cycle in FP64 over a forest's levels and on through the root grid's. It is symmetric and definite
+/// One V-cycle in FP64 over a forest's levels and on through the root grid's. It is symmetric and definite
 /// in the volume-weighted inner product, so CG can use it.
 class CompositeMultigrid final : public Preconditioner {
  public:
@@ -21,7 +21,7 @@ class CompositeMultigrid final : public Preconditioner {
  private:
   struct Level {
     LevelBlocks blocks;
-    std::array<double, 2> weights;
+    std::vector<double> weights;
   };
   struct Steps;
 

@@ -26,6 +26,8 @@ struct EstimateFromSurveys {
 struct EstimateLeaves : StoresTotal<Maximum> {
   static constexpr const char* name = "estimate the error";
   ProblemData data;
+  /// The time that the mesh must last until.
+  double until;
   const BlockSurvey* surveys;
   /// Both are unused if u is null.
   CompositeRows rows;
@@ -90,14 +92,19 @@ struct EstimateLeaves : StoresTotal<Maximum> {
     if (!data.source.is_formula() || (across != Across::covered && !is_open_wall)) return 0;
     const SpaceTime centre = mesh.centre(cell, data.t);
     const Index inner = inward(cell, side.axis);
-    double change =
-        std::fabs(data.source(mesh, cell, centre) - data.source(mesh, inner, mesh.centre(inner, data.t)));
+    const auto change_at = [&](double t) {
+      return std::fabs(data.source(mesh, cell, mesh.centre(cell, t)) -
+                       data.source(mesh, inner, mesh.centre(inner, t)));
+    };
+    const double change_now = change_at(data.t);
+    double change = until > data.t ? std::max(change_now, change_at(until)) : change_now;
     const double c = data.reaction(mesh, cell, centre);
     if (c != 0 || data.run_rate != 0) {
       // Only the part of the source that diffuses counts, and that takes a solution to tell.
       if (u == nullptr) return 0;
-      const Index next = is_open_wall ? inward(inner, side.axis) : cell;
-      change = std::min(change, std::fabs(outflow(inner) - outflow(next)));
+      const double diffusing =
+          std::fabs(outflow(inner) - outflow(is_open_wall ? inward(inner, side.axis) : cell));
+      if (diffusing < change_now) change *= diffusing / change_now;
     }
     const double h = mesh.spacing(side.axis, mesh.block_of(cell).level);
     return change / 24 * data.response(data.diffusion[side.axis](mesh, cell, centre), c, h);

@@ -34,8 +34,9 @@ double Estimator::estimate(View<const double> u, const EstimateTimes& times, Blo
   BlockEstimate* estimates = forest.estimates().data;
   const bool with_prediction = u.data == nullptr || times.looks > 0;
   run_now(executor_, forest.slots(), EstimateFromSurveys{surveys_.data(), with_prediction, estimates});
-  const EstimateLeaves kernel{{},       data_at(times.now, times), surveys_.data(), system_.rows(), u.data,
-                              estimates};
+  const double until = times.looks > 0 ? times.now + times.ahead : times.now;
+  const EstimateLeaves kernel{
+      {}, data_at(times.now, times), until, surveys_.data(), system_.rows(), u.data, estimates};
   return find_largest_(forest.space().size, kernel).value();
 }
 

@@ -64,7 +64,7 @@ void Forest::reset() {
   arrays_.resize(mesh_.root_slots());
   fit_arrays();
   run_now(executor_, [&](Recorder& rec) {
-    rec.run(slots(), PlantRoots{arguments({}, nullptr)});
+    rec.run(slots(), PlantRoots{arguments({}, {})});
     rec.copy_to_host(host_counters_.data(), counters_.data());
   });
   executor_.synchronize();
@@ -73,11 +73,11 @@ void Forest::reset() {
   take_new_mesh();
 }
 
-RegridResult Forest::regrid(const RegridRule& rule, View<double> u) {
+RegridResult Forest::regrid(const RegridRule& rule, const CarriedVectors& carried) {
   const RegridCounters& counters = *host_counters_.data();
   do {
     Recorder rec;
-    rec.run(slots(), MarkBlocks{arguments(rule, u.data)});
+    rec.run(slots(), MarkBlocks{arguments(rule, carried)});
     rec.copy_to_host(host_counters_.data(), counters_.data());
     runner_->load(rec.finish());
     runner_->run();
@@ -104,7 +104,7 @@ LevelBlocks Forest::level(int level) const {
   return {by_level_.data() + level_counts_.start(level), level_counts_.counts.at(level), mesh_.slot_shift()};
 }
 
-Regrid Forest::arguments(const RegridRule& rule, double* u) const {
+Regrid Forest::arguments(const RegridRule& rule, const CarriedVectors& carried) const {
   RegridRule bounded = rule;
   bounded.max_level = std::min(rule.max_level, deepest_level_on(mesh_.root));
   return {.mesh = mesh_,
@@ -115,7 +115,7 @@ Regrid Forest::arguments(const RegridRule& rule, double* u) const {
           .capacity = static_cast<Index>(arrays_.capacity()),
           .generation = generation_ + 1,
           .estimates = estimates_.data(),
-          .u = u,
+          .carried = carried,
           .weights = weights_.data(),
           .by_action = by_action_.data(),
           .by_level = by_level_.data(),

@@ -27,9 +27,9 @@ class Forest {
   /// Back to the root grid.
   void reset();
 
-  /// Splits and merges by `estimates()`, each by one level, and takes u along with its integral unchanged.
+  /// Splits and merges by `estimates()`, each by one level, and carries vectors over with their integrals.
   /// Memory grows as needed; `out_of_room` means that it could not. Afterwards vectors must be fitted again.
-  RegridResult regrid(const RegridRule& rule, View<double> u);
+  RegridResult regrid(const RegridRule& rule, const CarriedVectors& carried);
 
   const BlockMesh& mesh() const { return mesh_; }
   /// One for each slot, to be set before a regrid.
@@ -53,7 +53,7 @@ class Forest {
   const GraphCounts& graph_counts() const { return runner_->counts(); }
 
  private:
-  Regrid arguments(const RegridRule& rule, double* u) const;
+  Regrid arguments(const RegridRule& rule, const CarriedVectors& carried) const;
   bool try_to_grow(Count slots);
   void take_new_mesh();
   void fit_arrays();

@@ -9,7 +9,7 @@ namespace {
 constexpr double margin_in_time = 0.5;
 /// Merging raises the error fourfold. Twice that keeps a block from being split again at once.
 constexpr double merge_ratio = 8;
-constexpr Count most_looks_ahead = 8;
+constexpr Count most_looks_ahead = 4;
 constexpr double most_relaxation = 1e18;
 
 }  // namespace
@@ -48,7 +48,7 @@ void Refiner::judge(bool succeeded) {
 
 bool Refiner::refine() {
   const double error = summary_.estimated_error.value_or(0);
-  if (error > options_.tolerance && regrid(false)) {
+  if (error > options_.tolerance && regrid()) {
     refine_for_data();
     return true;
   }
@@ -64,7 +64,7 @@ void Refiner::start(const TimeInterval& time) {
     system_.follow_mesh();
     resample(field, time.start);
     estimator_.estimate(u(), times_from(time, time.start), &field);
-  } while (regrid(false));
+  } while (regrid());
   ++summary_.cycles;
 }
 
@@ -76,12 +76,12 @@ void Refiner::judge(const TimeInterval& time, double t) {
     summary_.limit = limit_at(error, forest_.levels() > options_.max_level);
 }
 
-bool Refiner::follow(const TimeInterval& time, double t) {
+bool Refiner::follow(const TimeInterval& time, double t, View<double> carried) {
   ++summary_.cycles;
   aim_at(margin_in_time * options_.tolerance);
   for (bool changed = false;; changed = true) {
     estimator_.estimate(u(), times_from(time, t));
-    if (!regrid(!changed)) return changed;
+    if (!regrid(!changed, carried.data)) return changed;
     system_.follow_mesh();
   }
 }
@@ -119,12 +119,12 @@ void Refiner::aim_at(double error) {
   refused_by_ = RefinementLimit::none;
 }
 
-bool Refiner::regrid(bool may_merge) {
+bool Refiner::regrid(bool may_merge, double* carried) {
   // If the new mesh does not fit, aim lower until it does, so that the worst blocks get what room there is.
   const double gentlest = most_relaxation * options_.tolerance;
   while (true) {
     rule_.merge_below = may_merge ? rule_.split_above / merge_ratio : 0;
-    const RegridResult result = forest_.regrid(rule_, u());
+    const RegridResult result = forest_.regrid(rule_, {u_.data(), carried});
     if (result.outcome == RegridOutcome::done) {
       forest_.space().fit(executor_, u_);
       return result.changed;
@@ -142,7 +142,7 @@ bool Refiner::regrid(bool may_merge) {
 
 void Refiner::refine_for_data() {
   do estimator_.estimate_from_data({});
-  while (regrid(false));
+  while (regrid());
   system_.follow_mesh();
 }
 

@@ -26,8 +26,9 @@ class Refiner {
   /// Time-dependent runs: sets u to the initial field, on a mesh that suits it and the first steps.
   void start(const TimeInterval& time);
   void judge(const TimeInterval& time, double t);
-  /// After `judge`: refines and coarsens for the steps from t on, and says whether the mesh changed.
-  bool follow(const TimeInterval& time, double t);
+  /// After `judge`: refines and coarsens for the steps from t on, and says whether the mesh changed. A
+  /// second vector may move with u.
+  bool follow(const TimeInterval& time, double t, View<double> carried = {});
 
  private:
   void restart(BlockSampler& field, double t);
@@ -35,7 +36,7 @@ class Refiner {
   EstimateTimes times_from(const TimeInterval& time, double t) const;
   RefinementLimit limit_at(double error, bool at_max_level) const;
   void aim_at(double error);
-  bool regrid(bool may_merge);
+  bool regrid(bool may_merge = false, double* carried = nullptr);
   void refine_for_data();
 
   Executor& executor_;

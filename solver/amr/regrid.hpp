@@ -42,6 +42,9 @@ struct RegridCounters {
   ClassCounts by_action, by_level;
 };
 
+/// The vectors that move to the new mesh; null for none.
+using CarriedVectors = std::array<double*, 2>;
+
 /// The arguments of every kernel of a regrid.
 struct Regrid {
   BlockMesh mesh;
@@ -52,8 +55,7 @@ struct Regrid {
   Index capacity;
   Index generation;
   const BlockEstimate* estimates;
-  /// The vector that follows the mesh.
-  double* u;
+  CarriedVectors carried;
   double* weights;
   Index* by_action;
   Index* by_level;

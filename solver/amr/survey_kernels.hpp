@@ -126,17 +126,19 @@ struct SurveyBlocks : ProblemData {
                  (decay > 0 ? std::min(by_diffusion, f.curvature / decay) : by_diffusion) / 12);
 
     raise_shared(survey.unresolved, vary_in(start, cell, centre, all_axes).roughness);
-    if (vary_in(where, cell, centre, all_axes).highest > 0) store_shared(survey.forced, 1);
+    // With diagonals on every level, a place that a parent has sampled is sampled by its children too.
+    if (vary_in(where, cell, centre, all_axes, deepest_level).highest > 0) store_shared(survey.forced, 1);
   }
 
-  GS_HD Variation vary_in(const BlockField& field, Index cell, const SpaceTime& point, int axes) const {
+  GS_HD Variation vary_in(const BlockField& field, Index cell, const SpaceTime& point, int axes,
+                          Index diagonals_to_level = 1) const {
     if (!field.is_formula()) {
       const double value = field(mesh, cell, point);
       return {value, value};
     }
     const Index level = mesh.block_of(cell).level;
     return vary(field.formula, point, {mesh.spacing(0, level), mesh.spacing(1, level), mesh.spacing(2, level)},
-                axes, level < 2);
+                axes, level <= diagonals_to_level);
   }
 
   GS_HD double unresolved_on_wall(Index cell, Side side, double k, double c) const {

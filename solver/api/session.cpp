@@ -70,7 +70,9 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
     on_solve(result, stepper.time());
     if (!is_success(result.status) || executor().stop_requested()) return;
     if (regrid_is_due && !stepper.finished())
-      regrid(times, [&] { mesh_changed = refiner->follow(time, stepper.time()); });
+      regrid(times, [&] {
+        mesh_changed = refiner->follow(time, stepper.time(), stepper.rate_to_carry(problem_->x()));
+      });
   }
 }
 

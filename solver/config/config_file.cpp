@@ -22,7 +22,7 @@ bool is_dotted_key(std::string_view key) {
 void check_swept_key(const Setting& entry) {
   const std::string section = entry.name.substr(0, entry.name.find('.'));
   constexpr auto sections =
-      std::to_array<std::string_view>({"parameters", "problem", "solver", "execution", "time"});
+      std::to_array<std::string_view>({"parameters", "problem", "solver", "execution", "time", "refinement"});
   if (!is_dotted_key(entry.name) || std::ranges::count(sections, section) == 0) {
     entry.refuse("expected a dotted key, such as parameters.alpha, in a section that can be swept" +
                  suggestion(section, sections));
@@ -57,6 +57,10 @@ void ConfigFile::set(const std::string& assignment) {
   if (equals == std::string::npos || !is_dotted_key(key)) {
     throw InputError(
         fmt::format("--set {}: expected KEY=VALUE, such as solver.rtol=1e-10", in_quotes(assignment)));
+  }
+  if (assignment.substr(equals + 1) == "-") {  // Standard output, which YAML would read as a list.
+    set_text(key, "-", "--set " + key);
+    return;
   }
   Setting value = Setting::parse(assignment.substr(equals + 1), "--set " + key, {}, false);
   const std::string before = root_.to_inline_yaml();

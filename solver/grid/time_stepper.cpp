@@ -25,20 +25,28 @@ TimeStepper::TimeStepper(Executor& executor, DiscreteSystem& system, TimeInterva
 
 void TimeStepper::follow_mesh() {
   if (interval_.scheme == TimeScheme::backward_euler) return;
-  for (Buffer<double>* vector : {&old_rhs_, &old_product_})
-    system_.linear_operator().space().fit(executor_, *vector);
-  system_.compute_rhs(old_rhs_.view());
+  for (Buffer<double>* vector : {&old_rhs_, &rate_}) system_.linear_operator().space().fit(executor_, *vector);
+  if (!has_rate_) system_.compute_rhs(old_rhs_.view());
+}
+
+View<double> TimeStepper::rate_to_carry(View<const double> u) {
+  if (interval_.scheme == TimeScheme::backward_euler) return {};
+  compute_rate(u);
+  has_rate_ = true;
+  return rate_.view();
+}
+
+void TimeStepper::compute_rate(View<const double> u) {
+  run_now(executor_, [&](Recorder& rec) {
+    system_.unshifted()->apply(rec, u, rate_.view());
+    rec.run(u.size, Combine{1, old_rhs_.view(), -1, rate_.view()});
+  });
 }
 
 bool TimeStepper::begin_step(View<const double> u, View<double> b) {
   const bool averaged = interval_.scheme == TimeScheme::crank_nicolson;
   const double shift = (averaged ? 2 : 1) / advance_time();
-  if (averaged) {
-    run_now(executor_, [&](Recorder& rec) {
-      system_.unshifted()->apply(rec, u, old_product_.view());
-      rec.run(u.size, Combine{1, old_rhs_.view(), -1, old_product_.view()});
-    });
-  }
+  if (averaged && !std::exchange(has_rate_, false)) compute_rate(u);
 
   bool matrix_changed = system_.set_time(time());
   if (std::exchange(shift_, shift) != shift) {
@@ -49,7 +57,7 @@ bool TimeStepper::begin_step(View<const double> u, View<double> b) {
   run_now(executor_, [&](Recorder& rec) {
     if (averaged) {
       rec.run(u.size, Combine{1, b, 0, old_rhs_.view()});
-      rec.run(u.size, Combine{1, old_product_.view(), 1, b});
+      rec.run(u.size, Combine{1, rate_.view(), 1, b});
     }
     rec.run(u.size, Combine{shift, u, 1, b});
   });

@@ -33,11 +33,16 @@ class TimeStepper {
   /// the step's beginning. Says whether the matrix changed.
   bool begin_step(View<const double> u, View<double> b);
 
+  /// Before a regrid: du/dt, which must move to the new mesh with u. Empty if the scheme has no use for it.
+  /// Computing it there instead would amplify interpolation errors, which Crank-Nicolson then never damps.
+  View<double> rate_to_carry(View<const double> u);
+
   /// Call it between steps, after the system has moved to another mesh.
   void follow_mesh();
 
  private:
   double advance_time();
+  void compute_rate(View<const double> u);
 
   Executor& executor_;
   DiscreteSystem& system_;
@@ -46,8 +51,9 @@ class TimeStepper {
   long double t_;
   bool finished_ = false;
   double shift_ = 0;
-  /// Crank-Nicolson only: b₀, and A₀u₀.
-  Buffer<double> old_rhs_, old_product_;
+  /// Crank-Nicolson only: b₀, and b₀ − A₀u₀.
+  Buffer<double> old_rhs_, rate_;
+  bool has_rate_ = false;
 };
 
 }  // namespace graphsolve

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 namespace graphsolve {
 namespace {
@@ -58,9 +59,8 @@ double LevelPlan::smoother_diagonal(double reaction, unsigned last_axes) const {
   return diagonal;
 }
 
-std::array<double, 2> LevelPlan::smoother_weights(double reaction, bool uniform) const {
+RoughWaves LevelPlan::rough_waves(double reaction, bool uniform) const {
   const double diagonal = smoother_diagonal(reaction);
-  if (!(diagonal > 0)) return {0, 0};
   double couplings = 0;
   double weakest_halved = 0;
   bool even_widths = true;
@@ -73,9 +73,30 @@ std::array<double, 2> LevelPlan::smoother_weights(double reaction, bool uniform)
   // The smoothest such wave is four cells long along one halved axis.
   const double lowest = 1 - 2 * (couplings - weakest_halved * lower_end_factor) / diagonal;
   const double highest = uniform && even_widths ? 1 + 2 * couplings / diagonal : 2;
-  const double centre = (highest + lowest) / 2;
-  const double offset = (highest - lowest) / 2 / std::numbers::sqrt2;
-  return {1 / (centre - offset), 1 / (centre + offset)};
+  return {lowest, highest};
+}
+
+std::array<double, 2> LevelPlan::smoother_weights(double reaction, bool uniform) const {
+  if (!(smoother_diagonal(reaction) > 0)) return {0, 0};
+  const std::vector<double> weights = rough_waves(reaction, uniform).sweep_weights(2);
+  return {weights[0], weights[1]};
+}
+
+std::vector<double> RoughWaves::sweep_weights(int sweeps) const {
+  std::vector<double> roots(sweeps);
+  for (int n = 0; n < sweeps; ++n)
+    roots[n] =
+        (highest + lowest) / 2 - (highest - lowest) / 2 * std::cos(std::numbers::pi * (n + 0.5) / sweeps);
+  // Each root is the farthest from those before it (Leja's order), so that rounding errors do not build up.
+  for (auto next = roots.begin() + 1; next < roots.end(); ++next) {
+    const auto distance = [&](double root) {
+      return std::accumulate(roots.begin(), next, 1.0,
+                             [&](double product, double used) { return product * std::fabs(root - used); });
+    };
+    std::iter_swap(next, std::ranges::max_element(next, roots.end(), {}, distance));
+  }
+  for (double& root : roots) root = 1 / root;
+  return roots;
 }
 
 }  // namespace graphsolve

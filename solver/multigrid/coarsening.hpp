@@ -6,6 +6,13 @@
 
 namespace graphsolve {
 
+struct RoughWaves {
+  double lowest, highest;
+
+  /// For Jacobi sweeps that together are the Chebyshev polynomial over this interval.
+  std::vector<double> sweep_weights(int sweeps) const;
+};
+
 /// One level's geometry. With variable coefficients, an axis's diffusion is a typical value.
 struct LevelPlan {
   std::array<UniformAxis, 3> axes;
@@ -20,8 +27,11 @@ struct LevelPlan {
   /// along axis a. Walls do not change it: against a mirror image, a cell by a wall is like any other.
   double smoother_diagonal(double reaction, unsigned last_axes = 0) const;
 
-  /// For two Jacobi sweeps that together are the Chebyshev polynomial over the waves that the next level cannot
-  /// hold. Unless the coefficients are `uniform`, the interval must reach up to 2.
+  /// The eigenvalues of D⁻¹A for the waves that the next level cannot hold. Unless the coefficients are
+  /// `uniform`, it must reach up to 2.
+  RoughWaves rough_waves(double reaction, bool uniform) const;
+
+  /// For two sweeps.
   std::array<double, 2> smoother_weights(double reaction, bool uniform) const;
 };
 

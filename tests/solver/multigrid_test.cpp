@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "solver/grid/grid_system.hpp"
 #include "solver/multigrid/geometric_multigrid.hpp"
 #include "tests/support/solving.hpp"
 
