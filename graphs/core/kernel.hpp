@@ -149,10 +149,10 @@ struct KernelEntry {
 
 /// Defined in graphs/cuda/launch.cuh; a .cu file instantiates it with GS_DEVICE_KERNEL.
 template <class K>
-void launch_on_device(const void* kernel, const Extent& extent, const DeviceLaunch& launch);
+void launch_on_device(const void* arguments, const Extent& extent, const DeviceLaunch& launch);
 
 /// The same in graphs/cuda/launch_nested.cuh.
 template <class K>
-void launch_nested_on_device(const void* kernel, const Extent& extent, const DeviceLaunch& launch);
+void launch_nested_on_device(const void* arguments, const Extent& extent, const DeviceLaunch& launch);
 
 }  // namespace graphsolve

@@ -34,8 +34,8 @@ __device__ __forceinline__ A warp_reduce(A total) {
 template <class A>
 __device__ __forceinline__ A block_reduce(A total) {
   constexpr int warps = block_threads / warp_threads;
-  __shared__ alignas(A) unsigned char storage[warps * sizeof(A)];
-  A* warp_totals = reinterpret_cast<A*>(storage);
+  __shared__ alignas(A) std::array<unsigned char, warps * sizeof(A)> storage;
+  A* warp_totals = reinterpret_cast<A*>(storage.data());
   const int rank = thread_rank();
   total = warp_reduce<warp_threads>(total);
   if (rank % warp_threads == 0) warp_totals[rank / warp_threads] = total;

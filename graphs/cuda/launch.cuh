@@ -151,9 +151,9 @@ struct DeviceTeam {
 template <class K>
 __global__ void __launch_bounds__(team_threads)
     team_entry(const __grid_constant__ K kernel, const Flag* guard) {
-  __shared__ alignas(double) unsigned char scratch[K::scratch_bytes];
+  __shared__ alignas(double) std::array<unsigned char, K::scratch_bytes> scratch;
   wait_for_previous_kernel();
-  if (!is_skipped(guard)) kernel(DeviceTeam{scratch});
+  if (!is_skipped(guard)) kernel(DeviceTeam{scratch.data()});
 }
 
 template <class... Parameters, class... Arguments>

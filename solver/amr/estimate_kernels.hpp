@@ -1,9 +1,8 @@
 #pragma once
 
 #include "graphs/core/accumulators.hpp"
-#include "solver/amr/composite_rows.hpp"
 #include "solver/amr/regrid.hpp"
-#include "solver/amr/survey_kernels.hpp"
+#include "solver/amr/solution_on_mesh.hpp"
 
 // The error estimate of each block; docs/refinement.md gives the reasons for its terms.
 namespace graphsolve {
@@ -11,76 +10,58 @@ namespace graphsolve {
 /// One item a slot.
 struct EstimateFromSurveys {
   static constexpr const char* name = "estimate from the data";
+  const Block* blocks;
   const BlockSurvey* surveys;
   bool with_prediction;
   BlockEstimate* estimates;
+  double* curvatures;
 
   GS_HD void operator()(const Cell& slot) const {
     const BlockSurvey& survey = surveys[slot.index];
     estimates[slot.index] = {std::max(survey.unresolved, with_prediction ? survey.predicted : 0),
                              survey.forced};
+    if (blocks[slot.index].is_leaf()) curvatures[slot.index] = 0;
   }
 };
 
-/// Raises the leaves' estimates by what their cells show, and finds the largest.
-struct EstimateLeaves : StoresTotal<Maximum> {
+/// Raises the leaves' estimates by what their cells show, and finds the largest. u may be null.
+struct EstimateLeaves : StoresTotal<Maximum>, SolutionOnMesh {
   static constexpr const char* name = "estimate the error";
-  ProblemData data;
   /// The time that the mesh must last until.
   double until;
+  /// In newer blocks u has only been interpolated.
+  Index solved_generation;
   const BlockSurvey* surveys;
-  /// Both are unused if u is null.
-  CompositeRows rows;
-  const double* u;
   BlockEstimate* estimates;
+  /// The largest Σ|δ²u| of each block, kept when it is split.
+  double* curvatures;
 
   GS_HD void operator()(const Cell& position, Maximum& largest) const {
     const BlockMesh& mesh = data.mesh;
     const Index cell = position.index;
     if (!mesh.block_of(cell).is_leaf()) return;
-    const BlockSurvey& survey = surveys[mesh.slot_of(cell)];
-    double error = survey.unresolved;
-    double curvature = 0;
-    for (int axis = 0; axis < mesh.dimensions(); ++axis) {
-      for (const bool upper : {false, true}) error = std::max(error, imbalance(cell, {axis, upper}));
-      if (u == nullptr) continue;
-      curvature += std::fabs(second_difference(cell, axis));
-      error = std::max(error, survey.per_difference * std::fabs(u[inward(cell, axis)] - u[cell]));
-    }
-    if (u != nullptr) error = std::max({error, curvature / 12, survey.per_value * std::fabs(u[cell])});
+    double error = surveys[mesh.slot_of(cell)].unresolved;
+    for (int number = 0; number < 2 * mesh.dimensions(); ++number)
+      error = std::max(error, imbalance(cell, {number / 2, number % 2 != 0}));
+    if (u != nullptr) error = std::max(error, shown_by_solution(cell));
     raise_shared(estimates[mesh.slot_of(cell)].error, error);
     largest.add(error);
   }
 
-  GS_HD static Index inward(Index cell, int axis) {
-    return cell + (BlockMesh::position(cell, axis) < block_width / 2 ? 1 : -1) * BlockMesh::stride(axis);
-  }
-
-  /// h²·u'', from the fluxes, so that the kink at a resolved jump in diffusion does not count.
-  GS_HD double second_difference(Index cell, int axis) const {
-    const auto has_value = [&](Side side) {
-      const Across across = data.mesh.across(cell, side);
-      return across == Across::wall ? data.walls[side.number()].b == 0 : across != Across::coarser;
-    };
-    const Side below{axis, false};
-    const Side above{axis, true};
-    if (!has_value(below) || !has_value(above)) cell = inward(cell, axis);
-    const double k_below = rows.diffusion_at(cell, below);
-    const double k_above = rows.diffusion_at(cell, above);
-    return (k_below * rise(cell, below) + k_above * rise(cell, above)) / ((k_below + k_above) / 2);
-  }
-
-  /// From a cell to the next of its size, or to its mirror image in a Dirichlet wall.
-  GS_HD double rise(Index cell, Side side) const {
-    const BlockMesh& mesh = data.mesh;
-    const Across across = mesh.across(cell, side);
-    if (across == Across::wall) {
-      const double value = data.wall_values[side.number()](mesh, cell, mesh.wall_centre(cell, side, data.t));
-      return 2 * (value / data.walls[side.number()].a - u[cell]);
+  GS_HD double shown_by_solution(Index cell) const {
+    const Block& block = data.mesh.block_of(cell);
+    const Index slot = data.mesh.slot_of(cell);
+    double curvature = 0;
+    double difference = 0;
+    for (int axis = 0; axis < data.mesh.dimensions(); ++axis) {
+      curvature += std::fabs(second_difference(cell, axis));
+      difference = std::max(difference, std::fabs(u[inward(cell, axis)] - u[cell]));
     }
-    const Index next = mesh.neighbour(cell, side);
-    if (across == Across::leaf) return u[next] - u[cell];
-    return mesh.mean_of_children(next, [&](Index child) { return u[child]; }) - u[cell];
+    // Interpolation leaves small steps, which no refinement would remove.
+    if (block.generation > solved_generation) curvature = std::min(curvature, curvatures[block.parent] / 4);
+    raise_shared(curvatures[slot], curvature);
+    return std::max({curvature / 12, surveys[slot].per_difference * difference,
+                     surveys[slot].per_value * std::fabs(u[cell])});
   }
 
   /// Sampling the source at centres errs by h²/24·f'' in each cell. Between equal cells that cancels, but at
@@ -108,10 +89,6 @@ struct EstimateLeaves : StoresTotal<Maximum> {
     }
     const double h = mesh.spacing(side.axis, mesh.block_of(cell).level);
     return change / 24 * data.response(data.diffusion[side.axis](mesh, cell, centre), c, h);
-  }
-
-  GS_HD double outflow(Index cell) const {
-    return rows.outflow<true>(cell, [&](Index next, Depth /*depth*/) { return u[next]; });
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solver/amr/defect_kernels.hpp"
 #include "solver/amr/estimate_kernels.hpp"
 
 namespace graphsolve {
@@ -22,21 +23,69 @@ double reach_of(const Grid& grid, const std::vector<Side>& sides, const std::arr
 }  // namespace
 
 Estimator::Estimator(Executor& executor, CompositeSystem& system, const Field& where)
-    : executor_(executor), system_(system), where_(executor, system.forest(), where), find_largest_(executor) {
+    : executor_(executor),
+      system_(system),
+      where_(executor, system.forest(), where),
+      multigrid_(executor),
+      scalar_(executor, 1),
+      find_largest_(executor) {
+  system.forest().arrays().fit(curvatures_, 1);
   system.forest().arrays().fit(surveys_, 1);
 }
 
-void Estimator::estimate_from_data(const EstimateTimes& times) { estimate({}, times); }
+void Estimator::estimate_from_data(const EstimateTimes& times) {
+  survey(times, nullptr);
+  estimate_leaves(nullptr, times);
+}
 
 double Estimator::estimate(View<const double> u, const EstimateTimes& times, BlockSampler* start) {
-  Forest& forest = system_.forest();
+  solved_generation_ = system_.forest().generation();
   survey(times, start);
+  return estimate_leaves(u.data, times);
+}
+
+void Estimator::estimate_interpolated(View<const double> u, const EstimateTimes& times) {
+  survey(times, nullptr);
+  estimate_leaves(u.data, times);
+}
+
+void Estimator::prepare_accumulated() {
+  system_.forest().space().fit(executor_, defect_);
+  multigrid_.refresh(system_);
+}
+
+double Estimator::estimate_accumulated(View<const double> u, View<const double> b) {
+  prepare_accumulated();
+  const VectorSpace& space = system_.linear_operator().space();
+  const bool singular = system_.linear_operator().has_constant_null_space();
+  const double* error = nullptr;
+  run_now(executor_, [&](Recorder& rec) {
+    rec.run(space.size, MeasureDefect{{data_at(0, {}), system_.rows(), u.data}, b.data, defect_.view()});
+    if (singular) space.remove_mean(rec, defect_.view(), scalar_.data());
+    error = std::get<const double*>(multigrid_.apply_dot(rec, defect_.view(), scalar_.data()));
+    if (singular) space.measure_mean(rec, {error, space.size}, scalar_.data());
+  });
+  return find_largest_(space.size,
+                       MeasureLargest{{}, system_.rows().weights, error, singular ? scalar_.data() : nullptr})
+      .value();
+}
+
+double Estimator::estimate_leaves(const double* u, const EstimateTimes& times) {
+  Forest& forest = system_.forest();
+  forest.arrays().fit(curvatures_, 1);
   BlockEstimate* estimates = forest.estimates().data;
-  const bool with_prediction = u.data == nullptr || times.looks > 0;
-  run_now(executor_, forest.slots(), EstimateFromSurveys{surveys_.data(), with_prediction, estimates});
+  const bool with_prediction = u == nullptr || times.looks > 0;
+  run_now(executor_, forest.slots(),
+          EstimateFromSurveys{forest.mesh().blocks, surveys_.data(), with_prediction, estimates,
+                              curvatures_.data()});
   const double until = times.looks > 0 ? times.now + times.ahead : times.now;
-  const EstimateLeaves kernel{
-      {}, data_at(times.now, times), until, surveys_.data(), system_.rows(), u.data, estimates};
+  const EstimateLeaves kernel{{},
+                              {data_at(times.now, times), system_.rows(), u},
+                              until,
+                              solved_generation_,
+                              surveys_.data(),
+                              estimates,
+                              curvatures_.data()};
   return find_largest_(forest.space().size, kernel).value();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/amr/composite_system.hpp"
+#include "solver/amr/composite_multigrid.hpp"
 #include "solver/amr/survey_kernels.hpp"
 
 namespace graphsolve {
@@ -29,7 +29,17 @@ class Estimator {
   /// From u too, and from the formula that it was sampled from, if any. Returns the largest error.
   double estimate(View<const double> u, const EstimateTimes& times, BlockSampler* start = nullptr);
 
+  /// The same again after regrids, in which u has only been interpolated.
+  void estimate_interpolated(View<const double> u, const EstimateTimes& times);
+
+  /// For a steady problem: the largest error that small errors in all cells add up to. It takes one multigrid
+  /// cycle, and sets no block's estimate.
+  double estimate_accumulated(View<const double> u, View<const double> b);
+  /// Allocates what that needs.
+  void prepare_accumulated();
+
  private:
+  double estimate_leaves(const double* u, const EstimateTimes& times);
   ProblemData data_at(double t, const EstimateTimes& times);
   void survey(const EstimateTimes& times, BlockSampler* start);
 
@@ -40,6 +50,10 @@ class Estimator {
   /// Surveys hold for blocks up to this generation, as long as they are asked for the same.
   Index surveyed_generation_ = 0;
   std::pair<EstimateTimes, bool> surveyed_for_;
+  Buffer<double> curvatures_;
+  Index solved_generation_ = 0;
+  CompositeMultigrid multigrid_;
+  Buffer<double> defect_, scalar_;
   HostReduction<Maximum> find_largest_;
 };
 

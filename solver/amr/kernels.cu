@@ -1,5 +1,6 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/amr/cycle_kernels.hpp"
+#include "solver/amr/defect_kernels.hpp"
 #include "solver/amr/estimate_kernels.hpp"
 #include "solver/amr/setup_kernels.hpp"
 #include "solver/linalg/row_kernels.hpp"
@@ -25,5 +26,7 @@ GS_DEVICE_KERNEL(ClearSurveys);
 GS_DEVICE_KERNEL(SurveyBlocks);
 GS_DEVICE_KERNEL(EstimateFromSurveys);
 GS_DEVICE_KERNEL(EstimateLeaves);
+GS_DEVICE_KERNEL(MeasureDefect);
+GS_DEVICE_KERNEL(MeasureLargest);
 
 }  // namespace graphsolve

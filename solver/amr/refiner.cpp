@@ -1,6 +1,7 @@
 #include "solver/amr/refiner.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace graphsolve {
 namespace {
@@ -10,6 +11,8 @@ constexpr double margin_in_time = 0.5;
 /// Merging raises the error fourfold. Twice that keeps a block from being split again at once.
 constexpr double merge_ratio = 8;
 constexpr Count most_looks_ahead = 4;
+constexpr Count most_looks_for_where = 64;
+constexpr int most_fruitless_tightenings = 4;
 constexpr double most_relaxation = 1e18;
 
 }  // namespace
@@ -36,36 +39,64 @@ RefinementSummary Refiner::summary() const {
 void Refiner::start(const Field& guess) {
   BlockSampler field(executor_, forest_, guess);
   restart(field, 0);
+  estimator_.prepare_accumulated();
   aim_at(options_.tolerance);
+  least_accumulated_error_ = std::numeric_limits<double>::infinity();
+  fruitless_tightenings_ = 0;
   refine_for_data();
-  resample(field, 0);
+  // Values from a file have been interpolated, which is smoother than sampling them.
+  if (!guess.values) field.sample(0, u());
 }
 
-void Refiner::judge(bool succeeded) {
+void Refiner::judge(View<const double> b, bool succeeded) {
   ++summary_.cycles;
-  summary_.estimated_error = succeeded ? std::optional(estimator_.estimate(u(), {})) : std::nullopt;
+  summary_.estimated_error.reset();
+  if (!succeeded) return;
+  local_error_ = estimator_.estimate(u(), {});
+  accumulated_error_ = estimator_.estimate_accumulated(u(), b);
+  summary_.estimated_error = std::max(local_error_, accumulated_error_);
 }
 
 bool Refiner::refine() {
   const double error = summary_.estimated_error.value_or(0);
-  if (error > options_.tolerance && regrid()) {
-    refine_for_data();
-    return true;
+  if (error > options_.tolerance) {
+    bool changed = regrid();
+    while (!changed && tighten()) changed = regrid();
+    if (changed) {
+      refine_for_data();
+      return true;
+    }
   }
-  summary_.limit = limit_at(error, true);
+  if (!executor_.stop_requested()) summary_.limit = limit_at(error, true);
   return false;
+}
+
+/// When each cell is good enough but their errors add up, asks more of each. False if that is of no use.
+bool Refiner::tighten() {
+  if (local_error_ > options_.tolerance || refused_by_ != RefinementLimit::none) return false;
+  if (accumulated_error_ < least_accumulated_error_ * 0.75) {
+    least_accumulated_error_ = accumulated_error_;
+    fruitless_tightenings_ = 0;
+  } else if (++fruitless_tightenings_ > most_fruitless_tightenings) {
+    return false;
+  }
+  rule_.split_above = std::min(rule_.split_above, local_error_) *
+                      std::clamp(options_.tolerance / accumulated_error_, 1.0 / 16, 0.5);
+  return true;
 }
 
 void Refiner::start(const TimeInterval& time) {
   BlockSampler field(executor_, forest_, time.initial);
   restart(field, time.start);
-  aim_at(margin_in_time * options_.tolerance);
-  do {
-    system_.follow_mesh();
-    resample(field, time.start);
-    estimator_.estimate(u(), times_from(time, time.start), &field);
-  } while (regrid());
+  if (time.initial.values) return;
   ++summary_.cycles;
+  aim_at(margin_in_time * options_.tolerance);
+  while (true) {
+    estimator_.estimate(u(), times_from(time, time.start), &field);
+    if (!regrid()) return;
+    system_.follow_mesh();
+    field.sample(time.start, u());
+  }
 }
 
 void Refiner::judge(const TimeInterval& time, double t) {
@@ -79,11 +110,14 @@ void Refiner::judge(const TimeInterval& time, double t) {
 bool Refiner::follow(const TimeInterval& time, double t, View<double> carried) {
   ++summary_.cycles;
   aim_at(margin_in_time * options_.tolerance);
-  for (bool changed = false;; changed = true) {
-    estimator_.estimate(u(), times_from(time, t));
-    if (!regrid(!changed, carried.data)) return changed;
+  const EstimateTimes times = times_from(time, t);
+  estimator_.estimate(u(), times);
+  if (!regrid(true, carried.data)) return false;
+  do {
     system_.follow_mesh();
-  }
+    estimator_.estimate_interpolated(u(), times);
+  } while (regrid(false, carried.data));
+  return true;
 }
 
 void Refiner::restart(BlockSampler& field, double t) {
@@ -95,16 +129,12 @@ void Refiner::restart(BlockSampler& field, double t) {
   field.sample(t, u());
 }
 
-void Refiner::resample(BlockSampler& field, double t) {
-  // Values from a file have been interpolated, which is smoother than sampling them.
-  if (!field.field().values) field.sample(t, u());
-}
-
 EstimateTimes Refiner::times_from(const TimeInterval& time, double t) const {
+  const Count looks =
+      std::min(options_.every, options_.where.varies_in_time() ? most_looks_for_where : most_looks_ahead);
   double until = t;
   for (Count step = 0; step < options_.every && until < time.end; ++step) until += time.step_at(until);
-  return {t, time.end - time.start, std::min(until, time.end) - t,
-          static_cast<int>(std::min(options_.every, most_looks_ahead))};
+  return {t, time.end - time.start, std::min(until, time.end) - t, static_cast<int>(looks)};
 }
 
 RefinementLimit Refiner::limit_at(double error, bool at_max_level) const {
@@ -122,7 +152,7 @@ void Refiner::aim_at(double error) {
 bool Refiner::regrid(bool may_merge, double* carried) {
   // If the new mesh does not fit, aim lower until it does, so that the worst blocks get what room there is.
   const double gentlest = most_relaxation * options_.tolerance;
-  while (true) {
+  while (!executor_.stop_requested()) {
     rule_.merge_below = may_merge ? rule_.split_above / merge_ratio : 0;
     const RegridResult result = forest_.regrid(rule_, {u_.data(), carried});
     if (result.outcome == RegridOutcome::done) {
@@ -138,6 +168,7 @@ bool Refiner::regrid(bool may_merge, double* carried) {
       rule_.max_level = 0;
     }
   }
+  return false;
 }
 
 void Refiner::refine_for_data() {

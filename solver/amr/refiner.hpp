@@ -19,11 +19,12 @@ class Refiner {
   /// Steady problems: refines the root grid as far as the data alone call for, and sets u to the guess.
   void start(const Field& guess);
   /// Counts a solve, and estimates the error of its u if it has `succeeded`.
-  void judge(bool succeeded);
+  void judge(View<const double> b, bool succeeded);
   /// After `judge`. False if the tolerance is met or a limit is reached.
   bool refine();
 
-  /// Time-dependent runs: sets u to the initial field, on a mesh that suits it and the first steps.
+  /// Time-dependent runs: sets u to the initial field, on a mesh that suits it and the first steps. A field
+  /// from a file stays on the root grid, for `follow` to take from there.
   void start(const TimeInterval& time);
   void judge(const TimeInterval& time, double t);
   /// After `judge`: refines and coarsens for the steps from t on, and says whether the mesh changed. A
@@ -32,7 +33,7 @@ class Refiner {
 
  private:
   void restart(BlockSampler& field, double t);
-  void resample(BlockSampler& field, double t);
+  bool tighten();
   EstimateTimes times_from(const TimeInterval& time, double t) const;
   RefinementLimit limit_at(double error, bool at_max_level) const;
   void aim_at(double error);
@@ -50,6 +51,10 @@ class Refiner {
   /// What refused a regrid since the aim was set.
   RefinementLimit refused_by_ = RefinementLimit::none;
   RefinementSummary summary_;
+  /// Of the last steady solve: the largest error in any one cell, and what all add up to.
+  double local_error_ = 0, accumulated_error_ = 0;
+  double least_accumulated_error_ = 0;
+  int fruitless_tightenings_ = 0;
 };
 
 }  // namespace graphsolve

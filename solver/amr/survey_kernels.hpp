@@ -17,7 +17,7 @@ struct BlockSurvey {
   double unresolved = 0;
   /// The least error that the solution will show, judging by the source.
   double predicted = 0;
-  /// From unresolved reaction, per unit of u; and from unresolved diffusion, per difference of u between cells.
+  /// From unresolved reaction, per unit of u; and from varying diffusion, per difference of u between cells.
   double per_value = 0;
   double per_difference = 0;
   Flag forced = 0;
@@ -27,7 +27,8 @@ struct BlockSurvey {
 struct Variation {
   double centre = 0;
   double highest = 0;
-  /// The largest range along a line that no cubic fits.
+  /// The largest range along any line, and along one that no cubic fits.
+  double range = 0;
   double roughness = 0;
   /// Σ h²·|f''| over the axes.
   double curvature = 0;
@@ -59,6 +60,7 @@ GS_HD_CALLED Variation vary(FormulaCode formula, SpaceTime centre, std::array<do
     const double highest = std::max({f[0], f[1], f[2], f[3], f[4]});
     const double range = highest - std::min({f[0], f[1], f[2], f[3], f[4]});
     found.highest = std::max(found.highest, highest);
+    found.range = std::max(found.range, range);
     if (std::fabs(fourth_difference) > range / 4) found.roughness = std::max(found.roughness, range);
     if (line < 3) found.curvature += 4 * std::fabs(f[0] - 2 * f[2] + f[4]);
   }
@@ -111,7 +113,7 @@ struct SurveyBlocks : ProblemData {
       const double h = mesh.spacing(axis, block.level);
       respond = std::max(respond, response(k.centre, c.centre, h));
       stiffness = std::max(stiffness, k.centre / (h * h));
-      raise_shared(survey.per_difference, k.roughness / (2 * k.highest));
+      raise_shared(survey.per_difference, std::max(k.roughness / 2, k.range / 12) / k.highest);
       for (const bool upper : {false, true})
         raise_shared(survey.unresolved, unresolved_on_wall(cell, {axis, upper}, k.centre, c.centre));
     }

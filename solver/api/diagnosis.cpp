@@ -60,7 +60,9 @@ std::string explain_projection(const SolveResult& result, const SolverOptions& o
 std::string explain(const RefinementSummary& summary, const RefinementOptions& options) {
   const double error = summary.estimated_error.value_or(0);
   const std::string finding =
-      fmt::format("the estimated error is {:.2e}, for a tolerance of {:.2e}", error, options.tolerance);
+      error > options.tolerance
+          ? fmt::format("the estimated error is {:.2e}, for a tolerance of {:.2e}", error, options.tolerance)
+          : "refinement.where asks for finer cells";
   switch (summary.limit) {
     case RefinementLimit::max_level:
       return fmt::format("refinement_limit: {}, and refinement.max_level ({}) allows no finer cells", finding,

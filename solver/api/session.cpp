@@ -4,6 +4,19 @@
 #include "solver/api/timing.hpp"
 
 namespace graphsolve {
+namespace {
+
+SolverOptions options_for(const Config& config) {
+  // The last step's or mesh's solution can meet rtol as it stands, where u has a large offset or fine cells at
+  // a wall dominate b. Without this the run would stand still.
+  constexpr double reduction_after_a_change = 1e-4;
+  SolverOptions options = config.solver;
+  if (config.time || config.refinement)
+    options.stopping.first_reduction = std::max(reduction_after_a_change, options.stopping.rtol);
+  return options;
+}
+
+}  // namespace
 
 Session::Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request)
     : options_(options), device_(choose_device(options)), solver_(executor(), options.run) {
@@ -43,7 +56,7 @@ void Session::solve_adaptively(Refiner& refiner, const Config& config, Timings& 
   for (bool refined = true; refined;) {
     regrid(times, [&] { problem_->system()->compute_rhs(problem_->b()); });
     const SolveResult result = solve_system(config, true, times);
-    regrid(times, [&] { refiner.judge(is_success(result.status)); });
+    regrid(times, [&] { refiner.judge(problem_->b(), is_success(result.status)); });
     on_solve(result, std::nullopt);
     if (!is_success(result.status) || executor().stop_requested()) return;
     regrid(times, [&] { refined = refiner.refine(); });
@@ -56,6 +69,12 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
   TimeStepper stepper(executor(), *problem_->system(), time);
   reset_solution(config, times);
   bool mesh_changed = refiner != nullptr;
+  if (refiner != nullptr && time.initial.values) {
+    regrid(times, [&] {
+      stepper.follow_mesh();
+      refiner->follow(time, time.start, stepper.rate_to_carry(problem_->x()));
+    });
+  }
   for (Count step = 1; !stepper.finished(); ++step) {
     bool matrix_changed = false;
     times.setup += timed(executor(), [&] {
@@ -95,7 +114,7 @@ void Session::regrid(Timings& times, const std::function<void()>& work) const {
 SolveResult Session::solve_system(const Config& config, bool matrix_changed, Timings& times) {
   if (matrix_changed) {
     times.setup += timed(executor(), [&] {
-      problem_->hand_operator_to(solver_, config.solver);
+      problem_->hand_operator_to(solver_, options_for(config));
       solver_.prepare(problem_->b(), problem_->x());
     });
     solver_has_operator_ = true;

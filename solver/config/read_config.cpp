@@ -196,6 +196,11 @@ Config read_config(const Setting& root, InputFiles& files) {
     config.time = read_time(*time, grid, values);
   }
   if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, grid, values);
+  if (config.refinement && config.time && config.time->initial.values) {
+    config.warnings.emplace_back(
+        "time.initial holds one value a root cell; the error estimate does not cover finer detail that it "
+        "lacks");
+  }
   return config;
 }
 

@@ -16,6 +16,8 @@ struct StoppingCriteria {
   double rtol = 1e-8;
   double atol = 0;
   Count max_iterations = 10000;
+  /// Below 1, the first run aims this far under the starting residual, even if that meets the tolerance.
+  double first_reduction = 1;
 
   bool operator==(const StoppingCriteria&) const = default;
 };
@@ -127,6 +129,11 @@ struct Monitor {
     return std::max(criteria.rtol * s.rhs_norm, criteria.atol);
   }
 
+  GS_HD bool owes_first_run(const SolveState& s) const {
+    return s.runs == 0 && criteria.first_reduction < 1 && criteria.max_iterations > 0 && s.rhs_norm != 0 &&
+           s.residual_norm > std::max(criteria.atol, 4 * s.rounding_floor);
+  }
+
   /// Sets the final status if so.
   GS_HD bool is_over(SolveState& s) const {
     const auto end_with = [&](Status status) {
@@ -134,7 +141,7 @@ struct Monitor {
       return true;
     };
     if (!std::isfinite(s.residual_norm) || !std::isfinite(s.rhs_norm)) return end_with(Status::not_finite);
-    if (s.residual_norm <= tolerance(s)) return end_with(Status::converged);
+    if (s.residual_norm <= tolerance(s) && !owes_first_run(s)) return end_with(Status::converged);
     if (s.status == Status::max_iterations || s.status == Status::interrupted) return true;
 
     // A later run aims at least four times lower. If the true residual does not follow, rounding is in the
@@ -153,7 +160,11 @@ struct Monitor {
   GS_HD void plan_run(SolveState& s) const {
     // Beyond this reduction the recurrence says nothing about the true residual.
     constexpr double deepest_reduction = 0x1p-48;
-    double target = std::max(tolerance(s), s.rounding_floor / 16);
+    const double wanted =
+        s.runs > 0
+            ? tolerance(s)
+            : std::min(tolerance(s), std::max(criteria.atol, criteria.first_reduction * s.residual_norm));
+    double target = std::max(wanted, s.rounding_floor / 16);
     if (s.runs > 0) target = std::min(target, s.residual_norm / 4);
     target = std::max(target, deepest_reduction * s.residual_norm);
 

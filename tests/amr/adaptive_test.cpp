@@ -67,6 +67,68 @@ TEST_P(Adaptive, TheErrorFollowsTheTolerance) {
   }
 }
 
+TEST_P(Adaptive, SeesErrorsThatAddUpFarFromTheirCause) {
+  // The flux is constant, and each face's diffusion slightly wrong.
+  expect_within_tolerance(
+      "problem: {grid: {cells: [64]}, diffusion: x + 0.01, exact: log(1 + 100*x)/log(101), boundary: {x_max: "
+      "{dirichlet: 1}}}\n",
+      1e-4, 2000);
+  // All false source must leave through the far wall.
+  expect_within_tolerance(
+      "problem: {grid: {cells: [64]}, source: 2e4*(1 - 2e4*(x - 0.3)^2)*exp(-1e4*(x - 0.3)^2), "
+      "exact: exp(-1e4*(x - 0.3)^2), boundary: {x_min: {neumann: 0}}}\n",
+      1e-5, 10'000);
+  // An error where diffusion is strong must pass where it is weak.
+  expect_within_tolerance(
+      "problem: {grid: {cells: [64]}, diffusion: exp(5*x), source: exp(5*x)*(9*sin(3*x) - 15*cos(3*x)), "
+      "exact: sin(3*x), boundary: {x_max: {neumann: 3*exp(5)*cos(3)}}}\n",
+      1e-4, 10'000);
+}
+
+TEST_P(Adaptive, ResolvesTheLayerThatAWallFluxStarts) {
+  const Report report =
+      run("problem: {grid: {cells: [16]}, diffusion: 1e-4, boundary: {x_min: {neumann: 0.01}}, "
+          "exact: 100*(2*sqrt(1e-5/pi)*exp(-x^2/4e-5) - x*(1 - erf(x/sqrt(4e-5))))}\n"
+          "time: {end: 0.1, step: 1e-3, scheme: backward_euler}\nrefinement: {tolerance: 1e-3, max_level: 12}");
+  EXPECT_LE(error_of(report), 1e-3);
+  EXPECT_GE(mesh_of(report).levels, 7);
+}
+
+TEST_P(Adaptive, ARunMovesOnWhenTheLastStepAlreadyMeetsRtol) {
+  const auto error_with = [&](const char* offset, const char* refinement) {
+    return error_of(
+        run(fmt::format("problem: {{grid: {{cells: [64]}}, diffusion: 0.1, boundary: {{all: {{dirichlet: "
+                        "{0}}}}}, exact: &u {0} + sin(pi*x)*exp(-0.1*pi^2*t)}}\n"
+                        "time: {{initial: *u, end: 0.05, step: 0.001}}\n{1}",
+                        offset, refinement)));
+  };
+  EXPECT_LE(error_with("300", "refinement: {where: x < 1e-3, max_level: 10}"), 1e-3);
+  EXPECT_LE(error_with("1e7", ""), 1e-3);
+}
+
+TEST_P(Adaptive, ARunContinuesFromItsSavedRootMeans) {
+  const std::string problem =
+      "problem: {grid: {cells: [32, 32]}, diffusion: 0.1, boundary: {all: {dirichlet: *u}}, exact: *u}\n"
+      "refinement: {tolerance: 2e-3}\noutput: {solution: $/u.npy}\n";
+  const std::string u = "&u 0.01/(t + 0.01)*exp(-((x - 0.5)^2 + (y - 0.5)^2)/(0.4*(t + 0.01)))";
+  const auto with = [&](const std::string& time) {
+    return run(std::string(problem).replace(problem.find("*u"), 2, u) + "time: {step: 1e-3, " + time + "}");
+  };
+  const Report first = with("initial: *u, end: 0.02");
+  const Report second = with("initial: {file: $/u.npy}, start: 0.02, end: 0.04");
+  EXPECT_EQ(name_of(second.status), "converged");
+  EXPECT_LE(error_of(second), 2e-3);
+  EXPECT_LE(mesh_of(second).cells, mesh_of(first).cells);
+  EXPECT_TRUE(mentions(warnings_of(second), {"one value a root cell"}));
+}
+
+TEST_P(Adaptive, AStopRequestEndsRefinement) {
+  const std::atomic<bool> stop = true;
+  const Report report = run(peak(1e5, 0.5, 0.5) + "refinement: {tolerance: 1e-6}", {.stop_request = &stop});
+  EXPECT_EQ(name_of(report.status), "interrupted");
+  EXPECT_EQ(mesh_of(report).levels, 1);
+}
+
 TEST_P(Adaptive, TheMeshIgnoresTheExactSolutionAndEqualsTheCpus) {
   const std::string refinement = "refinement: {tolerance: 1e-2}";
   const Report right = run(peak(1e4, 0.3, 0.6) + refinement, {.verify = true});

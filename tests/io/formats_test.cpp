@@ -139,7 +139,8 @@ TEST(Files, AFailedWriteKeepsTheEarlierFile) {
 /// The values of one appended array.
 template <class T>
 std::vector<T> vtu_array(const std::string& file, const std::string& name) {
-  const std::size_t offset = std::stoul(file.substr(file.find("offset=\"", file.find("Name=\"" + name + '"')) + 8, 20));
+  const std::size_t offset =
+      std::stoul(file.substr(file.find("offset=\"", file.find("Name=\"" + name + '"')) + 8, 20));
   const char* start = &file.at(file.find("\n_") + 2 + offset);
   std::uint64_t bytes = 0;
   std::memcpy(&bytes, start, sizeof(bytes));
