@@ -1,12 +1,23 @@
+# What the libraries link to. It is installed too, because users of the static ones need the same.
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
-# By name, because the CMake target of yaml-cpp differs between its versions.
-find_path(GRAPHSOLVE_YAML_INCLUDE_DIR yaml-cpp/yaml.h REQUIRED)
-find_library(GRAPHSOLVE_YAML_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
-add_library(graphsolve_yaml UNKNOWN IMPORTED)
-set_target_properties(graphsolve_yaml PROPERTIES IMPORTED_LOCATION ${GRAPHSOLVE_YAML_LIBRARY}
-                      INTERFACE_INCLUDE_DIRECTORIES ${GRAPHSOLVE_YAML_INCLUDE_DIR})
+function(graphsolve_import target)
+  find_library(GRAPHSOLVE_${target}_LIBRARY NAMES ${ARGN} HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+  if(NOT TARGET GraphSolve::${target})
+    add_library(GraphSolve::${target} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(GraphSolve::${target} PROPERTIES IMPORTED_LOCATION ${GRAPHSOLVE_${target}_LIBRARY})
+  endif()
+endfunction()
+
+# By name, because the CMake target of yaml-cpp differs between its versions. Its archive may not be fit for a
+# shared library.
+graphsolve_import(yaml_for_static libyaml-cpp.a yaml-cpp)
+graphsolve_import(yaml_for_shared yaml-cpp)
+
+if(GRAPHSOLVE_HAS_CUDA)
+  find_package(CUDAToolkit 13 REQUIRED)
+  graphsolve_import(device_runtime cudadevrt)
+endif()

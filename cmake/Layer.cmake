@@ -1,53 +1,98 @@
-# Compiler settings, and the function that declares one layer of the library.
+# Compiler settings, and the functions that declare layers and libraries.
 
 include(CheckCXXSourceRuns)
+include(GNUInstallDirs)
 if(NOT CMAKE_CROSSCOMPILING)
   check_cxx_source_runs([[int main() { return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")); }]]
                         GRAPHSOLVE_HOST_HAS_AVX2)
 endif()
 option(GRAPHSOLVE_AVX2 "Use AVX2 and FMA instructions on the CPU" ${GRAPHSOLVE_HOST_HAS_AVX2})
 
-add_library(graphsolve_settings INTERFACE)
-target_include_directories(graphsolve_settings INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(graphsolve_settings INTERFACE GRAPHSOLVE_CUDA=${GRAPHSOLVE_HAS_CUDA})
-target_link_libraries(graphsolve_settings INTERFACE fmt::fmt)
+set(host_warnings -Wall -Wextra)
+set(cuda_warnings -Xcompiler=-Wall,-Wextra)
+if(GRAPHSOLVE_WERROR)
+  list(APPEND host_warnings -Werror)
+  list(APPEND cuda_warnings -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+set(GRAPHSOLVE_WARNINGS "$<$<COMPILE_LANGUAGE:C,CXX>:${host_warnings}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_warnings}>"
+                        "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${host_warnings}>")
 
 # No implicit contraction: results must not depend on where a compiler chose to fuse.
-set(cxx_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
-set(cuda_options -fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+set(cxx_options -ffp-contract=off -fno-math-errno -Wshadow)
+set(cuda_options -fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off)
 if(GRAPHSOLVE_AVX2)
   list(APPEND cxx_options -mavx2 -mfma)
 endif()
-if(GRAPHSOLVE_WERROR)
-  list(APPEND cxx_options -Werror)
-  list(APPEND cuda_options -Werror=all-warnings -Xcompiler=-Werror)
-endif()
 if(GRAPHSOLVE_SANITIZE)
   list(APPEND cxx_options -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  target_link_options(graphsolve_settings INTERFACE -fsanitize=address,undefined)
+  add_link_options(-fsanitize=address,undefined)
 endif()
-target_compile_options(graphsolve_settings INTERFACE
+
+# For code that sees the library's insides. Nothing here reaches users.
+add_library(graphsolve_settings INTERFACE)
+target_include_directories(graphsolve_settings
+  INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/graphs/include ${PROJECT_SOURCE_DIR}/solver/api/include)
+target_compile_definitions(graphsolve_settings INTERFACE GRAPHSOLVE_CUDA=${GRAPHSOLVE_HAS_CUDA})
+target_link_libraries(graphsolve_settings INTERFACE fmt::fmt $<$<BOOL:${GRAPHSOLVE_HAS_CUDA}>:CUDA::cudart_static>)
+# A parent project with no build type should still get a fast solver.
+target_compile_options(graphsolve_settings INTERFACE "${GRAPHSOLVE_WARNINGS}" $<$<CONFIG:>:-O3>
                        "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 
-# graphsolve_layer(NAME SOURCES ... [CUDA_SOURCES ...] [USES ...]) makes the target graphsolve_NAME.
-function(graphsolve_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;CUDA_SOURCES;USES")
-  add_library(graphsolve_${name} STATIC ${layer_SOURCES})
-  if(GRAPHSOLVE_HAS_CUDA AND layer_CUDA_SOURCES)
-    target_sources(graphsolve_${name} PRIVATE ${layer_CUDA_SOURCES})
-  endif()
-  list(TRANSFORM layer_USES PREPEND graphsolve_)
-  target_link_libraries(graphsolve_${name} PUBLIC graphsolve_settings ${layer_USES})
+function(graphsolve_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  target_link_libraries(${target} PRIVATE graphsolve_settings)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                        CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# Adds a .cu file whose kernels launch kernels. It gets a library of its own, linked for the device there and
-# then, so that no other kernel pays for relocatable code and users need no device link.
-function(graphsolve_nested_kernels target source)
-  if(NOT GRAPHSOLVE_HAS_CUDA)
-    return()
+# graphsolve_layer(NAME SOURCES ... [CUDA_SOURCES ...] [NESTED_SOURCES ...]) makes graphsolve_layer_NAME.
+# Nested sources hold kernels that launch kernels. Only they pay for relocatable device code.
+function(graphsolve_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;CUDA_SOURCES;NESTED_SOURCES")
+  graphsolve_objects(graphsolve_layer_${name} ${layer_SOURCES})
+  if(GRAPHSOLVE_HAS_CUDA AND layer_CUDA_SOURCES)
+    target_sources(graphsolve_layer_${name} PRIVATE ${layer_CUDA_SOURCES})
   endif()
-  add_library(${target}_nested STATIC ${source})
-  set_target_properties(${target}_nested PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
-  target_link_libraries(${target}_nested PRIVATE graphsolve_graphs)
-  target_link_libraries(${target} PRIVATE ${target}_nested)
+  if(GRAPHSOLVE_HAS_CUDA AND layer_NESTED_SOURCES)
+    graphsolve_objects(graphsolve_nested_${name} ${layer_NESTED_SOURCES})
+    set_target_properties(graphsolve_nested_${name} PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+  endif()
+endfunction()
+
+# graphsolve_libraries(NAME EXPORT_NAME ... LAYERS ... HEADERS ...) joins layers into NAME_shared and NAME_static,
+# which users know as GraphSolve::EXPORT_NAME and GraphSolve::EXPORT_NAME_static.
+function(graphsolve_libraries name)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" EXPORT_NAME "LAYERS;HEADERS")
+  list(TRANSFORM library_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/)
+  foreach(kind shared static)
+    set(target ${name}_${kind})
+    string(REPLACE _shared "" export_name ${library_EXPORT_NAME}_${kind})
+    string(TOUPPER ${kind} type)
+    add_library(${target} ${type})
+    add_library(GraphSolve::${export_name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${export_name} LINKER_LANGUAGE CXX
+                          CUDA_RUNTIME_LIBRARY None)
+    if(NOT GRAPHSOLVE_INSTALL)
+      set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+    target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${library_HEADERS}>"
+                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(${target} PRIVATE fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+    foreach(layer IN LISTS library_LAYERS)
+      target_sources(${target} PRIVATE $<TARGET_OBJECTS:graphsolve_layer_${layer}>)
+      if(TARGET graphsolve_nested_${layer})
+        # The device link happens here, so that users need none.
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:graphsolve_nested_${layer}>)
+        set_target_properties(${target} PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+        target_link_libraries(${target} PRIVATE GraphSolve::device_runtime)
+      endif()
+    endforeach()
+    if(GRAPHSOLVE_HAS_CUDA)
+      target_link_libraries(${target} PRIVATE CUDA::cudart_static)
+    endif()
+  endforeach()
+  # Until 1.0 the binary interface may change with every minor version.
+  set_target_properties(${name}_shared PROPERTIES VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_link_options(${name}_shared PRIVATE $<HOST_LINK:LINKER:--exclude-libs,ALL>)
 endfunction()

@@ -1,12 +1,15 @@
 graphsolve_layer(graphs
-  SOURCES core/errors.cpp core/executor.cpp core/growing_arrays.cpp core/launch_log.cpp core/program.cpp
-          core/recorder.cpp cpu/cpu_executor.cpp cpu/host_range.cpp cpu/run_nested.cpp cpu/run_on_host.cpp
+  SOURCES api/array.cpp api/device_choice.cpp api/replay.cpp
+          core/errors.cpp core/executor.cpp core/growing_arrays.cpp core/launch_log.cpp core/phase.cpp
+          core/program.cpp core/recorder.cpp
+          cpu/cpu_executor.cpp cpu/cpu_interop.cpp cpu/host_range.cpp cpu/run_nested.cpp cpu/run_on_host.cpp
           cuda/tiling.cpp
-  CUDA_SOURCES cuda/condition.cu cuda/cuda_executor.cpp cuda/device_range.cpp cuda/gpu.cpp cuda/handles.cpp
-               cuda/patchable_graph.cpp cuda/runners.cpp cuda/step_launcher.cpp)
-target_link_libraries(graphsolve_graphs PRIVATE OpenMP::OpenMP_CXX)
-if(GRAPHSOLVE_HAS_CUDA)
-  target_link_libraries(graphsolve_graphs PUBLIC CUDA::cudart_static)
-else()
-  target_sources(graphsolve_graphs PRIVATE cuda/no_gpu.cpp)
+  CUDA_SOURCES cuda/condition.cu cuda/cuda_executor.cpp cuda/cuda_interop.cpp cuda/device_range.cpp cuda/gpu.cpp
+               cuda/handles.cpp cuda/patchable_graph.cpp cuda/runners.cpp cuda/shared_device_memory.cpp
+               cuda/step_launcher.cpp cuda/virtual_memory.cpp)
+target_link_libraries(graphsolve_layer_graphs PRIVATE OpenMP::OpenMP_CXX)
+if(NOT GRAPHSOLVE_HAS_CUDA)
+  target_sources(graphsolve_layer_graphs PRIVATE cuda/no_gpu.cpp)
 endif()
+
+graphsolve_libraries(graphsolve_graphs EXPORT_NAME graphs LAYERS graphs HEADERS graphs/include)

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 add_executable(graphsolve_tests
@@ -8,12 +9,13 @@ add_executable(graphsolve_tests
   solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
   solver/time_stepping_test.cpp
   io/config_test.cpp io/formats_test.cpp
+  api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   app/solverapp_test.cpp app/study_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
-  target_sources(graphsolve_tests PRIVATE graphs/capture_test.cpp graphs/test_kernels.cu)
+  target_sources(graphsolve_tests PRIVATE api/streams_test.cpp graphs/capture_test.cpp graphs/test_kernels.cu)
 endif()
 target_link_libraries(graphsolve_tests
-  PRIVATE graphsolve_api GTest::gtest_main Threads::Threads nlohmann_json::nlohmann_json)
+  PRIVATE graphsolve_static graphsolve_settings GTest::gtest_main Threads::Threads nlohmann_json::nlohmann_json)
 target_compile_definitions(graphsolve_tests
   PRIVATE GRAPHSOLVE_TEST_DATA="${GRAPHSOLVE_TEST_DATA}" GRAPHSOLVE_PROGRAMS="${PROJECT_BINARY_DIR}")
 # The library under test stays optimised; the tests themselves compile far faster without.
@@ -22,14 +24,24 @@ add_dependencies(graphsolve_tests solverapp solverbench)
 
 # A program can hold only one device link with dynamic parallelism, and the library above has its own.
 add_executable(graphsolve_nested_tests support/executors.cpp graphs/nested_test.cpp)
-graphsolve_nested_kernels(graphsolve_nested_tests graphs/nested_kernels.cu)
-target_link_libraries(graphsolve_nested_tests PRIVATE graphsolve_graphs GTest::gtest_main)
+target_link_libraries(graphsolve_nested_tests PRIVATE graphsolve_graphs_static graphsolve_settings GTest::gtest_main)
+if(GRAPHSOLVE_HAS_CUDA)
+  target_sources(graphsolve_nested_tests PRIVATE graphs/nested_kernels.cu)
+  set_target_properties(graphsolve_nested_tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+endif()
 
 # Tests run side by side, so idle OpenMP threads must not spin.
 set(test_properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
 foreach(program graphsolve_tests graphsolve_nested_tests)
-  gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${test_properties})
+  gtest_discover_tests(${program} TEST_FILTER -*LeakNothing DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ${test_properties})
 endforeach()
+if(GRAPHSOLVE_HAS_CUDA)
+  # It watches the card's free memory, which other tests would disturb.
+  add_test(NAME GpuStreams.TwoThousandSolversLeakNothing COMMAND graphsolve_tests --gtest_filter=*LeakNothing)
+  set_tests_properties(GpuStreams.TwoThousandSolversLeakNothing
+                       PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]" ${test_properties})
+endif()
 
 # Every configuration is a regression case, on the CPU and in each GPU mode.
 set(config_folder ${PROJECT_SOURCE_DIR}/configs)

@@ -1,16 +1,16 @@
-#include "apps/solverapp/command_line.hpp"
+#include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
 
 namespace graphsolve::app {
 
-ConfigFile CommandLine::load_config() const {
-  ConfigFile file = config ? ConfigFile::load(*config) : ConfigFile();
-  if (matrix) file.set_text("problem.matrix", *matrix, "--matrix");
-  if (rhs) file.set_text("problem.rhs", *rhs, "--rhs");
-  for (const std::string& assignment : overrides) file.set(assignment);
-  if (report) file.set_text("output.report", *report, "--report");
-  return file;
+Study CommandLine::load_study() const {
+  Study loaded = config ? Study::load(*config) : Study();
+  if (matrix) loaded.set_text("problem.matrix", *matrix, "--matrix");
+  if (rhs) loaded.set_text("problem.rhs", *rhs, "--rhs");
+  for (const std::string& assignment : overrides) loaded.set(assignment);
+  if (report) loaded.set_text("output.report", *report, "--report");
+  return loaded;
 }
 
 std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* const* argv) {
@@ -37,7 +37,7 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
   add_file("--dump-graph", line.study.graph_file, "Write the recorded solve as Graphviz DOT");
   app.add_flag("--quiet", line.quiet, "Only warnings and errors");
   app.add_flag("--devices", line.list_devices, "List the GPUs and the CPU");
-  app.set_version_flag("--version", "solverapp " GRAPHSOLVE_VERSION);
+  app.set_version_flag("--version", std::string("solverapp ") + version());
   app.footer(
       "Examples:\n"
       "  solverapp --config configs/poisson.yaml\n"

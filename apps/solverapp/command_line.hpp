@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "solver/api/study.hpp"
+#include "graphsolve/graphsolve.hpp"
 
 namespace graphsolve::app {
 
@@ -20,7 +20,7 @@ struct CommandLine {
   bool list_devices = false;
 
   /// The configuration with every option applied.
-  ConfigFile load_config() const;
+  Study load_study() const;
 };
 
 /// An exit code if there is nothing more to do, as after --help or a mistake.

@@ -1,8 +1,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "apps/solverapp/command_line.hpp"
-#include "apps/solverapp/summary.hpp"
+#include "command_line.hpp"
 
 namespace graphsolve::app {
 namespace {
@@ -25,39 +24,33 @@ void print_notes(const char* kind, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) std::cerr << kind << ": " << note << '\n';
 }
 
-ExitCode exit_code_of(const Report& report) {
-  if (stop_request) return interrupted;
-  const bool as_wanted =
-      report.missed_expectations ? report.missed_expectations->empty() : is_success(report.status);
-  return as_wanted ? success : not_solved;
-}
-
 ExitCode run(CommandLine line) {
   if (line.list_devices) {
     print(list_devices());
     return success;
   }
-  ConfigFile file = line.load_config();
+  Study study = line.load_study();
   if (line.check) {
-    const CheckedStudy checked = check_study(file, line.study);
+    const StudyCheck checked = study.check(line.study);
     print_notes("warning", checked.warnings);
-    if (!line.quiet) print(file.to_yaml() + "# memory estimate: " + format_bytes(checked.memory_bytes) + '\n');
+    if (!line.quiet) print(checked.yaml);
     return success;
   }
 
   stop_on_signals();
   line.study.stop_request = &stop_request;
-  const Report report = run_study(file, line.study);
-  if (file.point(file.point_count() - 1).output.report == "-") {
-    print(report.to_json());
-    if (!line.quiet && !report.device_note.empty())
-      print_notes("note", {"ran on the CPU, because " + report.device_note});
+  const StudyResult result = study.run(line.study);
+  if (result.prints_report) {
+    print(result.report);
+    if (!line.quiet && !result.device_note.empty())
+      print_notes("note", {"ran on the CPU, because " + result.device_note});
   } else if (!line.quiet) {
-    print(summarise(report));
+    print(result.summary);
   }
-  print_notes("warning", report.warnings);
-  if (report.missed_expectations) print_notes("missed", *report.missed_expectations);
-  return exit_code_of(report);
+  print_notes("warning", result.warnings);
+  print_notes("missed", result.missed_expectations);
+  if (stop_request) return interrupted;
+  return result.as_expected ? success : not_solved;
 }
 
 }  // namespace

@@ -3,21 +3,24 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/solverbench/tables.hpp"
-#include "solver/api/device_choice.hpp"
+#include "graphs/api/device_choice.hpp"
 
 namespace graphsolve::bench {
 namespace {
 
 int run(int argc, char** argv) {
-  const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{
-      {"cg", cg_table}, {"multigrid", multigrid_table}, {"refinement", refinement_table}, {"spmv", spmv_table}};
+  const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{{"cg", cg_table},
+                                                                            {"embedding", embedding_table},
+                                                                            {"multigrid", multigrid_table},
+                                                                            {"refinement", refinement_table},
+                                                                            {"spmv", spmv_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{
       {"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
 
   Settings settings;
-  std::vector<std::string> tables{"cg", "multigrid", "refinement"};
+  std::vector<std::string> tables{"cg", "multigrid", "refinement", "embedding"};
   std::string device_name = "auto";
   std::string mode_name = "loop";
   bool json = false;
@@ -39,7 +42,7 @@ int run(int argc, char** argv) {
   }
 
   settings.run.mode = modes.at(mode_name);
-  const ChosenDevice device = choose_device({.device = devices.at(device_name)});
+  const ChosenDevice device = choose_device({.kind = devices.at(device_name)});
   Executor& executor = *device.executor;
   if (!device.fallback_reason.empty())
     fmt::print(stderr, "note: running on the CPU: {}\n", device.fallback_reason);

@@ -14,6 +14,9 @@ Table multigrid_table(Executor& executor, const Settings& settings);
 /// The sharp peak and the steep wave front, adaptive and uniform.
 Table refinement_table(Executor& executor, const Settings& settings);
 
+/// What the public Solver costs its caller: patching, enqueueing, and arrays outside device memory.
+Table embedding_table(Executor& executor, const Settings& settings);
+
 /// Both CSR kernels over row lengths: the evidence for `choose_spmv`.
 Table spmv_table(Executor& executor, const Settings& settings);
 

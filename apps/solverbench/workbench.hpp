@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "solver/api/linear_solver.hpp"
+#include "solver/linalg/csr_matrix.hpp"
 
 namespace graphsolve::bench {
 

@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "graphs/core/errors.hpp"
 #include "graphs/core/executor.hpp"
 #include "graphs/core/recorder.hpp"
 #include "graphs/core/view.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 
@@ -45,10 +45,10 @@ class Buffer {
   }
 
   /// Keeps the memory if the size is right. Otherwise frees first, so that the peak stays low.
-  void ensure_size(Executor& executor, Count size) {
-    if (size == view_.size && &executor == executor_ && !shared_memory_) return;
+  void ensure_size(Executor& executor, Count size, MemoryKind kind = MemoryKind::device) {
+    if (size == view_.size && &executor == executor_ && kind == kind_ && !shared_memory_) return;
     *this = Buffer();
-    *this = Buffer(executor, size);
+    *this = Buffer(executor, size, kind);
   }
 
   void upload(std::span<const T> values) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 
@@ -17,7 +17,7 @@ GraphCounts& GraphCounts::operator+=(const GraphCounts& more) {
 
 void* Executor::allocate(std::size_t bytes, MemoryKind kind) {
   if (bytes == 0) return nullptr;
-  void* memory = may_take(bytes) ? try_allocate(bytes, kind) : nullptr;
+  void* memory = may_take(bytes, kind) ? try_allocate(bytes, kind) : nullptr;
   if (memory == nullptr) throw OutOfMemory(bytes, free_bytes());
   hold(bytes);
   return memory;
@@ -30,7 +30,8 @@ void Executor::release(void* memory, std::size_t bytes, MemoryKind kind) noexcep
 }
 
 void Executor::map(AddressRange& range, std::size_t offset, std::size_t bytes) {
-  if (!may_take(bytes) || !range.try_map(offset, bytes)) throw OutOfMemory(bytes, free_bytes());
+  if (!may_take(bytes, MemoryKind::device) || !range.try_map(offset, bytes))
+    throw OutOfMemory(bytes, free_bytes());
   hold(bytes);
 }
 
@@ -42,6 +43,11 @@ void Executor::unmap(AddressRange& range, std::size_t offset, std::size_t bytes)
 std::size_t Executor::free_bytes() const { return std::min(device_free_bytes(), bytes_below_limit()); }
 
 std::size_t Executor::bytes_below_limit() const { return limit_bytes_ - std::min(limit_bytes_, held_bytes_); }
+
+bool Executor::may_take(std::size_t bytes, MemoryKind kind) const {
+  // Linux and managed memory both grant more than there is, and fail badly on first use.
+  return bytes <= (is_gpu() && kind != MemoryKind::managed ? bytes_below_limit() : free_bytes());
+}
 
 void Executor::hold(std::size_t bytes) {
   held_bytes_ += bytes;

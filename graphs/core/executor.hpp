@@ -6,16 +6,10 @@
 #include <string>
 
 #include "graphs/core/address_range.hpp"
+#include "graphs/core/interop.hpp"
 #include "graphs/core/program.hpp"
 
 namespace graphsolve {
-
-/// How a GPU runs loops. The CPU has one way and ignores this.
-enum class Mode {
-  loop,    ///< WHILE nodes: the whole program is one graph launch
-  replay,  ///< the host relaunches a captured body and reads its condition
-  stream,  ///< plain launches
-};
 
 struct RunOptions {
   Mode mode = Mode::loop;
@@ -23,17 +17,6 @@ struct RunOptions {
   int check_every = 0;
 
   bool operator==(const RunOptions&) const = default;
-};
-
-/// Counts of real CUDA calls.
-struct GraphCounts {
-  Count captures = 0;
-  Count instantiations = 0;
-  Count updates = 0;
-  Count launches = 0;
-  Count host_syncs = 0;
-
-  GraphCounts& operator+=(const GraphCounts& more);
 };
 
 /// The words through which the host and a running program talk. They live in device memory.
@@ -54,10 +37,13 @@ class Runner {
   /// Runs the program and waits for it.
   virtual void run() = 0;
 
+  /// Starts the program on the caller's stream. On a GPU this needs Mode::loop, and does not wait.
+  virtual void enqueue(StreamHandle stream) = 0;
+
   virtual const GraphCounts& counts() const = 0;
 };
 
-enum class MemoryKind { device, pinned };
+enum class MemoryKind { device, pinned, managed };
 
 /// A place to keep arrays and run programs. Work on one executor is ordered; use it from one thread at a time.
 class Executor {
@@ -78,6 +64,10 @@ class Executor {
 
   /// Copies between any two of host and device memory, after earlier work, and waits.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Waits too.
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+
+  virtual Interop& interop() = 0;
 
   void* allocate(std::size_t bytes, MemoryKind kind);
   void release(void* memory, std::size_t bytes, MemoryKind kind) noexcept;
@@ -110,8 +100,7 @@ class Executor {
   virtual void* try_allocate(std::size_t bytes, MemoryKind kind) = 0;
   virtual void deallocate(void* memory, MemoryKind kind) noexcept = 0;
   std::size_t bytes_below_limit() const;
-  /// Unlike a GPU, Linux grants more than it has, and kills the process on first use.
-  bool may_take(std::size_t bytes) const { return bytes <= (is_gpu() ? bytes_below_limit() : free_bytes()); }
+  bool may_take(std::size_t bytes, MemoryKind kind) const;
   void hold(std::size_t bytes);
 
   const std::atomic<bool>* stop_request_ = nullptr;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 #if GRAPHSOLVE_CUDA
 #include <cuda_runtime_api.h>

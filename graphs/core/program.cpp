@@ -59,6 +59,13 @@ bool holds_loop(const Program& program) {
                              [](const Step& step) { return std::holds_alternative<LoopStep>(step.action); });
 }
 
+bool holds_call(const Program& program) {
+  return std::ranges::any_of(program, [](const Step& step) {
+    const auto* loop = std::get_if<LoopStep>(&step.action);
+    return loop != nullptr ? holds_call(loop->body) : std::holds_alternative<CallStep>(step.action);
+  });
+}
+
 int LoopStep::repeats_for(int steps) const {
   return holds_loop(body) ? 1 : std::max(1, steps / static_cast<int>(body.size()));
 }

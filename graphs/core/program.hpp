@@ -46,6 +46,8 @@ struct Step {
 };
 
 bool holds_loop(const Program& program);
+/// At any depth.
+bool holds_call(const Program& program);
 
 /// The program as Graphviz DOT.
 std::string to_dot(const Program& program);

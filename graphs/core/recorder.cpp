@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 

@@ -34,6 +34,12 @@ struct StridedView {
   GS_HD T& operator[](const Cell& cell) const {
     return data[cell.at[0] * strides[0] + cell.at[1] * strides[1] + cell.at[2] * strides[2]];
   }
+
+  template <std::same_as<const T> U>
+  operator StridedView<U>() const {
+    return {data, strides};
+  }
+  bool operator==(const StridedView&) const = default;
 };
 
 }  // namespace graphsolve

@@ -8,8 +8,9 @@
 #include <new>
 #include <optional>
 
-#include "graphs/core/errors.hpp"
+#include "graphs/cpu/cpu_interop.hpp"
 #include "graphs/cpu/host_range.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 namespace {
@@ -22,9 +23,10 @@ class CpuRunner final : public Runner {
 
   void load(Program program) override { program_ = std::move(program); }
   void run() override {
-    if (!program_) throw InputError("no program is loaded");
+    if (!program_) throw InputError("nothing has been recorded");
     executor_.run_once(*program_);
   }
+  void enqueue(StreamHandle /*stream*/) override { run(); }
   const GraphCounts& counts() const override { return counts_; }
 
  private:
@@ -59,7 +61,9 @@ class CpuExecutor final : public Executor {
   void copy(void* to, const void* from, std::size_t bytes) override {
     if (bytes != 0) std::memcpy(to, from, bytes);
   }
+  void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
 
+  Interop& interop() override { return interop_; }
   std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) override {
     return reserve_host_range(bytes, launch_.scrambled);
   }
@@ -93,6 +97,7 @@ class CpuExecutor final : public Executor {
   }
 
   HostLaunch launch_;
+  CpuInterop interop_;
   RunControl control_;
   std::atomic<Count> progress_ = 0;
 };

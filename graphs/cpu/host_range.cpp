@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 namespace {

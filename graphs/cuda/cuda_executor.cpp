@@ -9,10 +9,27 @@ namespace {
 
 constexpr int first_architecture_with_dependent_launch = 90;
 
+std::size_t free_bytes_on_current_device() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  GS_CUDA(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+cudaError_t allocate_on_current_device(void** memory, std::size_t bytes, MemoryKind kind) {
+  if (kind == MemoryKind::managed) return cudaMallocManaged(memory, bytes);
+  return kind == MemoryKind::device ? cudaMalloc(memory, bytes) : cudaMallocHost(memory, bytes);
+}
+
 template <class T>
 Handle<T*, cudaFree> allocate_zeroed(cudaStream_t stream) {
   void* memory = nullptr;
-  GS_CUDA(cudaMalloc(&memory, sizeof(T)));
+  const cudaError_t status = cudaMalloc(&memory, sizeof(T));
+  if (status == cudaErrorMemoryAllocation) {
+    clear_cuda_error();
+    throw OutOfMemory(sizeof(T), free_bytes_on_current_device());
+  }
+  check_cuda(status, "cudaMalloc");
   Handle<T*, cudaFree> owner(static_cast<T*>(memory));
   GS_CUDA(cudaMemsetAsync(memory, 0, sizeof(T), stream));
   GS_CUDA(cudaStreamSynchronize(stream));
@@ -56,16 +73,19 @@ void CudaExecutor::copy(void* to, const void* from, std::size_t bytes) {
   GS_CUDA(cudaStreamSynchronize(stream()));
 }
 
+void CudaExecutor::zero(void* memory, std::size_t bytes) {
+  const DeviceScope scope(ordinal_);
+  GS_CUDA(cudaMemsetAsync(memory, 0, bytes, stream()));
+  GS_CUDA(cudaStreamSynchronize(stream()));
+}
+
 std::unique_ptr<AddressRange> CudaExecutor::reserve_addresses(std::size_t bytes) {
   return reserve_device_range(ordinal_, stream(), bytes);
 }
 
 std::size_t CudaExecutor::device_free_bytes() const {
   const DeviceScope scope(ordinal_);
-  std::size_t free = 0;
-  std::size_t total = 0;
-  GS_CUDA(cudaMemGetInfo(&free, &total));
-  return free;
+  return free_bytes_on_current_device();
 }
 
 Count CudaExecutor::progress() {
@@ -90,20 +110,19 @@ void CudaExecutor::copy_beside_work(void* to, const void* from, std::size_t byte
 void* CudaExecutor::try_allocate(std::size_t bytes, MemoryKind kind) {
   const DeviceScope scope(ordinal_);
   void* memory = nullptr;
-  const cudaError_t status =
-      kind == MemoryKind::device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
+  const cudaError_t status = allocate_on_current_device(&memory, bytes, kind);
   if (status == cudaErrorMemoryAllocation) {
     clear_cuda_error();
     return nullptr;
   }
-  check_cuda(status, kind == MemoryKind::device ? "cudaMalloc" : "cudaMallocHost");
+  check_cuda(status, "allocating");
   return memory;
 }
 
 void CudaExecutor::deallocate(void* memory, MemoryKind kind) noexcept {
   // Set-up work that uses this memory may still be in flight.
   const cudaError_t waited = cudaStreamSynchronize(stream());
-  const cudaError_t freed = kind == MemoryKind::device ? cudaFree(memory) : cudaFreeHost(memory);
+  const cudaError_t freed = kind == MemoryKind::pinned ? cudaFreeHost(memory) : cudaFree(memory);
   if (waited != cudaSuccess || freed != cudaSuccess) clear_cuda_error();
 }
 

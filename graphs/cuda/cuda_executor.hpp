@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graphs/core/executor.hpp"
+#include "graphs/cuda/cuda_interop.hpp"
 #include "graphs/cuda/handles.hpp"
 #include "graphs/cuda/tiling.hpp"
 
@@ -17,6 +18,8 @@ class CudaExecutor final : public Executor {
   void run_once(const Program& program) override;
   void synchronize() override;
   void copy(void* to, const void* from, std::size_t bytes) override;
+  void zero(void* memory, std::size_t bytes) override;
+  CudaInterop& interop() override { return interop_; }
   std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) override;
   RunControl* control() override { return control_.get(); }
   Count progress() override;
@@ -41,6 +44,7 @@ class CudaExecutor final : public Executor {
   Stream side_stream_;
   Handle<ReductionScratch*, cudaFree> reduction_scratch_;
   Handle<RunControl*, cudaFree> control_;
+  CudaInterop interop_{*this};
   Flag forwarded_stop_ = 0;
 };
 

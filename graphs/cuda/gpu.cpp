@@ -35,6 +35,7 @@ GpuSurvey survey_gpus() {
 std::unique_ptr<Executor> make_gpu_executor(int ordinal) {
   int count = 0;
   if (const std::string why_none = count_gpus(count); count == 0) throw MachineError(why_none);
+  if (ordinal == Device::current) GS_CUDA(cudaGetDevice(&ordinal));
   if (ordinal < 0 || ordinal >= count) {
     throw MachineError(fmt::format("there is no gpu:{}; the last is gpu:{}", ordinal, count - 1));
   }

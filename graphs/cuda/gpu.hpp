@@ -24,6 +24,6 @@ struct GpuSurvey {
 GpuSurvey survey_gpus();
 
 /// Throws MachineError if that GPU is absent or cannot run this build.
-std::unique_ptr<Executor> make_gpu_executor(int ordinal = 0);
+std::unique_ptr<Executor> make_gpu_executor(int ordinal = Device::current);
 
 }  // namespace graphsolve

@@ -23,6 +23,12 @@ Stream make_stream() {
   return Stream(stream);
 }
 
+Event make_event() {
+  cudaEvent_t event = nullptr;
+  GS_CUDA(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+  return Event(event);
+}
+
 DeviceScope::DeviceScope(int ordinal) : ordinal_(ordinal) {
   GS_CUDA(cudaGetDevice(&previous_));
   if (previous_ != ordinal_) GS_CUDA(cudaSetDevice(ordinal_));

@@ -5,7 +5,7 @@
 #include <memory>
 #include <type_traits>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 /// Throws MachineError, naming the call, unless it succeeds.
 #define GS_CUDA(call) ::graphsolve::check_cuda((call), #call)
@@ -30,11 +30,14 @@ template <class Pointer, auto Destroy>
 using Handle = std::unique_ptr<std::remove_pointer_t<Pointer>, HandleDeleter<Destroy>>;
 
 using Stream = Handle<cudaStream_t, cudaStreamDestroy>;
+using Event = Handle<cudaEvent_t, cudaEventDestroy>;
 using Graph = Handle<cudaGraph_t, cudaGraphDestroy>;
 using GraphExec = Handle<cudaGraphExec_t, cudaGraphExecDestroy>;
 
 /// A stream that does not synchronise with the default stream.
 Stream make_stream();
+/// For ordering only.
+Event make_event();
 
 /// Makes a GPU current, and puts the caller's back afterwards.
 class DeviceScope {

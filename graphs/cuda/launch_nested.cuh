@@ -31,6 +31,7 @@ struct DeviceSpawn {
     // CUDA refuses a grid of no blocks, and so reports a negative count.
     const int blocks = items < 0 ? 0 : (items - 1) / block_threads + 1;
     cudaStream_t stream = is_child ? cudaStreamFireAndForget : cudaStreamTailLaunch;
+    // NOLINTNEXTLINE(modernize-use-nullptr): the zero is a size.
     nested_entry<K><<<blocks, block_threads, 0, stream>>>(kernel, items, log, is_child);
     if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) atomicCAS(&log->error, 0, status);
   }

@@ -1,5 +1,5 @@
-#include "graphs/core/errors.hpp"
 #include "graphs/cuda/gpu.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 

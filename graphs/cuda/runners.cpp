@@ -23,11 +23,18 @@ class CudaRunner : public Runner {
   }
 
   void run() final {
-    if (!loaded_) throw InputError("no program is loaded");
+    if (!loaded_) throw InputError("nothing has been recorded");
     const DeviceScope scope(executor_.ordinal());
     executor_.forward_stop_request();
     launch();
     wait();
+  }
+
+  void enqueue(StreamHandle callers_stream) final {
+    if (!loaded_) throw InputError("nothing has been recorded");
+    const DeviceScope scope(executor_.ordinal());
+    const PatchableGraph& graph = whole_graph();
+    executor_.interop().enqueue(callers_stream, [&] { graph.launch(callers_stream, counts_); });
   }
 
   const GraphCounts& counts() const final { return counts_; }
@@ -35,8 +42,8 @@ class CudaRunner : public Runner {
  protected:
   cudaStream_t stream() const { return executor_.stream(); }
   StepLauncher plain_launcher() { return StepLauncher(executor_); }
-  void capture(PatchableGraph& graph, const std::function<void(StepLauncher&)>& enqueue) {
-    graph.assign(StepLauncher::capture(executor_, counts_, enqueue), stream(), counts_);
+  void capture(PatchableGraph& graph, const std::function<void(StepLauncher&)>& work) {
+    graph.assign(StepLauncher::capture(executor_, counts_, work), stream(), counts_);
   }
   void launch_graph(const PatchableGraph& graph) { graph.launch(stream(), counts_); }
   void wait() {
@@ -48,6 +55,9 @@ class CudaRunner : public Runner {
  private:
   virtual void build(const Program& program) = 0;
   virtual void launch() = 0;
+  virtual const PatchableGraph& whole_graph() const {
+    throw InputError("enqueue needs the mode loop: in the others the host drives the solve, and must wait");
+  }
 
   CudaExecutor& executor_;
   Program program_;
@@ -64,6 +74,7 @@ class LoopRunner final : public CudaRunner {
     capture(graph_, [&](StepLauncher& launcher) { launcher.launch(program); });
   }
   void launch() override { launch_graph(graph_); }
+  const PatchableGraph& whole_graph() const override { return graph_; }
 
   PatchableGraph graph_;
 };
@@ -91,7 +102,7 @@ class HostDrivenRunner final : public CudaRunner {
     if (options_.mode != Mode::replay) return;
     graphs_.resize(segments_.size());
     for (std::size_t n = 0; n < segments_.size(); ++n)
-      capture(graphs_[n], [&](StepLauncher& launcher) { enqueue(launcher, segments_[n]); });
+      capture(graphs_[n], [&](StepLauncher& launcher) { launch_segment(launcher, segments_[n]); });
   }
 
   void add_segments(std::span<const Step> steps, int repeats) {
@@ -118,7 +129,7 @@ class HostDrivenRunner final : public CudaRunner {
     return holds_loop(loop.body) ? 1 : options_.check_every;
   }
 
-  void enqueue(StepLauncher& launcher, const Segment& segment) {
+  void launch_segment(StepLauncher& launcher, const Segment& segment) {
     launcher.launch(segment.steps, segment.repeats);
     if (segment.condition != nullptr)
       launcher.launch(CopyToHostStep{condition_.data(), segment.condition, sizeof(Flag)});
@@ -131,7 +142,7 @@ class HostDrivenRunner final : public CudaRunner {
         launch_graph(graphs_[n]);
       } else {
         StepLauncher launcher = plain_launcher();
-        enqueue(launcher, segment);
+        launch_segment(launcher, segment);
       }
       if (segment.condition == nullptr) return;
       wait();

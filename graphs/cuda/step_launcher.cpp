@@ -50,13 +50,27 @@ Graph StepLauncher::capture(CudaExecutor& executor, GraphCounts& counts,
   Graph graph = capture.finish();
   // Bodies come afterwards, one at a time: CUDA crashes if a capture and one inside it are invalidated
   // together.
-  while (!launcher.empty_loops_.empty()) {
-    const EmptyLoop loop = launcher.empty_loops_.back();
-    launcher.empty_loops_.pop_back();
-    ++counts.captures;
-    launcher.fill(loop, graph);
-  }
+  launcher.fill_loops(graph, counts);
   return graph;
+}
+
+void StepLauncher::add_to_capture(CudaExecutor& executor, cudaStream_t stream, GraphCounts& counts,
+                                  const Program& program) {
+  StepLauncher launcher(executor);
+  launcher.stream_ = stream;
+  launcher.launch(program);
+  launcher.stream_ = executor.stream();
+  Graph owned_by_the_caller;
+  launcher.fill_loops(owned_by_the_caller, counts);
+}
+
+void StepLauncher::fill_loops(Graph& root, GraphCounts& counts) {
+  while (!empty_loops_.empty()) {
+    const EmptyLoop loop = empty_loops_.back();
+    empty_loops_.pop_back();
+    ++counts.captures;
+    fill(loop, root);
+  }
 }
 
 void StepLauncher::launch(std::span<const Step> steps, int repeats) {
@@ -74,25 +88,25 @@ void StepLauncher::launch(const KernelStep& step) {
 
 void StepLauncher::launch(const CopyToHostStep& step) {
   follows_kernel_ = false;
-  GS_CUDA(cudaMemcpyAsync(step.pinned, step.source, step.bytes, cudaMemcpyDeviceToHost, executor_.stream()));
+  GS_CUDA(cudaMemcpyAsync(step.pinned, step.source, step.bytes, cudaMemcpyDeviceToHost, stream_));
 }
 
 void StepLauncher::launch(const CallStep& step) {
   follows_kernel_ = false;
-  step.enqueue(executor_.stream());
+  step.enqueue(stream_);
 }
 
 void StepLauncher::launch(const LoopStep& step) {
   cudaGraphConditionalHandle condition{};
-  GS_CUDA(cudaGraphConditionalHandleCreate(&condition, CapturePoint(executor_.stream()).graph));
+  GS_CUDA(cudaGraphConditionalHandleCreate(&condition, CapturePoint(stream_).graph));
   // A handle's default value applies once a launch, so it could not re-arm an inner loop.
   launch_set_condition(condition, step.running, next_kernel(nullptr));
-  empty_loops_.push_back({&step, condition, add_while_node(executor_.stream(), condition)});
+  empty_loops_.push_back({&step, condition, add_while_node(stream_, condition)});
   follows_kernel_ = false;
 }
 
 void StepLauncher::fill(const EmptyLoop& loop, Graph& root) {
-  Capture capture(executor_.stream(), loop.body, root);
+  Capture capture(stream_, loop.body, root);
   follows_kernel_ = false;
   launch(loop.step->body, loop.step->repeats_for(steps_per_pass));
   launch_set_condition(loop.condition, loop.step->running, next_kernel(nullptr));
@@ -101,7 +115,7 @@ void StepLauncher::fill(const EmptyLoop& loop, Graph& root) {
 
 DeviceLaunch StepLauncher::next_kernel(const Flag* guard) {
   const bool overlap = std::exchange(follows_kernel_, true) && executor_.can_overlap_kernels();
-  return {executor_.stream(), guard, executor_.reduction_scratch(), overlap};
+  return {stream_, guard, executor_.reduction_scratch(), overlap};
 }
 
 }  // namespace graphsolve

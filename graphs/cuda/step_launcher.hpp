@@ -10,11 +10,15 @@ namespace graphsolve {
 class StepLauncher {
  public:
   /// For plain launches, which cannot hold a loop.
-  explicit StepLauncher(CudaExecutor& executor) : executor_(executor) {}
+  explicit StepLauncher(CudaExecutor& executor) : executor_(executor), stream_(executor.stream()) {}
 
   /// The graph of what `enqueue` launches, with a WHILE node for each loop.
   static Graph capture(CudaExecutor& executor, GraphCounts& counts,
                        const std::function<void(StepLauncher&)>& enqueue);
+
+  /// The same nodes, added to a capture that the caller has begun on a stream of their own.
+  static void add_to_capture(CudaExecutor& executor, cudaStream_t stream, GraphCounts& counts,
+                             const Program& program);
 
   void launch(std::span<const Step> steps, int repeats = 1);
   void launch(const CopyToHostStep& step);
@@ -29,10 +33,12 @@ class StepLauncher {
   void launch(const KernelStep& step);
   void launch(const CallStep& step);
   void launch(const LoopStep& step);
+  void fill_loops(Graph& root, GraphCounts& counts);
   void fill(const EmptyLoop& loop, Graph& root);
   DeviceLaunch next_kernel(const Flag* guard);
 
   CudaExecutor& executor_;
+  cudaStream_t stream_;
   bool follows_kernel_ = false;
   std::vector<EmptyLoop> empty_loops_;
 };

@@ -20,7 +20,7 @@ struct SampleLeaves : StoresTotal<FirstFound> {
     values[cell.index] = 0;
     if (!mesh.block_of(cell.index).is_leaf()) return;
     const double value = values[cell.index] = field(mesh, cell.index, mesh.centre(cell.index, t));
-    if (!std::isfinite(value) || (must_be_positive && value <= 0)) refused.merge({cell.index, value});
+    if (!is_allowed(value, must_be_positive)) refused.merge({cell.index, value});
   }
 };
 

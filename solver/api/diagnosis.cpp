@@ -34,6 +34,10 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
       return "a value overflowed or was not a number. Rescale the system";
     case Status::interrupted:
       return "stopped on request";
+    case Status::stale_graph:
+      return "the solver has changed since this graph was captured. Capture it again";
+    case Status::not_run:
+      return "no solve has run yet";
     case Status::converged:
     case Status::refinement_limit:
       break;
@@ -45,6 +49,8 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
 
 std::string explain(const SolveResult& result, const SolverOptions& options) {
   if (result.status == Status::converged) return {};
+  if (result.status >= Status::stale_graph)
+    return fmt::format("{}: {}", name_of(result.status), cause(result, options));
   return fmt::format("{} after {} iterations, at a relative residual of {:.2e}: {}", name_of(result.status),
                      result.iterations, result.relative_residual, cause(result, options));
 }

@@ -1,5 +1,6 @@
 #include "solver/api/linear_solver.hpp"
 
+#include "graphs/core/phase.hpp"
 #include "solver/amr/composite_multigrid.hpp"
 #include "solver/iterative/conjugate_gradient.hpp"
 #include "solver/iterative/weighted_jacobi.hpp"
@@ -22,7 +23,7 @@ P& reuse_or_make(std::unique_ptr<Preconditioner>& slot, Arguments&... arguments)
 
 SolverOptions resolved(SolverOptions options, bool on_grid) {
   if (options.method == Method::automatic) options.method = Method::cg;
-  if (options.method != Method::cg) {
+  if (options.method != Method::cg || options.custom_preconditioner) {
     options.preconditioner = PreconditionerKind::none;
   } else if (options.preconditioner == PreconditionerKind::automatic) {
     options.preconditioner = on_grid ? PreconditionerKind::multigrid : PreconditionerKind::jacobi;
@@ -39,7 +40,13 @@ bool uses_diagonal(const SolverOptions& options) {
 }
 
 LinearSolver::LinearSolver(Executor& executor, const RunOptions& run)
-    : executor_(executor), runner_(executor.make_runner(run)) {}
+    : executor_(executor),
+      result_(executor, std::vector<SolveResult>(1)),
+      host_result_(executor, 1, MemoryKind::pinned),
+      revision_(executor, std::vector<Revision>(1)),
+      runner_(executor.make_runner(run)) {
+  *host_result_.data() = {};
+}
 
 void LinearSolver::set_operator(const LinearOperator& a, const SolverOptions& options) {
   configure(a, options, {});
@@ -58,15 +65,17 @@ void LinearSolver::set_operator(const CompositeSystem& a, const SolverOptions& o
 
 void LinearSolver::configure(const LinearOperator& a, const SolverOptions& options,
                              const std::function<void()>& refresh_multigrid) {
-  a_ = nullptr;
-  recorded_for_.reset();
+  forget_operator();
   const SolverOptions before = std::exchange(options_, resolved(options, refresh_multigrid != nullptr));
   if (!method_ || before.method != options_.method || before.relaxation != options_.relaxation) {
     method_.reset();
     method_ = make_method();
   }
+  method_->set_criteria(options_.stopping);
   method_->fit(a.space());
-  if (uses_multigrid(options_)) {
+  if (options_.custom_preconditioner) {
+    reuse_or_make<CustomPreconditioner>(preconditioner_, executor_).refresh(a, options_.custom_preconditioner);
+  } else if (uses_multigrid(options_)) {
     if (!refresh_multigrid) throw InputError("geometric multigrid needs a grid operator");
     refresh_multigrid();
   } else if (uses_diagonal(options_)) {
@@ -84,21 +93,63 @@ std::unique_ptr<IterativeMethod> LinearSolver::make_method() const {
   return std::make_unique<ConjugateGradient>(executor_, /*conjugate=*/options_.method == Method::cg);
 }
 
-void LinearSolver::prepare(View<const double> b, View<double> x) {
-  if (a_ == nullptr) throw InputError("the solver has no operator; call set_operator first");
-  if (recorded_for_ == std::pair(b, x)) return;
+void LinearSolver::forget_operator() {
+  a_ = nullptr;
   recorded_for_.reset();
-  Recorder rec;
-  method_->record(rec, {*a_, *preconditioner_, b, x}, options_.stopping);
-  program_ = rec.finish();
-  runner_->load(program_);
-  recorded_for_ = {b, x};
 }
 
-SolveResult LinearSolver::solve(View<const double> b, View<double> x) {
-  prepare(b, x);
+void LinearSolver::record(Recorder& rec, const SolveVectors& vectors) const {
+  if (a_ == nullptr)
+    throw InputError("the solver has no matrix, because its last update failed; update it again");
+  const auto copy = [&](const std::optional<CopyCells>& cells) {
+    if (cells) rec.run(vectors.extent, *cells);
+  };
+  copy(vectors.load_b);
+  copy(vectors.load_x);
+  method_->record(rec, {*a_, *preconditioner_, vectors.b, vectors.x, result_.data()});
+  copy(vectors.store_x);
+}
+
+void LinearSolver::prepare(const SolveVectors& vectors) {
+  if (recorded_for_ == vectors) return;
+  const Phase phase("record");
+  recorded_for_.reset();
+  Recorder rec;
+  record(rec, vectors);
+  rec.copy_to_host(host_result_.data(), result_.data());
+  program_ = rec.finish();
+  runner_->load(program_);
+  recorded_for_ = vectors;
+}
+
+SolveResult LinearSolver::solve(const SolveVectors& vectors) {
+  prepare(vectors);
   runner_->run();
-  return method_->result();
+  return result();
+}
+
+void LinearSolver::add_to_capture(StreamHandle stream, const std::function<SolveVectors()>& vectors) {
+  executor_.interop().add_to_capture(stream, counts_in_callers_graphs_, [&] {
+    const SolveVectors bound = vectors();
+    Recorder rec;
+    rec.run(CheckRevision{revision_.data(), revision_number_, result_.data()});
+    rec.loop_while(&revision_.data()->may_run, [&] {
+      record(rec, bound);
+      rec.run(EndRun{revision_.data()});
+    });
+    rec.copy_to_host(host_result_.data(), result_.data());
+    Program program = rec.finish();
+    // A call that breaks a loop's capture would leave the caller's graph unsafe to destroy. Try it on ours
+    // first.
+    if (holds_call(program)) prepare(bound);
+    return program;
+  });
+}
+
+void LinearSolver::outdate_captures() { revision_.upload(std::array{Revision{++revision_number_}}); }
+
+GraphCounts LinearSolver::graph_counts() const {
+  return GraphCounts(runner_->counts()) += counts_in_callers_graphs_;
 }
 
 }  // namespace graphsolve

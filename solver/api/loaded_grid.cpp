@@ -10,8 +10,8 @@ class LoadedGrid final : public LoadedProblem {
   LoadedGrid(Executor& executor, const Config& config)
       : LoadedProblem(executor),
         system_(executor, std::get<GridProblem>(config.problem), config.start_time()),
-        b_(executor, grid().cells.cells()),
-        x_(executor, b_.size()) {
+        b_(executor, grid().cells.cells(), config.execution.memory),
+        x_(executor, b_.size(), config.execution.memory) {
     take_rest_of(config);
   }
 

@@ -1,4 +1,5 @@
 #include "solver/api/loaded_problem.hpp"
+#include "solver/linalg/csr_matrix.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
@@ -6,12 +7,14 @@ namespace {
 
 class LoadedMatrix final : public LoadedProblem {
  public:
-  LoadedMatrix(Executor& executor, const MatrixProblem& problem, Spmv spmv)
+  LoadedMatrix(Executor& executor, const MatrixProblem& problem, const ExecutionOptions& execution)
       : LoadedProblem(executor),
         problem_(problem),
-        matrix_(executor, problem.a->matrix, problem.constant_null_space, spmv),
-        b_(executor, *problem.rhs),
-        x_(executor, matrix_.size()) {}
+        matrix_(executor, problem.a->matrix, problem.constant_null_space, execution.spmv),
+        b_(executor, matrix_.size(), execution.memory),
+        x_(executor, matrix_.size(), execution.memory) {
+    b_.upload(*problem.rhs);
+  }
 
   bool try_reload(const Config& config) override {
     const auto* problem = std::get_if<MatrixProblem>(&config.problem);
@@ -57,8 +60,7 @@ class LoadedMatrix final : public LoadedProblem {
 }  // namespace
 
 std::unique_ptr<LoadedProblem> load_matrix(Executor& executor, const Config& config) {
-  return std::make_unique<LoadedMatrix>(executor, std::get<MatrixProblem>(config.problem),
-                                        config.execution.spmv);
+  return std::make_unique<LoadedMatrix>(executor, std::get<MatrixProblem>(config.problem), config.execution);
 }
 
 }  // namespace graphsolve

@@ -1,5 +1,6 @@
 #include "solver/api/session.hpp"
 
+#include "graphs/core/phase.hpp"
 #include "solver/api/memory_estimate.hpp"
 #include "solver/api/timing.hpp"
 
@@ -19,11 +20,12 @@ SolverOptions options_for(const Config& config) {
 }  // namespace
 
 Session::Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request)
-    : options_(options), device_(choose_device(options)), solver_(executor(), options.run) {
+    : options_(options), device_(choose_device(options.device)), solver_(executor(), options.run) {
   executor().watch_stop_request(stop_request);
 }
 
 void Session::load(const Config& config, Timings& times) {
+  const Phase phase("set-up");
   const std::size_t needed = estimate_memory(config);
   if (needed > executor().held_bytes()) {
     const std::size_t available = executor().free_bytes() + executor().held_bytes();
@@ -106,6 +108,7 @@ void Session::reset_solution(const Config& config, Timings& times) {
 }
 
 void Session::regrid(Timings& times, const std::function<void()>& work) const {
+  const Phase phase("regrid");
   const double milliseconds = timed(executor(), work);
   times.setup += milliseconds;
   times.regrid += milliseconds;
@@ -119,8 +122,16 @@ SolveResult Session::solve_system(const Config& config, bool matrix_changed, Tim
     });
     solver_has_operator_ = true;
   }
+  const Phase phase("solve");
   SolveResult result;
-  times.solve += timed(executor(), [&] { result = solver_.solve(problem_->b(), problem_->x()); });
+  times.solve += timed(executor(), [&] {
+    if (options_.memory == MemoryKind::managed) {
+      for (const View<double> vector : {problem_->b(), problem_->x()})
+        executor().interop().prefetch(vector.data, vector.size * sizeof(double), Residence::device, nullptr);
+      executor().interop().come_after(nullptr);
+    }
+    result = solver_.solve(problem_->b(), problem_->x());
+  });
   return result;
 }
 
@@ -134,6 +145,7 @@ void Session::describe(Report& report) const {
   report.device_name = executor().name();
   report.device_note = device_.fallback_reason;
   report.mode = report.on_gpu ? name_in(mode_names, options_.run.mode) : "cpu";
+  report.managed = report.on_gpu && options_.memory == MemoryKind::managed;
   report.method = name_in(method_names, solver_.options().method);
   report.preconditioner = name_in(preconditioner_names, solver_.options().preconditioner);
   if (problem_) problem_->describe(report);

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "solver/api/device_choice.hpp"
+#include "graphs/api/device_choice.hpp"
 #include "solver/api/loaded_problem.hpp"
 
 namespace graphsolve {

@@ -1,236 +1,61 @@
-#include "solver/api/study.hpp"
+#include "graphsolve/study.hpp"
 
-#include <fmt/format.h>
-
-#include "graphs/cpu/cpu_executor.hpp"
-#include "solver/api/diagnosis.hpp"
-#include "solver/api/memory_estimate.hpp"
-#include "solver/api/outputs.hpp"
-#include "solver/api/timing.hpp"
+#include "graphs/api/device_choice.hpp"
+#include "solver/api/study_run.hpp"
+#include "solver/api/summary.hpp"
 
 namespace graphsolve {
-namespace {
 
-/// Reads every point before the first solve, so that a mistake in the last is found at once.
-Config read_all_points(ConfigFile& file) {
-  for (Count index = file.point_count() - 1; index > 0; --index) file.point(index);
-  return file.point(0);
-}
-
-Verification compare(const std::vector<double>& x, const std::vector<double>& reference,
-                     const SolveResult& result) {
-  Norm difference;
-  Norm size;
-  Maximum largest;
-  for (std::size_t n = 0; n < x.size(); ++n) {
-    difference.add(x[n] - reference[n]);
-    size.add(reference[n]);
-    largest.add(std::fabs(x[n] - reference[n]));
-  }
-  return {result.status, result.iterations, largest.value(),
-          difference.value() == 0 ? 0 : difference.value() / size.value()};
-}
-
-std::string context_of(const SolveRecord& solve) {
-  std::string context;
-  for (const auto& [key, value] : solve.point) context += fmt::format("{} = {}: ", key, value);
-  return context;
-}
-
-class Study {
- public:
-  Study(ConfigFile& file, const StudyOptions& options)
-      : file_(file),
-        options_(options),
-        config_(read_all_points(file)),
-        outputs_(config_.output, options.graph_file, report_) {
-    outputs_.check(file.inputs());
-    report_.time_ms.read = watch_.milliseconds();
-    report_.has_series = file.has_sweep() || config_.time || config_.refinement;
-  }
-
-  Report run() {
-    try {
-      for (Count index = 0; index < file_.point_count() && (index == 0 || !stop_requested()); ++index)
-        solve_point(index);
-    } catch (const InputError& error) {
-      if (!report_.solves.empty()) salvage(error);
-      throw;
-    }
-    if (stop_requested() && is_success(report_.status)) report_.status = Status::interrupted;
-    outputs_.write_results(*session_);
-    finish_report();
-    return std::move(report_);
-  }
-
- private:
-  bool stop_requested() const { return options_.stop_request != nullptr && options_.stop_request->load(); }
-
-  void solve_point(Count index) {
-    holds_result_ = false;
-    if (index > 0) {
-      const Stopwatch reading;
-      config_ = file_.point(index);
-      report_.time_ms.read += reading.milliseconds();
-    }
-    for (const std::string& warning : config_.warnings) report_.warn(warning);
-    if (!session_ || session_->options() != config_.execution) {
-      if (session_) session_->describe(report_);
-      session_.reset();
-      session_ = std::make_unique<Session>(config_.execution, options_.stop_request);
-    }
-    session_->load(config_, report_.time_ms);
-    solve_and_record(index);
-    record_refinement();
-
-    SolveRecord& last = report_.solves.back();
-    last.error = session_->problem().measure_error(last.t.value_or(0));
-    report_.residual_history = session_->solver().residual_history();
-    if (!config_.time) outputs_.write_snapshot(*session_, index + 1, suffix_of_point(index));
-    if (options_.verify && !stop_requested()) verify();
-  }
-
-  /// With repeats, the last pass is the one recorded, and the first is a warm-up.
-  void solve_and_record(Count index) {
-    std::vector<double> solve_times;
-    for (int pass = 0; pass <= options_.repeat; ++pass) {
-      const bool is_last = pass == options_.repeat || stop_requested();
-      Timings times;
-      Count step = 0;
-      session_->solve(config_, times, [&](const SolveResult& result, std::optional<double> t) {
-        if (is_last) record(result, t, index, ++step);
-      });
-      if (pass == 0) {
-        report_.time_ms.setup += times.setup;
-        report_.time_ms.regrid += times.regrid;
-      }
-      if (pass > 0 || is_last) solve_times.push_back(times.solve);
-      if (is_last) break;
-    }
-    report_.time_ms.solve += median(solve_times);
-    for (const std::string& note : std::exchange(notes_, {})) report_.warn(note);
-  }
-
-  void record(const SolveResult& result, std::optional<double> t, Count index, Count step) {
-    holds_result_ = true;
-    SolveRecord solve{
-        result.status, result.iterations, result.relative_residual, {}, t, file_.describe_point(index)};
-    const std::optional<RefinementSummary> refinement = session_->refinement();
-    solve.cells = refinement ? refinement->cells : session_->problem().x().size;
-    if (refinement) solve.levels = refinement->levels;
-    if (refinement && !t) solve.estimated_error = refinement->estimated_error;
-    // Of a steady problem's meshes only the last matters.
-    if (!t) notes_.clear();
-    // A long run at the rounding floor needs saying once.
-    const bool said_before =
-        t && result.status == Status::rounding_limit && report_.status != Status::converged;
-    for (const std::string& text :
-         {explain_projection(result, config_.solver), explain(result, config_.solver)}) {
-      if (text.empty() || said_before) continue;
-      if (t) {
-        report_.warn(fmt::format("{}t = {:.6g}: {}", context_of(solve), *t, text));
-      } else {
-        notes_.push_back(context_of(solve) + text);
-      }
-    }
-    report_.add(std::move(solve));
-    if (t) outputs_.write_snapshot(*session_, step, fmt::format("{}_{:06}", suffix_of_point(index), step));
-  }
-
-  void record_refinement() {
-    const std::optional<RefinementSummary> refinement = report_.refinement = session_->refinement();
-    if (!refinement || !config_.refinement) return;
-    if (refinement->limit != RefinementLimit::none && is_success(report_.status))
-      report_.status = Status::refinement_limit;
-    const std::string text = explain(*refinement, *config_.refinement);
-    if (!text.empty()) report_.warn(context_of(report_.solves.back()) + text);
-  }
-
-  std::string suffix_of_point(Count index) const {
-    return file_.has_sweep() ? fmt::format("_{:04}", index + 1) : "";
-  }
-
-  void verify() {
-    if (!cpu_session_) {
-      cpu_session_ = std::make_unique<Session>(
-          ExecutionOptions{.device = DeviceKind::cpu, .threads = config_.execution.threads},
-          options_.stop_request);
-    }
-    Timings untimed;
-    SolveResult last;
-    cpu_session_->load(config_, untimed);
-    cpu_session_->solve(config_, untimed, [&](const SolveResult& result, auto /*t*/) { last = result; });
-    if (stop_requested()) return;
-    PatchField ours = session_->problem().solution_on_mesh();
-    PatchField reference = cpu_session_->problem().solution_on_mesh();
-    if (ours.patches != reference.patches) {
-      report_.warn("--verify: the CPU built another mesh, so means over the root cells are compared");
-      ours.values = session_->problem().solution();
-      reference.values = cpu_session_->problem().solution();
-    }
-    const Verification found = compare(ours.values, reference.values, last);
-    if (!report_.verification || !(found.relative_difference <= report_.verification->relative_difference)) {
-      report_.verification = found;
-    }
-    if (found.status != report_.solves.back().status) {
-      report_.warn(fmt::format("--verify: the CPU ended with status {}", name_of(found.status)));
-    }
-  }
-
-  /// A field can turn bad late in a long run; the steps before it are still good.
-  void salvage(const InputError& error) {
-    report_.status = Status::interrupted;
-    report_.warn(error.what());
-    if (holds_result_) outputs_.write_solutions(*session_);
-    finish_report();
-  }
-
-  void finish_report() {
-    if (session_) session_->describe(report_);
-    if (config_.expect) report_.missed_expectations = missed_expectations(*config_.expect, report_);
-    report_.time_ms.total = watch_.milliseconds();
-    outputs_.write_report();
-  }
-
-  Stopwatch watch_;
-  ConfigFile& file_;
-  const StudyOptions& options_;
-  Config config_;
-  Report report_;
-  Outputs outputs_;
-  std::unique_ptr<Session> session_, cpu_session_;
-  /// Whether x is the solution of the last recorded solve.
-  bool holds_result_ = false;
-  /// Warnings about the last solve, which a further one may replace.
-  std::vector<std::string> notes_;
+struct Study::State {
+  ConfigFile file;
 };
 
-}  // namespace
+Study::Study() : state_(std::make_unique<State>()) {}
+Study::Study(Study&& other) noexcept = default;
+Study& Study::operator=(Study&& other) noexcept = default;
+Study::~Study() = default;
 
-CheckedStudy check_study(ConfigFile& file, const StudyOptions& options) {
-  Report report;
-  const Outputs outputs(read_all_points(file).output, options.graph_file, report);
-  outputs.check(file.inputs());
-
-  std::size_t most_bytes = 0;
-  const auto cpu = make_cpu_executor();
-  for (Count index = 0; index < file.point_count(); ++index) {
-    Config config = file.point(index);
-    const std::size_t bytes = estimate_memory(config);
-    most_bytes = std::max(most_bytes, bytes);
-    for (const std::string& warning : config.warnings) report.warn(warning);
-    if (bytes > cpu->free_bytes() / 2) {
-      report.warn("the problem is too large for its fields' values to be checked in host memory");
-      continue;
-    }
-    config.refinement.reset();  // Fields are checked on the root grid.
-    const auto problem = load_problem(*cpu, config);
-    problem->reset_solution();
-    if (config.time) problem->system()->compute_rhs(problem->b());
-  }
-  return {most_bytes, report.warnings};
+Study Study::load(const std::string& path) {
+  Study study;
+  study.state().file = ConfigFile::load(path);
+  return study;
 }
 
-Report run_study(ConfigFile& file, const StudyOptions& options) { return Study(file, options).run(); }
+Study Study::parse(const std::string& yaml) {
+  Study study;
+  study.state().file = ConfigFile::from_text(yaml);
+  return study;
+}
+
+void Study::set(const std::string& assignment) { state().file.set(assignment); }
+
+void Study::set_text(const std::string& key, const std::string& text, const std::string& source) {
+  state().file.set_text(key, text, source);
+}
+
+StudyCheck Study::check(const StudyOptions& options) {
+  const CheckedStudy checked = check_study(state().file, options);
+  return {state().file.to_yaml() + "# memory estimate: " + format_bytes(checked.memory_bytes) + '\n',
+          checked.warnings};
+}
+
+StudyResult Study::run(const StudyOptions& options) {
+  if (options.repeat < 0) throw InputError("repeat cannot be negative");
+  ConfigFile& file = state().file;
+  const Report report = run_study(file, options);
+  const auto& missed = report.missed_expectations;
+  return {.status = report.status,
+          .as_expected = missed ? missed->empty() : is_success(report.status),
+          .report = report.to_json(),
+          .summary = summarise(report),
+          .prints_report = file.point(file.point_count() - 1).output.report == "-",
+          .device_note = report.device_note,
+          .warnings = report.warnings,
+          .missed_expectations = missed.value_or(std::vector<std::string>())};
+}
+
+Study::State& Study::state() const { return live_state(state_, "Study"); }
+
+const char* version() { return GRAPHSOLVE_VERSION; }
 
 }  // namespace graphsolve

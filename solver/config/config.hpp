@@ -7,6 +7,7 @@
 #include "solver/config/options.hpp"
 #include "solver/grid/time_stepper.hpp"
 #include "solver/io/files.hpp"
+#include "solver/linalg/sparse_matrix.hpp"
 
 namespace graphsolve {
 

@@ -140,4 +140,10 @@ void complete(Setting& root) {
   if (has_grid) add_unit_box(*root.find("problem")->find("grid"));
 }
 
+void complete_options(Setting& root) {
+  root.require_keys({"parameters", "solver", "execution"});
+  check_names(root);
+  add_defaults(root, with_grid);
+}
+
 }  // namespace graphsolve

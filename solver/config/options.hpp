@@ -4,17 +4,14 @@
 #include <string_view>
 
 #include "graphs/core/executor.hpp"
+#include "graphsolve/options.hpp"
 #include "solver/iterative/stopping.hpp"
-#include "solver/linalg/csr_matrix.hpp"
-#include "solver/multigrid/precision.hpp"
 
 // Each list of names is in the order of its enumerators.
 namespace graphsolve {
 
-enum class Method { automatic, jacobi, cg, multigrid };
 inline constexpr auto method_names = std::to_array<std::string_view>({"auto", "jacobi", "cg", "multigrid"});
 
-enum class PreconditionerKind { automatic, none, jacobi, multigrid };
 inline constexpr auto preconditioner_names =
     std::to_array<std::string_view>({"auto", "none", "jacobi", "multigrid"});
 
@@ -33,18 +30,17 @@ struct SolverOptions {
   StoppingCriteria stopping{};
   double relaxation = 1;
   Precision precision = Precision::mixed;
-
-  bool operator==(const SolverOptions&) const = default;
+  VectorFunction custom_preconditioner{};
 };
 
-enum class DeviceKind { automatic, gpu, cpu };
+/// Throws InputError for options that contradict each other.
+SolverOptions solver_options_of(const Options& options);
 
 struct ExecutionOptions {
-  DeviceKind device = DeviceKind::automatic;
-  int gpu = 0;
+  Device device{};
   RunOptions run{};
-  /// 0 takes OpenMP's default.
-  int threads = 0;
+  /// Of b and x.
+  MemoryKind memory = MemoryKind::device;
   Spmv spmv = Spmv::automatic;
 
   bool operator==(const ExecutionOptions&) const = default;

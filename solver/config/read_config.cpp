@@ -5,75 +5,12 @@
 #include <algorithm>
 
 #include "solver/amr/forest.hpp"
+#include "solver/config/read_options.hpp"
 #include "solver/config/read_problem.hpp"
-#include "solver/text/text.hpp"
+#include "solver/iterative/status_names.hpp"
 
 namespace graphsolve {
 namespace {
-
-constexpr Count largest_count = 1'000'000'000'000;
-
-void require_word(const Setting& setting, std::string_view word, std::string_view not_built) {
-  choice_index(setting, {&word, 1}, {not_built});
-}
-
-SolverOptions read_solver(const Setting& solver, const ValueReader& values) {
-  const Setting* preconditioner = &solver.at("preconditioner");
-  if (preconditioner->is_map()) {
-    preconditioner->require_keys({"type"});
-    preconditioner = &preconditioner->at("type");
-  }
-  SolverOptions options;
-  options.method = choice<Method>(solver.at("method"), method_names, {"bicgstab", "gmres"});
-  options.preconditioner =
-      choice<PreconditionerKind>(*preconditioner, preconditioner_names, {"chebyshev", "amg", "ilu0"});
-  options.stopping.rtol = values.non_negative(solver.at("rtol"));
-  options.stopping.atol = values.non_negative(solver.at("atol"));
-  options.stopping.max_iterations = values.count(solver.at("max_iterations"), 0, largest_count);
-  options.relaxation = values.number(solver.at("relaxation"));
-  options.precision = choice<Precision>(solver.at("precision"), precision_names);
-  require_word(solver.at("reproducible"), "false", "true");
-
-  if (options.relaxation <= 0 || options.relaxation >= 2)
-    solver.at("relaxation").refuse("must be above 0 and below 2");
-  const std::string_view method = name_in(method_names, options.method);
-  const bool takes_preconditioner = options.method == Method::automatic || options.method == Method::cg;
-  if (!takes_preconditioner && !is_word(*preconditioner, "auto") && !is_word(*preconditioner, "none") &&
-      !is_word(*preconditioner, method)) {
-    preconditioner->refuse(fmt::format("method {} takes no preconditioner (allowed: auto, none)", method));
-  }
-  return options;
-}
-
-void read_device(const Setting& device, ExecutionOptions& options) {
-  const std::string word = lower_case(device.text);
-  if (!word.starts_with("gpu:")) {
-    options.device =
-        choice<DeviceKind>(device, std::to_array<std::string_view>({"auto", "gpu", "cpu", "gpu:N"}));
-    return;
-  }
-  const auto ordinal = parse_integer(std::string_view(word).substr(4));
-  if (!ordinal || *ordinal < 0 || *ordinal > 9999)
-    device.refuse("expected a GPU's number after 'gpu:', as --devices lists it");
-  options.device = DeviceKind::gpu;
-  options.gpu = static_cast<int>(*ordinal);
-}
-
-ExecutionOptions read_execution(const Setting& execution, const ValueReader& values) {
-  const auto count_or_auto = [&](const char* name, Count highest) {
-    return is_word(execution.at(name), "auto") ? 0
-                                               : static_cast<int>(values.count(execution.at(name), 1, highest));
-  };
-  ExecutionOptions options;
-  read_device(execution.at("device"), options);
-  constexpr auto modes = std::to_array<std::string_view>({mode_names[0], mode_names[1], mode_names[2], "auto"});
-  if (!is_word(execution.at("mode"), "auto")) options.run.mode = choice<Mode>(execution.at("mode"), modes);
-  options.run.check_every = count_or_auto("check_every", 1000);
-  options.threads = count_or_auto("threads", 1024);
-  require_word(execution.at("memory"), "device", "managed");
-  if (const Setting* spmv = execution.find("spmv")) options.spmv = choice<Spmv>(*spmv, spmv_names);
-  return options;
-}
 
 Path output_path(const Setting& setting) {
   if (setting.text.empty()) setting.refuse("expected a file name");
@@ -109,7 +46,8 @@ Expectations read_expectations(const Setting& root, const ValueReader& values) {
   const Setting& expect = root.at("expect");
   Expectations expectations;
   if (const Setting* status = expect.find("status")) {
-    expectations.status = choice<Status>(*status, status_names);
+    expectations.status =
+        choice<Status>(*status, std::span(status_names).first(static_cast<std::size_t>(Status::stale_graph)));
   }
   if (const Setting* most = expect.find("max_iterations"))
     expectations.max_iterations = values.count(*most, 0, largest_count);
@@ -125,6 +63,8 @@ Expectations read_expectations(const Setting& root, const ValueReader& values) {
 
 RefinementOptions read_refinement(const Setting& root, const Grid& grid, const ValueReader& values) {
   const Setting& refinement = root.at("refinement");
+  if (!is_word(root.at("execution").at("memory"), "device"))
+    root.at("execution").at("memory").refuse("refinement needs device memory, which can grow in place");
   try {
     require_whole_blocks(grid);
   } catch (const InputError& error) {

@@ -7,7 +7,7 @@
 #include <cctype>
 #include <utility>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {

@@ -9,7 +9,7 @@
 #include <set>
 #include <sstream>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 #include "solver/config/setting.hpp"
 
 namespace graphsolve {

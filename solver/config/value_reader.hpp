@@ -4,6 +4,8 @@
 
 namespace graphsolve {
 
+inline constexpr Count largest_count = 1'000'000'000'000;
+
 /// The position in `names` of a setting's word, in any letter case. `not_built` are words that a later version
 /// will take.
 std::size_t choice_index(const Setting& setting, std::span<const std::string_view> names,

@@ -59,8 +59,6 @@ void CheckedField::refuse_on_wall(double value, Side side, const SpaceTime& poin
   refuse(value, fmt::format(" on {} at {}", side.name(), grid_.describe(point)), point.back());
 }
 
-bool CheckedField::allows(double value) const {
-  return std::isfinite(value) && (!must_be_positive() || value > 0);
-}
+bool CheckedField::allows(double value) const { return is_allowed(value, must_be_positive()); }
 
 }  // namespace graphsolve

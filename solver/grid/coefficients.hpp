@@ -5,6 +5,10 @@
 
 namespace graphsolve {
 
+GS_HD bool is_allowed(double value, bool must_be_positive) {
+  return std::isfinite(value) && (!must_be_positive || value > 0);
+}
+
 /// A value per cell: an array in device memory, or one number.
 struct CellValues {
   StridedView<const double> array;

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <span>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve {
 
@@ -26,13 +26,16 @@ std::vector<Side> GridProblem::walls() const {
 
 Wall GridProblem::wall_at(Side side, double t) const {
   const BoundaryCondition& condition = boundary.at(side.number());
-  const Wall wall{condition.a.at_time(t), condition.b.at_time(t)};
+  return checked_wall({condition.a.at_time(t), condition.b.at_time(t)}, side, condition.value.origin);
+}
+
+Wall checked_wall(const Wall& wall, Side side, const std::string& origin) {
   const bool opposite_signs = (wall.a < 0 && wall.b > 0) || (wall.a > 0 && wall.b < 0);
   if (!std::isfinite(wall.a + wall.b) || wall.a + wall.b == 0 || opposite_signs) {
     throw InputError(
         fmt::format("{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite "
                     "sign (n points outward)",
-                    condition.value.origin, side.name(), wall.a, wall.b));
+                    origin, side.name(), wall.a, wall.b));
   }
   return wall;
 }

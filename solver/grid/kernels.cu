@@ -5,6 +5,7 @@
 namespace graphsolve {
 
 GS_DEVICE_KERNEL(SampleFormula);
+GS_DEVICE_KERNEL(CheckValues);
 GS_DEVICE_KERNEL(AddWallTerm);
 GS_DEVICE_KERNEL(GatherField);
 GS_DEVICE_KERNEL(MeasureFaces<0>);

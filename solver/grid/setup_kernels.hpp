@@ -18,7 +18,18 @@ struct SampleFormula : StoresTotal<FirstFound> {
 
   GS_HD void operator()(const Cell& cell, FirstFound& refused) const {
     const double value = values[cell.index] = formula(grid.centre(cell, t));
-    if (!std::isfinite(value) || (must_be_positive && value <= 0)) refused.merge({cell.index, value});
+    if (!is_allowed(value, must_be_positive)) refused.merge({cell.index, value});
+  }
+};
+
+struct CheckValues : StoresTotal<FirstFound> {
+  static constexpr const char* name = "check values";
+  static constexpr int dimensions = 3;
+  CellValues values;
+  bool must_be_positive;
+
+  GS_HD void operator()(const Cell& cell, FirstFound& refused) const {
+    if (!is_allowed(values(cell), must_be_positive)) refused.merge({cell.index, values(cell)});
   }
 };
 
@@ -34,6 +45,8 @@ struct AddWallTerm : StoresTotal<FirstFound> {
   FormulaCode formula;
   double t;
   View<double> b;
+  /// Over the layer; used if there is no formula.
+  CellValues values{};
 
   GS_HD Cell cell_beside(Cell in_layer) const {
     if (side.upper) in_layer.at[side.axis] = lattice.cells[side.axis] - 1;
@@ -46,7 +59,7 @@ struct AddWallTerm : StoresTotal<FirstFound> {
   }
   GS_HD void operator()(const Cell& in_layer, FirstFound& refused) const {
     const Cell cell = cell_beside(in_layer);
-    const double value = formula(face_centre(cell));
+    const double value = formula.length != 0 ? formula(face_centre(cell)) : values(in_layer);
     if (!std::isfinite(value)) refused.merge({cell.index, value});
     b[cell.index] += wall.weight(diffusion(cell), grid.spacing(side.axis)) * value;
   }

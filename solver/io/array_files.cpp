@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 #include "solver/io/line_reader.hpp"
 #include "solver/io/matrix_market.hpp"
 

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <fstream>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {

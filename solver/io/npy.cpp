@@ -8,7 +8,7 @@
 #include <bit>
 #include <cstring>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {

@@ -56,6 +56,7 @@ std::string Report::to_json() const {
             {"device_name", device_name}};
   if (!device_note.empty()) json["device_note"] = device_note;
   json["mode"] = mode;
+  if (on_gpu) json["memory"] = managed ? "managed" : "device";
   json["method"] = method;
   json["preconditioner"] = preconditioner;
   if (spmv) json["spmv"] = *spmv;

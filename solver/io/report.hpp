@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "graphs/core/executor.hpp"
+#include "graphsolve/result.hpp"
 #include "solver/amr/refinement_options.hpp"
-#include "solver/iterative/status.hpp"
 
 namespace graphsolve {
 
@@ -60,6 +60,8 @@ struct Report {
   std::string device_name;
   /// Why `device: auto` ended on the CPU.
   std::string device_note;
+  /// Whether b and x were in managed memory.
+  bool managed = false;
   std::string mode, method, preconditioner;
   /// For matrices.
   std::optional<std::string> spmv;

@@ -5,16 +5,12 @@
 namespace graphsolve {
 namespace {
 
-void validate(const LinearSystem& system, Count size, const StoppingCriteria& criteria) {
+void validate(const LinearSystem& system, Count size) {
   if (system.a.size() != size || system.b.size != size || system.x.size != size) {
     throw InputError(fmt::format("sizes differ: the solver has {} unknowns, A {} rows, b {} values and x {}",
                                  size, system.a.size(), system.b.size, system.x.size));
   }
   if (system.b.data == system.x.data) throw InputError("b and x must be different arrays");
-  const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
-  if (!is_tolerance(criteria.rtol) || !is_tolerance(criteria.atol) || criteria.max_iterations < 0) {
-    throw InputError("rtol, atol and max_iterations must be finite and not negative");
-  }
 }
 
 }  // namespace
@@ -23,25 +19,28 @@ IterativeMethod::IterativeMethod(Executor& executor, bool error_decreases)
     : executor_(executor),
       error_decreases_(error_decreases),
       scalars_(executor, std::vector<StepScalars>(1)),
-      state_(executor, std::vector<SolveState>(1)),
-      host_state_(executor, 1, MemoryKind::pinned) {
-  *host_state_.data() = {};
-}
+      state_(executor, std::vector<SolveState>(1)) {}
 
 void IterativeMethod::fit(const VectorSpace& space) {
   for (Buffer<double>* vector : {&r_, &q_, &best_x_}) space.fit(executor_, *vector);
 }
 
-void IterativeMethod::record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria) {
-  validate(system, size(), criteria);
+void IterativeMethod::set_criteria(const StoppingCriteria& criteria) {
+  const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
+  if (!is_tolerance(criteria.rtol) || !is_tolerance(criteria.atol) || criteria.max_iterations < 0) {
+    throw InputError("rtol, atol and max_iterations must be finite and not negative");
+  }
   history_.ensure_size(executor_, history_size(criteria));
-  projects_rhs_ = system.a.has_constant_null_space();
-  total_weight_ = system.a.space().total_weight();
+  criteria_ = criteria;
+}
+
+void IterativeMethod::record(Recorder& rec, const LinearSystem& system) const {
+  validate(system, size());
   SolveState* state = state_.data();
-  const Monitor monitor{state, criteria, history_.view(), executor_.control(), error_decreases_};
+  const Monitor monitor{state, criteria_, history_.view(), executor_.control(), error_decreases_};
   const Iteration it{system, r_.view(), q_.view(), scalars_.data(), monitor};
 
-  if (projects_rhs_) {
+  if (it.a.has_constant_null_space()) {
     for (const bool refine : {false, true}) it.a.space().measure_mean(rec, it.b, &state->rhs_mean, refine);
   }
   record_check(rec, it, true);
@@ -51,39 +50,27 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system, const St
     record_check(rec, it, false);
   });
   rec.only_if(&state->replace_x, [&] { rec.run(size(), ReplaceSolution{state, best_x_.view(), it.x}); });
-  rec.copy_to_host(host_state_.data(), state);
 }
 
 void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool first) const {
+  const bool singular = it.a.has_constant_null_space();
   SolveState* state = state_.data();
-  if (projects_rhs_) it.a.space().remove_mean(rec, it.x, &state->solution_mean);
-  it.a.residual(rec, {it.b, projects_rhs_ ? &state->rhs_mean : nullptr, it.x, it.r, &state->fresh});
-  rec.run(CheckResidual{it.monitor, first});
+  if (singular) it.a.space().remove_mean(rec, it.x, &state->solution_mean);
+  it.a.residual(rec, {it.b, singular ? &state->rhs_mean : nullptr, it.x, it.r, &state->fresh});
+  rec.run(CheckResidual{it.monitor, first, singular ? std::sqrt(it.a.space().total_weight()) : 0, it.result});
 }
 
 void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const {
   std::visit(
       [&]<class Intake, class Weights>(const Intake& intake, const Weights& weights) {
         rec.run(size(), StartRun<Intake, Weights>{intake, weights, state_.data(), it.scalars, it.r, it.x,
-                                                  best_x_.view(), projects_rhs_});
+                                                  best_x_.view(), it.a.has_constant_null_space()});
       },
       it.m.intake(), it.a.space().weights);
 }
 
-SolveResult IterativeMethod::result() const {
-  const SolveState& state = *host_state_.data();
-  const auto relative = [&](double norm) { return state.rhs_norm == 0 ? 0 : norm / state.rhs_norm; };
-  SolveResult result{state.status, state.iterations, relative(state.residual_norm),
-                     relative(state.rounding_floor)};
-  if (projects_rhs_ && state.rhs_mean != 0) {
-    const double removed = std::fabs(state.rhs_mean) * std::sqrt(total_weight_);
-    result.projected_out = removed / std::hypot(removed, state.rhs_norm);
-  }
-  return result;
-}
-
-std::vector<double> IterativeMethod::residual_history() const {
-  return to_host(executor_, View<double>{history_.data(), std::min(history_.size(), result().iterations + 1)});
+std::vector<double> IterativeMethod::residual_history(Count iterations) const {
+  return to_host(executor_, View<double>{history_.data(), std::min(history_.size(), iterations + 1)});
 }
 
 }  // namespace graphsolve

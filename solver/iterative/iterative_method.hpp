@@ -8,22 +8,13 @@
 
 namespace graphsolve {
 
-struct SolveResult {
-  Status status = Status::converged;
-  Count iterations = 0;
-  /// ‖b − Ax‖ / ‖b‖, computed afresh from the returned x; 0 when both are 0.
-  double relative_residual = 0;
-  /// ε·‖|A||x|‖ / ‖b‖
-  double rounding_floor = 0;
-  /// With a constant null space: the norm of the constant taken out of b, over that of the whole b.
-  double projected_out = 0;
-};
-
 struct LinearSystem {
   const LinearOperator& a;
   const Preconditioner& m;
   View<const double> b;
   View<double> x;
+  /// In device memory.
+  SolveResult* result;
 };
 
 /// What all methods share: runs between fresh residual checks, the best x, and the result.
@@ -33,17 +24,16 @@ class IterativeMethod {
   IterativeMethod(Executor& executor, bool error_decreases);
   virtual ~IterativeMethod() = default;
 
-  /// Sizes the work vectors, which must be done before recording.
+  /// Sizes the work vectors and checks the criteria, which must both be done before recording.
   virtual void fit(const VectorSpace& space);
+  void set_criteria(const StoppingCriteria& criteria);
   Count size() const { return r_.size(); }
 
-  /// Records a whole solve that starts from the values in x. Earlier recordings become invalid.
-  void record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria);
+  /// Records a whole solve that starts from the values in x.
+  void record(Recorder& rec, const LinearSystem& system) const;
 
-  /// Of the last run of the recorded program.
-  SolveResult result() const;
-  /// Relative residuals, from the start's to the last iteration's. Copies from the device.
-  std::vector<double> residual_history() const;
+  /// Relative residuals of the last solve, which took that many iterations. Copies from the device.
+  std::vector<double> residual_history(Count iterations) const;
   /// The history ends after a million iterations.
   static Count history_size(const StoppingCriteria& criteria) {
     return std::min<Count>(criteria.max_iterations, 1'000'000) + 1;
@@ -78,11 +68,10 @@ class IterativeMethod {
 
   Executor& executor_;
   bool error_decreases_;
-  bool projects_rhs_ = false;
-  double total_weight_ = 0;
+  StoppingCriteria criteria_;
   Buffer<double> r_, q_, best_x_, history_;
   Buffer<StepScalars> scalars_;
-  Buffer<SolveState> state_, host_state_;
+  Buffer<SolveState> state_;
 };
 
 }  // namespace graphsolve

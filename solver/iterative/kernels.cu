@@ -1,4 +1,5 @@
 #include "graphs/cuda/launch.cuh"
+#include "solver/iterative/revision_kernels.hpp"
 #include "solver/iterative/step_kernels.hpp"
 #include "solver/linalg/weights.hpp"
 
@@ -13,6 +14,8 @@
 
 namespace graphsolve {
 
+GS_DEVICE_KERNEL(CheckRevision);
+GS_DEVICE_KERNEL(EndRun);
 GS_DEVICE_KERNEL(CheckResidual);
 GS_DEVICE_KERNEL(ReplaceSolution);
 GS_DEVICE_STEPS(EqualWeights);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solver/linalg/custom_operator.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
@@ -15,6 +16,17 @@ void JacobiPreconditioner::refresh(const LinearOperator& a) {
     throw InputError(fmt::format("Jacobi divides by the diagonal, which is zero in row {} (counting from 1)",
                                  zero.index + 1));
   }
+}
+
+void CustomPreconditioner::refresh(const LinearOperator& a, VectorFunction apply) {
+  a.space().fit(executor_, z_);
+  apply_ = std::move(apply);
+}
+
+Preconditioned CustomPreconditioner::apply_dot(Recorder& rec, View<double> r, double* rho) const {
+  record_call(rec, "the caller's preconditioner", apply_, r.data, z_.data());
+  rec.run(r.size, DotProduct{r, z_.view(), rho});
+  return z_.data();
 }
 
 }  // namespace graphsolve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graphs/core/buffer.hpp"
+#include "graphsolve/options.hpp"
 #include "solver/iterative/intake.hpp"
 #include "solver/linalg/linear_operator.hpp"
 
@@ -43,6 +44,22 @@ class JacobiPreconditioner final : public Preconditioner {
   Executor& executor_;
   HostReduction<FirstFound> find_zero_;
   Buffer<double> inverse_diagonal_;
+  Buffer<double> z_;
+};
+
+/// A user's function.
+class CustomPreconditioner final : public Preconditioner {
+ public:
+  explicit CustomPreconditioner(Executor& executor) : executor_(executor) {}
+
+  void refresh(const LinearOperator& a, VectorFunction apply);
+
+  AnyIntake intake() const override { return PassResidual{}; }
+  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override;
+
+ private:
+  Executor& executor_;
+  VectorFunction apply_;
   Buffer<double> z_;
 };
 

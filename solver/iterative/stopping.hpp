@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "graphs/core/executor.hpp"
-#include "solver/iterative/status.hpp"
+#include "graphsolve/result.hpp"
 #include "solver/linalg/residual.hpp"
 
 // A solve is a series of runs. A run iterates on a recurrence for the residual; then a freshly computed
@@ -192,8 +192,19 @@ struct CheckResidual {
   static constexpr const char* name = "check the fresh residual";
   Monitor monitor;
   bool first;
+  /// The norm of the vector of ones, if b's mean has been taken out; else zero.
+  double norm_of_ones;
+  SolveResult* result;
 
-  GS_HD void operator()() const { monitor.check(first); }
+  GS_HD void operator()() const {
+    monitor.check(first);
+    const SolveState& s = *monitor.state;
+    if (s.unfinished != 0) return;
+    const auto relative = [&](double norm) { return s.rhs_norm == 0 ? 0 : norm / s.rhs_norm; };
+    const double removed = norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0;
+    *result = {s.status, s.iterations, relative(s.residual_norm), relative(s.rounding_floor),
+               removed != 0 ? removed / std::hypot(removed, s.rhs_norm) : 0};
+  }
 };
 
 struct ReplaceSolution {

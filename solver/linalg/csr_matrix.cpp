@@ -11,16 +11,17 @@
 namespace graphsolve {
 namespace {
 
-std::vector<Index> narrowed_offsets(const SparseMatrix& matrix) {
+CsrArrays arrays_of(const SparseMatrix& matrix, bool constant_null_space) {
   if (matrix.rows != matrix.column_count || matrix.rows == 0) {
     throw InputError(fmt::format("the matrix is {} x {}; it must be square and not empty", matrix.rows,
                                  matrix.column_count));
   }
-  if (matrix.nonzeros() > max_kernel_cells) {
-    throw InputError(
-        fmt::format("the matrix has {} nonzeros; at most {} are allowed", matrix.nonzeros(), max_kernel_cells));
-  }
-  return {matrix.offsets.begin(), matrix.offsets.end()};
+  return {matrix.rows,
+          matrix.offsets,
+          matrix.columns,
+          matrix.values,
+          0,
+          constant_null_space ? NullSpace::constant : NullSpace::none};
 }
 
 }  // namespace
@@ -33,20 +34,53 @@ Spmv choose_spmv(Count rows, Count nonzeros, Count longest_row) {
   return long_rows || straggler ? Spmv::cusparse : Spmv::fused;
 }
 
-CsrMatrix::CsrMatrix(Executor& executor, const SparseMatrix& matrix, bool constant_null_space,
-                     [[maybe_unused]] Spmv spmv)
-    : offsets_(executor, narrowed_offsets(matrix)),
-      columns_(executor, matrix.columns),
-      values_(executor, matrix.values) {
-#if GRAPHSOLVE_CUDA
-  if (spmv == Spmv::automatic) spmv = choose_spmv(size(), nonzeros(), matrix.longest_row());
-  if (spmv == Spmv::cusparse && executor.is_gpu() && nonzeros() > 0) {
-    spmv_ = spmv;
-    operator_ = make_cusparse_operator(executor, rows(), size(), nonzeros(), constant_null_space);
-    return;
+CsrMatrix::CsrMatrix(Executor& executor, const CsrArrays& arrays, Spmv spmv)
+    : executor_(executor),
+      pattern_(import_pattern(executor, arrays)),
+      values_(import_values(executor, pattern_, arrays.values)),
+      null_space_(arrays.null_space) {
+  const CsrFindings found = inspect(executor, pattern_, values_.data(), arrays.columns);
+  if (executor.is_gpu() && nonzeros() > 0) {
+    // cuSPARSE does not allow duplicates, and only sorted rows show that there are none.
+    const bool sorted = found.unsorted_entries.value() == 0;
+    if (spmv == Spmv::cusparse && !sorted)
+      throw InputError("spmv: cusparse needs sorted rows with no duplicates");
+    if (spmv == Spmv::automatic)
+      spmv = choose_spmv(size(), nonzeros(), static_cast<Count>(found.longest_row.value()));
+    if (sorted) spmv_ = spmv;
   }
+  operator_ = make_operator(values_.data(), is_singular(found));
+}
+
+CsrMatrix::CsrMatrix(Executor& executor, const SparseMatrix& matrix, bool constant_null_space, Spmv spmv)
+    : CsrMatrix(executor, arrays_of(matrix, constant_null_space), spmv) {}
+
+bool CsrMatrix::set_values(ArrayRef<const double> values) {
+  Imported<double> given = import_values(executor_, pattern_, values);
+  const bool singular = is_singular(inspect(executor_, pattern_, given.data()));
+  const bool into_own_copy = values_.borrowed == nullptr;
+  const double* place = into_own_copy ? values_.data() : given.data();
+  const bool is_new = place != values_.data() || singular != operator_->has_constant_null_space();
+  if (is_new) operator_ = make_operator(place, singular);
+  if (into_own_copy) {
+    executor_.copy(values_.own.data(), given.data(), values_.own.bytes());
+  } else {
+    values_ = std::move(given);
+  }
+  return is_new;
+}
+
+bool CsrMatrix::is_singular(const CsrFindings& found) const {
+  if (null_space_ != NullSpace::automatic) return null_space_ == NullSpace::constant;
+  return found.unbalanced_rows.value() == 0 && found.columns.cancels();
+}
+
+std::unique_ptr<LinearOperator> CsrMatrix::make_operator(const double* values, bool singular) const {
+#if GRAPHSOLVE_CUDA
+  if (spmv_ == Spmv::cusparse)
+    return make_cusparse_operator(executor_, pattern_.with(values), size(), nonzeros(), singular);
 #endif
-  operator_ = std::make_unique<RowOperator<CsrRows>>(rows(), size(), constant_null_space);
+  return std::make_unique<RowOperator<CsrRows>>(pattern_.with(values), size(), singular);
 }
 
 }  // namespace graphsolve

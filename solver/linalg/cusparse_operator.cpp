@@ -1,8 +1,8 @@
 #include "solver/linalg/cusparse_operator.hpp"
 
 #include "solver/linalg/cusparse_spmv.hpp"
+#include "solver/linalg/custom_operator.hpp"
 #include "solver/linalg/row_operator.hpp"
-#include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
 namespace {
@@ -21,13 +21,7 @@ class CusparseOperator final : public RowOperator<CsrRows> {
   }
 
   void apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
-    std::visit(
-        [&]<class Z>(const NextDirection<Z>& direction) {
-          rec.run(size(), StoreDirection<Z>{direction, input_.view()});
-        },
-        p);
-    apply(rec, input_.view(), q);
-    rec.run(size(), DotProduct{input_.view(), q, curvature});
+    apply_dot_in_parts(rec, *this, p, input_.view(), q, curvature);
   }
 
  private:

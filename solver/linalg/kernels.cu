@@ -1,5 +1,5 @@
 #include "graphs/cuda/launch.cuh"
-#include "solver/linalg/csr_rows.hpp"
+#include "solver/linalg/csr_import_kernels.hpp"
 #include "solver/linalg/row_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/linalg/weights.hpp"
@@ -17,6 +17,11 @@ GS_DEVICE_KERNEL(MeasureDistance<BlockWeights>);
 GS_DEVICE_KERNEL(Invert);
 GS_DEVICE_KERNEL(StoreDirection<double>);
 GS_DEVICE_KERNEL(StoreDirection<float>);
+GS_DEVICE_KERNEL(CopyCells);
+GS_DEVICE_KERNEL(FreshResidual<StoredProduct>);
+GS_DEVICE_KERNEL(NarrowIndices);
+GS_DEVICE_KERNEL(CheckOffsets);
+GS_DEVICE_KERNEL(InspectRows);
 GS_DEVICE_ROW_KERNELS(CsrRows);
 
 }  // namespace graphsolve

@@ -100,6 +100,25 @@ struct ExtractDiagonal : RowKernel<Rows> {
   GS_HD void operator()(const Cell& cell) const { d[cell.index] = this->rows.diagonal(cell); }
 };
 
+/// Stands in for rows whose product is already known. |A||x| can then only be guessed.
+struct StoredProduct {
+  static constexpr int dimensions = 1;
+  static constexpr int batch = 1;
+  const double* products;
+  /// May be null.
+  const double* diagonal;
+
+  template <class X>
+  GS_HD double product(const Cell& cell, const X& /*x*/) const {
+    return products[cell.index];
+  }
+  template <class X>
+  GS_HD double magnitude(const Cell& cell, const X& x) const {
+    const double own = diagonal != nullptr ? diagonal[cell.index] * x(cell) : 0;
+    return std::fabs(own) + std::fabs(products[cell.index] - own);
+  }
+};
+
 /// For operators that need their input in one fixed array.
 template <class Z>
 struct StoreDirection {

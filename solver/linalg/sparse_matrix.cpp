@@ -7,23 +7,10 @@
 #include <numeric>
 #include <span>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
+#include "solver/linalg/balance.hpp"
 
 namespace graphsolve {
-namespace {
-
-struct Balance {
-  double sum = 0;
-  double absolute_sum = 0;
-
-  void add(double value) {
-    sum += value;
-    absolute_sum += std::fabs(value);
-  }
-  bool cancels() const { return std::fabs(sum) <= 1e-13 * absolute_sum; }
-};
-
-}  // namespace
 
 SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count,
                                         const std::vector<MatrixEntry>& entries) {

@@ -28,6 +28,22 @@ struct Combine {
   }
 };
 
+/// to = from + added, between any two layouts. A null `from` or `added` is zero.
+struct CopyCells {
+  static constexpr const char* name = "copy";
+  static constexpr int dimensions = 3;
+  StridedView<const double> from;
+  StridedView<double> to;
+  /// Dense.
+  const double* added = nullptr;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const double value = from.data != nullptr ? from[cell] : 0;
+    to[cell] = added != nullptr ? value + added[cell.index] : value;
+  }
+  bool operator==(const CopyCells&) const = default;
+};
+
 struct DotProduct {
   static constexpr const char* name = "dot product";
   static constexpr int batch = 4;

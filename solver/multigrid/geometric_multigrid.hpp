@@ -2,10 +2,10 @@
 
 #include <tuple>
 
+#include "graphsolve/options.hpp"
 #include "solver/grid/grid_problem.hpp"
 #include "solver/multigrid/coefficient_kernels.hpp"
 #include "solver/multigrid/hierarchy.hpp"
-#include "solver/multigrid/precision.hpp"
 
 namespace graphsolve {
 

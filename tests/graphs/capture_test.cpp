@@ -23,7 +23,7 @@ void expect_recovery_from(const std::function<void(void*)>& illegal_call, const 
       record(depth);
       const auto runner = executor->make_runner({mode});
       EXPECT_TRUE(refuses<MachineError>([&] { runner->load(rec.finish()); }, {name}));
-      EXPECT_TRUE(refuses([&] { runner->run(); }, {"no program"}));
+      EXPECT_TRUE(refuses([&] { runner->run(); }, {"nothing has been recorded"}));
 
       rec.loop_while(counter.data(), [&] { rec.run(CountDown{counter.data()}); });
       runner->load(rec.finish());

@@ -172,7 +172,7 @@ TEST_P(Programs, RunningOutOfMemoryIsAnErrorWithFigures) {
   EXPECT_TRUE(
       refuses<OutOfMemory>([&] { Buffer<char>(executor(), Count{1} << 50); }, {"1125899906842624", "free"}));
   EXPECT_EQ(upload<double>({7}).download().front(), 7);
-  EXPECT_TRUE(refuses([&] { executor().make_runner(run_options())->run(); }, {"no program"}));
+  EXPECT_TRUE(refuses([&] { executor().make_runner(run_options())->run(); }, {"nothing has been recorded"}));
 }
 
 TEST(Recorder, RefusesWhatCannotRun) {

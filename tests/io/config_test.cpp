@@ -11,7 +11,8 @@ ConfigFile with_grid(const std::string& rest) {
 
 TEST(Config, HasTheDocumentedDefaults) {
   const Config config = with_grid("").point(0);
-  EXPECT_EQ(config.solver, SolverOptions{});
+  EXPECT_EQ(config.solver.stopping, StoppingCriteria{});
+  EXPECT_EQ(config.solver.method, Method::automatic);
   EXPECT_EQ(config.execution, ExecutionOptions{});
   EXPECT_EQ(std::get<GridProblem>(config.problem).grid, (Grid{2, {4, 4}}));
 }
@@ -36,7 +37,7 @@ TEST(Config, MistakesGiveFileLineAndKey) {
       {"solver: {rtol: [1", "not valid YAML"},
       {"---\nsolver: {}", "c.yaml:3: unexpected text after the end"},
       {"solver: {restart: 20}", "c.yaml:3: solver.restart: this version does not support"},
-      {"execution: {memory: managed}", "does not support 'managed'"},
+      {"execution: {memory: managed}\nrefinement: {}", "refinement needs device memory"},
       {"execution: {device: 'gpu:x'}", "a GPU's number"},
       {"execution: {check_every: 0}", "from 1 to 1000"},
       {"output: {solution: u.png}", "does not support '.png'"},

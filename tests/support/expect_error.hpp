@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <string>
 
-#include "graphs/core/errors.hpp"
+#include "graphsolve/errors.hpp"
 
 namespace graphsolve::testing {
 

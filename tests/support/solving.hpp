@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/api/loaded_problem.hpp"
+#include "solver/linalg/csr_matrix.hpp"
 #include "tests/support/dense.hpp"
 #include "tests/support/executors.hpp"
 

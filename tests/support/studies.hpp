@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "solver/api/study.hpp"
+#include "solver/api/study_run.hpp"
 #include "solver/io/array_files.hpp"
 #include "tests/support/dense.hpp"
 #include "tests/support/executors.hpp"

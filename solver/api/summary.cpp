@@ -1,4 +1,4 @@
-#include "apps/solverapp/summary.hpp"
+#include "solver/api/summary.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,9 @@
 
 #include "graphs/cpu/cpu_executor.hpp"
 #include "graphs/cuda/gpu.hpp"
+#include "graphsolve/study.hpp"
 
-namespace graphsolve::app {
+namespace graphsolve {
 namespace {
 
 std::string line(std::string_view label, const std::string& text) {
@@ -122,4 +123,4 @@ std::string list_devices() {
   return text + line("cpu", fmt::format("{}, {}", cpu->name(), format_bytes(cpu->free_bytes())));
 }
 
-}  // namespace graphsolve::app
+}  // namespace graphsolve

@@ -4,7 +4,7 @@
 
 #include "solver/io/report.hpp"
 
-namespace graphsolve::app {
+namespace graphsolve {
 
 /// A few lines for a person to read.
 std::string summarise(const Report& report);
@@ -12,7 +12,4 @@ std::string summarise(const Report& report);
 /// Such as "3.7 MB".
 std::string format_bytes(std::size_t bytes);
 
-/// The GPUs, or why there are none, and the CPU.
-std::string list_devices();
-
-}  // namespace graphsolve::app
+}  // namespace graphsolve

@@ -1,20 +1,10 @@
 #pragma once
 
-#include <atomic>
-
+#include "graphsolve/study.hpp"
 #include "solver/config/config_file.hpp"
 #include "solver/io/report.hpp"
 
 namespace graphsolve {
-
-struct StudyOptions {
-  /// Solve again on the CPU, and report the difference.
-  bool verify = false;
-  /// Timed solves after one warm-up; 0 solves once.
-  int repeat = 0;
-  std::optional<Path> graph_file{};
-  const std::atomic<bool>* stop_request = nullptr;
-};
 
 struct CheckedStudy {
   /// For the largest sweep point.

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "graphs/core/executor.hpp"
+
+namespace graphsolve {
+
+struct ChosenDevice {
+  std::unique_ptr<Executor> executor;
+  /// Why `auto` ended on the CPU; otherwise empty.
+  std::string fallback_reason{};
+};
+
+/// Throws MachineError if a GPU is demanded and there is none.
+ChosenDevice choose_device(const Device& device);
+
+/// The state behind a public class, unless it has been moved from.
+template <class State>
+State& live_state(const std::unique_ptr<State>& state, const char* class_name) {
+  if (!state) throw InputError(std::string("this ") + class_name + " has been moved from");
+  return *state;
+}
+
+}  // namespace graphsolve

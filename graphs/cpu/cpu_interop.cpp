@@ -1,0 +1,74 @@
+#include "graphs/cpu/cpu_interop.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <system_error>
+#include <utility>
+
+namespace graphsolve {
+namespace {
+
+[[noreturn]] void fail(const char* action) {
+  throw MachineError(
+      fmt::format("could not {} shared memory: {}", action, std::generic_category().message(errno)));
+}
+
+class SharedFile final : public SharedMemory {
+ public:
+  /// Takes the descriptor over.
+  explicit SharedFile(int descriptor) : descriptor_(descriptor) {
+    if (descriptor < 0) fail("open");
+  }
+  ~SharedFile() override {
+    if (data_ != nullptr) munmap(data_, bytes_);
+    close(descriptor_);
+  }
+
+  void resize(std::size_t bytes) const {
+    if (ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) fail("size");
+  }
+  void map(std::size_t bytes, int protection) {
+    void* data = mmap(nullptr, bytes, protection, MAP_SHARED, descriptor_, 0);
+    if (data == MAP_FAILED) fail("map");
+    data_ = data;
+    bytes_ = bytes;
+  }
+
+  void* data() const override { return data_; }
+  int export_descriptor() const override {
+    const int copy = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) fail("export");
+    return copy;
+  }
+
+ private:
+  int descriptor_;
+  void* data_ = nullptr;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<SharedMemory> CpuInterop::make_shared_memory(std::size_t bytes) {
+  auto file = std::make_unique<SharedFile>(memfd_create("graphsolve", MFD_CLOEXEC));
+  file->resize(bytes);
+  file->map(bytes, PROT_READ | PROT_WRITE);
+  return file;
+}
+
+std::unique_ptr<SharedMemory> CpuInterop::map_shared_memory(int descriptor, std::size_t bytes) {
+  struct stat status{};
+  if (fstat(descriptor, &status) != 0 || std::cmp_not_equal(status.st_size, bytes)) {
+    throw InputError(fmt::format("descriptor {} is not an array of {} bytes that was exported from a CPU",
+                                 descriptor, bytes));
+  }
+  auto file = std::make_unique<SharedFile>(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
+  file->map(bytes, PROT_READ);
+  return file;
+}
+
+}  // namespace graphsolve

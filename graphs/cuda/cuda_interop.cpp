@@ -1,0 +1,102 @@
+#include "graphs/cuda/cuda_interop.hpp"
+
+#include <fmt/format.h>
+
+#include "graphs/cuda/shared_device_memory.hpp"
+#include "graphs/cuda/step_launcher.hpp"
+
+namespace graphsolve {
+namespace {
+
+/// Lets this thread allocate and instantiate while the caller's capture is open.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { GS_CUDA(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() {
+    if (cudaThreadExchangeStreamCaptureMode(&mode_) != cudaSuccess) clear_cuda_error();
+  }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+}  // namespace
+
+CudaInterop::CudaInterop(CudaExecutor& executor)
+    : executor_(executor), callers_work_(make_event()), enqueued_work_(make_event()) {}
+
+Residence CudaInterop::residence_of(const void* pointer) const {
+  const DeviceScope scope(executor_.ordinal());
+  cudaPointerAttributes attributes{};
+  GS_CUDA(cudaPointerGetAttributes(&attributes, pointer));
+  if (attributes.type == cudaMemoryTypeManaged) return Residence::managed;
+  if (attributes.type != cudaMemoryTypeDevice) {
+    return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == pointer ? Residence::pinned
+                                                                                        : Residence::pageable;
+  }
+  if (attributes.device != executor_.ordinal()) {
+    throw InputError(fmt::format("an array is on gpu:{}, but the solver runs on gpu:{}", attributes.device,
+                                 executor_.ordinal()));
+  }
+  return Residence::device;
+}
+
+void CudaInterop::prefetch(const void* memory, std::size_t bytes, Residence to, StreamHandle stream) {
+  const DeviceScope scope(executor_.ordinal());
+  int migrates = 0;
+  GS_CUDA(cudaDeviceGetAttribute(&migrates, cudaDevAttrConcurrentManagedAccess, executor_.ordinal()));
+  if (migrates == 0) return;  // There, every launch moves all managed memory.
+  cudaMemLocation place{};
+  place.type = to == Residence::device ? cudaMemLocationTypeDevice : cudaMemLocationTypeHost;
+  place.id = executor_.ordinal();
+  if (to == Residence::device) GS_CUDA(cudaMemAdvise(memory, bytes, cudaMemAdviseSetPreferredLocation, place));
+  GS_CUDA(cudaMemPrefetchAsync(memory, bytes, place, 0, stream));
+}
+
+void CudaInterop::come_after(StreamHandle stream) {
+  if (is_capturing(stream))
+    throw InputError("this call waits for the GPU, which a capture forbids; inside one, use enqueue");
+  const DeviceScope scope(executor_.ordinal());
+  GS_CUDA(cudaEventRecord(callers_work_.get(), stream));
+  for (const Event* event : {&callers_work_, &enqueued_work_})
+    GS_CUDA(cudaStreamWaitEvent(executor_.stream(), event->get()));
+}
+
+void CudaInterop::wait_for_enqueued() { GS_CUDA(cudaEventSynchronize(enqueued_work_.get())); }
+
+bool CudaInterop::is_capturing(StreamHandle stream) const {
+  const DeviceScope scope(executor_.ordinal());
+  cudaStreamCaptureStatus status{};
+  GS_CUDA(cudaStreamIsCapturing(stream, &status));
+  return status != cudaStreamCaptureStatusNone;
+}
+
+void CudaInterop::add_to_capture(StreamHandle stream, GraphCounts& counts,
+                                 const std::function<Program()>& record) {
+  const DeviceScope scope(executor_.ordinal());
+  const RelaxedCapture relaxed;
+  StepLauncher::add_to_capture(executor_, stream, counts, record());
+}
+
+void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& launch) {
+  if (is_capturing(stream)) throw InputError("a graph cannot be launched into a capture");
+  GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
+  launch();
+  GS_CUDA(cudaEventRecord(enqueued_work_.get(), stream));
+}
+
+std::unique_ptr<SharedMemory> CudaInterop::make_shared_memory(std::size_t bytes) {
+  auto memory = try_make_shared_device_memory(executor_.ordinal(), bytes);
+  if (!memory) throw OutOfMemory(bytes, executor_.free_bytes());
+  return memory;
+}
+
+std::unique_ptr<SharedMemory> CudaInterop::map_shared_memory(int descriptor, std::size_t bytes) {
+  auto memory = try_map_shared_device_memory(executor_.ordinal(), descriptor, bytes);
+  if (!memory) throw OutOfMemory(bytes, executor_.free_bytes());
+  return memory;
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "graphs/core/interop.hpp"
+#include "graphs/cuda/handles.hpp"
+
+namespace graphsolve {
+
+class CudaExecutor;
+
+class CudaInterop final : public Interop {
+ public:
+  explicit CudaInterop(CudaExecutor& executor);
+
+  Residence residence_of(const void* pointer) const override;
+  void prefetch(const void* memory, std::size_t bytes, Residence to, StreamHandle stream) override;
+  void come_after(StreamHandle stream) override;
+  void wait_for_enqueued() override;
+  bool is_capturing(StreamHandle stream) const override;
+  void add_to_capture(StreamHandle stream, GraphCounts& counts,
+                      const std::function<Program()>& record) override;
+  std::unique_ptr<SharedMemory> make_shared_memory(std::size_t bytes) override;
+  std::unique_ptr<SharedMemory> map_shared_memory(int descriptor, std::size_t bytes) override;
+
+  /// Calls `launch`, which puts work on the caller's stream, in order with work enqueued on other streams.
+  void enqueue(StreamHandle stream, const std::function<void()>& launch);
+
+ private:
+  CudaExecutor& executor_;
+  /// Marks the caller's work; and the end of the last enqueued program.
+  Event callers_work_, enqueued_work_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,74 @@
+#include "graphs/cuda/shared_device_memory.hpp"
+
+#include <fmt/format.h>
+
+#include "graphs/cuda/virtual_memory.hpp"
+
+namespace graphsolve {
+namespace {
+
+class SharedDeviceMemory final : public SharedMemory {
+ public:
+  SharedDeviceMemory(int ordinal, std::size_t bytes)
+      : memory_(ordinal, bytes, /*shareable=*/true), owned_(memory_) {}
+  ~SharedDeviceMemory() override {
+    if (!is_mapped_) return;
+    // As cudaFree does, since any of the caller's streams may still use it.
+    int previous = 0;
+    const bool waited = cudaGetDevice(&previous) == cudaSuccess &&
+                        cudaSetDevice(memory_.ordinal()) == cudaSuccess &&
+                        cudaDeviceSynchronize() == cudaSuccess;
+    if (cudaSetDevice(previous) != cudaSuccess || !waited) clear_cuda_error();
+    memory_.unmap(0, memory_.bytes());
+  }
+
+  bool try_create() { return memory_.try_create(owned_.allocation, memory_.bytes()) && try_map(true); }
+
+  bool try_import(int descriptor) {
+    const DriverCall<PFN_cuMemImportFromShareableHandle_v10020> open("cuMemImportFromShareableHandle");
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the descriptor as a pointer.
+    void* handle = reinterpret_cast<void*>(static_cast<std::intptr_t>(descriptor));
+    return open.succeeded(open(&owned_.allocation, handle, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)) &&
+           try_map(false);
+  }
+
+  void* data() const override { return memory_.data(); }
+  int export_descriptor() const override {
+    const DeviceScope scope(memory_.ordinal());
+    const DriverCall<PFN_cuMemExportToShareableHandle_v10020> share("cuMemExportToShareableHandle");
+    int descriptor = -1;
+    share.check(share(&descriptor, owned_.allocation, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0));
+    return descriptor;
+  }
+
+ private:
+  bool try_map(bool writable) {
+    return is_mapped_ = memory_.try_map(owned_.allocation, 0, memory_.bytes(), writable);
+  }
+
+  VirtualMemory memory_;
+  VirtualMemory::Owned owned_;
+  bool is_mapped_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<SharedMemory> try_make_shared_device_memory(int ordinal, std::size_t bytes) {
+  const DeviceScope scope(ordinal);
+  auto memory = std::make_unique<SharedDeviceMemory>(ordinal, bytes);
+  return memory->try_create() ? std::move(memory) : nullptr;
+}
+
+std::unique_ptr<SharedMemory> try_map_shared_device_memory(int ordinal, int descriptor, std::size_t bytes) {
+  const DeviceScope scope(ordinal);
+  auto memory = std::make_unique<SharedDeviceMemory>(ordinal, bytes);
+  try {
+    return memory->try_import(descriptor) ? std::move(memory) : nullptr;
+  } catch (const MachineError& error) {
+    throw InputError(
+        fmt::format("descriptor {} is not an array of {} bytes that was exported from this GPU: {}", descriptor,
+                    bytes, error.what()));
+  }
+}
+
+}  // namespace graphsolve

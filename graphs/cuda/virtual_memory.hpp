@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cudaTypedefs.h>
+
+#include "graphs/cuda/handles.hpp"
+
+namespace graphsolve {
+
+/// Throws MachineError if the driver lacks it.
+void* find_driver_function(const char* name);
+
+/// Looked up at run time, so that programs start on a machine with no driver.
+template <class Pointer>
+class DriverCall {
+ public:
+  explicit DriverCall(const char* name)
+      : name_(name), function_(reinterpret_cast<Pointer>(find_driver_function(name))) {}
+
+  template <class... Arguments>
+  CUresult operator()(Arguments... arguments) const noexcept {
+    return function_(arguments...);
+  }
+  /// False when memory has run out. Other failures throw.
+  bool succeeded(CUresult result) const {
+    if (result != CUDA_ERROR_OUT_OF_MEMORY) check(result);
+    return result == CUDA_SUCCESS;
+  }
+  // The runtime numbers its errors as the driver does.
+  void check(CUresult result) const { check_cuda(static_cast<cudaError_t>(result), name_); }
+
+ private:
+  const char* name_;
+  Pointer function_;
+};
+
+/// Reserved addresses on one GPU, and the driver's calls to put memory behind them.
+class VirtualMemory {
+ public:
+  using Allocation = CUmemGenericAllocationHandle;
+
+  /// Releases its allocation. A mapping keeps the memory alive beyond that.
+  class Owned {
+   public:
+    explicit Owned(const VirtualMemory& memory) : memory_(memory) {}
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() {
+      if (allocation != 0) memory_.release_(allocation);
+    }
+
+    Allocation allocation = 0;
+
+   private:
+    const VirtualMemory& memory_;
+  };
+
+  /// That GPU must be current, here and in `try_create` and `try_map`.
+  VirtualMemory(int ordinal, std::size_t bytes, bool shareable);
+  VirtualMemory(const VirtualMemory&) = delete;
+  VirtualMemory& operator=(const VirtualMemory&) = delete;
+  ~VirtualMemory() { free_(start_, bytes_); }
+
+  int ordinal() const { return properties_.location.id; }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's pointers are integers.
+  void* data() const { return reinterpret_cast<void*>(start_); }
+  std::size_t granule() const { return granule_; }
+  /// In whole granules.
+  std::size_t bytes() const { return bytes_; }
+
+  /// Both are false when memory has run out.
+  bool try_create(Allocation& allocation, std::size_t bytes) const;
+  bool try_map(Allocation allocation, std::size_t offset, std::size_t bytes, bool writable) const;
+  void unmap(std::size_t offset, std::size_t bytes) const noexcept { unmap_(start_ + offset, bytes); }
+
+ private:
+  DriverCall<PFN_cuMemAddressFree_v10020> free_{"cuMemAddressFree"};
+  DriverCall<PFN_cuMemCreate_v10020> create_{"cuMemCreate"};
+  DriverCall<PFN_cuMemRelease_v10020> release_{"cuMemRelease"};
+  DriverCall<PFN_cuMemMap_v10020> map_{"cuMemMap"};
+  DriverCall<PFN_cuMemUnmap_v10020> unmap_{"cuMemUnmap"};
+  DriverCall<PFN_cuMemSetAccess_v10020> set_access_{"cuMemSetAccess"};
+
+  CUmemAllocationProp properties_{};
+  std::size_t granule_ = 0;
+  std::size_t bytes_ = 0;
+  CUdeviceptr start_ = 0;
+};
+
+}  // namespace graphsolve

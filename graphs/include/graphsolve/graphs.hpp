@@ -1,0 +1,5 @@
+#pragma once
+
+// What GraphSolve::graphs offers without the solvers.
+#include "graphsolve/array.hpp"
+#include "graphsolve/replay.hpp"

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "graphsolve/device.hpp"
+
+namespace graphsolve {
+
+/// Your own kernel launches as a CUDA graph: captured once, replayed, and patched when they change.
+class GRAPHSOLVE_API Replay {
+ public:
+  explicit Replay(const Device& device = Device::best());
+  Replay(Replay&& other) noexcept;
+  Replay& operator=(Replay&& other) noexcept;
+  ~Replay();
+
+  /// Captures what `work` puts on the stream it is given; nothing runs. Recording again patches the graph, or
+  /// instantiates it again if the nodes differ. On the CPU `work` is kept instead, and each launch calls it.
+  /// If this throws, nothing is recorded.
+  void record(std::function<void(StreamHandle)> work);
+
+  /// Returns at once on a GPU.
+  void launch(StreamHandle stream = nullptr);
+  /// Until every launch is done.
+  void wait();
+
+  GraphCounts graph_counts() const;
+
+ private:
+  struct State;
+  State& state() const;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace graphsolve

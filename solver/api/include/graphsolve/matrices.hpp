@@ -1,0 +1,138 @@
+#pragma once
+
+#include <array>
+#include <type_traits>
+#include <vector>
+
+#include "graphsolve/array.hpp"
+#include "graphsolve/options.hpp"
+
+// How a caller describes arrays and matrices. Nothing here owns memory. Pointers may be to host, device or
+// managed memory.
+namespace graphsolve {
+
+inline constexpr std::int64_t unknown_size = -1;
+
+/// Distances in values between neighbours along x, y and z. All zero means dense, with x varying fastest.
+using Strides = std::array<std::int64_t, 3>;
+
+/// `T` is double or const double.
+template <class T>
+struct ArrayRef {
+  /// The first cell, past any ghost cells.
+  T* data = nullptr;
+  Strides strides{};
+  /// Checked if it is known.
+  std::int64_t size = unknown_size;
+
+  ArrayRef() = default;
+  ArrayRef(T* first, Strides distances = {}) : data(first), strides(distances) {}
+  /// From a std::vector, an Array, or anything else with `data` and `size`.
+  template <class Container,
+            class = std::enable_if_t<std::is_convertible_v<decltype(std::declval<Container&>().data()), T*>>>
+  ArrayRef(Container&& values)
+      : data(values.data()),
+        size(static_cast<std::int64_t>(values.size())) {}  // NOLINT(bugprone-forwarding-reference-overload)
+  template <class U, class = std::enable_if_t<std::is_convertible_v<U*, T*>>>
+  ArrayRef(const ArrayRef<U>& other) : data(other.data), strides(other.strides), size(other.size) {}
+};
+
+/// The inside of an array that has `ghosts` more cells at both ends of every axis.
+template <class T>
+ArrayRef<T> inside_ghosts(T* start, const std::vector<std::int64_t>& cells, std::int64_t ghosts = 1) {
+  Strides strides{};
+  std::int64_t stride = 1;
+  for (std::size_t axis = 0; axis < cells.size() && axis < strides.size(); ++axis) {
+    strides[axis] = stride;
+    start += ghosts * stride;
+    stride *= cells[axis] + 2 * ghosts;
+  }
+  return {start, strides};
+}
+
+/// One number, or one for each cell.
+struct Coefficient {
+  double constant = 0;
+  /// Replaces the constant if set.
+  ArrayRef<const double> values{};
+  bool is_array = false;
+
+  Coefficient(double value = 0) : constant(value) {}
+  template <class Values,
+            class = std::enable_if_t<std::is_convertible_v<const Values&, ArrayRef<const double>>>>
+  Coefficient(const Values& array) : values(array), is_array(true) {}
+};
+
+/// a·u + b·diffusion·du/dn = value, with n pointing outward. An array of values is shaped like the grid with
+/// one cell across the wall.
+struct Boundary {
+  double a = 1;
+  double b = 0;
+  Coefficient value{};
+  bool is_periodic = false;
+
+  static Boundary dirichlet(Coefficient value = 0) { return {1, 0, value}; }
+  static Boundary neumann(Coefficient value = 0) { return {0, 1, value}; }
+  static Boundary robin(double a, double b, Coefficient value = 0) { return {a, b, value}; }
+  /// For both ends of an axis.
+  static Boundary periodic() { return {1, 0, 0, true}; }
+};
+
+/// reaction·u − div(diffusion·grad u) on a box of equal cells. The solver adds the boundary values to b.
+struct GridMatrix {
+  /// One, two or three counts, x first.
+  std::vector<std::int64_t> cells{};
+  std::array<double, 3> lower{0, 0, 0};
+  std::array<double, 3> upper{1, 1, 1};
+  /// One for all axes, or one for each.
+  std::vector<Coefficient> diffusion{Coefficient(1)};
+  Coefficient reaction{};
+  /// x_min, x_max, y_min, y_max, z_min, z_max
+  std::array<Boundary, 6> boundary{};
+};
+
+/// Integers of 32 or 64 bits.
+struct IndexArray {
+  const void* data = nullptr;
+  int bytes_each = 4;
+  std::int64_t size = unknown_size;
+
+  IndexArray() = default;
+  template <class Integer>
+  IndexArray(const Integer* first) : data(first), bytes_each(sizeof(Integer)) {
+    static_assert(std::is_integral_v<Integer> && (sizeof(Integer) == 4 || sizeof(Integer) == 8));
+  }
+  template <class Integer>
+  IndexArray(const std::vector<Integer>& indices) : IndexArray(indices.data()) {
+    size = static_cast<std::int64_t>(indices.size());
+  }
+};
+
+/// `automatic` means `constant` if rows and columns sum to zero, to rounding.
+enum class NullSpace { automatic, constant, none };
+
+/// A square matrix in compressed sparse rows. Columns may be unsorted, and duplicates are summed.
+/// On a GPU, values in device memory are used in place, and so are zero-based 32-bit indices: they must outlive
+/// the solver. Everything else is copied.
+struct CsrArrays {
+  std::int64_t rows = 0;
+  /// One more than the rows.
+  IndexArray offsets{};
+  IndexArray columns{};
+  ArrayRef<const double> values{};
+  /// 0, or 1 as in Fortran.
+  int index_base = 0;
+  NullSpace null_space = NullSpace::automatic;
+};
+
+/// A symmetric definite matrix that only the caller can apply.
+struct CustomOperator {
+  std::int64_t rows = 0;
+  /// y = Ax
+  VectorFunction apply{};
+  /// Optional, and copied. Jacobi needs it.
+  ArrayRef<const double> diagonal{};
+  bool has_constant_null_space = false;
+};
+
+}  // namespace graphsolve

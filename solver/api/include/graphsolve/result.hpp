@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "graphsolve/export.h"
+
+namespace graphsolve {
+
+/// Why a solve stopped.
+enum class Status : std::int32_t {
+  converged,
+  rounding_limit,
+  max_iterations,
+  stagnated,
+  breakdown,
+  indefinite,
+  diverged,
+  not_finite,
+  interrupted,
+  /// Never of one solve: refinement ended before its tolerance was met.
+  refinement_limit,
+  /// The caller's graph was captured before the solver last changed. Nothing was solved.
+  stale_graph,
+  /// No solve has run yet.
+  not_run,
+};
+
+GRAPHSOLVE_API std::string_view name_of(Status status);
+
+/// Whether x is as good as asked for, or as FP64 allows.
+constexpr bool is_success(Status status) {
+  return status == Status::converged || status == Status::rounding_limit;
+}
+
+/// Plain data, which a kernel can read too.
+struct SolveResult {
+  Status status = Status::not_run;
+  std::int64_t iterations = 0;
+  /// ‖b − Ax‖ / ‖b‖, computed afresh from the returned x; 0 when both are 0.
+  double relative_residual = 0;
+  /// ε·‖|A||x|‖ / ‖b‖
+  double rounding_floor = 0;
+  /// With a constant null space: the norm of the constant taken out of b, over that of the whole b.
+  double projected_out = 0;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graphsolve/errors.hpp"
+#include "graphsolve/result.hpp"
+
+namespace graphsolve {
+
+struct StudyOptions {
+  /// Solve again on the CPU, and report the difference.
+  bool verify = false;
+  /// Timed solves after one warm-up; 0 solves once.
+  int repeat = 0;
+  /// Takes the recorded solve as Graphviz DOT.
+  std::optional<std::string> graph_file{};
+  /// Setting it ends the run and keeps its result. A signal handler may do so.
+  const std::atomic<bool>* stop_request = nullptr;
+};
+
+struct StudyCheck {
+  /// With all defaults, and the memory estimate as a comment.
+  std::string yaml;
+  std::vector<std::string> warnings;
+};
+
+struct StudyResult {
+  /// The first failure.
+  Status status = Status::not_run;
+  /// Whether every expectation held; with no `expect` block, whether the status is a success.
+  bool as_expected = false;
+  /// The JSON report, and a few lines for a person.
+  std::string report, summary;
+  /// `output.report` is "-": the caller is to print the report.
+  bool prints_report = false;
+  /// Why `device: auto` ended on the CPU.
+  std::string device_note;
+  std::vector<std::string> warnings, missed_expectations;
+};
+
+/// A whole configuration, as solverapp runs it; docs/configuration.md describes the keys.
+class GRAPHSOLVE_API Study {
+ public:
+  /// Empty, to be filled by `set`.
+  Study();
+  static Study load(const std::string& path);
+  static Study parse(const std::string& yaml);
+  Study(Study&& other) noexcept;
+  Study& operator=(Study&& other) noexcept;
+  ~Study();
+
+  /// Applies "dotted.key=YAML value".
+  void set(const std::string& assignment);
+  /// Sets a key to a text that is not parsed, such as a path. `source` names it in errors.
+  void set_text(const std::string& key, const std::string& text, const std::string& source);
+
+  /// Validates everything. Solves and writes nothing.
+  StudyCheck check(const StudyOptions& options = {});
+  /// Solves, and writes the outputs.
+  StudyResult run(const StudyOptions& options = {});
+
+ private:
+  struct State;
+  State& state() const;
+
+  std::unique_ptr<State> state_;
+};
+
+/// Such as "0.1.0".
+GRAPHSOLVE_API const char* version();
+
+/// A line for each GPU, or why there is none, and one for the CPU.
+GRAPHSOLVE_API std::string list_devices();
+
+}  // namespace graphsolve
