@@ -23,7 +23,10 @@ program poisson
   end do
   u = 0
   call check(solver%create(graphsolve_unit_grid([n, n]), "solver: {rtol: 1e-10}"))
-  call check(solver%solve(5*pi**2*exact, u(1:n, 1:n), outcome))
+  associate (inside => u(1:n, 1:n))
+    call check(solver%solve(5*pi**2*exact, inside, outcome))
+  end associate
+  if (solver%solve(reshape(exact, [2*n, n/2]), u(1:n, 1:n)) /= graphsolve_input_error) error stop "a wrong shape was accepted"
   print "(a, ' in ', i0, ' iterations; max error ', es8.2)", graphsolve_status_name(outcome%status), &
     outcome%iterations, maxval(abs(u(1:n, 1:n) - exact))
   if (maxval(abs(u(1:n, 1:n) - exact)) > 1e-3) error stop "wrong u"

@@ -12,7 +12,7 @@ struct Array::State {
   std::int64_t size;
   Buffer<double> own;
   std::unique_ptr<SharedMemory> shared;
-  bool is_read_only = false;
+  bool is_imported = false;
 
   State(const Device& device, std::int64_t count) : executor(choose_device(device).executor), size(count) {
     if (size < 1 || size > std::numeric_limits<Count>::max() / Count{sizeof(double)}) {
@@ -49,12 +49,12 @@ Array::~Array() = default;
 Array Array::from_descriptor(const Device& device, int descriptor, std::int64_t size) {
   auto state = std::make_unique<State>(device, size);
   state->shared = state->executor->interop().map_shared_memory(descriptor, state->bytes());
-  state->is_read_only = true;
+  state->is_imported = true;
   return Array(std::move(state));
 }
 
 int Array::export_descriptor() const {
-  if (!state().shared || state().is_read_only)
+  if (!state().shared || state().is_imported)
     throw InputError("only an array made with Memory::shareable can be exported");
   return state().shared->export_descriptor();
 }
@@ -64,7 +64,6 @@ const double* Array::data() const { return state().data(); }
 std::int64_t Array::size() const { return state().size; }
 
 void Array::upload(const std::vector<double>& values, StreamHandle stream) {
-  if (state().is_read_only) throw InputError("an array from another process is read-only");
   if (std::ssize(values) != size())
     throw InputError(fmt::format("{} values cannot fill an array of {}", values.size(), size()));
   state().executor->interop().come_after(stream);

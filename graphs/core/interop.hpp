@@ -45,7 +45,6 @@ class Interop {
                               const std::function<Program()>& /*record*/) {}
 
   virtual std::unique_ptr<SharedMemory> make_shared_memory(std::size_t bytes) = 0;
-  /// Read-only.
   virtual std::unique_ptr<SharedMemory> map_shared_memory(int descriptor, std::size_t bytes) = 0;
 };
 

@@ -137,6 +137,8 @@ struct DeviceLaunch {
   void* reduction_scratch = nullptr;
   /// Start while the kernel before is still finishing (programmatic dependent launch).
   bool overlap = false;
+  /// The graph will be patched for other extents, so its edges must not depend on this one.
+  bool extent_may_change = false;
 };
 
 /// How to run one kernel type on either kind of executor.

@@ -57,6 +57,9 @@ class Recorder {
   /// repeating it must be harmless.
   void call(std::string name, std::function<void(void* stream)> enqueue);
 
+  /// Later recordings will differ in their extents, and should still patch the same graph.
+  void expect_other_extents() { extents_may_change_ = true; }
+
   Program finish() { return std::exchange(steps_, {}); }
 
  private:
@@ -66,6 +69,7 @@ class Recorder {
 
   Program steps_;
   const Flag* guard_ = nullptr;
+  bool extents_may_change_ = false;
 };
 
 }  // namespace graphsolve

@@ -31,8 +31,8 @@ class SharedFile final : public SharedMemory {
   void resize(std::size_t bytes) const {
     if (ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) fail("size");
   }
-  void map(std::size_t bytes, int protection) {
-    void* data = mmap(nullptr, bytes, protection, MAP_SHARED, descriptor_, 0);
+  void map(std::size_t bytes) {
+    void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
     if (data == MAP_FAILED) fail("map");
     data_ = data;
     bytes_ = bytes;
@@ -56,7 +56,7 @@ class SharedFile final : public SharedMemory {
 std::unique_ptr<SharedMemory> CpuInterop::make_shared_memory(std::size_t bytes) {
   auto file = std::make_unique<SharedFile>(memfd_create("graphsolve", MFD_CLOEXEC));
   file->resize(bytes);
-  file->map(bytes, PROT_READ | PROT_WRITE);
+  file->map(bytes);
   return file;
 }
 
@@ -67,7 +67,7 @@ std::unique_ptr<SharedMemory> CpuInterop::map_shared_memory(int descriptor, std:
                                  descriptor, bytes));
   }
   auto file = std::make_unique<SharedFile>(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
-  file->map(bytes, PROT_READ);
+  file->map(bytes);
   return file;
 }
 

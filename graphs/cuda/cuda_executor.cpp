@@ -59,6 +59,7 @@ std::unique_ptr<Runner> CudaExecutor::make_runner(const RunOptions& options) {
 void CudaExecutor::run_once(const Program& program) { launch_program(*this, program); }
 
 void CudaExecutor::synchronize() {
+  const RelaxedCapture relaxed;
   if (watches_stop_request()) {
     // Polling instead of blocking lets a request reach a loop that is running on the device.
     while (cudaStreamQuery(stream()) == cudaErrorNotReady) forward_stop_request();
@@ -120,6 +121,7 @@ void* CudaExecutor::try_allocate(std::size_t bytes, MemoryKind kind) {
 }
 
 void CudaExecutor::deallocate(void* memory, MemoryKind kind) noexcept {
+  const RelaxedCapture relaxed;
   // Set-up work that uses this memory may still be in flight.
   const cudaError_t waited = cudaStreamSynchronize(stream());
   const cudaError_t freed = kind == MemoryKind::pinned ? cudaFreeHost(memory) : cudaFree(memory);

@@ -6,23 +6,6 @@
 #include "graphs/cuda/step_launcher.hpp"
 
 namespace graphsolve {
-namespace {
-
-/// Lets this thread allocate and instantiate while the caller's capture is open.
-class RelaxedCapture {
- public:
-  RelaxedCapture() { GS_CUDA(cudaThreadExchangeStreamCaptureMode(&mode_)); }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-  ~RelaxedCapture() {
-    if (cudaThreadExchangeStreamCaptureMode(&mode_) != cudaSuccess) clear_cuda_error();
-  }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
-
-}  // namespace
 
 CudaInterop::CudaInterop(CudaExecutor& executor)
     : executor_(executor), callers_work_(make_event()), enqueued_work_(make_event()) {}
@@ -64,7 +47,10 @@ void CudaInterop::come_after(StreamHandle stream) {
     GS_CUDA(cudaStreamWaitEvent(executor_.stream(), event->get()));
 }
 
-void CudaInterop::wait_for_enqueued() { GS_CUDA(cudaEventSynchronize(enqueued_work_.get())); }
+void CudaInterop::wait_for_enqueued() {
+  const RelaxedCapture relaxed;
+  GS_CUDA(cudaEventSynchronize(enqueued_work_.get()));
+}
 
 bool CudaInterop::is_capturing(StreamHandle stream) const {
   const DeviceScope scope(executor_.ordinal());
@@ -76,7 +62,6 @@ bool CudaInterop::is_capturing(StreamHandle stream) const {
 void CudaInterop::add_to_capture(StreamHandle stream, GraphCounts& counts,
                                  const std::function<Program()>& record) {
   const DeviceScope scope(executor_.ordinal());
-  const RelaxedCapture relaxed;
   StepLauncher::add_to_capture(executor_, stream, counts, record());
 }
 

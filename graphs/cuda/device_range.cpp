@@ -16,11 +16,11 @@ class DeviceRange final : public AddressRange {
   bool try_map(std::size_t offset, std::size_t bytes) override {
     const DeviceScope scope(memory_.ordinal());
     VirtualMemory::Owned piece(memory_);
-    return memory_.try_create(piece.allocation, bytes) &&
-           memory_.try_map(piece.allocation, offset, bytes, true);
+    return memory_.try_create(piece.allocation, bytes) && memory_.try_map(piece.allocation, offset, bytes);
   }
 
   void unmap(std::size_t offset, std::size_t bytes) noexcept override {
+    const RelaxedCapture relaxed;
     if (cudaStreamSynchronize(stream_) != cudaSuccess) clear_cuda_error();
     memory_.unmap(offset, bytes);
   }

@@ -17,10 +17,28 @@ void check_cuda(cudaError_t status, const char* call);
 /// Drops an error that has been dealt with, so that the host program's next check does not see it.
 void clear_cuda_error() noexcept;
 
+/// While it lives, this thread may allocate and wait even if the caller has a capture open, here or on another
+/// thread. Our work is on streams of our own, so it does not belong in that capture.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() noexcept { exchange(); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { exchange(); }
+
+ private:
+  void exchange() noexcept {
+    if (cudaThreadExchangeStreamCaptureMode(&mode_) != cudaSuccess) clear_cuda_error();
+  }
+
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 template <auto Destroy>
 struct HandleDeleter {
   template <class T>
   void operator()(T* handle) const noexcept {
+    const RelaxedCapture relaxed;
     // A destructor has nobody to tell; a sticky error comes back from the next checked call.
     static_cast<void>(Destroy(handle));
   }
@@ -39,7 +57,7 @@ Stream make_stream();
 /// For ordering only.
 Event make_event();
 
-/// Makes a GPU current, and puts the caller's back afterwards.
+/// Makes a GPU current, and puts the caller's back afterwards. It relaxes captures too.
 class DeviceScope {
  public:
   explicit DeviceScope(int ordinal);
@@ -48,6 +66,7 @@ class DeviceScope {
   ~DeviceScope();
 
  private:
+  RelaxedCapture relaxed_;
   int ordinal_;
   int previous_ = 0;
 };

@@ -182,7 +182,8 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
     // Measured: large reductions lose more by starting early than they gain.
     constexpr Count largest_overlapped_reduction = 1 << 18;
     DeviceLaunch placed = launch;
-    if (Reduction<K> && extent.cells() > largest_overlapped_reduction) placed.overlap = false;
+    if (Reduction<K> && !launch.extent_may_change && extent.cells() > largest_overlapped_reduction)
+      placed.overlap = false;
     detail::launch_entry(detail::cell_entry<K>, K::name, tiling.blocks, threads, placed, kernel, tiling,
                          launch.guard, static_cast<ReductionScratch*>(launch.reduction_scratch));
   }

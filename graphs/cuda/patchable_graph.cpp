@@ -1,15 +1,31 @@
 #include "graphs/cuda/patchable_graph.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace graphsolve {
 
-void PatchableGraph::assign(const Graph& graph, cudaStream_t stream, GraphCounts& counts) {
-  if (executable_ && try_update(graph.get())) {
+void CapturedGraph::add_to_outline(cudaGraph_t part) {
+  GS_CUDA(cudaGraphGetNodes(part, nullptr, &outline.emplace_back()));
+  std::size_t count = 0;
+  GS_CUDA(cudaGraphGetEdges(part, nullptr, nullptr, nullptr, &count));
+  std::vector<cudaGraphNode_t> from(count);
+  std::vector<cudaGraphNode_t> to(count);
+  std::vector<cudaGraphEdgeData> edges(count);
+  if (count > 0) GS_CUDA(cudaGraphGetEdges(part, from.data(), to.data(), edges.data(), &count));
+  outline.push_back(std::ranges::count(edges, cudaGraphDependencyTypeProgrammatic, &cudaGraphEdgeData::type));
+}
+
+void PatchableGraph::assign(const CapturedGraph& captured, cudaStream_t stream, GraphCounts& counts) {
+  // An update that is sure to be refused is not tried: compute-sanitizer would report it as an error.
+  const bool may_match = std::exchange(outline_, captured.outline) == captured.outline;
+  if (executable_ && may_match && try_update(captured.graph.get())) {
     ++counts.updates;
     return;
   }
   executable_.reset();
   cudaGraphExec_t executable = nullptr;
-  GS_CUDA(cudaGraphInstantiate(&executable, graph.get()));
+  GS_CUDA(cudaGraphInstantiate(&executable, captured.graph.get()));
   executable_.reset(executable);
   ++counts.instantiations;
   GS_CUDA(cudaGraphUpload(executable, stream));

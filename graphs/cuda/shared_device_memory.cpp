@@ -10,26 +10,26 @@ namespace {
 class SharedDeviceMemory final : public SharedMemory {
  public:
   SharedDeviceMemory(int ordinal, std::size_t bytes)
-      : memory_(ordinal, bytes, /*shareable=*/true), owned_(memory_) {}
+      : memory_(ordinal, bytes, /*shareable=*/true), owned_(memory_) {
+    void* token = nullptr;
+    GS_CUDA(cudaMalloc(&token, 1));
+    waits_when_freed_.reset(token);
+  }
   ~SharedDeviceMemory() override {
     if (!is_mapped_) return;
-    // As cudaFree does, since any of the caller's streams may still use it.
-    int previous = 0;
-    const bool waited = cudaGetDevice(&previous) == cudaSuccess &&
-                        cudaSetDevice(memory_.ordinal()) == cudaSuccess &&
-                        cudaDeviceSynchronize() == cudaSuccess;
-    if (cudaSetDevice(previous) != cudaSuccess || !waited) clear_cuda_error();
+    const RelaxedCapture relaxed;
+    waits_when_freed_.reset();
     memory_.unmap(0, memory_.bytes());
   }
 
-  bool try_create() { return memory_.try_create(owned_.allocation, memory_.bytes()) && try_map(true); }
+  bool try_create() { return memory_.try_create(owned_.allocation, memory_.bytes()) && try_map(); }
 
   bool try_import(int descriptor) {
     const DriverCall<PFN_cuMemImportFromShareableHandle_v10020> open("cuMemImportFromShareableHandle");
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the descriptor as a pointer.
     void* handle = reinterpret_cast<void*>(static_cast<std::intptr_t>(descriptor));
     return open.succeeded(open(&owned_.allocation, handle, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)) &&
-           try_map(false);
+           try_map();
   }
 
   void* data() const override { return memory_.data(); }
@@ -42,12 +42,13 @@ class SharedDeviceMemory final : public SharedMemory {
   }
 
  private:
-  bool try_map(bool writable) {
-    return is_mapped_ = memory_.try_map(owned_.allocation, 0, memory_.bytes(), writable);
-  }
+  bool try_map() { return is_mapped_ = memory_.try_map(owned_.allocation, 0, memory_.bytes()); }
 
   VirtualMemory memory_;
   VirtualMemory::Owned owned_;
+  /// Any of the caller's streams may still use the memory. cudaFree waits for them all, and unlike
+  /// cudaDeviceSynchronize it leaves other threads' captures intact.
+  Handle<void*, cudaFree> waits_when_freed_;
   bool is_mapped_ = false;
 };
 

@@ -41,13 +41,14 @@ cudaGraph_t add_while_node(cudaStream_t stream, cudaGraphConditionalHandle condi
 
 }  // namespace
 
-Graph StepLauncher::capture(CudaExecutor& executor, GraphCounts& counts,
-                            const std::function<void(StepLauncher&)>& enqueue) {
+CapturedGraph StepLauncher::capture(CudaExecutor& executor, GraphCounts& counts,
+                                    const std::function<void(StepLauncher&)>& enqueue) {
   StepLauncher launcher(executor);
   Capture capture(executor.stream());
   ++counts.captures;
   enqueue(launcher);
-  Graph graph = capture.finish();
+  CapturedGraph graph{capture.finish(), {}};
+  graph.add_to_outline(graph.graph.get());
   // Bodies come afterwards, one at a time: CUDA crashes if a capture and one inside it are invalidated
   // together.
   launcher.fill_loops(graph, counts);
@@ -60,16 +61,17 @@ void StepLauncher::add_to_capture(CudaExecutor& executor, cudaStream_t stream, G
   launcher.stream_ = stream;
   launcher.launch(program);
   launcher.stream_ = executor.stream();
-  Graph owned_by_the_caller;
+  CapturedGraph owned_by_the_caller;
   launcher.fill_loops(owned_by_the_caller, counts);
 }
 
-void StepLauncher::fill_loops(Graph& root, GraphCounts& counts) {
+void StepLauncher::fill_loops(CapturedGraph& root, GraphCounts& counts) {
   while (!empty_loops_.empty()) {
     const EmptyLoop loop = empty_loops_.back();
     empty_loops_.pop_back();
     ++counts.captures;
-    fill(loop, root);
+    fill(loop, root.graph);
+    root.add_to_outline(loop.body);
   }
 }
 
@@ -82,7 +84,9 @@ void StepLauncher::launch(std::span<const Step> steps, int repeats) {
 void StepLauncher::launch(const KernelStep& step) {
   // An early start would not wait for a nested kernel's descendants.
   if (step.entry->is_nested) follows_kernel_ = false;
-  step.entry->launch_on_device(step.arguments.get(), step.extent, next_kernel(step.guard));
+  DeviceLaunch placed = next_kernel(step.guard);
+  placed.extent_may_change = step.extent_may_change;
+  step.entry->launch_on_device(step.arguments.get(), step.extent, placed);
   if (step.entry->is_nested) follows_kernel_ = false;
 }
 

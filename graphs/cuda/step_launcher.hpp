@@ -3,6 +3,7 @@
 #include <span>
 
 #include "graphs/cuda/cuda_executor.hpp"
+#include "graphs/cuda/patchable_graph.hpp"
 
 namespace graphsolve {
 
@@ -13,8 +14,8 @@ class StepLauncher {
   explicit StepLauncher(CudaExecutor& executor) : executor_(executor), stream_(executor.stream()) {}
 
   /// The graph of what `enqueue` launches, with a WHILE node for each loop.
-  static Graph capture(CudaExecutor& executor, GraphCounts& counts,
-                       const std::function<void(StepLauncher&)>& enqueue);
+  static CapturedGraph capture(CudaExecutor& executor, GraphCounts& counts,
+                               const std::function<void(StepLauncher&)>& enqueue);
 
   /// The same nodes, added to a capture that the caller has begun on a stream of their own.
   static void add_to_capture(CudaExecutor& executor, cudaStream_t stream, GraphCounts& counts,
@@ -33,7 +34,7 @@ class StepLauncher {
   void launch(const KernelStep& step);
   void launch(const CallStep& step);
   void launch(const LoopStep& step);
-  void fill_loops(Graph& root, GraphCounts& counts);
+  void fill_loops(CapturedGraph& root, GraphCounts& counts);
   void fill(const EmptyLoop& loop, Graph& root);
   DeviceLaunch next_kernel(const Flag* guard);
 

@@ -29,10 +29,9 @@ bool VirtualMemory::try_create(Allocation& allocation, std::size_t bytes) const 
   return create_.succeeded(create_(&allocation, bytes, &properties_, 0));
 }
 
-bool VirtualMemory::try_map(Allocation allocation, std::size_t offset, std::size_t bytes, bool writable) const {
+bool VirtualMemory::try_map(Allocation allocation, std::size_t offset, std::size_t bytes) const {
   if (!map_.succeeded(map_(start_ + offset, bytes, 0, allocation, 0))) return false;
-  const CUmemAccessDesc access{properties_.location,
-                               writable ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_READ};
+  const CUmemAccessDesc access{properties_.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   const CUresult opened = set_access_(start_ + offset, bytes, &access, 1);
   if (opened != CUDA_SUCCESS) unmap(offset, bytes);
   return set_access_.succeeded(opened);

@@ -69,7 +69,7 @@ class VirtualMemory {
 
   /// Both are false when memory has run out.
   bool try_create(Allocation& allocation, std::size_t bytes) const;
-  bool try_map(Allocation allocation, std::size_t offset, std::size_t bytes, bool writable) const;
+  bool try_map(Allocation allocation, std::size_t offset, std::size_t bytes) const;
   void unmap(std::size_t offset, std::size_t bytes) const noexcept { unmap_(start_ + offset, bytes); }
 
  private:

@@ -123,12 +123,12 @@ CsrArrays matrix_of(const graphsolve_csr& a) {
 
 GridMatrix matrix_of(const graphsolve_grid& a) {
   if (a.dimensions < 1 || a.dimensions > 3) throw InputError("a grid has one, two or three axes");
-  GridMatrix grid{.diffusion = {}, .reaction = coefficient_of(a.reaction)};
+  GridMatrix grid{.reaction = coefficient_of(a.reaction)};
   for (int axis = 0; axis < a.dimensions; ++axis) {
     grid.cells.push_back(a.cells[axis]);
     grid.lower.at(axis) = a.lower[axis];
     grid.upper.at(axis) = a.upper[axis];
-    grid.diffusion.push_back(coefficient_of(a.diffusion[axis]));
+    grid.diffusion_by_axis.push_back(coefficient_of(a.diffusion[axis]));
   }
   for (int side = 0; side < 2 * a.dimensions; ++side) {
     const graphsolve_boundary& wall = a.boundary[side];
@@ -155,11 +155,11 @@ graphsolve_code update(graphsolve_solver* solver, const Matrix* a, StreamHandle 
 }
 
 /// Calls `solve`, `enqueue` or `prepare`.
-template <class Function>
-auto call_with(Function function, graphsolve_solver* solver, const double* b, double* x,
-               const graphsolve_call* how) {
+template <class Result>
+Result call_with(Result (Solver::*function)(ArrayRef<const double>, ArrayRef<double>, const Call&),
+                 graphsolve_solver* solver, const double* b, double* x, const graphsolve_call* how) {
   const graphsolve_call c = how != nullptr ? *how : graphsolve_call{};
-  Call call(c.stream);
+  Call call{c.stream};
   call.start_from_zero = c.start_from_zero != 0;
   call.prefetch = c.skip_prefetch == 0;
   call.prefetch_back = c.prefetch_back != 0;
@@ -178,6 +178,10 @@ graphsolve_code report(const Solver& solver, const SolveResult& outcome, graphso
 using namespace graphsolve;
 
 const char* graphsolve_last_error() { return last_error.data(); }
+
+graphsolve_code graphsolve_refuse(const char* text) {
+  return fail(GRAPHSOLVE_INPUT_ERROR, text != nullptr ? text : "");
+}
 
 const char* graphsolve_status_name(int32_t status) {
   // The names are literals, so they end in a zero.

@@ -33,15 +33,15 @@ bool is_same_array(const Coefficient& a, const Coefficient& b) {
 }  // namespace
 
 CallersGrid::CallersGrid(Executor& executor, const GridMatrix& a) : executor_(executor), grid_(grid_of(a)) {
-  if (a.diffusion.size() != 1 && std::ssize(a.diffusion) != grid_.dimensions) {
-    throw InputError("diffusion is one coefficient, or one for each axis");
-  }
+  const std::vector diffusion =
+      a.diffusion_by_axis.empty() ? std::vector(grid_.dimensions, a.diffusion) : a.diffusion_by_axis;
+  if (std::ssize(diffusion) != grid_.dimensions)
+    throw InputError("diffusion_by_axis needs one coefficient for each axis");
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
-    const bool as_before =
-        axis > 0 && (a.diffusion.size() == 1 || is_same_array(a.diffusion[axis], a.diffusion[axis - 1]));
+    const bool as_before = axis > 0 && is_same_array(diffusion[axis], diffusion[axis - 1]);
     coefficients_.diffusion.at(axis) = as_before
                                            ? coefficients_.diffusion.at(axis - 1)
-                                           : take("diffusion", a.diffusion[axis], grid_.cells, Sign::positive);
+                                           : take("diffusion", diffusion[axis], grid_.cells, Sign::positive);
     take_boundary(a, axis);
   }
   coefficients_.reaction = take("reaction", a.reaction, grid_.cells, Sign::any);

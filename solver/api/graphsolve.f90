@@ -9,6 +9,14 @@ module graphsolve
     enumerator :: graphsolve_ok = 0, graphsolve_not_solved, graphsolve_input_error, graphsolve_machine_error
     enumerator :: graphsolve_out_of_memory, graphsolve_callback_error
   end enum
+  enum, bind(c)
+    enumerator :: graphsolve_converged = 0, graphsolve_rounding_limit, graphsolve_max_iterations, graphsolve_stagnated
+    enumerator :: graphsolve_breakdown, graphsolve_indefinite, graphsolve_diverged, graphsolve_not_finite
+    enumerator :: graphsolve_interrupted, graphsolve_refinement_limit, graphsolve_stale_graph, graphsolve_not_run
+  end enum
+  public :: graphsolve_converged, graphsolve_rounding_limit, graphsolve_max_iterations, graphsolve_stagnated
+  public :: graphsolve_breakdown, graphsolve_indefinite, graphsolve_diverged, graphsolve_not_finite
+  public :: graphsolve_interrupted, graphsolve_refinement_limit, graphsolve_stale_graph, graphsolve_not_run
   public :: graphsolve_ok, graphsolve_not_solved, graphsolve_input_error, graphsolve_machine_error
   public :: graphsolve_out_of_memory, graphsolve_callback_error
 
@@ -62,14 +70,18 @@ module graphsolve
   ! Options are YAML text in `options`, or a file named by `options_file`. Copies of a solver share its handle.
   type, public :: graphsolve_solver
     type(c_ptr) :: handle = c_null_ptr
+    ! The cudaStream_t of every call that is not given a graphsolve_call.
+    type(c_ptr) :: stream = c_null_ptr
+    ! Zero unless the matrix is a grid.
+    integer(c_int64_t), private :: cells(3) = 0
   contains
     procedure, private :: create_csr, create_csr32, create_csr64, create_grid, create_operator
-    procedure, private :: solve_arrays, solve_pointers, update_grid, update_values
+    procedure, private :: solve_1d, solve_2d, solve_3d, solve_pointers
+    procedure, private :: update_csr, update_grid, update_values, update_values_at
     generic :: create => create_csr, create_csr32, create_csr64, create_grid, create_operator
-    generic :: update => update_grid, update_values
-    procedure :: solve => solve_arrays
-    procedure :: solve_at => solve_pointers
-    procedure :: set_options, enqueue, wait, destroy
+    generic :: update => update_csr, update_grid, update_values, update_values_at
+    generic :: solve => solve_1d, solve_2d, solve_3d, solve_pointers
+    procedure :: set_options, prepare, enqueue, wait, device_result, destroy
   end type
 
   abstract interface
@@ -87,6 +99,11 @@ module graphsolve
       import
       type(c_ptr), value :: solver, what, stream
     end function
+    integer(c_int) function c_start(solver, b, x, how) bind(c)
+      import
+      type(c_ptr), value :: solver, b, x
+      type(graphsolve_call), intent(in) :: how
+    end function
     subroutine c_free(handle) bind(c)
       import
       type(c_ptr), value :: handle
@@ -97,6 +114,9 @@ module graphsolve
   procedure(c_create), bind(c, name="graphsolve_create_operator") :: c_create_operator
   procedure(c_make_options), bind(c, name="graphsolve_options_parse") :: c_parse_options
   procedure(c_make_options), bind(c, name="graphsolve_options_load") :: c_load_options
+  procedure(c_start), bind(c, name="graphsolve_enqueue") :: c_enqueue
+  procedure(c_start), bind(c, name="graphsolve_prepare") :: c_prepare
+  procedure(c_change), bind(c, name="graphsolve_update_csr") :: c_update_csr
   procedure(c_change), bind(c, name="graphsolve_update_grid") :: c_update_grid
   procedure(c_change), bind(c, name="graphsolve_set_options") :: c_set_options
   procedure(c_free), bind(c, name="graphsolve_options_destroy") :: c_destroy_options
@@ -105,8 +125,7 @@ module graphsolve
   interface
     integer(c_int) function c_update_values(solver, values, count, stream) bind(c, name="graphsolve_update_values")
       import
-      type(c_ptr), value :: solver, stream
-      real(c_double), intent(in) :: values(*)
+      type(c_ptr), value :: solver, values, stream
       integer(c_int64_t), value :: count
     end function
     integer(c_int) function c_solve(solver, b, x, how, outcome) bind(c, name="graphsolve_solve")
@@ -115,10 +134,13 @@ module graphsolve
       type(graphsolve_call), intent(in), optional :: how
       type(graphsolve_result), intent(out), optional :: outcome
     end function
-    integer(c_int) function c_enqueue(solver, b, x, how) bind(c, name="graphsolve_enqueue")
+    type(c_ptr) function c_device_result(solver) bind(c, name="graphsolve_device_result")
       import
-      type(c_ptr), value :: solver, b, x
-      type(graphsolve_call), intent(in), optional :: how
+      type(c_ptr), value :: solver
+    end function
+    integer(c_int) function c_refuse(text) bind(c, name="graphsolve_refuse")
+      import
+      character(kind=c_char), intent(in) :: text(*)
     end function
     integer(c_int) function c_wait(solver, stream, outcome) bind(c, name="graphsolve_wait")
       import
@@ -165,22 +187,30 @@ contains
     code = create_with(self, c_create_csr, c_loc(matrix), options, options_file)
   end function
 
-  ! One-based.
+  ! One-based. Here and below, sections are packed by hand: gfortran ignores `contiguous` for associate names.
   integer function create_csr32(self, offsets, columns, values, options, options_file) result(code)
     class(graphsolve_solver), intent(inout) :: self
-    integer(c_int32_t), intent(in), contiguous, target :: offsets(:), columns(:)
-    real(c_double), intent(in), contiguous, target :: values(:)
+    integer(c_int32_t), intent(in) :: offsets(:), columns(:)
+    real(c_double), intent(in) :: values(:)
     character(*), intent(in), optional :: options, options_file
-    code = create_csr(self, graphsolve_csr(size(offsets) - 1, c_loc(offsets), c_loc(columns), c_loc(values), &
-                                           min(size(columns), size(values))), options, options_file)
+    code = create_csr64(self, int(offsets, c_int64_t), int(columns, c_int64_t), values, options, options_file)
   end function
 
   integer function create_csr64(self, offsets, columns, values, options, options_file) result(code)
     class(graphsolve_solver), intent(inout) :: self
-    integer(c_int64_t), intent(in), contiguous, target :: offsets(:), columns(:)
-    real(c_double), intent(in), contiguous, target :: values(:)
+    integer(c_int64_t), intent(in) :: offsets(:), columns(:)
+    real(c_double), intent(in) :: values(:)
     character(*), intent(in), optional :: options, options_file
-    code = create_csr(self, graphsolve_csr(size(offsets) - 1, c_loc(offsets), c_loc(columns), c_loc(values), &
+    integer(c_int64_t), allocatable, target :: own_offsets(:), own_columns(:)
+    real(c_double), allocatable, target :: own_values(:)
+    if (min(size(offsets), size(columns), size(values)) == 0) then
+      code = refuse("offsets, columns or values is empty")
+      return
+    end if
+    allocate (own_offsets, source=offsets)
+    allocate (own_columns, source=columns)
+    allocate (own_values, source=values)
+    code = create_csr(self, graphsolve_csr(size(offsets) - 1, c_loc(own_offsets), c_loc(own_columns), c_loc(own_values), &
                                            min(size(columns), size(values)), 8, 8), options, options_file)
   end function
 
@@ -189,6 +219,7 @@ contains
     type(graphsolve_grid), intent(in), target :: grid
     character(*), intent(in), optional :: options, options_file
     code = create_with(self, c_create_grid, c_loc(grid), options, options_file)
+    if (code == graphsolve_ok) self%cells = cells_of(grid)
   end function
 
   integer function create_operator(self, matrix, options, options_file) result(code)
@@ -201,13 +232,33 @@ contains
   integer function update_grid(self, grid) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_grid), intent(in), target :: grid
-    code = c_update_grid(self%handle, c_loc(grid), c_null_ptr)
+    code = c_update_grid(self%handle, c_loc(grid), self%stream)
+    if (code == graphsolve_ok) self%cells = cells_of(grid)
+  end function
+
+  integer function update_csr(self, matrix) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    type(graphsolve_csr), intent(in), target :: matrix
+    code = c_update_csr(self%handle, c_loc(matrix), self%stream)
+    if (code == graphsolve_ok) self%cells = 0
   end function
 
   integer function update_values(self, values) result(code)
     class(graphsolve_solver), intent(inout) :: self
     real(c_double), intent(in) :: values(:)
-    code = c_update_values(self%handle, values, size(values, kind=c_int64_t), c_null_ptr)
+    real(c_double), allocatable, target :: own_values(:)
+    if (size(values) == 0) then
+      code = refuse("values is empty")
+      return
+    end if
+    allocate (own_values, source=values)
+    code = c_update_values(self%handle, c_loc(own_values), size(values, kind=c_int64_t), self%stream)
+  end function
+
+  integer function update_values_at(self, values) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    type(c_ptr), intent(in) :: values
+    code = c_update_values(self%handle, values, 0_c_int64_t, self%stream)
   end function
 
   integer function set_options(self, options, options_file) result(code)
@@ -215,23 +266,56 @@ contains
     character(*), intent(in), optional :: options, options_file
     type(c_ptr) :: parsed
     code = make_options(parsed, options, options_file)
-    if (code == graphsolve_ok) code = c_set_options(self%handle, parsed, c_null_ptr)
+    if (code == graphsolve_ok) code = c_set_options(self%handle, parsed, self%stream)
     call c_destroy_options(parsed)
   end function
 
-  ! Host arrays of any rank. Sections, such as the inside of ghost cells, work too.
-  integer function solve_arrays(self, b, x, outcome, start_from_zero) result(code)
+  ! Host arrays: vectors, or shaped like the grid. Sections, such as the inside of ghost cells, work too.
+  integer function solve_1d(self, b, x, outcome, start_from_zero) result(code)
     class(graphsolve_solver), intent(inout) :: self
-    real(c_double), intent(in), contiguous, target :: b(..)
-    real(c_double), intent(inout), contiguous, target :: x(..)
+    real(c_double), intent(in) :: b(:)
+    real(c_double), intent(inout) :: x(:)
+    type(graphsolve_result), intent(out), optional :: outcome
+    logical, intent(in), optional :: start_from_zero
+    code = solve_packed(self, shape(b), shape(x), b, x, outcome, start_from_zero)
+  end function
+
+  integer function solve_2d(self, b, x, outcome, start_from_zero) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    real(c_double), intent(in) :: b(:, :)
+    real(c_double), intent(inout) :: x(:, :)
+    type(graphsolve_result), intent(out), optional :: outcome
+    logical, intent(in), optional :: start_from_zero
+    code = solve_packed(self, shape(b), shape(x), b, x, outcome, start_from_zero)
+  end function
+
+  integer function solve_3d(self, b, x, outcome, start_from_zero) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    real(c_double), intent(in) :: b(:, :, :)
+    real(c_double), intent(inout) :: x(:, :, :)
+    type(graphsolve_result), intent(out), optional :: outcome
+    logical, intent(in), optional :: start_from_zero
+    code = solve_packed(self, shape(b), shape(x), b, x, outcome, start_from_zero)
+  end function
+
+  integer function solve_packed(self, b_shape, x_shape, b, x, outcome, start_from_zero) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    integer, intent(in) :: b_shape(:), x_shape(:)
+    real(c_double), intent(in), target :: b(*)
+    real(c_double), intent(inout), target :: x(*)
     type(graphsolve_result), intent(out), optional :: outcome
     logical, intent(in), optional :: start_from_zero
     type(graphsolve_call) :: how
-    ! A size of 0 would mean unknown, so an empty array counts as one that is too large.
-    how%b_size = merge(size(b, kind=c_int64_t), huge(how%b_size), size(b) > 0)
-    how%x_size = merge(size(x, kind=c_int64_t), huge(how%x_size), size(x) > 0)
+    how = graphsolve_call(self%stream, b_size=product(b_shape), x_size=product(x_shape))
     if (present(start_from_zero)) how%start_from_zero = merge(1, 0, start_from_zero)
-    code = c_solve(self%handle, c_loc(b), c_loc(x), how, outcome)
+    if (how%b_size == 0 .or. how%x_size == 0) then
+      code = refuse("b or x is empty")
+    else if (size(b_shape) > 1 .and. self%cells(1) /= 0 .and. &
+             any(b_shape /= self%cells(:size(b_shape)) .or. x_shape /= b_shape)) then
+      code = refuse("b and x must have the grid's shape, x first")
+    else
+      code = c_solve(self%handle, c_loc(b), c_loc(x), how, outcome)
+    end if
   end function
 
   integer function solve_pointers(self, b, x, outcome, how) result(code)
@@ -239,30 +323,40 @@ contains
     type(c_ptr), intent(in) :: b, x
     type(graphsolve_result), intent(out), optional :: outcome
     type(graphsolve_call), intent(in), optional :: how
-    code = c_solve(self%handle, b, x, how, outcome)
+    code = c_solve(self%handle, b, x, call_or_default(self, how), outcome)
+  end function
+
+  integer function prepare(self, b, x, how) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    type(c_ptr), intent(in) :: b, x
+    type(graphsolve_call), intent(in), optional :: how
+    code = c_prepare(self%handle, b, x, call_or_default(self, how))
   end function
 
   integer function enqueue(self, b, x, how) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(c_ptr), intent(in) :: b, x
     type(graphsolve_call), intent(in), optional :: how
-    code = c_enqueue(self%handle, b, x, how)
+    code = c_enqueue(self%handle, b, x, call_or_default(self, how))
   end function
 
-  integer function wait(self, outcome, stream) result(code)
+  integer function wait(self, outcome) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_result), intent(out), optional :: outcome
-    type(c_ptr), intent(in), optional :: stream
-    type(c_ptr) :: on
-    on = c_null_ptr
-    if (present(stream)) on = stream
-    code = c_wait(self%handle, on, outcome)
+    code = c_wait(self%handle, self%stream, outcome)
+  end function
+
+  ! A graphsolve_result in device memory.
+  type(c_ptr) function device_result(self)
+    class(graphsolve_solver), intent(in) :: self
+    device_result = c_device_result(self%handle)
   end function
 
   subroutine destroy(self)
     class(graphsolve_solver), intent(inout) :: self
     call c_destroy(self%handle)
     self%handle = c_null_ptr
+    self%cells = 0
   end subroutine
 
   integer function create_with(self, create, matrix, options, options_file) result(code)
@@ -273,7 +367,7 @@ contains
     type(c_ptr) :: parsed
     call destroy(self)
     code = make_options(parsed, options, options_file)
-    if (code == graphsolve_ok) code = create(self%handle, matrix, parsed, c_null_ptr)
+    if (code == graphsolve_ok) code = create(self%handle, matrix, parsed, self%stream)
     call c_destroy_options(parsed)
   end function
 
@@ -282,11 +376,32 @@ contains
     character(*), intent(in), optional :: options, options_file
     parsed = c_null_ptr
     code = graphsolve_ok
-    if (present(options_file)) then
+    if (present(options) .and. present(options_file)) then
+      code = refuse("give options or options_file, not both")
+    else if (present(options_file)) then
       code = c_load_options(parsed, trim(options_file) // c_null_char)
     else if (present(options)) then
       code = c_parse_options(parsed, trim(options) // c_null_char)
     end if
+  end function
+
+  type(graphsolve_call) function call_or_default(self, how)
+    class(graphsolve_solver), intent(in) :: self
+    type(graphsolve_call), intent(in), optional :: how
+    call_or_default = graphsolve_call(self%stream)
+    if (present(how)) call_or_default = how
+  end function
+
+  function cells_of(grid) result(cells)
+    type(graphsolve_grid), intent(in) :: grid
+    integer(c_int64_t) :: cells(3)
+    cells = 1
+    cells(:grid%dimensions) = grid%cells(:grid%dimensions)
+  end function
+
+  integer function refuse(text)
+    character(*), intent(in) :: text
+    refuse = c_refuse(text // c_null_char)
   end function
 
   subroutine from_c(pointer, text)

@@ -101,6 +101,7 @@ void LinearSolver::forget_operator() {
 void LinearSolver::record(Recorder& rec, const SolveVectors& vectors) const {
   if (a_ == nullptr)
     throw InputError("the solver has no matrix, because its last update failed; update it again");
+  if (a_->space().arrays != nullptr) rec.expect_other_extents();
   const auto copy = [&](const std::optional<CopyCells>& cells) {
     if (cells) rec.run(vectors.extent, *cells);
   };
@@ -124,8 +125,19 @@ void LinearSolver::prepare(const SolveVectors& vectors) {
 
 SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   prepare(vectors);
-  runner_->run();
+  try {
+    runner_->run();
+  } catch (...) {
+    *host_result_
+         .data() = {};  // A user's function has thrown, and x is no longer what the last result describes.
+    throw;
+  }
   return result();
+}
+
+void LinearSolver::forget_result() {
+  result_.upload(std::array<SolveResult, 1>{});
+  *host_result_.data() = {};
 }
 
 void LinearSolver::add_to_capture(StreamHandle stream, const std::function<SolveVectors()>& vectors) {

@@ -60,6 +60,7 @@ class LinearSolver {
 
   /// Of the last solve, once it is done.
   SolveResult result() const { return *host_result_.data(); }
+  void forget_result();
   const SolveResult* device_result() const { return result_.data(); }
   std::vector<double> residual_history() const { return method_->residual_history(result().iterations); }
 

@@ -31,7 +31,21 @@ std::unique_ptr<Executor> executor_for(const Options& options) {
   return executor;
 }
 
-/// A default counts as unchanged, so that options parsed from a few keys can follow fuller ones.
+/// Captured graphs may point into what a user's function owns, so copies of the options must share one.
+struct SharedFunction {
+  std::shared_ptr<const VectorFunction> function;
+
+  void operator()(const double* in, double* out, StreamHandle stream) const { (*function)(in, out, stream); }
+};
+
+Options with_shared_function(Options options) {
+  VectorFunction& function = options.custom_preconditioner;
+  if (function && function.target<SharedFunction>() == nullptr)
+    function = SharedFunction{std::make_shared<const VectorFunction>(std::move(function))};
+  return options;
+}
+
+/// A default counts as unchanged, so that the caller need not repeat it.
 template <class T>
 void keep_fixed(const char* name, T Options::* member, const Options& before, Options& after) {
   if (after.*member != before.*member && after.*member != Options().*member) {
@@ -45,7 +59,7 @@ void keep_fixed(const char* name, T Options::* member, const Options& before, Op
 class Solver::State {
  public:
   explicit State(const Options& options)
-      : options_(options),
+      : options_(with_shared_function(options)),
         executor_(executor_for(options)),
         solver_(*executor_, {options.mode, options.check_every}) {}
   State(const State&) = delete;
@@ -99,7 +113,9 @@ class Solver::State {
     keep_fixed("check_every", &Options::check_every, options_, options);
     keep_fixed("spmv", &Options::spmv, options_, options);
     if (!solver_.has_operator() && matrix_.grid) throw InputError("the last update failed; update again first");
-    replace(options_, std::move(options));
+    validate(solver_options_of(options).stopping);
+    solver_.forget_result();  // Its history may not survive.
+    replace(options_, with_shared_function(std::move(options)));
   }
 
   /// Runs one of the above in order with the caller's work, and waits, since the caller may then free its

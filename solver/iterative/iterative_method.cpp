@@ -15,6 +15,13 @@ void validate(const LinearSystem& system, Count size) {
 
 }  // namespace
 
+void validate(const StoppingCriteria& criteria) {
+  const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
+  if (!is_tolerance(criteria.rtol) || !is_tolerance(criteria.atol) || criteria.max_iterations < 0) {
+    throw InputError("rtol, atol and max_iterations must be finite and not negative");
+  }
+}
+
 IterativeMethod::IterativeMethod(Executor& executor, bool error_decreases)
     : executor_(executor),
       error_decreases_(error_decreases),
@@ -26,10 +33,7 @@ void IterativeMethod::fit(const VectorSpace& space) {
 }
 
 void IterativeMethod::set_criteria(const StoppingCriteria& criteria) {
-  const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
-  if (!is_tolerance(criteria.rtol) || !is_tolerance(criteria.atol) || criteria.max_iterations < 0) {
-    throw InputError("rtol, atol and max_iterations must be finite and not negative");
-  }
+  validate(criteria);
   history_.ensure_size(executor_, history_size(criteria));
   criteria_ = criteria;
 }

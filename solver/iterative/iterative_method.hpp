@@ -8,6 +8,9 @@
 
 namespace graphsolve {
 
+/// Throws InputError.
+void validate(const StoppingCriteria& criteria);
+
 struct LinearSystem {
   const LinearOperator& a;
   const Preconditioner& m;

@@ -156,6 +156,16 @@ TEST_P(Adaptive, EachCycleStartsFromTheLastAndOnlyANewLevelInstantiates) {
   EXPECT_EQ(json["refinement"].value("child_launches", 0) > 0, GetParam().gpu);
 }
 
+TEST_P(Adaptive, ManyMoreBlocksOnTheSameLevelsOnlyPatchTheGraphs) {
+  const Report report =
+      run("parameters: {width: 0}\nproblem: {grid: {cells: [64, 64]}, source: 1}\nsolver: {rtol: 1e-2}\n"
+          "refinement: {tolerance: 1, where: x < width, max_level: 4}\nsweep: {parameters.width: [0.01, 0.5]}");
+  EXPECT_GT(report.solves.back().cells, 8 * report.solves.front().cells);
+  if (GetParam().gpu && run_options().mode == Mode::loop) {
+    EXPECT_EQ(report.graph.instantiations, 2) << "one for the solve, and one for the regrid";
+  }
+}
+
 TEST_P(Adaptive, ALimitKeepsTheLastSolutionAndSaysWhy) {
   for (const auto& [limit, cause] : {std::pair("max_level: 2", "refinement.max_level (2)"),
                                      {"max_cells: 3000", "refinement.max_cells (3000)"}}) {

@@ -73,24 +73,25 @@ TEST_P(CsrInput, AConstantNullSpaceIsFoundAndFollowsTheValues) {
 
 TEST_P(CsrInput, BadArraysNameTheRowAndChangeNothing) {
   Solver solver(small.arrays(), options());
-  const auto refused = [&](const CsrArrays& a, const std::string& cause) {
-    return refuses([&] { solver.update(a); }, {cause});
+  using Indices = std::vector<long>;
+  const auto refused = [&](const Indices& offsets, const Indices& columns, const Vector& values, int base,
+                           const std::string& cause) {
+    return refuses([&] { solver.update(CsrArrays{std::ssize(offsets) - 1, offsets, columns, values, base}); },
+                   {cause});
   };
-  using Ints = std::vector<int>;
-  const Ints one_based{1, 3, 6, 8};
-  EXPECT_TRUE(refused({3, small.offsets, Ints{0, 1, 0, 3, 2, 1, 2}, small.values},
+  const Indices offsets{0, 2, 5, 7};
+  const Indices columns{0, 1, 0, 1, 2, 1, 2};
+  EXPECT_TRUE(refused(offsets, {0, 1, 0, 3, 2, 1, 2}, small.values, 0,
                       "row 1 has column 3; rows and columns run from 0 to 2"));
-  EXPECT_TRUE(refused({3, one_based, Ints{1, 2, 1, 2, 3, 0, 3}, small.values, 1}, "row 3 has column 0"));
-  EXPECT_TRUE(refused({3, small.offsets, std::vector<long>{0, 1, 0, 1, 2, 1, (1L << 32) + 2}, small.values},
-                      "row 2 has column 4294967298"));
-  EXPECT_TRUE(refused({3, Ints{0, 5, 2, 7}, small.columns, small.values}, "row 1 runs from offset 5 to 2"));
-  EXPECT_TRUE(refused({3, one_based, small.columns, small.values}, "row 0 starts at offset 1"));
+  EXPECT_TRUE(refused({1, 3, 6, 8}, {1, 2, 1, 2, 3, 0, 3}, small.values, 1, "row 3 has column 0"));
   EXPECT_TRUE(
-      refused({3, Ints{0, 2, 5, 9}, small.columns, small.values}, "columns has 7 entries, but 9 are needed"));
-  EXPECT_TRUE(refused({3, small.offsets, small.columns, {}}, "values is null"));
-  EXPECT_TRUE(refused({0, small.offsets, small.columns, small.values}, "0 rows"));
-  EXPECT_TRUE(refused({3, small.offsets, small.columns, Vector{2, -1, -1, 0, -1, -1, 2}},
-                      "zero in row 2 (counting from 1)"));
+      refused(offsets, {0, 1, 0, 1, 2, 1, (1L << 32) + 2}, small.values, 0, "row 2 has column 4294967298"));
+  EXPECT_TRUE(refused({0, 5, 2, 7}, columns, small.values, 0, "row 1 runs from offset 5 to 2"));
+  EXPECT_TRUE(refused({1, 3, 6, 8}, columns, small.values, 0, "row 0 starts at offset 1"));
+  EXPECT_TRUE(refused({0, 2, 5, 9}, columns, small.values, 0, "columns has 7 entries, but 9 are needed"));
+  EXPECT_TRUE(refused({0}, {}, {}, 0, "0 rows"));
+  EXPECT_TRUE(refused(offsets, columns, {2, -1, -1, 0, -1, -1, 2}, 0, "zero in row 2 (counting from 1)"));
+  EXPECT_TRUE(refuses([&] { solver.update(CsrArrays{3, offsets, columns}); }, {"values is null"}));
   EXPECT_TRUE(refuses([&] { solver.update_values(Vector{2, -1, -1, 2, NAN, -1, 2}); },
                       {"row 1 has the value nan in column 2"}));
   EXPECT_LE(max_difference(solution_of(solver, small.b), {1, 2, 3}), 1e-12);

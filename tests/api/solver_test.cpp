@@ -12,6 +12,10 @@ namespace {
 using Solvers = EmbeddingTest;
 GS_ON_EVERY_EXECUTOR(Solvers);
 
+static_assert(!std::is_convertible_v<Vector, Coefficient> && std::is_convertible_v<Vector&, Coefficient>);
+static_assert(!std::is_convertible_v<std::vector<int>, IndexArray> &&
+              std::is_convertible_v<std::array<int, 3>&, IndexArray>);
+
 /// Fills the inside of a 12 x 7 grid that has two ghost cells all round.
 Vector with_ghosts(const Vector& inside, double ghost) {
   Vector padded(std::size_t{16} * 11, ghost);
@@ -36,14 +40,13 @@ VectorFunction product_with(const CsrMatrix& a, bool on_gpu) {
 TEST_P(Solvers, GhostCellsAreNeitherReadNorWrittenWhereverTheArraysAre) {
   const Vector k = positive(random_vector(84, 1));
   const Vector b = random_vector(84, 2);
-  Solver dense(GridMatrix{.cells = {12, 7}, .diffusion = {k}, .reaction = k}, options());
+  Solver dense(GridMatrix{.cells = {12, 7}, .diffusion = k, .reaction = k}, options());
   const Vector expected = with_ghosts(solution_of(dense, b), -7);
 
   const auto solve_in = [&](const double* padded_k, const double* padded_b, double* padded_x) {
     const auto inside = inside_ghosts(padded_k, {12, 7}, 2);
-    Solver solver(GridMatrix{.cells = {12, 7}, .diffusion = {inside}, .reaction = inside}, options());
-    Call call;
-    call.start_from_zero = call.prefetch_back = true;
+    Solver solver(GridMatrix{.cells = {12, 7}, .diffusion = inside, .reaction = inside}, options());
+    const Call call{.start_from_zero = true, .prefetch_back = true};
     EXPECT_TRUE(is_success(
         solver.solve(inside_ghosts(padded_b, {12, 7}, 2), inside_ghosts(padded_x, {12, 7}, 2), call).status));
   };
@@ -73,7 +76,7 @@ TEST_P(Solvers, BoundaryValuesAreAddedToB) {
     left[row] = u(0, y);
     top[n % 8] = 5 * u(x, 1) + 2 * 7 * 3;
   }
-  GridMatrix a{.cells = {8, 4}, .upper = {2, 1}, .diffusion = {7}};
+  GridMatrix a{.cells = {8, 4}, .upper = {2, 1}, .diffusion = 7};
   a.boundary = {Boundary::dirichlet(left), Boundary::neumann(14), Boundary::neumann(-21),
                 Boundary::robin(5, 2, top)};
   Solver solver(a, options());
@@ -83,7 +86,7 @@ TEST_P(Solvers, BoundaryValuesAreAddedToB) {
 TEST_P(Solvers, NewCoefficientsAndTolerancesReuseTheGraphAndTheMemory) {
   const Vector b = random_vector(1600);
   Array k(device(), positive(b));
-  GridMatrix a{.cells = {40, 40}, .diffusion = {k}};
+  GridMatrix a{.cells = {40, 40}, .diffusion = k};
   Solver solver(a, options());
   solution_of(solver, b);
   const GraphCounts before = solver.graph_counts();
@@ -95,6 +98,7 @@ TEST_P(Solvers, NewCoefficientsAndTolerancesReuseTheGraphAndTheMemory) {
   Options looser = solver.options();
   looser.rtol = 1e-5;
   solver.set_options(looser);
+  EXPECT_EQ(solver.residual_history(), Vector());
   Solver fresh(a, looser);
   EXPECT_EQ(solution_of(solver, b), solution_of(fresh, b));
   EXPECT_GT(solver.result().relative_residual, 1e-9);
@@ -120,7 +124,8 @@ TEST_P(Solvers, TakeTheCallersOperatorAndPreconditioner) {
   Options changed = options();
   changed.method = Method::jacobi;
   EXPECT_TRUE(refuses([&] { solver.set_options(changed); }, {"diagonal"}));
-  solver.update(CustomOperator{3, product_with(a, GetParam().gpu), Vector{2, 2, 2}});
+  const Vector diagonal{2, 2, 2};
+  solver.update(CustomOperator{3, product_with(a, GetParam().gpu), diagonal});
   solver.set_options(changed);
   EXPECT_LE(max_difference(solution_of(solver, {0, 0, 4}), {1, 2, 3}), 1e-9);
 
@@ -174,8 +179,8 @@ TEST_P(Solvers, BadInputIsNamedAndChangesNothing) {
   };
   Vector k(12, 1);
   k[9] = -2;
-  EXPECT_TRUE(refused({.cells = {4, 3}, .diffusion = {k}}, "diffusion: is -2 in cell (1, 2)"));
-  EXPECT_TRUE(refused({.cells = {4, 3}, .diffusion = {0}}, "diffusion: is 0 everywhere"));
+  EXPECT_TRUE(refused({.cells = {4, 3}, .diffusion = k}, "diffusion: is -2 in cell (1, 2)"));
+  EXPECT_TRUE(refused({.cells = {4, 3}, .diffusion = 0}, "diffusion: is 0 everywhere"));
   EXPECT_TRUE(refused({.cells = {4, 4}, .reaction = k}, "reaction has 12 values, but 16 are needed"));
   EXPECT_TRUE(
       refused({.cells = {4, 3}, .reaction = ArrayRef<const double>(k.data(), {1, 3})}, "keep the cells apart"));

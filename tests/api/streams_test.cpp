@@ -1,5 +1,7 @@
 #include <malloc.h>
 
+#include <thread>
+
 #include "graphs/cuda/handles.hpp"
 #include "tests/support/embedding.hpp"
 #include "tests/support/expect_error.hpp"
@@ -106,8 +108,7 @@ TEST_F(GpuStreams, TwoSolversAndTwoSolvesShareOneReplayThatIsPatched) {
   for (const double reaction : {1, 50}) {
     first.update(GridMatrix{.cells = {16, 16}, .reaction = reaction});
     replay.record([&](StreamHandle stream) {
-      Call call(stream);
-      call.start_from_zero = true;
+      const Call call{.stream = stream, .start_from_zero = true};
       first.enqueue(b, x[0], call);
       second.enqueue(x[0], x[1], call);
       first.enqueue(x[1], x[2], call);
@@ -159,6 +160,24 @@ TEST_F(GpuStreams, CallsThatWaitAreRefusedInACaptureWhichStaysValid) {
     EXPECT_TRUE(refuses([&] { return solver.solve(b, x, stream); }, {"use enqueue"}));
     EXPECT_TRUE(refuses([&] { solver.update(SmallSystem().arrays(), stream); }, {"use enqueue"}));
     EXPECT_TRUE(refuses([&] { solver.enqueue(b, {}, stream); }, {"x is null"}));
+    solver.enqueue(b, x, stream);
+  });
+  graph.launch();
+  EXPECT_LE(max_difference(x.download(graph.stream()), {1, 2, 3}), 1e-12);
+}
+
+TEST_F(GpuStreams, AnotherThreadsSolverLeavesAGlobalCaptureIntact) {
+  Solver solver(SmallSystem().arrays(), on_gpu);
+  const Array b(Device::gpu(), SmallSystem().b);
+  Array x(Device::gpu(), 3);
+  const CallersGraph graph([&](cudaStream_t stream) {
+    solver.prepare(b, x);
+    std::jthread([] {
+      Solver other(GridMatrix{{20, 20}}, on_gpu);
+      other.update(GridMatrix{{30, 30}});
+      Array shared(Device::gpu(), 900, Memory::shareable);
+      EXPECT_EQ(name_of(other.solve(Vector(900, 1), shared).status), "converged");
+    }).join();
     solver.enqueue(b, x, stream);
   });
   graph.launch();

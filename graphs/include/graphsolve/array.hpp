@@ -19,11 +19,13 @@ class GRAPHSOLVE_API Array {
  public:
   Array(const Device& device, std::int64_t size, Memory memory = Memory::device);
   Array(const Device& device, const std::vector<double>& values, Memory memory = Memory::device);
+  Array(const Device& device, std::initializer_list<double> values)
+      : Array(device, std::vector<double>(values)) {}
   Array(Array&& other) noexcept;
   Array& operator=(Array&& other) noexcept;
   ~Array();
 
-  /// Maps another process's array, read-only and without a copy. Both must use the same device. The caller
+  /// Maps another process's array, without a copy. Both must use the same device. The caller
   /// keeps the descriptor.
   static Array from_descriptor(const Device& device, int descriptor, std::int64_t size);
   /// For `Memory::shareable`: a new file descriptor, which the caller must close.

@@ -117,6 +117,8 @@ typedef struct {
 
 /* Of this thread's last failed call; valid until its next. */
 GRAPHSOLVE_API const char* graphsolve_last_error(void);
+/* For bindings to other languages: sets that text, and returns GRAPHSOLVE_INPUT_ERROR. */
+GRAPHSOLVE_API graphsolve_code graphsolve_refuse(const char* text);
 GRAPHSOLVE_API const char* graphsolve_status_name(int32_t status);
 GRAPHSOLVE_API const char* graphsolve_version(void);
 

@@ -50,17 +50,28 @@ ArrayRef<T> inside_ghosts(T* start, const std::vector<std::int64_t>& cells, std:
   return {start, strides};
 }
 
+/// An array in a description of a matrix. It refuses temporaries, which would be gone before they were read.
+struct LastingArray : ArrayRef<const double> {
+  LastingArray() = default;
+  template <class Values,
+            class = std::enable_if_t<std::is_convertible_v<const Values&, ArrayRef<const double>>>>
+  LastingArray(const Values& values) : ArrayRef(values) {}
+  LastingArray(std::vector<double>&&) = delete;
+  LastingArray(Array&&) = delete;
+};
+
 /// One number, or one for each cell.
 struct Coefficient {
   double constant = 0;
-  /// Replaces the constant if set.
-  ArrayRef<const double> values{};
+  LastingArray values{};
   bool is_array = false;
 
   Coefficient(double value = 0) : constant(value) {}
   template <class Values,
             class = std::enable_if_t<std::is_convertible_v<const Values&, ArrayRef<const double>>>>
   Coefficient(const Values& array) : values(array), is_array(true) {}
+  Coefficient(std::vector<double>&&) = delete;
+  Coefficient(Array&&) = delete;
 };
 
 /// a·u + b·diffusion·du/dn = value, with n pointing outward. An array of values is shaped like the grid with
@@ -84,8 +95,9 @@ struct GridMatrix {
   std::vector<std::int64_t> cells{};
   std::array<double, 3> lower{0, 0, 0};
   std::array<double, 3> upper{1, 1, 1};
-  /// One for all axes, or one for each.
-  std::vector<Coefficient> diffusion{Coefficient(1)};
+  Coefficient diffusion = 1;
+  /// If given, one for each axis, in place of `diffusion`.
+  std::vector<Coefficient> diffusion_by_axis{};
   Coefficient reaction{};
   /// x_min, x_max, y_min, y_max, z_min, z_max
   std::array<Boundary, 6> boundary{};
@@ -102,10 +114,13 @@ struct IndexArray {
   IndexArray(const Integer* first) : data(first), bytes_each(sizeof(Integer)) {
     static_assert(std::is_integral_v<Integer> && (sizeof(Integer) == 4 || sizeof(Integer) == 8));
   }
-  template <class Integer>
-  IndexArray(const std::vector<Integer>& indices) : IndexArray(indices.data()) {
+  /// From a std::vector, or anything else with `data` and `size`, but not from a temporary.
+  template <class Container, class = decltype(std::declval<const Container&>().size())>
+  IndexArray(const Container& indices) : IndexArray(indices.data()) {
     size = static_cast<std::int64_t>(indices.size());
   }
+  template <class Integer>
+  IndexArray(std::vector<Integer>&&) = delete;
 };
 
 /// `automatic` means `constant` if rows and columns sum to zero, to rounding.
@@ -119,7 +134,7 @@ struct CsrArrays {
   /// One more than the rows.
   IndexArray offsets{};
   IndexArray columns{};
-  ArrayRef<const double> values{};
+  LastingArray values{};
   /// 0, or 1 as in Fortran.
   int index_base = 0;
   NullSpace null_space = NullSpace::automatic;
@@ -131,7 +146,7 @@ struct CustomOperator {
   /// y = Ax
   VectorFunction apply{};
   /// Optional, and copied. Jacobi needs it.
-  ArrayRef<const double> diagonal{};
+  LastingArray diagonal{};
   bool has_constant_null_space = false;
 };
 

@@ -17,8 +17,6 @@ struct Call {
   /// inside a capture.
   bool prefetch = true;
   bool prefetch_back = false;
-
-  Call(StreamHandle on = nullptr) : stream(on) {}
 };
 
 /// Solves Ax = b again and again with one CUDA graph. Use a solver from one thread at a time; different solvers
@@ -35,10 +33,16 @@ class GRAPHSOLVE_API Solver {
 
   /// Waits. Not converging is a status, not an exception; x is then the best that was found.
   [[nodiscard]] SolveResult solve(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
+  [[nodiscard]] SolveResult solve(ArrayRef<const double> b, ArrayRef<double> x, StreamHandle stream) {
+    return solve(b, x, Call{stream});
+  }
 
   /// Returns at once. If the stream is being captured, the solve becomes part of that graph. On a GPU, host
-  /// arrays must be pinned.
+  /// arrays must be pinned, and outside a capture the mode must be `loop`.
   void enqueue(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
+  void enqueue(ArrayRef<const double> b, ArrayRef<double> x, StreamHandle stream) {
+    enqueue(b, x, Call{stream});
+  }
 
   /// Does now what the first solve with these arguments would: builds or patches the graph, and allocates a
   /// dense copy for an array that needs one.
@@ -55,10 +59,11 @@ class GRAPHSOLVE_API Solver {
 
   /// Each of these comes after the work on `stream`, and waits. Storage is reused, and the solver's graph is
   /// patched. A graph that the caller has captured must be captured again, or it will report `stale_graph`.
-  /// Bad input changes nothing.
+  /// After bad input the solver keeps the matrix and options it had; docs/embedding.md lists the exceptions.
   void update(const GridMatrix& a, StreamHandle stream = nullptr);
   void update(const CsrArrays& a, StreamHandle stream = nullptr);
   void update(const CustomOperator& a, StreamHandle stream = nullptr);
+  /// Replaces all options but those that are fixed. To change one, start from `options()`.
   void set_options(const Options& options, StreamHandle stream = nullptr);
 
   /// New values for the same CSR pattern. Captured graphs stay valid, unless values that were used in place
