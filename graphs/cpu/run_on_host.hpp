@@ -9,6 +9,14 @@
 #include "graphs/core/kernel.hpp"
 #include "graphs/cpu/run_nested.hpp"
 
+// Loops over cells vectorise only if all that they call is inlined. With a sanitizer's checks that takes
+// minutes.
+#ifdef __SANITIZE_ADDRESS__
+#define GS_FLATTEN
+#else
+#define GS_FLATTEN [[gnu::flatten]]
+#endif
+
 namespace graphsolve {
 namespace detail {
 
@@ -22,15 +30,14 @@ void for_each_piece(Count pieces, const HostLaunch& launch, const std::function<
 Count scrambling_step(Count count);
 
 template <class K>
-[[gnu::flatten, gnu::noinline]] void run_edge_cells(const K& kernel, Cell cell, Index count,
-                                                    AccumulatorOf<K>& total) {
+GS_FLATTEN [[gnu::noinline]] void run_edge_cells(const K& kernel, Cell cell, Index count,
+                                                 AccumulatorOf<K>& total) {
   for (Index n = 0; n < count; ++n, ++cell.at[0], ++cell.index) run_cell(kernel, cell, total);
 }
 
 /// Runs `count` cells of one row. Each SIMD lane has its own accumulator, which keeps the order fixed.
 template <class K>
-[[gnu::flatten]] void run_row(const K& shared_kernel, Cell first, Index count, Index nx,
-                              AccumulatorOf<K>& total) {
+GS_FLATTEN void run_row(const K& shared_kernel, Cell first, Index count, Index nx, AccumulatorOf<K>& total) {
   constexpr Index lanes = 8;
   constexpr bool has_edges = dimensions_of<K>() > 1;
   const K kernel = shared_kernel;  // A local copy cannot alias the arrays it writes.
