@@ -6,9 +6,9 @@ add_compile_options("${GRAPHSOLVE_WARNINGS}")
 add_executable(solverapp solverapp/command_line.cpp solverapp/main.cpp)
 target_link_libraries(solverapp PRIVATE GraphSolve::graphsolve_static CLI11::CLI11)
 
-add_executable(solverbench solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/main.cpp
-                           solverbench/multigrid_table.cpp solverbench/refinement_table.cpp solverbench/table.cpp
-                           solverbench/workbench.cpp)
+add_executable(solverbench
+  solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/main.cpp
+  solverbench/multigrid_table.cpp solverbench/refinement_table.cpp solverbench/table.cpp solverbench/workbench.cpp)
 target_link_libraries(solverbench
   PRIVATE graphsolve_static graphsolve_settings CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(GRAPHSOLVE_HAS_CUDA)

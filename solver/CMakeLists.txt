@@ -5,13 +5,14 @@ graphsolve_layer(text SOURCES text/text.cpp)
 
 graphsolve_layer(linalg
   SOURCES linalg/callers_array.cpp linalg/csr_import.cpp linalg/csr_matrix.cpp linalg/custom_operator.cpp
-          linalg/sparse_matrix.cpp linalg/vector_space.cpp
-  CUDA_SOURCES linalg/kernels.cu linalg/cusparse_operator.cpp linalg/cusparse_spmv.cpp)
+          linalg/matrix_traits.cpp linalg/sparse_algebra.cpp linalg/sparse_matrix.cpp linalg/vector_space.cpp
+  CUDA_SOURCES linalg/kernels.cu linalg/sparse_kernels.cu linalg/cusparse_operator.cpp linalg/cusparse_spmv.cpp)
 
 graphsolve_layer(iterative
-  SOURCES iterative/conjugate_gradient.cpp iterative/iterative_method.cpp iterative/preconditioner.cpp
+  SOURCES iterative/bicgstab.cpp iterative/chebyshev.cpp iterative/conjugate_gradient.cpp iterative/gmres.cpp
+          iterative/incomplete_lu.cpp iterative/iterative_method.cpp iterative/preconditioner.cpp
           iterative/status_names.cpp iterative/weighted_jacobi.cpp
-  CUDA_SOURCES iterative/kernels.cu)
+  CUDA_SOURCES iterative/general_kernels.cu iterative/kernels.cu)
 
 graphsolve_layer(grid
   SOURCES grid/checked_field.cpp grid/field_sampler.cpp grid/formula.cpp grid/grid.cpp grid/grid_operator.cpp
@@ -20,7 +21,9 @@ graphsolve_layer(grid
 
 graphsolve_layer(multigrid
   SOURCES multigrid/coarsening.cpp multigrid/geometric_multigrid.cpp multigrid/hierarchy.cpp
-  CUDA_SOURCES multigrid/kernels.cu)
+          multigrid/algebraic/aggregation.cpp multigrid/algebraic/algebraic_multigrid.cpp
+          multigrid/algebraic/transfer.cpp
+  CUDA_SOURCES multigrid/kernels.cu multigrid/algebraic/kernels.cu)
 
 graphsolve_layer(amr
   SOURCES amr/block_sampler.cpp amr/composite_multigrid.cpp amr/composite_system.cpp amr/estimator.cpp
@@ -42,7 +45,8 @@ target_include_directories(graphsolve_layer_config SYSTEM PRIVATE ${GRAPHSOLVE_Y
 graphsolve_layer(api
   SOURCES api/c_interface.cpp api/callers_grid.cpp api/diagnosis.cpp api/linear_solver.cpp api/loaded_forest.cpp
           api/loaded_grid.cpp api/loaded_matrix.cpp api/loaded_problem.cpp api/memory_estimate.cpp
-          api/operands.cpp api/outputs.cpp api/session.cpp api/solver.cpp api/study.cpp api/study_run.cpp
+          api/method_choice.cpp api/operands.cpp api/outputs.cpp
+          api/preconditioner_slot.cpp api/session.cpp api/solver.cpp api/study.cpp api/study_run.cpp
           api/summary.cpp)
 set_source_files_properties(api/study.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_VERSION="${PROJECT_VERSION}")
 

@@ -3,13 +3,14 @@ find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 add_executable(graphsolve_tests
-  support/dense.cpp support/executors.cpp support/meshes.cpp support/solving.cpp support/test_files.cpp
+  support/dense.cpp support/executors.cpp support/matrices.cpp support/meshes.cpp support/solving.cpp
+  support/test_files.cpp
   graphs/executor_test.cpp graphs/growing_arrays_test.cpp
   amr/adaptive_test.cpp amr/composite_test.cpp amr/forest_test.cpp
   solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
-  solver/time_stepping_test.cpp
+  solver/algebraic_test.cpp solver/nonsymmetric_test.cpp solver/sparse_algebra_test.cpp solver/time_stepping_test.cpp
   io/config_test.cpp io/formats_test.cpp
-  api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
+  api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   app/solverapp_test.cpp app/study_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests PRIVATE api/streams_test.cpp graphs/capture_test.cpp graphs/test_kernels.cu)

@@ -26,10 +26,14 @@ void require_success(const SolveResult& result) {
     throw Error(fmt::format("a solve ended with status {}", name_of(result.status)));
 }
 
+Options options_for(const Executor& executor) {
+  return {.device = executor.is_gpu() ? Device::gpu() : Device::cpu()};
+}
+
 class EmbeddingCase {
  public:
   EmbeddingCase(Executor& executor, const Grid& grid, int repeats)
-      : options_{.device = executor.is_gpu() ? Device::gpu() : Device::cpu()},
+      : options_(options_for(executor)),
         matrix_{{grid.cells.counts.begin(), grid.cells.counts.begin() + grid.dimensions}},
         solver_(matrix_, options_),
         host_b_(to_host(executor, Workbench(executor, solver_.rows(), 0).b())),

@@ -9,18 +9,17 @@ namespace graphsolve::bench {
 namespace {
 
 int run(int argc, char** argv) {
-  const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{{"cg", cg_table},
-                                                                            {"embedding", embedding_table},
-                                                                            {"multigrid", multigrid_table},
-                                                                            {"refinement", refinement_table},
-                                                                            {"spmv", spmv_table}};
+  const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{
+      {"algebraic", algebraic_table},   {"cg", cg_table},
+      {"embedding", embedding_table},   {"multigrid", multigrid_table},
+      {"refinement", refinement_table}, {"spmv", spmv_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{
       {"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
 
   Settings settings;
-  std::vector<std::string> tables{"cg", "multigrid", "refinement", "embedding"};
+  std::vector<std::string> tables{"cg", "multigrid", "algebraic", "refinement", "embedding"};
   std::string device_name = "auto";
   std::string mode_name = "loop";
   bool json = false;
@@ -33,6 +32,7 @@ int run(int argc, char** argv) {
   const auto* max_cells =
       app.add_option("--max-cells", settings.max_cells, "Leave out larger cases; on the CPU, 2097152");
   app.add_option("--filter", settings.filter, "Only cases whose label contains this");
+  app.add_option("--matrix", settings.matrix_files, "Matrix Market files to add to the algebraic table");
   app.add_flag("!--no-baselines", settings.baselines, "Leave out the cuSPARSE and cuBLAS baselines");
   app.add_flag("--json", json, "Print JSON instead of tables");
   try {

@@ -2,7 +2,6 @@
 
 #include "apps/solverbench/tables.hpp"
 #include "solver/api/timing.hpp"
-#include "solver/grid/field_sampler.hpp"
 
 namespace graphsolve::bench {
 namespace {
@@ -18,11 +17,8 @@ Table::Row measure(Executor& executor, const Case& problem, const std::string& l
   const std::size_t held_before = executor.held_bytes();
   const Workbench vectors(executor, cells, settings.repeats);
   Buffer<double> diffusion;
-  GridCoefficients coefficients;
-  if (problem.bubble) {
-    const Field field{Formula::compile("if((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2 < 0.25^2, 1000, 1)")};
-    coefficients.diffusion.fill(FieldSampler(executor, problem.grid, field).sample(0, diffusion));
-  }
+  const GridCoefficients coefficients =
+      problem.bubble ? bubble_in(executor, problem.grid, diffusion) : GridCoefficients();
 
   // Set-up is everything from the coefficient array to a graph that is ready to launch, allocation included.
   std::unique_ptr<GridOperator> a;

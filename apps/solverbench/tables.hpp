@@ -11,6 +11,9 @@ Table cg_table(Executor& executor, const Settings& settings);
 /// CG with geometric multigrid on Poisson and on the bubble, to a true relative residual of 1e-8.
 Table multigrid_table(Executor& executor, const Settings& settings);
 
+/// The same systems given only as CSR, and any matrix files.
+Table algebraic_table(Executor& executor, const Settings& settings);
+
 /// The sharp peak and the steep wave front, adaptive and uniform.
 Table refinement_table(Executor& executor, const Settings& settings);
 

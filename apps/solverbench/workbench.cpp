@@ -4,6 +4,7 @@
 
 #include "apps/solverbench/bench_kernels.hpp"
 #include "solver/api/timing.hpp"
+#include "solver/grid/field_sampler.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve::bench {
@@ -13,6 +14,13 @@ Grid unit_box(int dimensions, Count cells_per_axis) {
 }
 
 std::string label_of(const Grid& grid) { return fmt::format("{}^{}", grid.cells[0], grid.dimensions); }
+
+GridCoefficients bubble_in(Executor& executor, const Grid& grid, Buffer<double>& storage) {
+  const Field field{Formula::compile("if((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2 < 0.25^2, 1000, 1)")};
+  GridCoefficients coefficients;
+  coefficients.diffusion.fill(FieldSampler(executor, grid, field).sample(0, storage));
+  return coefficients;
+}
 
 double measure_copy_bandwidth(Executor& executor) {
   // Far larger than any cache, and on a GPU long enough to hide the launch.

@@ -15,6 +15,7 @@ struct Settings {
   /// Only cases whose label contains this.
   std::string filter;
   bool baselines = true;
+  std::vector<std::string> matrix_files;
 
   bool includes(const std::string& label, Count cells) const {
     return cells <= max_cells && label.find(filter) != std::string::npos;
@@ -25,6 +26,9 @@ Grid unit_box(int dimensions, Count cells_per_axis);
 
 /// Such as "256^3".
 std::string label_of(const Grid& grid);
+
+/// Diffusion 1000 in a centred ball of radius 1/4, and 1 outside.
+GridCoefficients bubble_in(Executor& executor, const Grid& grid, Buffer<double>& storage);
 
 /// Bytes read plus bytes written by a large copy, per second.
 double measure_copy_bandwidth(Executor& executor);

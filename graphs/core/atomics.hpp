@@ -17,6 +17,24 @@ GS_HD void store_shared(T& place, T value) {
 #endif
 }
 
+template <class T>
+GS_HD T load_shared(T& place) {
+#ifdef __CUDA_ARCH__
+  return const_cast<volatile T&>(place);
+#else
+  return std::atomic_ref(place).load(std::memory_order_relaxed);
+#endif
+}
+
+/// Returns the count before, which does depend on the order.
+GS_HD Index increment_shared(Index& counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&counter, 1);
+#else
+  return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed);
+#endif
+}
+
 /// Raises `largest`, which must not be negative, to `value`. NaN is ignored.
 GS_HD void raise_shared(double& largest, double value) {
 #ifdef __CUDA_ARCH__

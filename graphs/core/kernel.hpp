@@ -5,7 +5,7 @@
 #include "graphs/core/extent.hpp"
 #include "graphs/core/launch_log.hpp"
 
-// A kernel is a trivially copyable struct with a `name` and a host-device call operator. There are four kinds.
+// A kernel is a trivially copyable struct with a `name` and a host-device call operator. There are five kinds.
 //
 // A cell kernel runs once per cell of an extent, in any order: `operator()(cell [, values] [, accumulator])`.
 // It may have:
@@ -14,10 +14,18 @@
 //   read(cell)    does the loads and returns `values`, so that `batch` cells can be in flight at once
 //   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell
 //
+// A group kernel, `operator()(item, group [, accumulator])`, gives each item `lanes` threads: a power of two up
+// to 32. All lanes take the same path through it, and differ only inside these:
+//   group.run(work)   calls `work(lane)` in every lane, and waits
+//   group.sum(part)   adds up `part(lane)`
+//   group.leads()     is true in one lane
+// With `scratch_per_lane`, `group.scratch` is that many bytes of fast memory a lane. `group.increment` and
+// `group.replace` change a word of it atomically, and return what it held.
+//
 // A scalar kernel, `operator()()`, runs once.
 //
 // A team kernel, `operator()(team)`, runs on one thread block. `team.run(extent, cell_kernel)` runs a cell
-// kernel and waits for it, and `team.scratch` is `scratch_bytes` of fast memory.
+// or group kernel and waits for it, and `team.scratch` is `scratch_bytes` of fast memory.
 //
 // A nested kernel, `operator()(item, spawn)`, runs once per item and launches more nested kernels from the
 // device. `spawn.child(items, kernel)` may start at once. `spawn.tail(items, kernel)` starts when the launching
@@ -26,6 +34,11 @@ namespace graphsolve {
 
 template <class K>
 concept ScalarKernel = requires(const K kernel) { kernel(); };
+
+template <class K>
+concept GroupKernel = requires(const K kernel) { kernel.lanes; };
+
+inline constexpr int max_group_lanes = 32;
 
 template <class K>
 concept TeamKernel = requires { K::scratch_bytes; };
@@ -66,6 +79,8 @@ template <class K>
 concept HasDimensions = requires { K::dimensions; };
 template <class K>
 concept HasBatch = requires { K::batch; };
+template <class K>
+concept HasScratch = requires { K::scratch_per_lane; };
 template <class K>
 concept HasBegin = requires(K kernel) { kernel.begin(); };
 template <class K>
@@ -120,6 +135,15 @@ GS_HD void write_cell(const K& kernel, const Cell& cell, const Values& values, A
 template <class K>
 GS_HD void run_cell(const K& kernel, const Cell& cell, AccumulatorOf<K>& accumulator) {
   write_cell(kernel, cell, read_cell(kernel, cell), accumulator);
+}
+
+template <class K, class Group>
+GS_HD void run_item(const K& kernel, Index item, const Group& group, AccumulatorOf<K>& accumulator) {
+  if constexpr (Reduction<K>) {
+    kernel(item, group, accumulator);
+  } else {
+    kernel(item, group);
+  }
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graphs/core/kernel.hpp"
+#include "graphs/cpu/host_group.hpp"
 #include "graphs/cpu/run_nested.hpp"
 
 // Loops over cells vectorise only if all that they call is inlined. With a sanitizer's checks that takes
@@ -78,6 +79,19 @@ AccumulatorOf<K> run_range(const K& kernel, const Extent& extent, Count begin, C
     run_row(kernel, first, count, nx, total);
     index += count;
   }
+  return total;
+}
+
+template <GroupKernel K>
+GS_FLATTEN AccumulatorOf<K> run_range(const K& shared_kernel, const Extent& /*extent*/, Count begin, Count end,
+                                      bool scrambled) {
+  const K kernel = shared_kernel;
+  std::vector<double> scratch;
+  if constexpr (HasScratch<K>) scratch.resize(kernel.lanes * K::scratch_per_lane / sizeof(double));
+  const HostGroup group{kernel.lanes, scratch.data(), scrambled};
+  AccumulatorOf<K> total{};
+  for (Count n = begin; n < end; ++n)
+    run_item(kernel, static_cast<Index>(scrambled ? begin + end - 1 - n : n), group, total);
   return total;
 }
 

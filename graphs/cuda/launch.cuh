@@ -6,6 +6,7 @@
 
 #include "graphs/core/kernel.hpp"
 #include "graphs/cuda/block_reduce.cuh"
+#include "graphs/cuda/device_group.cuh"
 #include "graphs/cuda/handles.hpp"
 
 /// Gives a kernel type its device entry. Use it once per type, in a .cu file, inside namespace graphsolve.
@@ -127,6 +128,29 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 }
 
 template <class K>
+__global__ void __launch_bounds__(block_threads, resident_blocks)
+    group_entry(const __grid_constant__ K kernel, Index items, Index items_per_block, const Flag* guard,
+                ReductionScratch* scratch) {
+  DeviceGroup group(kernel.lanes, nullptr);
+  if constexpr (HasScratch<K>) {
+    __shared__ alignas(double) std::array<unsigned char, block_threads * K::scratch_per_lane> storage;
+    group.scratch = storage.data() + (threadIdx.x - group.lane) * K::scratch_per_lane;
+  }
+  const Index first = static_cast<Index>(blockIdx.x) * items_per_block;
+  const Index end = std::min(items, first + items_per_block);
+  const Index step = block_threads / kernel.lanes;
+  wait_for_previous_kernel();
+  if (is_skipped(guard)) return;
+  AccumulatorOf<K> total{};
+#pragma unroll 1
+  for (Index item = first + group_rank(kernel.lanes); item < end; item += step)
+    run_item(kernel, item, group, total);
+  if constexpr (Reduction<K>) {
+    if (grid_reduce(total, scratch)) kernel.finish(total);
+  }
+}
+
+template <class K>
 __global__ void scalar_entry(const __grid_constant__ K kernel, const Flag* guard) {
   wait_for_previous_kernel();
   if (!is_skipped(guard)) kernel();
@@ -144,6 +168,16 @@ struct DeviceTeam {
       const Cell cell = cell_from_index(index, static_cast<Index>(extent[0]), static_cast<Index>(extent[1]));
       run_cell(begun(arguments), cell, unused);
     }
+    __syncthreads();
+  }
+
+  template <GroupKernel K>
+  __device__ __forceinline__ void run(const Extent& extent, const K& kernel) const {
+    const DeviceGroup group(kernel.lanes, nullptr);
+    const auto items = static_cast<Index>(extent.cells());
+    const Index step = team_threads / kernel.lanes;
+#pragma unroll 1
+    for (Index item = group_rank(kernel.lanes); item < items; item += step) kernel(item, group);
     __syncthreads();
   }
 };
@@ -177,15 +211,22 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
   } else if constexpr (TeamKernel<K>) {
     detail::launch_entry(detail::team_entry<K>, K::name, 1, detail::team_threads, launch, kernel, launch.guard);
   } else {
-    const Tiling tiling = plan_tiling(extent, detail::dimensions_of<K>(), Reduction<K>);
-    const dim3 threads(tiling.threads[0], tiling.threads[1], tiling.threads[2]);
     // Measured: large reductions lose more by starting early than they gain.
     constexpr Count largest_overlapped_reduction = 1 << 18;
     DeviceLaunch placed = launch;
     if (Reduction<K> && !launch.extent_may_change && extent.cells() > largest_overlapped_reduction)
       placed.overlap = false;
-    detail::launch_entry(detail::cell_entry<K>, K::name, tiling.blocks, threads, placed, kernel, tiling,
-                         launch.guard, static_cast<ReductionScratch*>(launch.reduction_scratch));
+    auto* scratch = static_cast<ReductionScratch*>(launch.reduction_scratch);
+    if constexpr (GroupKernel<K>) {
+      const GroupTiling tiling = plan_groups(extent.cells(), kernel.lanes, Reduction<K>);
+      detail::launch_entry(detail::group_entry<K>, K::name, tiling.blocks, block_threads, placed, kernel,
+                           static_cast<Index>(extent.cells()), tiling.items_per_block, launch.guard, scratch);
+    } else {
+      const Tiling tiling = plan_tiling(extent, detail::dimensions_of<K>(), Reduction<K>);
+      const dim3 threads(tiling.threads[0], tiling.threads[1], tiling.threads[2]);
+      detail::launch_entry(detail::cell_entry<K>, K::name, tiling.blocks, threads, placed, kernel, tiling,
+                           launch.guard, scratch);
+    }
   }
 }
 

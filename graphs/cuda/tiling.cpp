@@ -50,4 +50,14 @@ Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction) {
   return tiling;
 }
 
+GroupTiling plan_groups(Count items, int lanes, bool is_reduction) {
+  constexpr Count wanted_blocks = 4096;
+  constexpr Count longest_run = 8;
+  const Count groups = block_threads / lanes;
+  Count run = std::clamp<Count>(items / (wanted_blocks * groups), 1, longest_run);
+  if (is_reduction) run = std::max(run, ceil_div(items, max_reduction_blocks / 4 * groups));
+  return {static_cast<Index>(run * groups),
+          static_cast<Index>(std::max<Count>(1, ceil_div(items, run * groups)))};
+}
+
 }  // namespace graphsolve

@@ -30,4 +30,12 @@ struct Tiling {
 
 Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction);
 
+/// The same for a group kernel.
+struct GroupTiling {
+  Index items_per_block;
+  Index blocks;
+};
+
+GroupTiling plan_groups(Count items, int lanes, bool is_reduction);
+
 }  // namespace graphsolve

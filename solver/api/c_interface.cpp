@@ -67,7 +67,7 @@ template <class Handle, class Make>
 graphsolve_code create(Handle** handle, const Make& make) noexcept {
   return guarded([&] {
     given(handle, "the place for the handle") = nullptr;
-    *handle = new Handle(make());
+    *handle = std::make_unique<Handle>(make()).release();
   });
 }
 
@@ -154,17 +154,24 @@ graphsolve_code update(graphsolve_solver* solver, const Matrix* a, StreamHandle 
   return guarded([&] { given(solver, "the solver").update(matrix_of(given(a, "the matrix")), stream); });
 }
 
-/// Calls `solve`, `enqueue` or `prepare`.
-template <class Result>
-Result call_with(Result (Solver::*function)(ArrayRef<const double>, ArrayRef<double>, const Call&),
-                 graphsolve_solver* solver, const double* b, double* x, const graphsolve_call* how) {
+/// Calls a function of a solver, b, x and a Call, such as `solve`.
+template <class Function>
+auto call_function(const Function& function, graphsolve_solver* solver, const double* b, double* x,
+                   const graphsolve_call* how) {
   const graphsolve_call c = how != nullptr ? *how : graphsolve_call{};
   Call call{c.stream};
   call.start_from_zero = c.start_from_zero != 0;
   call.prefetch = c.skip_prefetch == 0;
   call.prefetch_back = c.prefetch_back != 0;
-  return (given(solver, "the solver").*function)(array_of(b, c.b_size, strides_of(c.b_strides)),
-                                                 array_of(x, c.x_size, strides_of(c.x_strides)), call);
+  return function(static_cast<Solver&>(given(solver, "the solver")),
+                  array_of(b, c.b_size, strides_of(c.b_strides)),
+                  array_of(x, c.x_size, strides_of(c.x_strides)), call);
+}
+
+template <class Result>
+Result call_with(Result (Solver::*function)(ArrayRef<const double>, ArrayRef<double>, const Call&),
+                 graphsolve_solver* solver, const double* b, double* x, const graphsolve_call* how) {
+  return call_function(std::mem_fn(function), solver, b, x, how);
 }
 
 graphsolve_code report(const Solver& solver, const SolveResult& outcome, graphsolve_result* result) {
@@ -216,6 +223,17 @@ graphsolve_code graphsolve_options_set_preconditioner(graphsolve_options* option
   return guarded([&] { given(options, "options").custom_preconditioner = function_of(apply, context); });
 }
 
+graphsolve_code graphsolve_options_set_near_null(graphsolve_options* options, int32_t block_size,
+                                                 const double* values, int64_t count) {
+  return guarded([&] {
+    if (count < 0) throw InputError("the count of values cannot be negative");
+    AmgOptions amg{block_size};
+    if (count > 0)
+      amg.near_null = std::make_shared<std::vector<double>>(&given(values, "values"), values + count);
+    given(options, "options").amg = amg;
+  });
+}
+
 void graphsolve_options_destroy(graphsolve_options* options) { delete options; }
 
 graphsolve_code graphsolve_create_csr(graphsolve_solver** solver, const graphsolve_csr* a,
@@ -251,8 +269,11 @@ graphsolve_code graphsolve_update_operator(graphsolve_solver* solver, const grap
 }
 
 graphsolve_code graphsolve_update_values(graphsolve_solver* solver, const double* values, int64_t count,
-                                         graphsolve_stream stream) {
-  return guarded([&] { given(solver, "the solver").update_values(array_of(values, count), stream); });
+                                         int32_t reuse, graphsolve_stream stream) {
+  return guarded([&] {
+    given(solver, "the solver")
+        .update_values(array_of(values, count), enum_of(reuse, Reuse::rebuild, "reuse"), stream);
+  });
 }
 
 graphsolve_code graphsolve_set_options(graphsolve_solver* solver, const graphsolve_options* options,
@@ -265,6 +286,20 @@ graphsolve_code graphsolve_solve(graphsolve_solver* solver, const double* b, dou
   return guarded([&] {
     const SolveResult outcome = call_with(&Solver::solve, solver, b, x, call);
     return report(*solver, outcome, result);
+  });
+}
+
+graphsolve_code graphsolve_solve_many(graphsolve_solver* solver, int64_t count, const double* b, double* x,
+                                      const graphsolve_call* call, graphsolve_result* results) {
+  return guarded([&] {
+    const auto solve_many = [&](Solver& own, ArrayRef<const double> all_b, ArrayRef<double> all_x,
+                                const Call& how) { return own.solve_many(count, all_b, all_x, how); };
+    const std::vector<SolveResult> outcomes = call_function(solve_many, solver, b, x, call);
+    graphsolve_code code = GRAPHSOLVE_OK;
+    // Backwards, so that the first failure's text is the one that stays.
+    for (int64_t n = count - 1; n >= 0; --n)
+      code = std::max(code, report(*solver, outcomes[n], results != nullptr ? results + n : nullptr));
+    return code;
   });
 }
 

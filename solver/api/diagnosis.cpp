@@ -5,8 +5,22 @@
 namespace graphsolve {
 namespace {
 
+/// For failures of the two methods that take any matrix.
+std::string general_cause(Status status, const SolverOptions& options) {
+  if (status == Status::breakdown)
+    return "A sends a search direction to zero. The matrix is probably singular, with no solution for this b";
+  const char* finding = status == Status::diverged ? "the residual grew" : "the residual stopped falling";
+  if (status == Status::max_iterations)
+    finding = "raise solver.max_iterations if the residual is still falling";
+  return fmt::format("{}. Unless the matrix is singular, {} or another preconditioner", finding,
+                     options.method == Method::bicgstab ? "try method gmres" : "try a larger solver.restart");
+}
+
 std::string cause(const SolveResult& result, const SolverOptions& options) {
   const bool jacobi = options.method == Method::jacobi;
+  const bool general = options.method == Method::bicgstab || options.method == Method::gmres;
+  if (general && result.status >= Status::max_iterations && result.status <= Status::diverged)
+    return general_cause(result.status, options);
   switch (result.status) {
     case Status::rounding_limit:
       return fmt::format(
@@ -25,7 +39,7 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
              "b, or indefinite";
     case Status::indefinite:
       return "the curvature changed sign. The method needs a symmetric definite matrix; check signs, such as a "
-             "negative reaction";
+             "negative reaction, or use method gmres";
     case Status::diverged:
       return jacobi ? "the residual grew. Jacobi needs a dominant diagonal; lower solver.relaxation, or use "
                       "method cg"

@@ -14,6 +14,10 @@ module graphsolve
     enumerator :: graphsolve_breakdown, graphsolve_indefinite, graphsolve_diverged, graphsolve_not_finite
     enumerator :: graphsolve_interrupted, graphsolve_refinement_limit, graphsolve_stale_graph, graphsolve_not_run
   end enum
+  enum, bind(c)
+    enumerator :: graphsolve_refresh = 0, graphsolve_keep, graphsolve_rebuild
+  end enum
+  public :: graphsolve_refresh, graphsolve_keep, graphsolve_rebuild
   public :: graphsolve_converged, graphsolve_rounding_limit, graphsolve_max_iterations, graphsolve_stagnated
   public :: graphsolve_breakdown, graphsolve_indefinite, graphsolve_diverged, graphsolve_not_finite
   public :: graphsolve_interrupted, graphsolve_refinement_limit, graphsolve_stale_graph, graphsolve_not_run
@@ -123,10 +127,12 @@ module graphsolve
   procedure(c_free), bind(c, name="graphsolve_destroy") :: c_destroy
 
   interface
-    integer(c_int) function c_update_values(solver, values, count, stream) bind(c, name="graphsolve_update_values")
+    integer(c_int) function c_update_values(solver, values, count, reuse, stream) &
+        bind(c, name="graphsolve_update_values")
       import
       type(c_ptr), value :: solver, values, stream
       integer(c_int64_t), value :: count
+      integer(c_int32_t), value :: reuse
     end function
     integer(c_int) function c_solve(solver, b, x, how, outcome) bind(c, name="graphsolve_solve")
       import
@@ -243,22 +249,31 @@ contains
     if (code == graphsolve_ok) self%cells = 0
   end function
 
-  integer function update_values(self, values) result(code)
+  integer function update_values(self, values, reuse) result(code)
     class(graphsolve_solver), intent(inout) :: self
     real(c_double), intent(in) :: values(:)
+    integer, intent(in), optional :: reuse
     real(c_double), allocatable, target :: own_values(:)
     if (size(values) == 0) then
       code = refuse("values is empty")
       return
     end if
     allocate (own_values, source=values)
-    code = c_update_values(self%handle, c_loc(own_values), size(values, kind=c_int64_t), self%stream)
+    code = c_update_values(self%handle, c_loc(own_values), size(values, kind=c_int64_t), &
+                           reuse_or_refresh(reuse), self%stream)
   end function
 
-  integer function update_values_at(self, values) result(code)
+  integer function update_values_at(self, values, reuse) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(c_ptr), intent(in) :: values
-    code = c_update_values(self%handle, values, 0_c_int64_t, self%stream)
+    integer, intent(in), optional :: reuse
+    code = c_update_values(self%handle, values, 0_c_int64_t, reuse_or_refresh(reuse), self%stream)
+  end function
+
+  integer(c_int32_t) function reuse_or_refresh(reuse)
+    integer, intent(in), optional :: reuse
+    reuse_or_refresh = graphsolve_refresh
+    if (present(reuse)) reuse_or_refresh = reuse
   end function
 
   integer function set_options(self, options, options_file) result(code)

@@ -1,46 +1,19 @@
 #include "solver/api/linear_solver.hpp"
 
+#include <fmt/format.h>
+
 #include "graphs/core/phase.hpp"
-#include "solver/amr/composite_multigrid.hpp"
+#include "solver/iterative/bicgstab.hpp"
 #include "solver/iterative/conjugate_gradient.hpp"
+#include "solver/iterative/gmres.hpp"
 #include "solver/iterative/weighted_jacobi.hpp"
-#include "solver/multigrid/geometric_multigrid.hpp"
+#include "solver/multigrid/algebraic/algebraic_multigrid.hpp"
 
 namespace graphsolve {
-namespace {
-
-/// The preconditioner in `slot` if it is a P; otherwise a new one, which replaces it.
-template <class P, class... Arguments>
-P& reuse_or_make(std::unique_ptr<Preconditioner>& slot, Arguments&... arguments) {
-  if (dynamic_cast<P*>(slot.get()) == nullptr) {
-    slot.reset();
-    slot = std::make_unique<P>(arguments...);
-  }
-  return static_cast<P&>(*slot);
-}
-
-}  // namespace
-
-SolverOptions resolved(SolverOptions options, bool on_grid) {
-  if (options.method == Method::automatic) options.method = Method::cg;
-  if (options.method != Method::cg || options.custom_preconditioner) {
-    options.preconditioner = PreconditionerKind::none;
-  } else if (options.preconditioner == PreconditionerKind::automatic) {
-    options.preconditioner = on_grid ? PreconditionerKind::multigrid : PreconditionerKind::jacobi;
-  }
-  return options;
-}
-
-bool uses_multigrid(const SolverOptions& options) {
-  return options.method == Method::multigrid || options.preconditioner == PreconditionerKind::multigrid;
-}
-
-bool uses_diagonal(const SolverOptions& options) {
-  return options.method == Method::jacobi || options.preconditioner == PreconditionerKind::jacobi;
-}
 
 LinearSolver::LinearSolver(Executor& executor, const RunOptions& run)
     : executor_(executor),
+      preconditioner_(executor),
       result_(executor, std::vector<SolveResult>(1)),
       host_result_(executor, 1, MemoryKind::pinned),
       revision_(executor, std::vector<Revision>(1)),
@@ -49,65 +22,100 @@ LinearSolver::LinearSolver(Executor& executor, const RunOptions& run)
 }
 
 void LinearSolver::set_operator(const LinearOperator& a, const SolverOptions& options) {
-  configure(a, options, {});
+  configure({&a}, choose_for_operator(options));
 }
 
 void LinearSolver::set_operator(const GridOperator& a, const SolverOptions& options) {
-  configure(a.linear_operator(), options, [&] {
-    reuse_or_make<GeometricMultigrid>(preconditioner_, executor_).refresh(a, options.precision);
-  });
+  configure({.a = &a.linear_operator(), .grid = &a}, choose_for_grid(options));
 }
 
 void LinearSolver::set_operator(const CompositeSystem& a, const SolverOptions& options) {
-  configure(a.linear_operator(), options,
-            [&] { reuse_or_make<CompositeMultigrid>(preconditioner_, executor_).refresh(a); });
+  configure({.a = &a.linear_operator(), .mesh = &a}, choose_for_grid(options));
 }
 
-void LinearSolver::configure(const LinearOperator& a, const SolverOptions& options,
-                             const std::function<void()>& refresh_multigrid) {
+void LinearSolver::set_operator(const CsrMatrix& a, const SolverOptions& options, Reuse reuse) {
   forget_operator();
-  const SolverOptions before = std::exchange(options_, resolved(options, refresh_multigrid != nullptr));
-  if (!method_ || before.method != options_.method || before.relaxation != options_.relaxation) {
-    method_.reset();
-    method_ = make_method();
+  if (reuse == Reuse::rebuild) forget_matrix();
+  if (!traits_ && leaves_a_choice(options)) traits_ = a.traits();
+  Choice choice = choose_for_matrix(options, traits_.value_or(MatrixTraits()));
+  const auto name = [](const SolverOptions& attempt) { return name_of(attempt); };
+  if (!std::ranges::equal(choice.attempts, choice_.attempts, {}, name, name)) {
+    attempt_ = 0;
+    all_attempts_failed_ = false;
   }
+  choice_ = std::move(choice);
+  activate({.a = &a.linear_operator(), .matrix = &a}, reuse);
+}
+
+void LinearSolver::configure(const OperatorSource& source, Choice choice) {
+  forget_matrix();
+  choice_ = std::move(choice);
+  activate(source, Reuse::rebuild);
+}
+
+void LinearSolver::switch_to(std::size_t attempt) {
+  const OperatorSource source = source_;
+  const std::size_t before = std::exchange(attempt_, attempt);
+  outdate_captures();
+  try {
+    activate(source, Reuse::keep);
+  } catch (const Error&) {
+    attempt_ = before;
+    activate(source, Reuse::keep);
+    throw;
+  }
+}
+
+void LinearSolver::activate(const OperatorSource& source, Reuse reuse) {
+  forget_operator();
+  const SolverOptions before = std::exchange(options_, choice_.attempts.at(attempt_));
+  const auto shape = [](const SolverOptions& of) { return std::tuple(of.method, of.relaxation, of.restart); };
+  if (shape(before) != shape(options_)) method_.reset();
+  // First, so that its temporary memory is free again before the method's vectors are allocated.
+  preconditioner_.update(source, options_, reuse);
+  if (!method_) method_ = make_method();
   method_->set_criteria(options_.stopping);
-  method_->fit(a.space());
-  if (options_.custom_preconditioner) {
-    reuse_or_make<CustomPreconditioner>(preconditioner_, executor_).refresh(a, options_.custom_preconditioner);
-  } else if (uses_multigrid(options_)) {
-    if (!refresh_multigrid) throw InputError("geometric multigrid needs a grid operator");
-    refresh_multigrid();
-  } else if (uses_diagonal(options_)) {
-    reuse_or_make<JacobiPreconditioner>(preconditioner_, executor_).refresh(a);
-  } else {
-    reuse_or_make<IdentityPreconditioner>(preconditioner_);
-  }
-  a_ = &a;
+  method_->fit(source.a->space());
+  source_ = source;
 }
 
 std::unique_ptr<IterativeMethod> LinearSolver::make_method() const {
-  if (options_.method == Method::jacobi)
-    return std::make_unique<WeightedJacobi>(executor_, options_.relaxation);
-  // Multigrid alone is CG with β = 0. The step length keeps a cycle that overshoots from diverging.
-  return std::make_unique<ConjugateGradient>(executor_, /*conjugate=*/options_.method == Method::cg);
+  switch (options_.method) {
+    case Method::jacobi:
+      return std::make_unique<WeightedJacobi>(executor_, options_.relaxation);
+    case Method::bicgstab:
+      return std::make_unique<Bicgstab>(executor_);
+    case Method::gmres:
+      return std::make_unique<Gmres>(executor_, static_cast<Index>(options_.restart));
+    default:
+      // Multigrid alone is CG with β = 0. The step length keeps a cycle that overshoots from diverging.
+      return std::make_unique<ConjugateGradient>(executor_, /*conjugate=*/options_.method == Method::cg);
+  }
 }
 
 void LinearSolver::forget_operator() {
-  a_ = nullptr;
+  source_ = {};
   recorded_for_.reset();
 }
 
+void LinearSolver::forget_matrix() {
+  forget_operator();
+  preconditioner_.forget_pattern();
+  traits_.reset();
+  attempt_ = 0;
+  all_attempts_failed_ = false;
+}
+
 void LinearSolver::record(Recorder& rec, const SolveVectors& vectors) const {
-  if (a_ == nullptr)
+  if (!has_operator())
     throw InputError("the solver has no matrix, because its last update failed; update it again");
-  if (a_->space().arrays != nullptr) rec.expect_other_extents();
+  if (source_.a->space().arrays != nullptr) rec.expect_other_extents();
   const auto copy = [&](const std::optional<CopyCells>& cells) {
     if (cells) rec.run(vectors.extent, *cells);
   };
   copy(vectors.load_b);
   copy(vectors.load_x);
-  method_->record(rec, {*a_, *preconditioner_, vectors.b, vectors.x, result_.data()});
+  method_->record(rec, {*source_.a, preconditioner_.get(), vectors.b, vectors.x, result_.data()});
   copy(vectors.store_x);
 }
 
@@ -124,12 +132,32 @@ void LinearSolver::prepare(const SolveVectors& vectors) {
 }
 
 SolveResult LinearSolver::solve(const SolveVectors& vectors) {
+  failed_.clear();
+  if (has_operator() && std::exchange(all_attempts_failed_, false)) switch_to(0);
+  if (attempt_ == 0) setbacks_.clear();
+  SolveResult outcome = run(vectors);
+  SolveVectors going_on = vectors;
+  going_on.load_x.reset();
+  while (calls_for_fallback(outcome) && attempt_ + 1 < choice_.attempts.size()) {
+    const FailedAttempt failed{options_, outcome};
+    switch_to(attempt_ + 1);
+    failed_.push_back(failed);
+    setbacks_ += fmt::format("{}{} ended with {} after {} iterations", setbacks_.empty() ? "" : ", and ",
+                             name_of(failed.options), name_of(outcome.status), outcome.iterations);
+    outcome = run(going_on);
+  }
+  // Then b was probably at fault, and the next deserves the fast method.
+  all_attempts_failed_ = !failed_.empty() && !is_success(outcome.status);
+  return outcome;
+}
+
+SolveResult LinearSolver::run(const SolveVectors& vectors) {
   prepare(vectors);
   try {
     runner_->run();
   } catch (...) {
-    *host_result_
-         .data() = {};  // A user's function has thrown, and x is no longer what the last result describes.
+    // A user's function has thrown, and x is no longer what the last result describes.
+    *host_result_.data() = {};
     throw;
   }
   return result();
@@ -159,6 +187,17 @@ void LinearSolver::add_to_capture(StreamHandle stream, const std::function<Solve
 }
 
 void LinearSolver::outdate_captures() { revision_.upload(std::array{Revision{++revision_number_}}); }
+
+std::string LinearSolver::reason() const { return attempt_ == 0 ? choice_.reason : setbacks_; }
+
+std::string LinearSolver::describe_choice() const {
+  return name_of(options_) + (reason().empty() ? "" : ", because " + reason());
+}
+
+std::vector<LevelSize> LinearSolver::algebraic_levels() const {
+  const auto* amg = has_operator() ? dynamic_cast<const AlgebraicMultigrid*>(&preconditioner_.get()) : nullptr;
+  return amg != nullptr ? amg->sizes() : std::vector<LevelSize>();
+}
 
 GraphCounts LinearSolver::graph_counts() const {
   return GraphCounts(runner_->counts()) += counts_in_callers_graphs_;

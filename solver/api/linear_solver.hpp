@@ -2,21 +2,19 @@
 
 #include <optional>
 
-#include "solver/amr/composite_system.hpp"
-#include "solver/config/options.hpp"
-#include "solver/grid/grid_operator.hpp"
+#include "solver/api/method_choice.hpp"
+#include "solver/api/preconditioner_slot.hpp"
 #include "solver/iterative/iterative_method.hpp"
 #include "solver/iterative/revision_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
+#include "solver/multigrid/algebraic/level_size.hpp"
 
 namespace graphsolve {
 
-/// Replaces `automatic` with what it means for this kind of operator.
-SolverOptions resolved(SolverOptions options, bool on_grid);
-
-/// Both take resolved options.
-bool uses_multigrid(const SolverOptions& options);
-bool uses_diagonal(const SolverOptions& options);
+struct FailedAttempt {
+  SolverOptions options;
+  SolveResult result;
+};
 
 /// The dense b and x of a solve, and the copies that connect them to a caller's arrays inside the graph.
 struct SolveVectors {
@@ -38,16 +36,21 @@ class LinearSolver {
   void set_operator(const LinearOperator& a, const SolverOptions& options);
   void set_operator(const GridOperator& a, const SolverOptions& options);
   void set_operator(const CompositeSystem& a, const SolverOptions& options);
+  /// Unless `reuse` is `rebuild`, `a` is the last call's matrix, and an automatic choice stands.
+  void set_operator(const CsrMatrix& a, const SolverOptions& options, Reuse reuse = Reuse::rebuild);
 
   /// Until the next `set_operator`, solves are refused.
   void forget_operator();
-  bool has_operator() const { return a_ != nullptr; }
+  /// Also frees what was built from a matrix's entries.
+  void forget_matrix();
+  bool has_operator() const { return source_.a != nullptr; }
 
   /// Builds or patches the graph. `solve` does so itself when needed; this moves the cost out of it.
   void prepare(const SolveVectors& vectors);
   void prepare(View<const double> b, View<double> x) { prepare({b, x}); }
 
-  /// Starts from the values in x, and waits.
+  /// Starts from the values in x, and waits. If an automatic choice fails, the next goes on from the best x,
+  /// and stays for later solves unless all have failed.
   SolveResult solve(const SolveVectors& vectors);
   SolveResult solve(View<const double> b, View<double> x) { return solve({b, x}); }
 
@@ -66,20 +69,36 @@ class LinearSolver {
 
   /// With `automatic` resolved.
   const SolverOptions& options() const { return options_; }
+  /// Why `automatic` came to these options. Empty if there was nothing to choose.
+  std::string reason() const;
+  std::string describe_choice() const;
+  /// Those that the last `solve` gave up.
+  const std::vector<FailedAttempt>& failed_attempts() const { return failed_; }
+  /// Empty unless the preconditioner is AMG.
+  std::vector<LevelSize> algebraic_levels() const;
   GraphCounts graph_counts() const;
   const Program& program() const { return program_; }
 
  private:
-  /// `refresh_multigrid` is empty for an operator that has no geometry.
-  void configure(const LinearOperator& a, const SolverOptions& options,
-                 const std::function<void()>& refresh_multigrid);
+  void configure(const OperatorSource& source, Choice choice);
+  void switch_to(std::size_t attempt);
+  void activate(const OperatorSource& source, Reuse reuse);
+  SolveResult run(const SolveVectors& vectors);
   std::unique_ptr<IterativeMethod> make_method() const;
   void record(Recorder& rec, const SolveVectors& vectors) const;
 
   Executor& executor_;
-  const LinearOperator* a_ = nullptr;
+  OperatorSource source_;
+  /// Those that the choice for a matrix rests on, which are not renewed with its values.
+  std::optional<MatrixTraits> traits_;
+  Choice choice_;
+  std::size_t attempt_ = 0;
+  bool all_attempts_failed_ = false;
+  std::vector<FailedAttempt> failed_;
+  /// What ended the attempts before the present one.
+  std::string setbacks_;
   SolverOptions options_;
-  std::unique_ptr<Preconditioner> preconditioner_;
+  PreconditionerSlot preconditioner_;
   std::unique_ptr<IterativeMethod> method_;
   Program program_;
   std::optional<SolveVectors> recorded_for_;

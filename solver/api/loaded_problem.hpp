@@ -28,6 +28,10 @@ class LoadedProblem {
   virtual View<double> b() = 0;
   virtual View<double> x() const = 0;
 
+  /// Only a matrix can have several. `b` and `x` are those of the selected one.
+  virtual Count right_hand_sides() const { return 1; }
+  virtual void select(Count /*right_hand_side*/) {}
+
   /// Null for a matrix.
   virtual DiscreteSystem* system() { return nullptr; }
   /// Null unless the mesh adapts.
@@ -38,7 +42,7 @@ class LoadedProblem {
   /// Empty unless an exact solution is given.
   virtual std::optional<SolutionError> measure_error(double /*t*/) { return std::nullopt; }
 
-  /// x as an array of `shape()`.
+  /// x as an array of `shape()`, for each right-hand side in turn.
   virtual std::vector<double> solution() const { return to_host(executor_, x()); }
   virtual Shape shape() const = 0;
   /// Every unknown of x. A matrix has no patches.

@@ -80,7 +80,9 @@ void Outputs::write_system(Session& session, const Path& folder) {
   LoadedProblem& problem = session.problem();
   const StoppingCriteria& stopping = session.solver().options().stopping;
   write_file(folder / matrix_file, [&](std::ostream& out) { write_matrix_market(out, problem.assemble()); });
-  write_file(folder / rhs_file, [&](std::ostream& out) { write_matrix_market(out, problem.assemble_rhs()); });
+  write_file(folder / rhs_file, [&](std::ostream& out) {
+    write_matrix_market(out, problem.assemble_rhs(), problem.right_hand_sides());
+  });
   write_file(folder / config_file,
              fmt::format("problem:\n  matrix: {}\n  rhs: {}\n  null_space: {}\n"
                          "solver:\n  rtol: {}\n  atol: {}\n  max_iterations: {}\n",

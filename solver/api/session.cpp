@@ -35,6 +35,7 @@ void Session::load(const Config& config, Timings& times) {
   times.setup += timed(executor(), [&] {
     if (problem_ && problem_->try_reload(config)) return;
     if (problem_) earlier_problems_graphs_ += problem_->graph_counts();
+    solver_.forget_matrix();
     problem_.reset();
     problem_ = load_problem(executor(), config);
   });
@@ -48,7 +49,10 @@ void Session::solve(const Config& config, Timings& times, const OnSolve& on_solv
   reset_solution(config, times);
   if (Refiner* refiner = problem_->refiner()) {
     solve_adaptively(*refiner, config, times, on_solve);
-  } else {
+    return;
+  }
+  for (Count n = 0; n < problem_->right_hand_sides() && (n == 0 || !executor().stop_requested()); ++n) {
+    problem_->select(n);
     on_solve(solve_system(config, !solver_has_operator_, times), std::nullopt);
   }
 }
@@ -148,6 +152,8 @@ void Session::describe(Report& report) const {
   report.managed = report.on_gpu && options_.memory == MemoryKind::managed;
   report.method = name_in(method_names, solver_.options().method);
   report.preconditioner = name_in(preconditioner_names, solver_.options().preconditioner);
+  report.choice = solver_.has_operator() ? solver_.reason() : "";
+  report.hierarchy = solver_.algebraic_levels();
   if (problem_) problem_->describe(report);
   report.memory_bytes = std::max(report.memory_bytes, executor().peak_bytes());
   report.graph += solver_.graph_counts();

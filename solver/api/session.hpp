@@ -18,7 +18,8 @@ class Session {
   /// Adds its time to `times.setup`.
   void load(const Config& config, Timings& times);
 
-  /// Solves the loaded configuration from its start: once, mesh after mesh, or step by step. A failure ends it.
+  /// Solves the loaded configuration from its start: for each right-hand side, mesh after mesh, or step by
+  /// step. A failure ends the last two.
   void solve(const Config& config, Timings& times, const OnSolve& on_solve);
 
   const ExecutionOptions& options() const { return options_; }

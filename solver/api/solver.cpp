@@ -1,5 +1,7 @@
 #include "graphsolve/solver.hpp"
 
+#include <fmt/format.h>
+
 #include "graphs/api/device_choice.hpp"
 #include "graphs/core/phase.hpp"
 #include "solver/api/callers_grid.hpp"
@@ -23,6 +25,11 @@ struct Matrix {
     if (grid) return grid->grid().cells;
     return csr ? csr->size() : custom->size();
   }
+};
+
+struct NewValues {
+  ArrayRef<const double> values;
+  Reuse reuse;
 };
 
 std::unique_ptr<Executor> executor_for(const Options& options) {
@@ -88,7 +95,7 @@ class Solver::State {
     solver_.forget_operator();
     given.compute_boundary_terms(matrix_.boundary_terms);
     matrix_.grid->set_coefficients(given.coefficients());
-    hand_over();
+    hand_over(Reuse::rebuild);
   }
   void take(const CsrArrays& a) {
     replace(matrix_, Matrix{.csr = std::make_unique<CsrMatrix>(*executor_, a, options_.spmv)});
@@ -97,11 +104,11 @@ class Solver::State {
     replace(matrix_,
             Matrix{.custom = make_custom_operator(*executor_, a), .has_diagonal = a.diagonal.data != nullptr});
   }
-  void take(ArrayRef<const double> values) {
+  void take(const NewValues& given) {
     if (!matrix_.csr) throw InputError("update_values needs a solver for CSR arrays; use update");
-    if (matrix_.csr->set_values(values)) solver_.outdate_captures();
+    if (matrix_.csr->set_values(given.values) || given.reuse == Reuse::rebuild) solver_.outdate_captures();
     try {
-      hand_over();
+      hand_over(given.reuse);
     } catch (...) {
       solver_.outdate_captures();
       throw;
@@ -137,19 +144,21 @@ class Solver::State {
   /// If the solver refuses the new value, the old one comes back.
   template <class T>
   void replace(T& present, T next) {
+    const Reuse reuse = std::is_same_v<T, Options> ? Reuse::keep : Reuse::rebuild;
     const bool had_operator = solver_.has_operator();
     solver_.outdate_captures();
     std::swap(present, next);
     try {
-      hand_over();
+      hand_over(reuse);
     } catch (...) {
       std::swap(present, next);
-      if (had_operator) hand_over();
+      if (reuse == Reuse::rebuild) solver_.forget_matrix();
+      if (had_operator) hand_over(reuse);
       throw;
     }
   }
 
-  void hand_over() {
+  void hand_over(Reuse reuse) {
     solver_.forget_operator();
     executor_->limit_memory(options_.max_bytes);
     SolverOptions options = solver_options_of(options_);
@@ -157,8 +166,10 @@ class Solver::State {
       options.preconditioner = PreconditionerKind::none;
     if (matrix_.grid) {
       solver_.set_operator(*matrix_.grid, options);
+    } else if (matrix_.csr) {
+      solver_.set_operator(*matrix_.csr, options, reuse);
     } else {
-      solver_.set_operator(matrix_.csr ? matrix_.csr->linear_operator() : *matrix_.custom, options);
+      solver_.set_operator(*matrix_.custom, options);
     }
   }
 
@@ -202,6 +213,25 @@ SolveResult Solver::solve(ArrayRef<const double> b, ArrayRef<double> x, const Ca
   return call.prefetch_back ? result(call.stream) : outcome;
 }
 
+std::vector<SolveResult> Solver::solve_many(std::int64_t count, ArrayRef<const double> b, ArrayRef<double> x,
+                                            const Call& call) {
+  const Count size = rows();
+  if (count < 0) throw InputError("the count of right-hand sides cannot be negative");
+  for (const auto& [name, array] : {std::pair("b", b), std::pair("x", ArrayRef<const double>(x))}) {
+    if (array.strides != Strides{})
+      throw InputError(fmt::format("{} must be dense to hold several vectors", name));
+    if (array.size != unknown_size && (array.size / size != count || array.size % size != 0))
+      throw InputError(fmt::format("{} has {} values, not {} vectors of {}", name, array.size, count, size));
+  }
+  // Otherwise one solution could overwrite a later right-hand side.
+  if (count > 1 && b.data != nullptr && x.data != nullptr && std::less()(b.data, x.data + count * size) &&
+      std::less<const double*>()(x.data, b.data + count * size))
+    throw InputError("b and x overlap; they must be different arrays");
+  std::vector<SolveResult> results;
+  for (Count n = 0; n < count; ++n) results.push_back(solve(b.data + n * size, x.data + n * size, call));
+  return results;
+}
+
 void Solver::enqueue(ArrayRef<const double> b, ArrayRef<double> x, const Call& call) {
   const Phase phase("enqueue");
   State& own = state();
@@ -242,12 +272,14 @@ std::string Solver::explain(const SolveResult& result) const {
   return graphsolve::explain(result, state().solver().options());
 }
 
+std::string Solver::choice() const { return state().solver().describe_choice(); }
+
 void Solver::update(const GridMatrix& a, StreamHandle stream) { state().change(a, stream); }
 void Solver::update(const CsrArrays& a, StreamHandle stream) { state().change(a, stream); }
 void Solver::update(const CustomOperator& a, StreamHandle stream) { state().change(a, stream); }
 void Solver::set_options(const Options& options, StreamHandle stream) { state().change(options, stream); }
-void Solver::update_values(ArrayRef<const double> values, StreamHandle stream) {
-  state().change(values, stream);
+void Solver::update_values(ArrayRef<const double> values, Reuse reuse, StreamHandle stream) {
+  state().change(NewValues{values, reuse}, stream);
 }
 
 const Options& Solver::options() const { return state().options(); }

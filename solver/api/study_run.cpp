@@ -34,7 +34,7 @@ Verification compare(const std::vector<double>& x, const std::vector<double>& re
 std::string context_of(const SolveRecord& solve) {
   std::string context;
   for (const auto& [key, value] : solve.point) context += fmt::format("{} = {}: ", key, value);
-  return context;
+  return solve.column ? fmt::format("{}column {}: ", context, *solve.column) : context;
 }
 
 class StudyRun {
@@ -80,6 +80,7 @@ class StudyRun {
       session_ = std::make_unique<Session>(config_.execution, options_.stop_request);
     }
     session_->load(config_, report_.time_ms);
+    report_.has_series = report_.has_series || session_->problem().right_hand_sides() > 1;
     solve_and_record(index);
     record_refinement();
 
@@ -98,6 +99,7 @@ class StudyRun {
       Timings times;
       Count step = 0;
       session_->solve(config_, times, [&](const SolveResult& result, std::optional<double> t) {
+        record_fallbacks();
         if (is_last) record(result, t, index, ++step);
       });
       if (pass == 0) {
@@ -119,13 +121,14 @@ class StudyRun {
     solve.cells = refinement ? refinement->cells : session_->problem().x().size;
     if (refinement) solve.levels = refinement->levels;
     if (refinement && !t) solve.estimated_error = refinement->estimated_error;
+    if (session_->problem().right_hand_sides() > 1) solve.column = step;
     // Of a steady problem's meshes only the last matters.
-    if (!t) notes_.clear();
+    if (refinement && !t) notes_.clear();
     // A long run at the rounding floor needs saying once.
     const bool said_before =
         t && result.status == Status::rounding_limit && report_.status != Status::converged;
     for (const std::string& text :
-         {explain_projection(result, config_.solver), explain(result, config_.solver)}) {
+         {explain_projection(result, config_.solver), explain(result, session_->solver().options())}) {
       if (text.empty() || said_before) continue;
       if (t) {
         report_.warn(fmt::format("{}t = {:.6g}: {}", context_of(solve), *t, text));
@@ -135,6 +138,16 @@ class StudyRun {
     }
     report_.add(std::move(solve));
     if (t) outputs_.write_snapshot(*session_, step, fmt::format("{}_{:06}", suffix_of_point(index), step));
+  }
+
+  void record_fallbacks() {
+    for (const FailedAttempt& failed : session_->solver().failed_attempts()) {
+      report_.fallbacks.push_back({std::string(name_in(method_names, failed.options.method)),
+                                   std::string(name_in(preconditioner_names, failed.options.preconditioner)),
+                                   failed.result});
+    }
+    if (!session_->solver().failed_attempts().empty())
+      report_.warn("fell back to " + session_->solver().describe_choice());
   }
 
   void record_refinement() {

@@ -46,6 +46,7 @@ std::string describe_series(const Report& report) {
   for (const SolveRecord& solve : report.solves) {
     std::string point;
     for (const auto& [key, value] : solve.point) point += fmt::format("{}={} ", key, value);
+    if (solve.column) point += fmt::format("column {} ", *solve.column);
     std::string outcome = describe_outcome(solve);
     if (solve.levels) outcome = fmt::format("{}: {}", counted(solve.cells, "cell"), outcome);
     if (const auto& error = solve.error) outcome += fmt::format(", max error {:.3e}", error->max);
@@ -78,6 +79,7 @@ std::string summarise(const Report& report) {
   text += line(
       "solver",
       report.method + (report.preconditioner == "none" ? "" : ", preconditioned by " + report.preconditioner));
+  if (report.nonzeros && !report.choice.empty()) text += line("because", report.choice);
   text += report.has_series ? describe_series(report) : line("status", describe_outcome(last));
   if (report.refinement) text += line("mesh", describe_mesh(*report.refinement));
   if (last.error) text += line("error", fmt::format("max {:.3e}, l2 {:.3e}", last.error->max, last.error->l2));

@@ -23,10 +23,13 @@ struct InspectedMatrix {
 
 struct MatrixProblem {
   std::shared_ptr<const InspectedMatrix> a;
+  /// One or more, one after another.
   SharedVector rhs;
-  /// Null for zero.
+  /// Null for zero. One for all, or one for each.
   SharedVector initial_guess;
   bool constant_null_space = false;
+
+  Count right_hand_sides() const { return std::ssize(*rhs) / a->matrix.rows; }
 };
 
 struct OutputOptions {

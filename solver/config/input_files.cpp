@@ -31,8 +31,9 @@ std::shared_ptr<const InspectedMatrix> InputFiles::matrix(const Setting& file) {
   });
 }
 
-SharedVector InputFiles::vector(const Setting& file, Count size) {
-  return load<std::vector<double>>(file, {size}, [&](const Path& path) { return read_vector(path, size); });
+SharedVector InputFiles::vectors(const Setting& file, std::optional<Count> size) {
+  return load<std::vector<double>>(file, {size.value_or(0)},
+                                   [&](const Path& path) { return read_vectors(path, size); });
 }
 
 SharedVector InputFiles::field(const Setting& file, const Grid& grid) {

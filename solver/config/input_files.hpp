@@ -11,7 +11,7 @@ namespace graphsolve {
 class InputFiles {
  public:
   std::shared_ptr<const InspectedMatrix> matrix(const Setting& file);
-  SharedVector vector(const Setting& file, Count size);
+  SharedVector vectors(const Setting& file, std::optional<Count> size);
   SharedVector field(const Setting& file, const Grid& grid);
 
   /// Every file read so far, with the key that named it.

@@ -56,7 +56,7 @@ constexpr auto keys = std::to_array<Key>({
     {"solver", "atol", "0"},
     {"solver", "max_iterations", "10000"},
     {"solver", "relaxation", "1"},
-    {"solver", "restart", "", not_built},
+    {"solver", "restart", "30"},
     {"solver", "precision", "mixed"},
     {"solver", "reproducible", "false"},
     {"execution", "device", "auto"},

@@ -1,17 +1,19 @@
 #include "solver/config/options.hpp"
 
+#include <fmt/format.h>
+
 #include "solver/config/keys.hpp"
 #include "solver/config/read_options.hpp"
 
 namespace graphsolve {
 namespace {
 
-Options options_from(const std::string& yaml, const std::string& name) {
-  Setting root = Setting::parse(yaml, name, {});
+Options options_from(const std::string& yaml, const std::string& name, const Path& folder) {
+  Setting root = Setting::parse(yaml, name, folder);
   complete_options(root);
-  InputFiles no_files;
-  const ValueReader values(root, no_files);
-  const SolverOptions solver = read_solver(root.at("solver"), values);
+  InputFiles files;
+  const ValueReader values(root, files);
+  const SolverOptions solver = read_solver(root.at("solver"), values, std::nullopt);
   const ExecutionOptions execution = read_execution(root.at("execution"), values);
   if (execution.memory != MemoryKind::device) {
     root.at("execution")
@@ -24,7 +26,10 @@ Options options_from(const std::string& yaml, const std::string& name) {
           .atol = solver.stopping.atol,
           .max_iterations = solver.stopping.max_iterations,
           .relaxation = solver.relaxation,
+          .restart = solver.restart,
           .precision = solver.precision,
+          .chebyshev_degree = solver.chebyshev_degree,
+          .amg = solver.amg,
           .device = execution.device,
           .mode = execution.run.mode,
           .check_every = execution.run.check_every,
@@ -33,23 +38,29 @@ Options options_from(const std::string& yaml, const std::string& name) {
 
 }  // namespace
 
-Options Options::parse(const std::string& yaml) { return options_from(yaml, "options"); }
+Options Options::parse(const std::string& yaml) { return options_from(yaml, "options", {}); }
 
-Options Options::load(const std::string& path) { return options_from(read_file(path), path); }
+Options Options::load(const std::string& path) {
+  return options_from(read_file(path), path, Path(path).parent_path());
+}
 
 SolverOptions solver_options_of(const Options& options) {
   const bool has_preconditioner =
       options.custom_preconditioner || options.preconditioner > PreconditionerKind::none;
-  const bool takes_one = options.method == Method::automatic || options.method == Method::cg;
   const bool names_itself =
       !options.custom_preconditioner &&
       name_in(method_names, options.method) == name_in(preconditioner_names, options.preconditioner);
-  if (has_preconditioner && !takes_one && !names_itself)
-    throw InputError("only the method cg takes a preconditioner");
+  if (has_preconditioner && !takes_preconditioner(options.method) && !names_itself)
+    throw InputError("only the methods cg, bicgstab and gmres take a preconditioner");
   if (!(options.relaxation > 0) || options.relaxation >= 2)
     throw InputError("relaxation must be above 0 and below 2");
-  return {options.method,     options.preconditioner, {options.rtol, options.atol, options.max_iterations},
-          options.relaxation, options.precision,      options.custom_preconditioner};
+  if (options.restart < 1 || options.restart > longest_restart)
+    throw InputError(fmt::format("restart must be from 1 to {}", longest_restart));
+  if (options.chebyshev_degree < 1 || options.chebyshev_degree > highest_chebyshev_degree)
+    throw InputError(fmt::format("chebyshev_degree must be from 1 to {}", highest_chebyshev_degree));
+  return {options.method,     options.preconditioner,   {options.rtol, options.atol, options.max_iterations},
+          options.relaxation, options.precision,        options.custom_preconditioner,
+          options.restart,    options.chebyshev_degree, options.amg};
 }
 
 }  // namespace graphsolve

@@ -10,10 +10,11 @@
 // Each list of names is in the order of its enumerators.
 namespace graphsolve {
 
-inline constexpr auto method_names = std::to_array<std::string_view>({"auto", "jacobi", "cg", "multigrid"});
+inline constexpr auto method_names =
+    std::to_array<std::string_view>({"auto", "jacobi", "cg", "multigrid", "bicgstab", "gmres"});
 
 inline constexpr auto preconditioner_names =
-    std::to_array<std::string_view>({"auto", "none", "jacobi", "multigrid"});
+    std::to_array<std::string_view>({"auto", "none", "jacobi", "multigrid", "chebyshev", "amg", "ilu0"});
 
 inline constexpr auto precision_names = std::to_array<std::string_view>({"mixed", "double"});
 inline constexpr auto mode_names = std::to_array<std::string_view>({"loop", "replay", "stream"});
@@ -31,7 +32,17 @@ struct SolverOptions {
   double relaxation = 1;
   Precision precision = Precision::mixed;
   VectorFunction custom_preconditioner{};
+  Count restart = 30;
+  int chebyshev_degree = 3;
+  AmgOptions amg{};
 };
+
+inline constexpr Count longest_restart = 1000;
+inline constexpr int highest_chebyshev_degree = 50;
+
+inline bool takes_preconditioner(Method method) {
+  return method != Method::jacobi && method != Method::multigrid;
+}
 
 /// Throws InputError for options that contradict each other.
 SolverOptions solver_options_of(const Options& options);

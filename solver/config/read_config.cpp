@@ -90,25 +90,22 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
   if (method == Method::multigrid || preconditioner == PreconditionerKind::multigrid) {
     root.at("solver")
         .at(method == Method::multigrid ? "method" : "preconditioner")
-        .refuse("multigrid needs a grid; for a matrix use cg with the jacobi preconditioner");
+        .refuse("multigrid needs a grid; for a matrix use the preconditioner amg");
   }
-  if (a.asymmetry && method != Method::jacobi) {
+  if (a.asymmetry && method == Method::cg) {
     const auto [row, column, value] = *a.asymmetry;
-    const std::string finding =
-        fmt::format("the matrix is not symmetric: entry ({0}, {1}) is {2} and entry ({1}, {0}) is {3}", row + 1,
-                    column + 1, value, a.matrix.at(column, row));
-    if (method == Method::automatic) {
-      matrix.refuse(finding +
-                    ". This version has no general method for that; solver.method: jacobi works if the "
-                    "diagonal dominates");
-    }
-    config.warnings.push_back(finding + "; CG may fail");
+    config.warnings.push_back(fmt::format(
+        "the matrix is not symmetric: entry ({0}, {1}) is {2} and entry ({1}, {0}) is {3}; CG may fail",
+        row + 1, column + 1, value, a.matrix.at(column, row)));
   }
-  if (method != Method::jacobi && preconditioner == PreconditionerKind::none) return;
+  using enum PreconditionerKind;
+  const PreconditionerKind divider = method == Method::jacobi ? jacobi : preconditioner;
+  if (divider != jacobi && divider != chebyshev && divider != amg) return;
   for (Count row = 0; row < a.matrix.rows; ++row) {
     if (a.matrix.at(row, row) == 0) {
       matrix.refuse(fmt::format(
-          "the diagonal is zero in row {}, so Jacobi cannot be used, as method or as preconditioner", row + 1));
+          "the diagonal is zero in row {}, so {} cannot be used; auto, or gmres with ilu0 or none, can",
+          row + 1, name_in(preconditioner_names, divider)));
     }
   }
 }
@@ -118,24 +115,29 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
 Config read_config(const Setting& root, InputFiles& files) {
   const ValueReader values(root, files);
   Config config;
-  config.solver = read_solver(root.at("solver"), values);
   config.execution = read_execution(root.at("execution"), values);
   if (root.find("output") != nullptr) config.output = read_output(root, values);
   if (root.find("expect") != nullptr) config.expect = read_expectations(root, values);
 
   const Setting& problem = root.at("problem");
   if (problem.find("matrix") != nullptr) {
-    check_method_suits(*config.problem.emplace<MatrixProblem>(read_matrix_problem(problem, values)).a, root,
-                       config);
+    const InspectedMatrix& a = *config.problem.emplace<MatrixProblem>(read_matrix_problem(problem, values)).a;
+    config.solver = read_solver(root.at("solver"), values, a.matrix.rows);
+    check_method_suits(a, root, config);
     return config;
   }
   const Grid& grid = config.problem.emplace<GridProblem>(read_grid_problem(problem, values)).grid;
+  config.solver = read_solver(root.at("solver"), values, grid.cells.cells());
   if (const Setting* time = root.find("time")) {
     if (const Setting* guess = problem.find("initial_guess"))
       guess->refuse("each time step starts from the last; use time.initial");
     config.time = read_time(*time, grid, values);
   }
   if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, grid, values);
+  if (const PreconditionerKind kind = config.solver.preconditioner;
+      config.refinement && (kind == PreconditionerKind::amg || kind == PreconditionerKind::ilu0)) {
+    root.at("solver").at("preconditioner").refuse("an adaptive mesh has no stored matrix; use multigrid");
+  }
   if (config.refinement && config.time && config.time->initial.values) {
     config.warnings.emplace_back(
         "time.initial holds one value a root cell; the error estimate does not cover finer detail that it "

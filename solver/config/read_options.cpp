@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solver/multigrid/algebraic/algebraic_multigrid.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {
@@ -24,18 +25,37 @@ void read_device(const Setting& device, Device& options) {
   options.ordinal = static_cast<int>(*ordinal);
 }
 
+void read_preconditioner_keys(const Setting& map, const ValueReader& values, std::optional<Count> unknowns,
+                              SolverOptions& options) {
+  const PreconditionerKind kind = options.preconditioner;
+  if (kind == PreconditionerKind::chebyshev) {
+    map.require_keys({"type", "degree"});
+  } else if (kind == PreconditionerKind::amg) {
+    map.require_keys({"type", "block_size", "near_null"});
+  } else {
+    map.require_keys({"type"});
+  }
+  if (const Setting* degree = map.find("degree"))
+    options.chebyshev_degree = static_cast<int>(values.count(*degree, 1, highest_chebyshev_degree));
+  if (const Setting* block = map.find("block_size")) {
+    options.amg.block_size = static_cast<int>(values.count(*block, 1, most_near_null_vectors));
+    if (unknowns && *unknowns % options.amg.block_size != 0)
+      block->refuse(fmt::format("must divide the number of unknowns, {}", *unknowns));
+  }
+  if (const Setting* file = map.find("near_null"))
+    options.amg.near_null = values.files().vectors(*file, unknowns);
+}
+
 }  // namespace
 
-SolverOptions read_solver(const Setting& solver, const ValueReader& values) {
-  const Setting* preconditioner = &solver.at("preconditioner");
-  if (preconditioner->is_map()) {
-    preconditioner->require_keys({"type"});
-    preconditioner = &preconditioner->at("type");
-  }
+SolverOptions read_solver(const Setting& solver, const ValueReader& values, std::optional<Count> unknowns) {
+  const Setting& given = solver.at("preconditioner");
+  const Setting* preconditioner = given.is_map() ? &given.at("type") : &given;
   SolverOptions options;
-  options.method = choice<Method>(solver.at("method"), method_names, {"bicgstab", "gmres"});
-  options.preconditioner =
-      choice<PreconditionerKind>(*preconditioner, preconditioner_names, {"chebyshev", "amg", "ilu0"});
+  options.method = choice<Method>(solver.at("method"), method_names);
+  options.preconditioner = choice<PreconditionerKind>(*preconditioner, preconditioner_names);
+  if (given.is_map()) read_preconditioner_keys(given, values, unknowns, options);
+  options.restart = values.count(solver.at("restart"), 1, longest_restart);
   options.stopping.rtol = values.non_negative(solver.at("rtol"));
   options.stopping.atol = values.non_negative(solver.at("atol"));
   options.stopping.max_iterations = values.count(solver.at("max_iterations"), 0, largest_count);
@@ -46,9 +66,8 @@ SolverOptions read_solver(const Setting& solver, const ValueReader& values) {
   if (options.relaxation <= 0 || options.relaxation >= 2)
     solver.at("relaxation").refuse("must be above 0 and below 2");
   const std::string_view method = name_in(method_names, options.method);
-  const bool takes_preconditioner = options.method == Method::automatic || options.method == Method::cg;
-  if (!takes_preconditioner && !is_word(*preconditioner, "auto") && !is_word(*preconditioner, "none") &&
-      !is_word(*preconditioner, method)) {
+  if (!takes_preconditioner(options.method) && !is_word(*preconditioner, "auto") &&
+      !is_word(*preconditioner, "none") && !is_word(*preconditioner, method)) {
     preconditioner->refuse(fmt::format("method {} takes no preconditioner (allowed: auto, none)", method));
   }
   return options;

@@ -114,7 +114,7 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
   const SparseMatrix& matrix = problem.a->matrix;
   problem.constant_null_space = read_null_space(setting.at("null_space"), *problem.a);
   if (const Setting* rhs = setting.find("rhs")) {
-    problem.rhs = values.files().vector(*rhs, matrix.rows);
+    problem.rhs = values.files().vectors(*rhs, matrix.rows);
   } else if (problem.a->rows_sum_to_zero) {
     setting.at("matrix").refuse(
         "its rows sum to zero, so the default right-hand side A·1 is zero; give problem.rhs or --rhs");
@@ -122,8 +122,14 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
     problem.rhs = std::make_shared<const std::vector<double>>(matrix.row_sums());
   }
   const Setting* guess = setting.find("initial_guess");
-  if (guess != nullptr && guess->text != "0")
-    problem.initial_guess = values.files().vector(*guess, matrix.rows);
+  if (guess != nullptr && guess->text != "0") {
+    problem.initial_guess = values.files().vectors(*guess, matrix.rows);
+    const Count guesses = std::ssize(*problem.initial_guess) / matrix.rows;
+    if (guesses != 1 && guesses != problem.right_hand_sides()) {
+      guess->refuse(fmt::format("has {} columns; it needs one, or one for each of the {} right-hand sides",
+                                guesses, problem.right_hand_sides()));
+    }
+  }
   return problem;
 }
 

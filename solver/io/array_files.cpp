@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "graphsolve/errors.hpp"
 #include "solver/io/line_reader.hpp"
@@ -11,41 +12,64 @@
 namespace graphsolve {
 namespace {
 
-[[noreturn]] void refuse_size(const Path& path, const std::string& found, Count size) {
-  throw InputError(fmt::format("{} has {}, but one vector of {} values is needed", path.string(), found, size));
+[[noreturn]] void refuse_size(const Path& path, const std::string& found, std::optional<Count> size) {
+  throw InputError(fmt::format("{} has {}, but columns{} are needed", path.string(), found,
+                               size ? fmt::format(" of {} values", *size) : ""));
 }
 
-std::vector<double> read_market_vector(const std::string& text, const Path& path, Count size) {
+bool fits(Count rows, Count columns, std::optional<Count> size) {
+  return rows > 0 && columns > 0 && (!size || rows == *size || (rows == 1 && columns == *size));
+}
+
+std::vector<double> transposed(std::span<const double> values, Count rows) {
+  const Count columns = std::ssize(values) / rows;
+  std::vector<double> result(values.size());
+  for (Count n = 0; n < std::ssize(values); ++n) result[n % columns * rows + n / columns] = values[n];
+  return result;
+}
+
+std::vector<double> read_market_vectors(const std::string& text, const Path& path, std::optional<Count> size) {
   const MatrixMarket file = parse_matrix_market(text, path.string());
-  if (file.rows * file.columns != size || (file.rows != 1 && file.columns != 1)) {
+  if (!fits(file.rows, file.columns, size))
     refuse_size(path, fmt::format("size {} x {}", file.rows, file.columns), size);
+  // A sparse file may be the matrix itself, given by mistake, or claim more than memory holds.
+  constexpr Count most_sparse_columns = 256;
+  const bool is_full = std::ssize(file.entries) >= file.rows * file.columns;
+  if (!is_full && file.rows > 1 && (file.columns == file.rows || file.columns > most_sparse_columns)) {
+    throw InputError(
+        fmt::format("{} is a sparse {} x {} matrix, not vectors; so many columns must all be written out",
+                    path.string(), file.rows, file.columns));
   }
-  std::vector<double> values(size, 0);
-  for (const MatrixEntry& entry : file.entries) values[entry.row + entry.column] += entry.value;
+  std::vector<double> values(file.rows * file.columns, 0);
+  for (const MatrixEntry& entry : file.entries) values[entry.row + entry.column * file.rows] += entry.value;
   return values;
 }
 
-std::vector<double> read_npy_vector(const std::string& bytes, const Path& path, Count size) {
+std::vector<double> read_npy_vectors(const std::string& bytes, const Path& path, std::optional<Count> size) {
   NpyArray array = parse_npy(bytes, path.string());
-  if (std::ssize(array.values) != size || (size != 1 && std::ranges::count(array.shape, size) == 0)) {
+  Shape shape = array.shape;
+  std::erase(shape, 1);
+  if (shape.size() == 1 && size == 1) shape.insert(shape.begin(), 1);
+  const bool too_many_axes = shape.size() > 2;
+  shape.resize(2, 1);
+  if (too_many_axes || !fits(shape[0], shape[1], size))
     refuse_size(path, "shape " + to_string(array.shape), size);
-  }
   const auto bad = std::ranges::find_if(array.values, [](double value) { return !std::isfinite(value); });
   if (bad != array.values.end()) {
     throw InputError(fmt::format("{}: element {} (counting from 0) is not finite", path.string(),
                                  bad - array.values.begin()));
   }
-  return std::move(array.values);
+  return transposed(array.values, shape[0]);
 }
 
-std::vector<double> read_text_vector(const std::string& text, const Path& path, Count size) {
+std::vector<double> read_text_vector(const std::string& text, const Path& path, std::optional<Count> size) {
   LineReader lines(text, path.string());
   std::vector<double> values;
   while (lines.next_data_line()) {
     values.push_back(lines.number("a value"));
     lines.expect_end_of_line("one number");
   }
-  if (std::ssize(values) != size) refuse_size(path, fmt::format("{} numbers", values.size()), size);
+  if (!fits(std::ssize(values), 1, size)) refuse_size(path, fmt::format("{} numbers", values.size()), size);
   return values;
 }
 
@@ -69,15 +93,21 @@ SparseMatrix read_system_matrix(const Path& path) {
   return file.to_sparse();
 }
 
-std::vector<double> read_vector(const Path& path, Count size) {
+std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
   const std::string bytes = read_file(path);
-  if (extension_of(path) == ".npy") return read_npy_vector(bytes, path, size);
-  if (extension_of(path) == ".mtx" || bytes.starts_with("%%")) return read_market_vector(bytes, path, size);
+  if (extension_of(path) == ".npy") return read_npy_vectors(bytes, path, size);
+  if (extension_of(path) == ".mtx" || bytes.starts_with("%%")) return read_market_vectors(bytes, path, size);
   return read_text_vector(bytes, path, size);
 }
 
 std::vector<double> read_field(const Path& path, const Grid& grid) {
-  if (extension_of(path) == ".mtx") return read_vector(path, grid.cells.cells());
+  if (const Count cells = grid.cells.cells(); extension_of(path) == ".mtx") {
+    std::vector<double> values = read_vectors(path, cells);
+    if (std::ssize(values) != cells)
+      throw InputError(
+          fmt::format("{} has {} columns, but a field is one", path.string(), std::ssize(values) / cells));
+    return values;
+  }
   NpyArray array = parse_npy(read_file(path), path.string());
   if (array.shape != shape_of(grid)) {
     throw InputError(fmt::format("{} has shape {}, but the grid needs {}, with x last", path.string(),
@@ -87,11 +117,15 @@ std::vector<double> read_field(const Path& path, const Grid& grid) {
 }
 
 void write_solution(const Path& path, const Shape& shape, std::span<const double> values) {
+  const Count size = std::reduce(shape.begin(), shape.end(), Count{1}, std::multiplies());
+  const Count columns = std::ssize(values) / size;
   write_file(path, [&](std::ostream& out) {
     if (extension_of(path) == ".mtx") {
-      write_matrix_market(out, values);
-    } else {
+      write_matrix_market(out, values, columns);
+    } else if (columns == 1) {
       write_npy(out, shape, values);
+    } else {
+      write_npy(out, {size, columns}, transposed(values, columns));
     }
   });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "solver/grid/grid.hpp"
 #include "solver/io/files.hpp"
 #include "solver/io/npy.hpp"
@@ -14,13 +16,14 @@ Shape shape_of(const Grid& grid);
 /// A square Matrix Market matrix.
 SparseMatrix read_system_matrix(const Path& path);
 
-/// `size` finite numbers from .mtx, .npy, or text with one a line.
-std::vector<double> read_vector(const Path& path, Count size);
+/// The columns of a .mtx or .npy file, one after another, or text with one number a line. A single row counts
+/// as a column. The numbers are finite, and each column has `size` of them if that is given.
+std::vector<double> read_vectors(const Path& path, std::optional<Count> size);
 
 /// One value per cell from .npy of the grid's shape, or from a .mtx vector.
 std::vector<double> read_field(const Path& path, const Grid& grid);
 
-/// .npy or .mtx
+/// .npy or .mtx. Several vectors of that shape, one after another, become the file's columns.
 void write_solution(const Path& path, const Shape& shape, std::span<const double> values);
 
 }  // namespace graphsolve

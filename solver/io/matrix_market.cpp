@@ -136,9 +136,10 @@ void write_matrix_market(std::ostream& out, const SparseMatrix& matrix) {
   }
 }
 
-void write_matrix_market(std::ostream& out, std::span<const double> vector) {
-  out << fmt::format("%%MatrixMarket matrix array real general\n{} 1\n", vector.size());
-  for (const double value : vector) out << fmt::format("{}\n", value);
+void write_matrix_market(std::ostream& out, std::span<const double> values, Count columns) {
+  out << fmt::format("%%MatrixMarket matrix array real general\n{} {}\n", std::ssize(values) / columns,
+                     columns);
+  for (const double value : values) out << fmt::format("{}\n", value);
 }
 
 }  // namespace graphsolve

@@ -25,7 +25,7 @@ MatrixMarket parse_matrix_market(std::string_view text, const std::string& name)
 /// As "coordinate real general", with digits enough to read back the same bits.
 void write_matrix_market(std::ostream& out, const SparseMatrix& matrix);
 
-/// As an array of one column.
-void write_matrix_market(std::ostream& out, std::span<const double> vector);
+/// As an array, whose columns lie one after another.
+void write_matrix_market(std::ostream& out, std::span<const double> values, Count columns = 1);
 
 }  // namespace graphsolve

@@ -19,6 +19,7 @@ void add_figures(Json& json, const SolveRecord& solve) {
 Json solve_entry(const SolveRecord& solve) {
   Json json{{"status", name_of(solve.status)}};
   add_figures(json, solve);
+  if (solve.column) json["column"] = *solve.column;
   if (solve.levels) json.update({{"cells", solve.cells}, {"levels", *solve.levels}});
   if (solve.estimated_error) json["estimated_error"] = *solve.estimated_error;
   for (const auto& [key, text] : solve.point) {
@@ -27,6 +28,14 @@ Json solve_entry(const SolveRecord& solve) {
     json["point"][key] = value.is_discarded() ? Json(text) : value;
   }
   return json;
+}
+
+Json fallback_entry(const Fallback& failed) {
+  return {{"method", failed.method},
+          {"preconditioner", failed.preconditioner},
+          {"status", name_of(failed.result.status)},
+          {"iterations", failed.result.iterations},
+          {"relative_residual", failed.result.relative_residual}};
 }
 
 Json refinement_entry(const RefinementSummary& refinement, bool on_gpu) {
@@ -59,6 +68,10 @@ std::string Report::to_json() const {
   if (on_gpu) json["memory"] = managed ? "managed" : "device";
   json["method"] = method;
   json["preconditioner"] = preconditioner;
+  if (!choice.empty()) json["choice"] = choice;
+  for (const Fallback& failed : fallbacks) json["fallbacks"].push_back(fallback_entry(failed));
+  for (const LevelSize& level : hierarchy)
+    json["hierarchy"].push_back({{"rows", level.rows}, {"nonzeros", level.nonzeros}});
   if (spmv) json["spmv"] = *spmv;
   if (!cells.empty()) json["cells"] = cells;
   json["unknowns"] = unknowns;

@@ -7,6 +7,7 @@
 #include "graphs/core/executor.hpp"
 #include "graphsolve/result.hpp"
 #include "solver/amr/refinement_options.hpp"
+#include "solver/multigrid/algebraic/level_size.hpp"
 
 namespace graphsolve {
 
@@ -19,7 +20,7 @@ struct SolutionError {
 /// Swept keys with their values, as YAML text.
 using SweepPoint = std::vector<std::pair<std::string, std::string>>;
 
-/// One sweep point, time step or refinement cycle.
+/// One sweep point, right-hand side, time step or refinement cycle.
 struct SolveRecord {
   Status status = Status::converged;
   Count iterations = 0;
@@ -33,6 +34,14 @@ struct SolveRecord {
   /// Set if the mesh adapts; the estimate only in a steady problem.
   std::optional<int> levels{};
   std::optional<double> estimated_error{};
+  /// Set if there are several right-hand sides, counting from 1.
+  std::optional<Count> column{};
+};
+
+/// An automatic choice that was given up.
+struct Fallback {
+  std::string method, preconditioner;
+  SolveResult result;
 };
 
 /// The same problem solved on the CPU. With several sweep points, the one that differs most.
@@ -63,6 +72,11 @@ struct Report {
   /// Whether b and x were in managed memory.
   bool managed = false;
   std::string mode, method, preconditioner;
+  /// Why `auto` chose them; empty if it had no choice.
+  std::string choice;
+  std::vector<Fallback> fallbacks;
+  /// Of algebraic multigrid.
+  std::vector<LevelSize> hierarchy;
   /// For matrices.
   std::optional<std::string> spmv;
   std::optional<Count> nonzeros;

@@ -10,7 +10,7 @@ void ConjugateGradient::fit(const VectorSpace& space) {
   for (Buffer<double>* vector : {&even_p_, &odd_p_}) space.fit(executor(), *vector);
 }
 
-void ConjugateGradient::record_iteration(Recorder& rec, const Iteration& it) const {
+void ConjugateGradient::record_run(Recorder& rec, const Iteration& it) const {
   Recurrence* recurrence = &it.scalars->recurrence;
   const DirectionBuffers p{even_p_.data(), odd_p_.data()};
   const auto next_direction = [&]<class Z>(const Z* z) -> AnyDirection {
@@ -18,9 +18,12 @@ void ConjugateGradient::record_iteration(Recorder& rec, const Iteration& it) con
   };
   const auto advance = [&](const auto& intake) { it.advance(rec, MinimisingStep{p, conjugate_}, intake); };
 
-  const Preconditioned z = it.m.apply_dot(rec, it.r, &recurrence->rho);              // z = M⁻¹r, ρ = r·z
-  it.a.apply_dot(rec, std::visit(next_direction, z), it.q, &it.scalars->curvature);  // p = z + βp, q = Ap, p·q
-  std::visit(advance, it.m.intake());  // x += αp, r −= αq, stop test
+  it.repeat(rec, [&] {
+    const Preconditioned z = it.m.apply_dot(rec, it.r, &recurrence->rho);  // z = M⁻¹r, ρ = r·z
+    it.a.apply_dot(rec, std::visit(next_direction, z), it.q,
+                   &it.scalars->curvature);  // p = z + βp, q = Ap, p·q
+    std::visit(advance, it.m.intake());      // x += αp, r −= αq, stop test
+  });
 }
 
 }  // namespace graphsolve

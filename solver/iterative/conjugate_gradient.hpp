@@ -13,7 +13,7 @@ class ConjugateGradient final : public IterativeMethod {
   void fit(const VectorSpace& space) override;
 
  private:
-  void record_iteration(Recorder& rec, const Iteration& it) const override;
+  void record_run(Recorder& rec, const Iteration& it) const override;
 
   bool conjugate_;
   Buffer<double> even_p_, odd_p_;

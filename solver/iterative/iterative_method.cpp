@@ -50,7 +50,7 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system) const {
   record_check(rec, it, true);
   rec.loop_while(&state->unfinished, [&] {
     record_run_start(rec, it);
-    rec.loop_while(&state->iterating, [&] { record_iteration(rec, it); });
+    record_run(rec, it);
     record_check(rec, it, false);
   });
   rec.only_if(&state->replace_x, [&] { rec.run(size(), ReplaceSolution{state, best_x_.view(), it.x}); });
@@ -71,6 +71,16 @@ void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const
                                                   best_x_.view(), it.a.has_constant_null_space()});
       },
       it.m.intake(), it.a.space().weights);
+}
+
+void IterativeMethod::Iteration::precondition_and_apply(Recorder& rec, View<double> u, View<double> y,
+                                                        View<double> product) const {
+  // A run starts with β = 0, so this direction is M⁻¹u itself, in FP64 whatever M works in.
+  const auto copy = [&]<class Z>(const Z* z) -> AnyDirection {
+    return NextDirection<Z>{z, {y.data, y.data}, &scalars->recurrence, u.data};
+  };
+  a.apply_dot(rec, std::visit(copy, m.apply_dot(rec, u, &scalars->recurrence.rho)), product,
+              &scalars->curvature);
 }
 
 std::vector<double> IterativeMethod::residual_history(Count iterations) const {

@@ -21,7 +21,7 @@ struct LinearSystem {
 };
 
 /// What all methods share: runs between fresh residual checks, the best x, and the result.
-/// A method adds one iteration.
+/// A method adds the run.
 class IterativeMethod {
  public:
   IterativeMethod(Executor& executor, bool error_decreases);
@@ -49,6 +49,22 @@ class IterativeMethod {
     StepScalars* scalars;
     Monitor monitor;
 
+    /// Records `body` as the loop that goes on until the monitor ends the run.
+    void repeat(Recorder& rec, const std::function<void()>& body) const {
+      rec.loop_while(&monitor.state->iterating, body);
+    }
+
+    /// Records a kernel that feeds the preconditioner's intake.
+    template <template <class> class Kernel, class Arguments>
+    void run_with_intake(Recorder& rec, const Arguments& arguments) const {
+      std::visit(
+          [&]<class Intake>(const Intake& intake) { rec.run(r.size, Kernel<Intake>{arguments, intake}); },
+          m.intake());
+    }
+
+    /// Records y = M⁻¹u and `product` = Ay, after u has gone through the intake.
+    void precondition_and_apply(Recorder& rec, View<double> u, View<double> y, View<double> product) const;
+
     /// Records x += αp, r −= αq, the preconditioner's intake and the stop test, as one kernel.
     template <class Step, class Intake>
     void advance(Recorder& rec, const Step& step, const Intake& intake) const {
@@ -64,7 +80,8 @@ class IterativeMethod {
   Executor& executor() const { return executor_; }
 
  private:
-  virtual void record_iteration(Recorder& rec, const Iteration& it) const = 0;
+  /// r is scaled and has been through the intake.
+  virtual void record_run(Recorder& rec, const Iteration& it) const = 0;
 
   void record_check(Recorder& rec, const Iteration& it, bool first) const;
   void record_run_start(Recorder& rec, const Iteration& it) const;

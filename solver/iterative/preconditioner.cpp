@@ -1,21 +1,22 @@
 #include "solver/iterative/preconditioner.hpp"
 
-#include <fmt/format.h>
-
 #include "solver/linalg/custom_operator.hpp"
+#include "solver/linalg/matrix_traits.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
 
+void invert_diagonal(Executor& executor, const LinearOperator& a, View<double> inverse,
+                     const HostReduction<FirstFound>& find_zero, const char* needed_by) {
+  run_now(executor, [&](Recorder& rec) { a.diagonal(rec, inverse); });
+  const FirstFound zero = find_zero(a.size(), Invert{{}, inverse});
+  const bool nothing_to_solve = a.size() == 1 && a.has_constant_null_space();
+  if (zero.found() && !nothing_to_solve) require_diagonal(zero.index, needed_by);
+}
+
 void JacobiPreconditioner::refresh(const LinearOperator& a) {
   for (Buffer<double>* vector : {&inverse_diagonal_, &z_}) a.space().fit(executor_, *vector);
-  run_now(executor_, [&](Recorder& rec) { a.diagonal(rec, inverse_diagonal_.view()); });
-  const FirstFound zero = find_zero_(a.size(), Invert{{}, inverse_diagonal_.view()});
-  const bool nothing_to_solve = a.size() == 1 && a.has_constant_null_space();
-  if (zero.found() && !nothing_to_solve) {
-    throw InputError(fmt::format("Jacobi divides by the diagonal, which is zero in row {} (counting from 1)",
-                                 zero.index + 1));
-  }
+  invert_diagonal(executor_, a, inverse_diagonal_.view(), find_zero_, "Jacobi");
 }
 
 void CustomPreconditioner::refresh(const LinearOperator& a, VectorFunction apply) {

@@ -22,6 +22,19 @@ class Preconditioner {
   virtual Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const = 0;
 };
 
+class CsrMatrix;
+
+/// One that is built from a matrix's entries.
+class MatrixPreconditioner : public Preconditioner {
+ public:
+  /// For new values in the same pattern. It works in place, so recorded programs stay valid.
+  virtual void refresh(const CsrMatrix& a) = 0;
+};
+
+/// Throws InputError, naming the row, if the diagonal has a zero.
+void invert_diagonal(Executor& executor, const LinearOperator& a, View<double> inverse,
+                     const HostReduction<FirstFound>& find_zero, const char* needed_by);
+
 class IdentityPreconditioner final : public Preconditioner {
  public:
   AnyIntake intake() const override { return PassResidual{}; }

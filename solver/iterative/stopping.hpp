@@ -18,6 +18,8 @@ struct StoppingCriteria {
   Count max_iterations = 10000;
   /// Below 1, the first run aims this far under the starting residual, even if that meets the tolerance.
   double first_reduction = 1;
+  /// BiCGSTAB and GMRES stagnate if so many iterations do not halve the residual. Zero waits for ever.
+  Count patience = 0;
 
   bool operator==(const StoppingCriteria&) const = default;
 };
@@ -49,6 +51,9 @@ struct SolveState {
   double scale;
   /// The scaled norm at which the run ends.
   double target;
+  /// The scaled norm when it last halved, and the iteration.
+  double milestone;
+  Count milestone_iteration;
 };
 
 /// The stopping rule, as functions for kernels to call from one thread.
@@ -84,6 +89,17 @@ struct Monitor {
       end_run(Status::max_iterations);
     } else if (stop_requested) {
       end_run(Status::interrupted);
+    }
+  }
+
+  /// After `count_iteration`, for methods that can stall.
+  GS_HD void watch_progress(double norm) const {
+    SolveState& s = *state;
+    if (norm <= s.milestone / 2) {
+      s.milestone = norm;
+      s.milestone_iteration = s.iterations;
+    } else if (s.iterating != 0 && s.iterations - s.milestone_iteration == criteria.patience) {
+      end_run(Status::stagnated);
     }
   }
 
@@ -170,6 +186,8 @@ struct Monitor {
 
     s.scale = std::ldexp(1.0, std::clamp(-std::ilogb(s.residual_norm), -1022, 1022));
     s.target = s.scale * target;
+    s.milestone = s.scale * s.residual_norm;
+    s.milestone_iteration = s.iterations;
     s.is_best = s.residual_norm < s.best_residual_norm ? 1 : 0;
     if (s.is_best != 0) {
       s.best_residual_norm = s.residual_norm;

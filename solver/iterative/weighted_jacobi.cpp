@@ -5,13 +5,15 @@ namespace graphsolve {
 WeightedJacobi::WeightedJacobi(Executor& executor, double relaxation)
     : IterativeMethod(executor, /*error_decreases=*/false), relaxation_(relaxation) {}
 
-void WeightedJacobi::record_iteration(Recorder& rec, const Iteration& it) const {
+void WeightedJacobi::record_run(Recorder& rec, const Iteration& it) const {
   const AnyIntake intake = it.m.intake();
   const auto* diagonal = std::get_if<ScaleResidual>(&intake);
   if (diagonal == nullptr) throw InputError("the Jacobi method needs the Jacobi preconditioner");
 
-  it.a.apply(rec, {diagonal->z, size()}, it.q);                     // q = Az
-  it.advance(rec, FixedStep{diagonal->z, relaxation_}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
+  it.repeat(rec, [&] {
+    it.a.apply(rec, {diagonal->z, size()}, it.q);                     // q = Az
+    it.advance(rec, FixedStep{diagonal->z, relaxation_}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
+  });
 }
 
 }  // namespace graphsolve

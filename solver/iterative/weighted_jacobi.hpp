@@ -10,7 +10,7 @@ class WeightedJacobi final : public IterativeMethod {
   WeightedJacobi(Executor& executor, double relaxation);
 
  private:
-  void record_iteration(Recorder& rec, const Iteration& it) const override;
+  void record_run(Recorder& rec, const Iteration& it) const override;
 
   double relaxation_;
 };

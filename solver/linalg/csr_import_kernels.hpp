@@ -4,6 +4,7 @@
 #include "graphs/core/kernel.hpp"
 #include "solver/linalg/balance.hpp"
 #include "solver/linalg/csr_rows.hpp"
+#include "solver/linalg/hash.hpp"
 
 namespace graphsolve {
 
@@ -68,11 +69,6 @@ struct InspectRows : StoresTotal<CsrFindings> {
     }
     found.longest_row.add(end - begin);
     if (!balance.cancels()) found.unbalanced_rows.add(1);
-  }
-
-  GS_HD static double irregular(Index column) {
-    const std::uint32_t mixed = (static_cast<std::uint32_t>(column) + 1) * 0x9e3779b9U;
-    return static_cast<double>((mixed ^ mixed >> 15U) * 0x2c1b3c6dU) * 0x1p-32;
   }
 };
 

@@ -40,13 +40,13 @@ CsrMatrix::CsrMatrix(Executor& executor, const CsrArrays& arrays, Spmv spmv)
       values_(import_values(executor, pattern_, arrays.values)),
       null_space_(arrays.null_space) {
   const CsrFindings found = inspect(executor, pattern_, values_.data(), arrays.columns);
+  longest_row_ = static_cast<Count>(found.longest_row.value());
   if (executor.is_gpu() && nonzeros() > 0) {
     // cuSPARSE does not allow duplicates, and only sorted rows show that there are none.
     const bool sorted = found.unsorted_entries.value() == 0;
     if (spmv == Spmv::cusparse && !sorted)
       throw InputError("spmv: cusparse needs sorted rows with no duplicates");
-    if (spmv == Spmv::automatic)
-      spmv = choose_spmv(size(), nonzeros(), static_cast<Count>(found.longest_row.value()));
+    if (spmv == Spmv::automatic) spmv = choose_spmv(size(), nonzeros(), longest_row_);
     if (sorted) spmv_ = spmv;
   }
   operator_ = make_operator(values_.data(), is_singular(found));
@@ -61,6 +61,7 @@ bool CsrMatrix::set_values(ArrayRef<const double> values) {
   const bool into_own_copy = values_.borrowed == nullptr;
   const double* place = into_own_copy ? values_.data() : given.data();
   const bool is_new = place != values_.data() || singular != operator_->has_constant_null_space();
+  traits_.reset();
   if (is_new) operator_ = make_operator(place, singular);
   if (into_own_copy) {
     executor_.copy(values_.own.data(), given.data(), values_.own.bytes());
@@ -68,6 +69,20 @@ bool CsrMatrix::set_values(ArrayRef<const double> values) {
     values_ = std::move(given);
   }
   return is_new;
+}
+
+SparseRows<double> CsrMatrix::sparse_rows() const {
+  // Dense rows would fill every product, and each costs a Krylov method only an iteration or two.
+  const Count longest = std::clamp<Count>(20 * nonzeros() / size(), 400, max_kernel_cells);
+  const auto rows = static_cast<Index>(size());
+  return {{pattern_.offsets.data(), pattern_.columns.data(), rows, rows, static_cast<Index>(nonzeros()),
+           static_cast<Index>(longest)},
+          values_.data()};
+}
+
+const MatrixTraits& CsrMatrix::traits() const {
+  if (!traits_) traits_ = find_traits(executor_, sparse_rows(), operator_->has_constant_null_space());
+  return *traits_;
 }
 
 bool CsrMatrix::is_singular(const CsrFindings& found) const {

@@ -2,6 +2,7 @@
 
 #include "solver/linalg/csr_import.hpp"
 #include "solver/linalg/linear_operator.hpp"
+#include "solver/linalg/matrix_traits.hpp"
 #include "solver/linalg/sparse_matrix.hpp"
 
 namespace graphsolve {
@@ -22,6 +23,11 @@ class CsrMatrix {
 
   const LinearOperator& linear_operator() const { return *operator_; }
   CsrRows rows() const { return pattern_.with(values_.data()); }
+  /// The same for preconditioners, in which the few rows that are far longer than the rest appear empty.
+  SparseRows<double> sparse_rows() const;
+  bool has_dense_rows() const { return longest_row_ > sparse_rows().longest; }
+  /// Of the present values. The first call after a change looks at them.
+  const MatrixTraits& traits() const;
   Count size() const { return pattern_.rows; }
   Count nonzeros() const { return pattern_.nonzeros; }
   /// Never `automatic`.
@@ -36,6 +42,8 @@ class CsrMatrix {
   Imported<double> values_;
   NullSpace null_space_;
   Spmv spmv_ = Spmv::fused;
+  Count longest_row_ = 0;
+  mutable std::optional<MatrixTraits> traits_;
   std::unique_ptr<LinearOperator> operator_;
 };
 

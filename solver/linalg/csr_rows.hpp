@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "graphs/core/view.hpp"
+#include "solver/linalg/sparse_rows.hpp"
 
 namespace graphsolve {
 
@@ -17,28 +17,8 @@ struct CsrRows {
 
   template <class X>
   GS_HD double product(const Cell& row, const X& x) const {
-    double sum = 0;
-    Index next = offsets[row.index];
-    const Index end = offsets[row.index + 1];
-#ifdef __CUDA_ARCH__
-    // The same sum, with several entries' loads in flight. Past the row's end it reloads the last entry.
-    constexpr int group = 4;
-    for (; next < end; next += group) {
-      std::array<double, group> entry;
-      std::array<double, group> operand;
-      GS_UNROLL
-      for (int n = 0; n < group; ++n) {
-        const Index position = next + n < end ? next + n : end - 1;
-        entry[n] = values[position];
-        operand[n] = x(column_of(position));
-      }
-      GS_UNROLL
-      for (int n = 0; n < group; ++n) sum = next + n < end ? std::fma(entry[n], operand[n], sum) : sum;
-    }
-#else
-    for (; next < end; ++next) sum = std::fma(values[next], x(column_of(next)), sum);
-#endif
-    return sum;
+    return sparse_dot(values, offsets[row.index], offsets[row.index + 1], 1,
+                      [&](Index position) { return x(column_of(position)); });
   }
 
   template <class X>

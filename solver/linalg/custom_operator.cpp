@@ -38,7 +38,7 @@ class CallingOperator final : public LinearOperator {
     rec.run(size(), FreshResidual<StoredProduct>{{{input_.data(), diagonal_.data()}}, arguments});
   }
   void diagonal(Recorder& rec, View<double> d) const override {
-    if (diagonal_.size() == 0) throw InputError("Jacobi needs the custom operator's diagonal");
+    if (diagonal_.size() == 0) throw InputError("Jacobi and Chebyshev need the custom operator's diagonal");
     rec.run(size(), Combine{1, diagonal_.view(), 0, d});
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <variant>
 
 #include "graphs/core/extent.hpp"
@@ -23,5 +24,16 @@ struct BlockWeights {
 };
 
 using AnyWeights = std::variant<EqualWeights, BlockWeights>;
+
+/// Either kind, for kernels that are not worth compiling twice.
+struct RuntimeWeights : BlockWeights {
+  static RuntimeWeights of(const AnyWeights& any) {
+    const auto* blocks = std::get_if<BlockWeights>(&any);
+    return {blocks != nullptr ? *blocks : BlockWeights{std::get<EqualWeights>(any).total, nullptr, 0}};
+  }
+
+  GS_HD double at(const Cell& cell) const { return weights != nullptr ? BlockWeights::at(cell) : 1; }
+  GS_HD double root_at(const Cell& cell) const { return weights != nullptr ? std::sqrt(at(cell)) : 1; }
+};
 
 }  // namespace graphsolve

@@ -39,20 +39,38 @@ TEST_P(CInterface, SolvesEnqueuesAndUpdates) {
   graphsolve_result result{};
   EXPECT_EQ(graphsolve_solve(solver_, small.b.data(), x.data(), nullptr, &result), GRAPHSOLVE_OK);
   EXPECT_STREQ(graphsolve_status_name(result.status), "converged");
-  EXPECT_EQ(result.iterations, 3);
+  EXPECT_EQ(result.iterations, 1);
   EXPECT_LE(max_difference(x, {1, 2, 3}), 1e-12);
 
   graphsolve_array* both = nullptr;
   ASSERT_EQ(graphsolve_array_create(&both, 3, GRAPHSOLVE_MEMORY_DEVICE, options_), GRAPHSOLVE_OK);
   EXPECT_EQ(graphsolve_array_upload(both, small.b.data(), nullptr), GRAPHSOLVE_OK);
-  EXPECT_EQ(graphsolve_update_values(solver_, Vector{4, -2, -2, 4, -2, -2, 4}.data(), 7, nullptr),
-            GRAPHSOLVE_OK);
+  EXPECT_EQ(
+      graphsolve_update_values(solver_, Vector{4, -2, -2, 4, -2, -2, 4}.data(), 7, GRAPHSOLVE_REFRESH, nullptr),
+      GRAPHSOLVE_OK);
   EXPECT_EQ(graphsolve_enqueue(solver_, graphsolve_array_data(both), graphsolve_array_data(both), nullptr),
             GRAPHSOLVE_OK);
   EXPECT_EQ(graphsolve_wait(solver_, nullptr, nullptr), GRAPHSOLVE_OK);
   EXPECT_EQ(graphsolve_array_download(both, x.data(), nullptr), GRAPHSOLVE_OK);
   EXPECT_LE(max_difference(x, {0.5, 1, 1.5}), 1e-12);
   graphsolve_array_destroy(both);
+}
+
+TEST_P(CInterface, SolvesManyAndTakesNearNullVectors) {
+  const SmallSystem small;
+  const graphsolve_csr a = csr_of(small);
+  ASSERT_EQ(graphsolve_options_set_near_null(options_, 1, Vector(4, 1).data(), 4), GRAPHSOLVE_OK);
+  EXPECT_EQ(graphsolve_create_csr(&solver_, &a, options_, nullptr), GRAPHSOLVE_INPUT_ERROR);
+  ASSERT_EQ(graphsolve_options_set_near_null(options_, 1, Vector(3, 1).data(), 3), GRAPHSOLVE_OK);
+  ASSERT_EQ(graphsolve_create_csr(&solver_, &a, options_, nullptr), GRAPHSOLVE_OK);
+  Vector x(6);
+  std::array<graphsolve_result, 2> results{};
+  EXPECT_EQ(
+      graphsolve_solve_many(solver_, 2, Vector{0, 0, 4, 4, 0, 0}.data(), x.data(), nullptr, results.data()),
+      GRAPHSOLVE_OK);
+  EXPECT_LE(max_difference(x, {1, 2, 3, 3, 2, 1}), 1e-7);
+  EXPECT_GT(results[1].iterations, 0);
+  EXPECT_EQ(graphsolve_update_values(solver_, small.values.data(), 7, 3, nullptr), GRAPHSOLVE_INPUT_ERROR);
 }
 
 TEST_P(CInterface, EveryFailureIsACodeWithAText) {

@@ -72,7 +72,9 @@ TEST_P(CsrInput, AConstantNullSpaceIsFoundAndFollowsTheValues) {
 }
 
 TEST_P(CsrInput, BadArraysNameTheRowAndChangeNothing) {
-  Solver solver(small.arrays(), options());
+  Options with_amg = options();
+  with_amg.preconditioner = PreconditionerKind::amg;
+  Solver solver(small.arrays(), with_amg);
   using Indices = std::vector<long>;
   const auto refused = [&](const Indices& offsets, const Indices& columns, const Vector& values, int base,
                            const std::string& cause) {

@@ -1,4 +1,6 @@
+#include "solver/io/matrix_market.hpp"
 #include "tests/support/expect_error.hpp"
+#include "tests/support/matrices.hpp"
 #include "tests/support/studies.hpp"
 
 namespace graphsolve::testing {
@@ -59,6 +61,38 @@ TEST_P(Studies, TheDumpedSystemSolvesToTheSameAnswer) {
     EXPECT_EQ(run_study(dumped).nonzeros, 5 * 63 - 2 * 7 - 2 * 9);
     EXPECT_LT(max_difference(values_in("x.npy"), values_in("u.npy")), 1e-10);
   }
+}
+
+TEST_P(Studies, EachColumnIsASolve) {
+  folder().write("a.mtx", "%%MatrixMarket matrix array real general\n2 2\n2\n0\n1\n4\n");
+  folder().write("b.mtx", "%%MatrixMarket matrix array real general\n2 3\n2\n0\n4\n8\n0\n0\n");
+  const Report report = run("problem: {matrix: $/a.mtx, rhs: $/b.mtx}\noutput: {solution: $/x.npy}");
+  ASSERT_EQ(report.solves.size(), 3U);
+  EXPECT_EQ(report.solves.back().column, 3);
+  EXPECT_LT(max_difference(values_in("x.npy"), {1, 1, 0, 0, 2, 0}), 1e-7);
+  EXPECT_EQ(report.graph.instantiations, run("problem: {matrix: $/a.mtx}").graph.instantiations);
+}
+
+TEST_P(Studies, TheReportGivesTheChoiceAndWhatFailedBeforeIt) {
+  Entries helmholtz = entries_of(laplacian(2, 20));
+  for (Index row = 0; row < 400; ++row) helmholtz.push_back({row, row, -0.3});
+  write_file(folder() / "a.mtx", [&](std::ostream& out) { write_matrix_market(out, square(400, helmholtz)); });
+  const Report report = run("problem: {matrix: $/a.mtx}");
+  EXPECT_EQ(report.status, Status::converged);
+  EXPECT_EQ(report.method, "gmres");
+  EXPECT_EQ(report.fallbacks.at(0).method, "cg");
+  EXPECT_TRUE(mentions(report.to_json(), {"\"choice\": \"cg with amg ended with", "\"fallbacks\""}));
+}
+
+TEST_P(Studies, NearNullVectorsComeFromAFile) {
+  write_file(folder() / "a.mtx", [](std::ostream& out) { write_matrix_market(out, truss(24)); });
+  write_solution(folder() / "modes.npy", {truss(24).rows}, rigid_body_modes(24));
+  const std::string start = "problem: {matrix: $/a.mtx}\nsolver: {preconditioner: {type: amg, ";
+  const Report report = run(start + "block_size: 2, near_null: $/modes.npy}}");
+  EXPECT_LT(report.solves.back().iterations, run(start + "block_size: 2}}").solves.back().iterations);
+  EXPECT_EQ(report.hierarchy.at(1).rows % 3, 0);
+  EXPECT_TRUE(refuses([&] { run(start + "block_size: 5}}"); }, {"block_size", "1152"}));
+  EXPECT_TRUE(refuses([&] { run(start + "degree: 2}}"); }, {"degree"}));
 }
 
 TEST_P(Studies, FieldsComeFromFilesInNumPysOrder) {

@@ -29,14 +29,14 @@ TEST(Config, MistakesGiveFileLineAndKey) {
       {"solver: cg", "c.yaml:3: solver: expected 'key: value' entries"},
       {"solver: {max_iterations: 1.5}", "whole number"},
       {"solver: {method: gc}", "unknown value 'gc'"},
-      {"solver: {method: gmres}", "does not support 'gmres'"},
+      {"solver: {method: gmers}", "did you mean 'gmres'"},
       {"solver: {method: jacobi, preconditioner: multigrid}", "takes no preconditioner"},
       {"solver: {preconditioner: {type: multigrid, sweeps: 3}}", "solver.preconditioner.sweeps: unknown key"},
       {"solver: {relaxation: 2}", "below 2"},
       {"solver: {reproducible: true}", "does not support 'true'"},
       {"solver: {rtol: [1", "not valid YAML"},
       {"---\nsolver: {}", "c.yaml:3: unexpected text after the end"},
-      {"solver: {restart: 20}", "c.yaml:3: solver.restart: this version does not support"},
+      {"solver: {restart: 0}", "c.yaml:3: solver.restart: "},
       {"execution: {memory: managed}\nrefinement: {}", "refinement needs device memory"},
       {"execution: {device: 'gpu:x'}", "a GPU's number"},
       {"execution: {check_every: 0}", "from 1 to 1000"},
@@ -122,7 +122,7 @@ TEST(Config, ChecksThatTheMethodSuitsTheMatrix) {
     return ConfigFile::load(folder.write("c.yaml", "problem: {matrix: a.mtx}\nsolver: {" + solver + "}"))
         .point(0);
   };
-  EXPECT_TRUE(refuses([&] { load("2\n1\n0\n2", ""); }, {"not symmetric", "(2, 1) is 1"}));
+  EXPECT_TRUE(load("2\n1\n0\n2", "").warnings.empty());
   EXPECT_EQ(load("2\n1\n0\n2", "method: cg").warnings.size(), 1U);
   EXPECT_EQ(*std::get<MatrixProblem>(load("2\n1\n0\n2", "method: jacobi").problem).rhs,
             (std::vector<double>{2, 3}));

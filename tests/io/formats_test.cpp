@@ -114,8 +114,8 @@ TEST(ArrayFiles, ReadVectorsInEveryFormatAndCheckSizes) {
   write_solution(folder / "v.mtx", {3}, values);
   folder.write("v.txt", "\xEF\xBB\xBF# b\r\n1\r\n0\r\n\r\n-2.5");
   for (const char* name : {"v.npy", "v.mtx", "v.txt"}) {
-    EXPECT_EQ(read_vector(folder / name, 3), values);
-    EXPECT_TRUE(refuses([&] { read_vector(folder / name, 4); }, {name, "4 values"}));
+    EXPECT_EQ(read_vectors(folder / name, 3), values);
+    EXPECT_TRUE(refuses([&] { read_vectors(folder / name, 4); }, {name, "4 values"}));
   }
   write_solution(folder / "f.npy", {3, 1}, values);
   EXPECT_EQ(read_field(folder / "f.npy", {2, {1, 3}}), values);

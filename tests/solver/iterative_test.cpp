@@ -11,7 +11,12 @@ namespace {
 using Methods = SolverTest;
 GS_ON_EVERY_EXECUTOR(Methods);
 
-const std::array every_method{plain_cg, jacobi_cg, jacobi_method};
+const std::array every_method{plain_cg,
+                              jacobi_cg,
+                              jacobi_method,
+                              SolverOptions{Method::cg, PreconditionerKind::chebyshev},
+                              SolverOptions{Method::bicgstab, PreconditionerKind::jacobi},
+                              SolverOptions{Method::gmres, PreconditionerKind::none}};
 
 SparseMatrix tridiagonal(double factor = 1) {
   return to_sparse({{2 * factor, -factor, 0}, {-factor, 2 * factor, -factor}, {0, -factor, 2 * factor}});
@@ -249,6 +254,10 @@ std::vector<Solution> solve_a_mix(Executor& executor, const RunOptions& run) {
       solver.set_operator(*a, stopping_at(method, 1e-2, 43));
       solutions.push_back(solve_with(executor, solver, b));
     }
+  }
+  for (const PreconditionerKind kind : {PreconditionerKind::amg, PreconditionerKind::ilu0}) {
+    solver.set_operator(fused, stopping_at({Method::cg, kind}, 1e-2));
+    solutions.push_back(solve_with(executor, solver, b));
   }
   return solutions;
 }

@@ -19,7 +19,7 @@ Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const SolverO
                            const Vector& start, bool constant_null_space) {
   const CsrMatrix matrix(executor(), a, constant_null_space);
   LinearSolver solver(executor(), run_options());
-  solver.set_operator(matrix.linear_operator(), options);
+  solver.set_operator(matrix, options);
   return solve_with(executor(), solver, b, start);
 }
 

@@ -46,6 +46,8 @@ typedef enum {
   GRAPHSOLVE_MEMORY_MANAGED,
   GRAPHSOLVE_MEMORY_SHAREABLE
 } graphsolve_memory;
+/* What new values do to AMG's hierarchy or ILU's factors. */
+typedef enum { GRAPHSOLVE_REFRESH, GRAPHSOLVE_KEEP, GRAPHSOLVE_REBUILD } graphsolve_reuse;
 
 typedef struct graphsolve_solver graphsolve_solver;
 typedef struct graphsolve_options graphsolve_options;
@@ -130,6 +132,10 @@ GRAPHSOLVE_API graphsolve_code graphsolve_options_parse(graphsolve_options** opt
 GRAPHSOLVE_API graphsolve_code graphsolve_options_load(graphsolve_options** options, const char* path);
 GRAPHSOLVE_API graphsolve_code graphsolve_options_set_preconditioner(graphsolve_options* options,
                                                                      graphsolve_function apply, void* context);
+/* Copies `count` values from the host: whole vectors, one after another. With none, only the block size is set.
+ */
+GRAPHSOLVE_API graphsolve_code graphsolve_options_set_near_null(graphsolve_options* options, int32_t block_size,
+                                                                const double* values, int64_t count);
 GRAPHSOLVE_API void graphsolve_options_destroy(graphsolve_options* options);
 
 /* On failure the handle is set to NULL, which the destroy functions accept. */
@@ -152,9 +158,9 @@ GRAPHSOLVE_API graphsolve_code graphsolve_update_grid(graphsolve_solver* solver,
 GRAPHSOLVE_API graphsolve_code graphsolve_update_operator(graphsolve_solver* solver,
                                                           const graphsolve_operator* a,
                                                           graphsolve_stream stream);
-/* `count` is checked unless it is 0. */
+/* `count` is checked unless it is 0. `reuse` is a graphsolve_reuse. */
 GRAPHSOLVE_API graphsolve_code graphsolve_update_values(graphsolve_solver* solver, const double* values,
-                                                        int64_t count, graphsolve_stream stream);
+                                                        int64_t count, int32_t reuse, graphsolve_stream stream);
 GRAPHSOLVE_API graphsolve_code graphsolve_set_options(graphsolve_solver* solver,
                                                       const graphsolve_options* options,
                                                       graphsolve_stream stream);
@@ -162,6 +168,10 @@ GRAPHSOLVE_API graphsolve_code graphsolve_set_options(graphsolve_solver* solver,
 /* `call` and `result` may be NULL. */
 GRAPHSOLVE_API graphsolve_code graphsolve_solve(graphsolve_solver* solver, const double* b, double* x,
                                                 const graphsolve_call* call, graphsolve_result* result);
+/* `results` is NULL or has room for `count`. The code is that of the first solve that failed. */
+GRAPHSOLVE_API graphsolve_code graphsolve_solve_many(graphsolve_solver* solver, int64_t count, const double* b,
+                                                     double* x, const graphsolve_call* call,
+                                                     graphsolve_result* results);
 GRAPHSOLVE_API graphsolve_code graphsolve_enqueue(graphsolve_solver* solver, const double* b, double* x,
                                                   const graphsolve_call* call);
 GRAPHSOLVE_API graphsolve_code graphsolve_prepare(graphsolve_solver* solver, const double* b, double* x,

@@ -140,12 +140,12 @@ struct CsrArrays {
   NullSpace null_space = NullSpace::automatic;
 };
 
-/// A symmetric definite matrix that only the caller can apply.
+/// A matrix that only the caller can apply. `Method::automatic` takes it to be symmetric and definite.
 struct CustomOperator {
   std::int64_t rows = 0;
   /// y = Ax
   VectorFunction apply{};
-  /// Optional, and copied. Jacobi needs it.
+  /// Optional, and copied. Jacobi and Chebyshev need it.
   LastingArray diagonal{};
   bool has_constant_null_space = false;
 };

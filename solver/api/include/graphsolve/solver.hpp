@@ -31,11 +31,16 @@ class GRAPHSOLVE_API Solver {
   Solver& operator=(Solver&& other) noexcept;
   ~Solver();
 
-  /// Waits. Not converging is a status, not an exception; x is then the best that was found.
+  /// Waits. Not converging is a status, not an exception; x is then the best that was found. Where an
+  /// automatic choice fails, a sturdier one takes over for good, and captured graphs become stale.
   [[nodiscard]] SolveResult solve(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
   [[nodiscard]] SolveResult solve(ArrayRef<const double> b, ArrayRef<double> x, StreamHandle stream) {
     return solve(b, x, Call{stream});
   }
+
+  /// `solve` for each of `count` dense right-hand sides that lie one after another, as their solutions will.
+  [[nodiscard]] std::vector<SolveResult> solve_many(std::int64_t count, ArrayRef<const double> b,
+                                                    ArrayRef<double> x, const Call& call = {});
 
   /// Returns at once. If the stream is being captured, the solve becomes part of that graph. On a GPU, host
   /// arrays must be pinned, and outside a capture the mode must be `loop`.
@@ -56,6 +61,8 @@ class GRAPHSOLVE_API Solver {
   std::vector<double> residual_history(StreamHandle stream = nullptr) const;
   /// Why a solve did not converge and what to try. Empty if it did.
   std::string explain(const SolveResult& result) const;
+  /// The method and preconditioner in use, why they were chosen, and what failed before them.
+  std::string choice() const;
 
   /// Each of these comes after the work on `stream`, and waits. Storage is reused, and the solver's graph is
   /// patched. A graph that the caller has captured must be captured again, or it will report `stale_graph`.
@@ -66,9 +73,12 @@ class GRAPHSOLVE_API Solver {
   /// Replaces all options but those that are fixed. To change one, start from `options()`.
   void set_options(const Options& options, StreamHandle stream = nullptr);
 
-  /// New values for the same CSR pattern. Captured graphs stay valid, unless values that were used in place
-  /// have moved, or the null space has changed.
-  void update_values(ArrayRef<const double> values, StreamHandle stream = nullptr);
+  /// New values for the same CSR pattern. Captured graphs stay valid, unless `reuse` is `rebuild`, values that
+  /// were used in place have moved, or the null space has changed.
+  void update_values(ArrayRef<const double> values, Reuse reuse, StreamHandle stream = nullptr);
+  void update_values(ArrayRef<const double> values, StreamHandle stream = nullptr) {
+    update_values(values, Reuse::refresh, stream);
+  }
 
   const Options& options() const;
   std::int64_t rows() const;

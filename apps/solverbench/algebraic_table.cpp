@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+
+#include <numeric>
+#include <random>
+
+#include "apps/solverbench/tables.hpp"
+#include "solver/api/timing.hpp"
+#include "solver/io/array_files.hpp"
+
+namespace graphsolve::bench {
+namespace {
+
+enum class Variant { plain, bubble, permuted };
+
+/// Rows and columns in the same random order.
+SparseMatrix permuted(const SparseMatrix& a) {
+  std::vector<Index> old_row(a.rows);
+  std::vector<Index> new_row(a.rows);
+  std::iota(old_row.begin(), old_row.end(), 0);
+  std::shuffle(old_row.begin(), old_row.end(), std::mt19937(a.rows));
+  for (Index row = 0; row < a.rows; ++row) new_row[old_row[row]] = row;
+  SparseMatrix result{a.rows, a.rows, {0}, {}, {}};
+  for (const Index row : old_row) {
+    for (Count n = a.offsets[row]; n < a.offsets[row + 1]; ++n) {
+      result.columns.push_back(new_row[a.columns[n]]);
+      result.values.push_back(a.values[n]);
+    }
+    result.offsets.push_back(result.nonzeros());
+  }
+  return result;
+}
+
+SparseMatrix poisson_matrix(Executor& executor, const Grid& grid, Variant variant) {
+  Buffer<double> diffusion;
+  const GridCoefficients coefficients =
+      variant == Variant::bubble ? bubble_in(executor, grid, diffusion) : GridCoefficients();
+  const SparseMatrix a = GridOperator(executor, grid, coefficients).assemble();
+  return variant == Variant::permuted ? permuted(a) : a;
+}
+
+Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::string& label,
+                   const Settings& settings) {
+  const Workbench vectors(executor, matrix.rows, settings.repeats);
+  const std::size_t held_before = executor.held_bytes();
+  const CsrMatrix callers(executor, matrix);
+  const auto csr_bytes = static_cast<double>(executor.held_bytes() - held_before);
+  const CsrRows rows = callers.rows();
+  executor.forget_peak();
+
+  // Set-up is everything from the caller's device arrays to a graph that is ready to launch.
+  std::unique_ptr<CsrMatrix> a;
+  std::unique_ptr<LinearSolver> solver;
+  const auto hand_over = [&](Reuse reuse) {
+    solver->set_operator(*a, {}, reuse);
+    solver->prepare(vectors.b(), vectors.x());
+  };
+  std::vector<double> setup_times;
+  std::vector<double> refresh_times;
+  for (int n = 0; n < settings.repeats; ++n) {
+    solver.reset();
+    a.reset();
+    setup_times.push_back(timed(executor, [&] {
+      a = std::make_unique<CsrMatrix>(executor,
+                                      CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
+      solver = std::make_unique<LinearSolver>(executor, settings.run);
+      hand_over(Reuse::rebuild);
+    }));
+    refresh_times.push_back(timed(executor, [&] {
+      a->set_values(rows.values);
+      hand_over(Reuse::refresh);
+    }));
+  }
+
+  SolveResult result;
+  const double milliseconds = vectors.time(*solver, result);
+  if (result.status != Status::converged)
+    throw Error(fmt::format("{} ended with status {}", label, name_of(result.status)));
+  double nonzeros = 0;
+  for (const LevelSize& level : solver->algebraic_levels()) nonzeros += static_cast<double>(level.nonzeros);
+  const auto in_matrices = [&](std::size_t bytes) {
+    return static_cast<double>(bytes - held_before) / csr_bytes;
+  };
+  return {label,
+          {median(setup_times), milliseconds, result.iterations, result.relative_residual,
+           median(refresh_times), in_matrices(executor.held_bytes()), in_matrices(executor.peak_bytes()),
+           nonzeros / static_cast<double>(matrix.nonzeros())}};
+}
+
+}  // namespace
+
+Table algebraic_table(Executor& executor, const Settings& settings) {
+  Table table{"algebraic",
+              "CSR with default options, to a true relative residual of 1e-8; memory in units of the matrix",
+              {"setup_ms", "solve_ms", "iterations", "residual", "refresh_ms", "held", "peak", "complexity"}};
+  using enum Variant;
+  for (const auto& [grid, variant] : std::to_array<std::pair<Grid, Variant>>({{unit_box(2, 256), plain},
+                                                                              {unit_box(2, 1024), plain},
+                                                                              {unit_box(3, 32), plain},
+                                                                              {unit_box(3, 64), plain},
+                                                                              {unit_box(3, 128), plain},
+                                                                              {unit_box(3, 256), plain},
+                                                                              {unit_box(3, 128), bubble},
+                                                                              {unit_box(3, 32), permuted},
+                                                                              {unit_box(3, 128), permuted},
+                                                                              {unit_box(3, 256), permuted}})) {
+    const std::string label =
+        label_of(grid) + std::array{"", " bubble", " permuted"}.at(static_cast<std::size_t>(variant));
+    if (settings.includes(label, grid.cells.cells()))
+      table.rows.push_back(measure(executor, poisson_matrix(executor, grid, variant), label, settings));
+  }
+  for (const Path path : settings.matrix_files) {
+    if (settings.includes(path.filename(), 0))
+      table.rows.push_back(measure(executor, read_system_matrix(path), path.filename(), settings));
+  }
+  return table;
+}
+
+}  // namespace graphsolve::bench

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include "graphs/core/kernel.hpp"
+
+namespace graphsolve::detail {
+
+/// The lanes of a group kernel, one after another.
+struct HostGroup {
+  int lanes;
+  void* scratch;
+  bool scrambled;
+
+  template <class Work>
+  void run(const Work& work) const {
+    for (int n = 0; n < lanes; ++n) work(scrambled ? lanes - 1 - n : n);
+  }
+
+  /// In the order of the device's shuffles.
+  template <class Part>
+  auto sum(const Part& part) const {
+    if (lanes == 1) return part(0);
+    std::array<decltype(part(0)), max_group_lanes> parts{};
+    run([&](int lane) { parts[lane] = part(lane); });
+    for (int distance = lanes / 2; distance > 0; distance /= 2) {
+      for (int lane = 0; lane < distance; ++lane) parts[lane] += parts[lane + distance];
+    }
+    return parts[0];
+  }
+
+  static bool leads() { return true; }
+  static Index increment(Index& counter) { return counter++; }
+  static Index replace(Index& place, Index expected, Index value) {
+    const Index found = place;
+    if (found == expected) place = value;
+    return found;
+  }
+};
+
+}  // namespace graphsolve::detail

@@ -1,0 +1,48 @@
+#include "solver/iterative/gmres.hpp"
+
+namespace graphsolve {
+
+Gmres::Gmres(Executor& executor, Index restart)
+    : IterativeMethod(executor, /*error_decreases=*/false),
+      restart_(restart),
+      cycle_(executor, std::vector<GmresCycle>(1)) {}
+
+void Gmres::fit(const VectorSpace& space) {
+  IterativeMethod::fit(space);
+  space.fit(executor(), y_);
+  for (Buffer<double>* basis : {&v_, &z_}) basis->ensure_size(executor(), columns() * size());
+  hessenberg_.ensure_size(executor(), Hessenberg::size_for(columns()));
+}
+
+void Gmres::record_run(Recorder& rec, const Iteration& it) const {
+  GmresCycle* cycle = cycle_.data();
+  const GmresKernel shared{it.x,
+                           it.r,
+                           it.q,
+                           y_.view(),
+                           {v_.data(), size()},
+                           {z_.data(), size()},
+                           Hessenberg::in(hessenberg_.data(), columns()),
+                           cycle,
+                           RuntimeWeights::of(it.a.space().weights),
+                           it.monitor};
+  it.repeat(rec, [&] {
+    rec.run(size(), StartCycle{shared});
+    rec.loop_while(&cycle->extending, [&] {
+      it.run_with_intake<ExtendBasis>(rec, shared);                  // vⱼ = w / ‖w‖
+      it.precondition_and_apply(rec, shared.r, shared.y, shared.w);  // zⱼ = M⁻¹vⱼ, w = Azⱼ
+      // Classical Gram-Schmidt, twice: as accurate as the modified kind, in far fewer launches.
+      for (const bool is_second_pass : {false, true}) {
+        for (Index first = 0; first < columns(); first += Projections::count)
+          rec.run(size(), Project{shared, first});               // h = Vᵀw
+        rec.run(size(), Orthogonalise{shared, is_second_pass});  // w −= Vh
+      }
+    });
+    rec.only_if(&cycle->columns, [&] {
+      rec.run(SolveLeastSquares{shared});
+      rec.run(size(), EndCycle{shared});  // x += Zy
+    });
+  });
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,162 @@
+#pragma once
+
+#include "solver/iterative/hessenberg.hpp"
+#include "solver/iterative/intake.hpp"
+#include "solver/iterative/stopping.hpp"
+#include "solver/linalg/weights.hpp"
+
+namespace graphsolve {
+
+/// It lives in device memory.
+struct GmresCycle {
+  /// The basis is still growing.
+  Flag extending = 0;
+  /// Finished columns. As a flag it says that x has an update coming.
+  Flag columns = 0;
+  /// Of w, which becomes the next basis vector.
+  double norm = 0;
+  /// Of the residual that the cycle started from.
+  double starting_norm = 0;
+
+  GS_HD double normaliser() const { return norm != 0 ? 1 / norm : 0; }
+};
+
+/// Vectors one after another.
+struct Basis {
+  double* values;
+  Count length;
+
+  GS_HD double& at(Index vector, const Cell& cell) const { return values[vector * length + cell.index]; }
+};
+
+struct GmresKernel {
+  View<double> x, r, w;
+  /// M⁻¹ times the newest basis vector.
+  View<double> y;
+  /// The orthonormal basis, and M⁻¹ times it.
+  Basis v, z;
+  Hessenberg hessenberg;
+  GmresCycle* cycle;
+  RuntimeWeights weights;
+  Monitor monitor;
+  GmresCycle now{};
+
+  GS_HD void begin() { now = *cycle; }
+};
+
+struct StartCycle : GmresKernel {
+  static constexpr const char* name = "w = r, ‖w‖";
+  using Accumulator = Sum;
+
+  GS_HD void operator()(const Cell& cell, Accumulator& squares) const {
+    const double value = w[cell.index] = r[cell.index];
+    squares.add_product(weights.at(cell) * value, value);
+  }
+  GS_HD void finish(const Accumulator& squares) const {
+    const double norm = hessenberg.rhs[0] = std::sqrt(squares.value());
+    *cycle = {1, 0, norm, norm};
+  }
+};
+
+/// The preconditioner needs its input in one fixed array, which is r until the cycle ends.
+template <class Intake>
+struct ExtendBasis : GmresKernel {
+  static constexpr const char* name = "vⱼ = w / ‖w‖";
+  Intake intake;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const double value = v.at(now.columns, cell) = r[cell.index] = w[cell.index] * now.normaliser();
+    intake.take(cell, intake.read(cell), value);
+  }
+};
+
+struct Projections {
+  static constexpr Index count = 16;
+  std::array<Sum, count> sums;
+
+  GS_HD void merge(const Projections& other) {
+    GS_UNROLL
+    for (Index n = 0; n < count; ++n) sums[n].merge(other.sums[n]);
+  }
+};
+
+/// For the basis vectors from `first` on, as many as one pass can sum.
+struct Project : GmresKernel {
+  static constexpr const char* name = "h = Vᵀw";
+  using Accumulator = Projections;
+  Index first;
+
+  GS_HD void operator()(const Cell& cell, Accumulator& found) const {
+    if (first > now.columns) return;
+    const double weighted = weights.at(cell) * w[cell.index];
+    GS_UNROLL
+    for (Index n = 0; n < Projections::count; ++n) {
+      if (first + n <= now.columns) found.sums[n].add_product(weighted, v.at(first + n, cell));
+    }
+  }
+  GS_HD void finish(const Accumulator& found) const {
+    GS_UNROLL
+    for (Index n = 0; n < Projections::count; ++n) {
+      if (first + n <= now.columns) hessenberg.work[first + n] = found.sums[n].value();
+    }
+  }
+};
+
+struct Orthogonalise : GmresKernel {
+  static constexpr const char* name = "w −= Vh, ‖w‖, rotations, stop test";
+  using Accumulator = Norm;
+  bool is_second_pass;
+
+  GS_HD void operator()(const Cell& cell, Accumulator& norm) const {
+    double value = w[cell.index];
+    for (Index n = 0; n <= now.columns; ++n) value = std::fma(-hessenberg.work[n], v.at(n, cell), value);
+    w[cell.index] = value;
+    norm.add(weights.root_at(cell) * value);
+    if (!is_second_pass) z.at(now.columns, cell) = y[cell.index];
+  }
+  GS_HD void finish(const Accumulator& norm) const {
+    hessenberg.add_projections(now.columns, is_second_pass);
+    if (!is_second_pass) return;
+    if (!std::isfinite(norm.value()) || !hessenberg.close_column(now.columns, norm.value())) {
+      monitor.end_run(std::isfinite(norm.value()) ? Status::breakdown : Status::not_finite);
+      cycle->extending = 0;
+      return;
+    }
+    const Index columns = now.columns + 1;
+    const double residual = std::fabs(hessenberg.rhs[columns]);
+    monitor.count_iteration(residual * residual);
+    monitor.watch_progress(residual);
+    *cycle = {monitor.state->iterating != 0 && columns < hessenberg.most_columns ? 1 : 0, columns, norm.value(),
+              now.starting_norm};
+  }
+};
+
+struct SolveLeastSquares : GmresKernel {
+  static constexpr const char* name = "solve the least-squares problem";
+
+  GS_HD void operator()() const { hessenberg.solve(cycle->columns); }
+};
+
+struct EndCycle : GmresKernel {
+  static constexpr const char* name = "x += Zy, r";
+  using Accumulator = Sum;
+
+  GS_HD void operator()(const Cell& cell, Accumulator& squares) const {
+    double step = 0;
+    double residual = hessenberg.work[now.columns] * (w[cell.index] * now.normaliser());
+    for (Index n = 0; n < now.columns; ++n) {
+      step = std::fma(hessenberg.rhs[n], z.at(n, cell), step);
+      residual = std::fma(hessenberg.work[n], v.at(n, cell), residual);
+    }
+    x[cell.index] += step / monitor.state->scale;
+    r[cell.index] = residual;
+    squares.add_product(weights.at(cell) * residual, residual);
+  }
+  /// A cycle that gained nothing would only be repeated.
+  GS_HD void finish(const Accumulator& squares) const {
+    if (monitor.state->iterating != 0 && std::sqrt(squares.value()) > (1 - 1e-6) * now.starting_norm)
+      monitor.end_run(Status::stagnated);
+  }
+};
+
+}  // namespace graphsolve

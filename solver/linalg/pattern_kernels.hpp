@@ -1,0 +1,206 @@
+#pragma once
+
+#include "graphs/core/accumulators.hpp"
+#include "graphs/core/atomics.hpp"
+#include "solver/linalg/sparse_rows.hpp"
+
+// The kernels behind sparse_algebra.hpp that deal in indices: prefix sums, transposes and products' patterns.
+namespace graphsolve {
+
+/// A bitonic network in which every comparison points upward, so that missing keys act as infinity.
+template <class Group>
+GS_HD void sort_keys(Index* keys, Index count, const Group& group) {
+  for (Index half = 1; half < count; half *= 2) {
+    for (Index distance = half; distance > 0; distance /= 2) {
+      group.run([&](int lane) {
+        for (Index pair = lane;; pair += group.lanes) {
+          const Index low = 2 * pair - (pair & (distance - 1));
+          if (low >= count) return;
+          const Index high = low ^ (distance == half ? 2 * half - 1 : distance);
+          if (high >= count) continue;
+          const Index first = keys[low];
+          const Index second = keys[high];
+          keys[low] = std::min(first, second);
+          keys[high] = std::max(first, second);
+        }
+      });
+    }
+  }
+}
+
+struct FillIndices {
+  static constexpr const char* name = "fill indices";
+  Index* indices;
+  Index value;
+
+  GS_HD void operator()(const Cell& cell) const { indices[cell.index] = value; }
+};
+
+inline constexpr Index scan_chunk = 32;
+
+/// The total is exact even where a chunk's sum overflows.
+struct SumChunks : StoresTotal<Sum> {
+  static constexpr const char* name = "sum chunks";
+  View<const Index> counts;
+  Index* sums;
+
+  GS_HD void operator()(const Cell& chunk, Sum& all) const {
+    Count sum = 0;
+    const auto end = static_cast<Index>(std::min<Count>(counts.size, Count{chunk.index + 1} * scan_chunk));
+    for (Index n = chunk.index * scan_chunk; n < end; ++n) sum += counts[n];
+    sums[chunk.index] = static_cast<Index>(sum);
+    all.add(static_cast<double>(sum));
+  }
+};
+
+/// Replaces each count with the sum of those before it.
+struct ScanChunks {
+  static constexpr const char* name = "scan chunks";
+  View<Index> counts;
+  /// Null for a single chunk.
+  const Index* starts;
+
+  GS_HD void operator()(const Cell& chunk) const {
+    Index sum = starts != nullptr ? starts[chunk.index] : 0;
+    const auto end = static_cast<Index>(std::min<Count>(counts.size, Count{chunk.index + 1} * scan_chunk));
+    for (Index n = chunk.index * scan_chunk; n < end; ++n) {
+      const Index count = counts[n];
+      counts[n] = sum;
+      sum += count;
+    }
+  }
+};
+
+/// A row for each label, with one entry unless that is `nowhere`. Without `columns`, it only counts.
+struct ListLabels {
+  static constexpr const char* name = "list labels";
+  const Index* labels;
+  Index* offsets;
+  Index* columns;
+
+  GS_HD void operator()(const Cell& row) const {
+    const Index label = labels[row.index];
+    if (columns == nullptr) {
+      offsets[row.index] = label != nowhere ? 1 : 0;
+    } else if (label != nowhere) {
+      columns[offsets[row.index]] = label;
+    }
+  }
+};
+
+/// Counts each column's entries. With `rows`, it lists them too, in no fixed order.
+struct SpreadToColumns {
+  static constexpr const char* name = "spread to columns";
+  int lanes;
+  PatternView a;
+  Index* counts;
+  const Index* offsets;
+  Index* rows;
+
+  template <class Group>
+  GS_HD void operator()(Index row, const Group& group) const {
+    for_each_entry(a, row, group, [&](Index n) {
+      const Index place = increment_shared(counts[a.columns[n]]);
+      if (rows != nullptr) rows[offsets[a.columns[n]] + place] = row;
+    });
+  }
+};
+
+struct SortRows {
+  static constexpr const char* name = "sort rows";
+  static constexpr std::size_t scratch_per_lane = 16 * sizeof(Index);
+  int lanes;
+  PatternView a;
+  Index* columns;
+
+  template <class Group>
+  GS_HD void operator()(Index row, const Group& group) const {
+    const Index begin = a.begin(row);
+    const Index count = a.end(row) - begin;
+    if (count * sizeof(Index) > lanes * scratch_per_lane) {
+      sort_keys(columns + begin, count, group);
+      return;
+    }
+    auto* keys = static_cast<Index*>(group.scratch);
+    for_each_entry(a, row, group, [&](Index n) { keys[n - begin] = columns[n]; });
+    sort_keys(keys, count, group);
+    for_each_entry(a, row, group, [&](Index n) { columns[n] = keys[n - begin]; });
+  }
+};
+
+/// The sorted columns of a row of A·B, through a hash set. A row that overflows the set is done in several
+/// ranges of columns. Without `columns`, it only counts.
+struct FindProductColumns {
+  static constexpr const char* name = "product's pattern";
+  static constexpr Index slots_per_lane = 16;
+  static constexpr Index keys_per_lane = 12;
+  static constexpr std::size_t scratch_per_lane = (slots_per_lane + keys_per_lane + 2) * sizeof(Index);
+  int lanes;
+  PatternView a, b;
+  Index* offsets;
+  Index* columns;
+
+  struct Set {
+    Index* slots;
+    Index* keys;
+    Index* size;
+  };
+
+  template <class Group>
+  GS_HD void operator()(Index row, const Group& group) const {
+    auto* words = static_cast<Index*>(group.scratch);
+    const Index slot_count = slots_per_lane * lanes;
+    const Index capacity = keys_per_lane * lanes;
+    const Set set{words, words + slot_count, words + slot_count + capacity};
+    Index found = 0;
+    for (Index low = 0, high = b.width; low < high;) {
+      collect(row, low, high, set, group);
+      const Index count = *set.size;
+      if (count > capacity || columns != nullptr) sort_keys(set.keys, std::min(count, capacity), group);
+      if (count > capacity) {
+        high = set.keys[capacity / 2];
+        continue;
+      }
+      if (columns != nullptr) {
+        group.run([&](int lane) {
+          for (Index n = lane; n < count; n += lanes) columns[offsets[row] + found + n] = set.keys[n];
+        });
+      }
+      found += count;
+      low = high;
+      high = b.width;
+    }
+    if (columns == nullptr && group.leads()) offsets[row] = found;
+  }
+
+  template <class Group>
+  GS_HD void collect(Index row, Index low, Index high, const Set& set, const Group& group) const {
+    group.run([&](int lane) {
+      for (Index n = 0; n < slots_per_lane; ++n) set.slots[n * lanes + lane] = nowhere;
+      if (lane == 0) *set.size = 0;
+    });
+    for_each_entry(a, row, group, [&](Index n) {
+      const Index end = b.end(a.columns[n]);
+      for (Index m = b.begin(a.columns[n]); m < end; ++m) {
+        if (const Index key = b.columns[m]; key >= low && key < high) insert(key, set, group);
+      }
+    });
+  }
+
+  template <class Group>
+  GS_HD void insert(Index key, const Set& set, const Group& group) const {
+    const Index capacity = keys_per_lane * lanes;
+    if (load_shared(*set.size) > capacity) return;
+    const auto mask = static_cast<unsigned>(slots_per_lane * lanes - 1);
+    for (unsigned slot = (static_cast<unsigned>(key) * 0x9e3779b9U) >> 20U;; ++slot) {
+      Index held = load_shared(set.slots[slot & mask]);
+      if (held == nowhere) held = group.replace(set.slots[slot & mask], nowhere, key);
+      if (held == key) return;
+      if (held != nowhere) continue;
+      if (const Index place = group.increment(*set.size); place < capacity) set.keys[place] = key;
+      return;
+    }
+  }
+};
+
+}  // namespace graphsolve

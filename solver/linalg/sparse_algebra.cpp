@@ -1,0 +1,93 @@
+#include "solver/linalg/sparse_algebra.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/linalg/pattern_kernels.hpp"
+
+namespace graphsolve {
+namespace {
+
+Count chunks_of(Count size) { return (size + scan_chunk - 1) / scan_chunk; }
+
+ListEntries list_product(Executor& executor, const PatternView& a, const PatternView& b) {
+  const int lanes = std::max(a.lanes_for(2, 4), b.lanes_for(2));
+  return [&executor, lanes, a, b](Index* offsets, Index* columns) {
+    run_now(executor, a.rows, FindProductColumns{lanes, a, b, offsets, columns});
+  };
+}
+
+}  // namespace
+
+Count counts_to_offsets(Executor& executor, View<Index> counts, Count most) {
+  // Each tier holds the chunk sums of the one before.
+  const Buffer<Index> storage(executor, counts.size / (scan_chunk - 1) + scan_chunk);
+  std::vector<View<Index>> tiers{counts};
+  for (Index* next = storage.data(); tiers.size() == 1 || tiers.back().size > 1; next += tiers.back().size)
+    tiers.push_back({next, chunks_of(tiers.back().size)});
+
+  const Buffer<Sum> totals(executor, std::ssize(tiers));
+  run_now(executor, [&](Recorder& rec) {
+    rec.run(1, FillIndices{counts.data + counts.size - 1, 0});
+    for (std::size_t n = 0; n == 0 || n + 2 < tiers.size(); ++n)
+      rec.run(tiers[n + 1].size, SumChunks{{totals.data() + n}, tiers[n], tiers[n + 1].data});
+  });
+  const auto total = static_cast<Count>(to_host(executor, View<Sum>{totals.data(), 1}).front().value());
+  if (total > most) return total;
+  run_now(executor, [&](Recorder& rec) {
+    for (std::size_t n = tiers.size() - 1; n > 0; --n)
+      rec.run(tiers[n].size, ScanChunks{tiers[n - 1], n + 1 < tiers.size() ? tiers[n].data : nullptr});
+  });
+  return total;
+}
+
+std::optional<Pattern> try_make_pattern(Executor& executor, Index rows, Index width, Count most,
+                                        const ListEntries& list) {
+  most = std::min(most, max_kernel_cells);
+  Pattern pattern{Buffer<Index>(executor, Count{rows} + 1), {}, width};
+  list(pattern.offsets.data(), nullptr);
+  const Count nonzeros = counts_to_offsets(executor, pattern.offsets.view(), most);
+  if (nonzeros > most) return std::nullopt;
+  pattern.columns = Buffer<Index>(executor, nonzeros);
+  if (nonzeros > 0) list(pattern.offsets.data(), pattern.columns.data());
+  return pattern;
+}
+
+Pattern make_pattern(Executor& executor, Index rows, Index width, const ListEntries& list) {
+  std::optional<Pattern> pattern = try_make_pattern(executor, rows, width, max_kernel_cells, list);
+  if (!pattern)
+    throw InputError(
+        fmt::format("the preconditioner would need a matrix of over {} entries", max_kernel_cells));
+  return std::move(*pattern);
+}
+
+Pattern pattern_of_labels(Executor& executor, View<const Index> labels, Index width) {
+  return make_pattern(executor, static_cast<Index>(labels.size), width, [&](Index* offsets, Index* columns) {
+    run_now(executor, labels.size, ListLabels{labels.data, offsets, columns});
+  });
+}
+
+Pattern transposed_pattern(Executor& executor, const PatternView& a) {
+  const Buffer<Index> listed(executor, a.width);
+  return make_pattern(executor, a.width, a.rows, [&](Index* offsets, Index* columns) {
+    Index* counts = columns == nullptr ? offsets : listed.data();
+    run_now(executor, a.width, FillIndices{counts, 0});
+    run_now(executor, a.rows, SpreadToColumns{a.lanes_for(4), a, counts, offsets, columns});
+  });
+}
+
+void sort_rows(Executor& executor, Pattern& pattern) {
+  const PatternView view = pattern.view();
+  run_now(executor, view.rows,
+          SortRows{executor.is_gpu() ? view.lanes_for(4) : 1, view, pattern.columns.data()});
+}
+
+Pattern product_pattern(Executor& executor, const PatternView& a, const PatternView& b) {
+  return make_pattern(executor, a.rows, b.width, list_product(executor, a, b));
+}
+
+std::optional<Pattern> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
+                                           Count most) {
+  return try_make_pattern(executor, a.rows, b.width, most, list_product(executor, a, b));
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,23 @@
+#include "graphs/cuda/launch.cuh"
+#include "solver/linalg/pattern_kernels.hpp"
+#include "solver/linalg/product_kernels.hpp"
+#include "solver/linalg/traits_kernels.hpp"
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(FillIndices);
+GS_DEVICE_KERNEL(SumChunks);
+GS_DEVICE_KERNEL(ScanChunks);
+GS_DEVICE_KERNEL(ListLabels);
+GS_DEVICE_KERNEL(SpreadToColumns);
+GS_DEVICE_KERNEL(SortRows);
+GS_DEVICE_KERNEL(FindProductColumns);
+GS_DEVICE_KERNEL(MultiplyRows<double, float>);
+GS_DEVICE_KERNEL(MultiplyRows<float, double>);
+GS_DEVICE_KERNEL(MultiplyRows<double, double>);
+GS_DEVICE_KERNEL(TransposeRows<float>);
+GS_DEVICE_KERNEL(TransposeRows<double>);
+GS_DEVICE_KERNEL(SurveyDiagonal);
+GS_DEVICE_KERNEL(MeasureAsymmetry);
+
+}  // namespace graphsolve

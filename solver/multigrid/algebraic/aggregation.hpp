@@ -1,0 +1,19 @@
+#pragma once
+
+#include "graphs/core/buffer.hpp"
+#include "solver/multigrid/algebraic/strength_kernels.hpp"
+
+namespace graphsolve {
+
+struct Aggregates {
+  /// Numbered in the order of their roots, which keeps neighbours near in memory. Some nodes have `nowhere`.
+  Buffer<Index> of_node;
+  Index count = 0;
+  Buffer<Coupling> couplings;
+};
+
+/// Groups the nodes of `block` rows each along their strong couplings. The result depends on the matrix alone.
+/// `inverse_roots` holds ±1/√|aᵢᵢ|, and is left with zeros in the rows that were set aside.
+Aggregates aggregate(Executor& executor, const SparseRows<double>& a, Index block, double* inverse_roots);
+
+}  // namespace graphsolve

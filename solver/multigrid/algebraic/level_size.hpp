@@ -1,0 +1,14 @@
+#pragma once
+
+#include "graphs/core/portable.hpp"
+
+namespace graphsolve {
+
+struct LevelSize {
+  Count rows = 0;
+  Count nonzeros = 0;
+
+  bool operator==(const LevelSize&) const = default;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,83 @@
+#include "solver/linalg/sparse_algebra.hpp"
+
+#include <numeric>
+
+#include "tests/support/executors.hpp"
+#include "tests/support/matrices.hpp"
+
+namespace graphsolve::testing {
+namespace {
+
+struct Uploaded {
+  Pattern pattern;
+  Buffer<double> values;
+
+  SparseRows<double> rows() const { return pattern.with(values); }
+};
+
+class SparseAlgebra : public ExecutorTest {
+ protected:
+  Uploaded there(const SparseMatrix& a) {
+    return {{upload(std::vector<Index>(a.offsets.begin(), a.offsets.end())), upload(a.columns),
+             static_cast<Index>(a.column_count)},
+            upload(a.values)};
+  }
+
+  static void expect_equal(const Pattern& found, const SparseMatrix& expected) {
+    EXPECT_TRUE(std::ranges::equal(found.offsets.download(), expected.offsets));
+    EXPECT_TRUE(found.columns.download() == expected.columns);
+  }
+};
+GS_ON_EVERY_EXECUTOR(SparseAlgebra);
+
+TEST_P(SparseAlgebra, CountsBecomeOffsetsAtEverySize) {
+  for (const Index size : {1, 2, 32, 33, 1024, 1025, 40'000}) {
+    std::vector<Index> counts(size);
+    for (Index n = 0; n < size; ++n) counts[n] = (7 * n + 3) % 5;
+    const Buffer<Index> offsets = upload(counts);
+    std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0);
+    EXPECT_EQ(counts_to_offsets(executor(), offsets.view()), counts.back());
+    EXPECT_TRUE(offsets.download() == counts) << size;
+  }
+  EXPECT_EQ(counts_to_offsets(executor(), upload(std::vector<Index>(101, 1 << 30)).view()), Count{100} << 30);
+}
+
+// The later shapes overflow a group's fast memory. Small whole values make every sum exact.
+TEST_P(SparseAlgebra, ProductsEqualDenseOnes) {
+  for (const auto& [rows, inner, columns, left, right] : {std::array{1, 1, 1, 9, 9},
+                                                          {300, 200, 100, 2, 2},
+                                                          {60, 90, 40, 20, 5},
+                                                          {20, 300, 2000, 60, 2},
+                                                          {9, 50, 3000, 20, 90}}) {
+    const SparseMatrix a = random_sparse(rows, inner, left, 1);
+    const SparseMatrix b = random_sparse(inner, columns, right, 2);
+    const SparseMatrix expected = to_sparse(product(to_dense(a), to_dense(b)));
+    const Uploaded a_there = there(a);
+    const Uploaded b_there = there(b);
+    const Pattern pattern = product_pattern(executor(), a_there.rows(), b_there.rows());
+    expect_equal(pattern, expected);
+    const Buffer<double> values(executor(), pattern.columns.size());
+    product_values(executor(), a_there.rows(), b_there.rows(), pattern.view(), values.data());
+    EXPECT_TRUE(values.download() == expected.values) << rows;
+    EXPECT_FALSE(try_product_pattern(executor(), a_there.rows(), b_there.rows(), expected.nonzeros() - 1));
+  }
+}
+
+TEST_P(SparseAlgebra, TransposesAreSorted) {
+  for (const auto& [rows, columns] : {std::pair(200, 300), {3000, 5}}) {
+    const SparseMatrix a = random_sparse(rows, columns, 3, 4);
+    Entries mirrored = entries_of(a);
+    for (MatrixEntry& entry : mirrored) std::swap(entry.row, entry.column);
+    const SparseMatrix expected = SparseMatrix::from_entries(a.column_count, a.rows, mirrored);
+    const Uploaded a_there = there(a);
+    Pattern pattern = transposed_pattern(executor(), a_there.rows());
+    sort_rows(executor(), pattern);
+    expect_equal(pattern, expected);
+    const Buffer<double> values(executor(), a.nonzeros());
+    transpose_values(executor(), a_there.rows(), pattern.view(), values.data());
+    EXPECT_TRUE(values.download() == expected.values);
+  }
+}
+
+}  // namespace
+}  // namespace graphsolve::testing
