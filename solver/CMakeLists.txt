@@ -32,9 +32,9 @@ graphsolve_layer(amr
   NESTED_SOURCES amr/regrid_kernels.cu)
 
 graphsolve_layer(io
-  SOURCES io/array_files.cpp io/files.cpp io/line_reader.cpp io/matrix_market.cpp io/npy.cpp io/report.cpp
-          io/vtu.cpp)
-target_link_libraries(graphsolve_layer_io PRIVATE nlohmann_json::nlohmann_json)
+  SOURCES io/amgx_extension.cpp io/array_files.cpp io/files.cpp io/gzip.cpp io/line_reader.cpp io/matrix_market.cpp
+          io/npy.cpp io/report.cpp io/vtu.cpp)
+target_link_libraries(graphsolve_layer_io PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 graphsolve_layer(config
   SOURCES config/config_file.cpp config/input_files.cpp config/keys.cpp config/options.cpp config/read_config.cpp
@@ -53,7 +53,7 @@ set_source_files_properties(api/study.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHSO
 graphsolve_libraries(graphsolve EXPORT_NAME graphsolve HEADERS graphs/include solver/api/include
                      LAYERS graphs text linalg iterative grid multigrid amr io config api)
 foreach(kind static shared)
-  target_link_libraries(graphsolve_${kind} PRIVATE GraphSolve::yaml_for_${kind})
+  target_link_libraries(graphsolve_${kind} PRIVATE GraphSolve::yaml_for_${kind} ZLIB::ZLIB)
   if(GRAPHSOLVE_HAS_CUDA)
     target_link_libraries(graphsolve_${kind} PRIVATE CUDA::cusparse)
   endif()

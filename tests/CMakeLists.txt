@@ -2,21 +2,24 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
+add_library(graphsolve_test_support OBJECT support/dense.cpp support/executors.cpp support/matrices.cpp)
+target_link_libraries(graphsolve_test_support PUBLIC graphsolve_settings GTest::gtest_main)
+
 add_executable(graphsolve_tests
-  support/dense.cpp support/executors.cpp support/matrices.cpp support/meshes.cpp support/solving.cpp
-  support/test_files.cpp
-  graphs/executor_test.cpp graphs/growing_arrays_test.cpp
+  support/meshes.cpp support/solving.cpp support/test_files.cpp
+  graphs/executor_test.cpp graphs/growing_arrays_test.cpp graphs/reproducible_sum_test.cpp
   amr/adaptive_test.cpp amr/composite_test.cpp amr/forest_test.cpp
   solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
   solver/algebraic_test.cpp solver/nonsymmetric_test.cpp solver/sparse_algebra_test.cpp solver/time_stepping_test.cpp
-  io/config_test.cpp io/formats_test.cpp
+  io/config_test.cpp io/formats_test.cpp io/limits_test.cpp
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
-  app/solverapp_test.cpp app/study_test.cpp)
+  api/hard_systems_test.cpp api/property_test.cpp
+  app/reproducible_test.cpp app/solverapp_test.cpp app/study_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests PRIVATE api/streams_test.cpp graphs/capture_test.cpp graphs/test_kernels.cu)
 endif()
 target_link_libraries(graphsolve_tests
-  PRIVATE graphsolve_static graphsolve_settings GTest::gtest_main Threads::Threads nlohmann_json::nlohmann_json)
+  PRIVATE graphsolve_static graphsolve_test_support Threads::Threads nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(graphsolve_tests
   PRIVATE GRAPHSOLVE_TEST_DATA="${GRAPHSOLVE_TEST_DATA}" GRAPHSOLVE_PROGRAMS="${PROJECT_BINARY_DIR}")
 # The library under test stays optimised; the tests themselves compile far faster without.
@@ -31,9 +34,27 @@ if(GRAPHSOLVE_HAS_CUDA)
   set_target_properties(graphsolve_nested_tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 endif()
 
+# The linker diverts allocations and CUDA calls, so the library needs no hooks for failing.
+add_executable(graphsolve_fault_tests faults/fault_test.cpp faults/injection.cpp)
+target_link_libraries(graphsolve_fault_tests PRIVATE graphsolve_static graphsolve_test_support)
+set(wrapped _Znwm _ZnwmSt11align_val_tRKSt9nothrow_t _ZdlPvSt11align_val_t)
+if(GRAPHSOLVE_HAS_CUDA)
+  target_sources(graphsolve_fault_tests PRIVATE faults/cuda_injection.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults/cuda_injection.cpp)
+  file(STRINGS faults/cuda_injection.cpp cuda_calls REGEX "^GS_WRAP_[A-Z]+\\(cuda")
+  list(TRANSFORM cuda_calls REPLACE "^GS_WRAP_[A-Z]+\\(([A-Za-z]+).*" "\\1")
+  list(APPEND wrapped ${cuda_calls} cudaStreamEndCapture)
+endif()
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+target_link_options(graphsolve_fault_tests PRIVATE ${wrapped})
+
+# Every build compiles the fuzz targets; scripts/fuzz links them with libFuzzer.
+add_library(graphsolve_fuzz_targets OBJECT fuzz/formula.cpp fuzz/gzip.cpp fuzz/matrix_market.cpp fuzz/npy.cpp)
+target_link_libraries(graphsolve_fuzz_targets PRIVATE graphsolve_settings)
+
 # Tests run side by side, so idle OpenMP threads must not spin.
 set(test_properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
-foreach(program graphsolve_tests graphsolve_nested_tests)
+foreach(program graphsolve_tests graphsolve_nested_tests graphsolve_fault_tests)
   gtest_discover_tests(${program} TEST_FILTER -*LeakNothing DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES ${test_properties})
 endforeach()

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "command_line.hpp"
@@ -8,10 +9,10 @@ namespace {
 
 std::atomic<bool> stop_request = false;
 
-/// The first signal ends the solve and keeps its result; a second one kills as usual.
-void stop_on_signals() {
+/// A second signal kills as usual.
+void on_signals(void (*handler)(int)) {
   struct sigaction action{};
-  action.sa_handler = [](int) { stop_request = true; };
+  action.sa_handler = handler;
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
 }
@@ -29,6 +30,7 @@ ExitCode run(CommandLine line) {
     print(list_devices());
     return success;
   }
+  on_signals([](int) { std::_Exit(interrupted); });
   Study study = line.load_study();
   if (line.check) {
     const StudyCheck checked = study.check(line.study);
@@ -37,7 +39,7 @@ ExitCode run(CommandLine line) {
     return success;
   }
 
-  stop_on_signals();
+  line.study.before_first_solve = [] { on_signals([](int) { stop_request = true; }); };
   line.study.stop_request = &stop_request;
   const StudyResult result = study.run(line.study);
   if (result.prints_report) {

@@ -14,6 +14,9 @@ Table multigrid_table(Executor& executor, const Settings& settings);
 /// The same systems given only as CSR, and any matrix files.
 Table algebraic_table(Executor& executor, const Settings& settings);
 
+/// What `reproducible` costs each method.
+Table reproducible_table(Executor& executor, const Settings& settings);
+
 /// The sharp peak and the steep wave front, adaptive and uniform.
 Table refinement_table(Executor& executor, const Settings& settings);
 

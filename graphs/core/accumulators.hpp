@@ -3,9 +3,10 @@
 #include <cmath>
 #include <limits>
 
-#include "graphs/core/portable.hpp"
+#include "graphs/core/reproducible_sum.hpp"
 
-// An accumulator starts empty, takes values, and merges with another. Executors merge in a fixed order.
+// An accumulator starts empty, takes values, and merges with another. Each executor merges in a fixed order of
+// its own. An accumulator with sums is either a template over their type, or uses ReproducibleSum.
 namespace graphsolve {
 
 struct Sum {
@@ -17,14 +18,23 @@ struct Sum {
   GS_HD double value() const { return total; }
 };
 
+struct Tally {
+  Count total = 0;
+
+  GS_HD void add(Count count) { total += count; }
+  GS_HD void merge(const Tally& other) { total += other.total; }
+  GS_HD Count value() const { return total; }
+};
+
 /// The 2-norm of values of any magnitude. Tiny and huge ones are scaled into sums of their own, so that
 /// their squares neither vanish nor overflow.
+template <class S = Sum>
 struct Norm {
   static constexpr double small_limit = 0x1p-480;
   static constexpr double large_limit = 0x1p480;
   static constexpr double shift = 0x1p560;
 
-  Sum small, medium, large;
+  S small, medium, large;
 
   GS_HD void add(double value) {
     const double size = std::fabs(value);

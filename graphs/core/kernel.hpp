@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 
+#include "graphs/core/accumulators.hpp"
 #include "graphs/core/extent.hpp"
 #include "graphs/core/launch_log.hpp"
 
@@ -12,7 +14,8 @@
 //   dimensions    2 or 3 if it uses `cell.at`; otherwise only `cell.index` is meaningful
 //   begin()       copies scalars from device memory into the kernel, once per thread
 //   read(cell)    does the loads and returns `values`, so that `batch` cells can be in flight at once
-//   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell
+//   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell. If it is Sum or
+//                 some A<Sum>, a reproducible program passes ReproducibleSum in its place
 //
 // A group kernel, `operator()(item, group [, accumulator])`, gives each item `lanes` threads: a power of two up
 // to 32. All lanes take the same path through it, and differ only inside these:
@@ -74,6 +77,27 @@ struct AccumulatorFor<K> {
 };
 template <class K>
 using AccumulatorOf = typename AccumulatorFor<K>::Type;
+
+template <class A>
+struct WithReproducibleSums {
+  using Type = A;
+};
+template <>
+struct WithReproducibleSums<Sum> {
+  using Type = ReproducibleSum;
+};
+template <template <class> class A>
+struct WithReproducibleSums<A<Sum>> {
+  using Type = A<ReproducibleSum>;
+};
+
+template <class K>
+concept DependsOnOrder = !std::same_as<AccumulatorOf<K>, typename WithReproducibleSums<AccumulatorOf<K>>::Type>;
+
+template <class K>
+struct Reproducibly : K {
+  using Accumulator = typename WithReproducibleSums<typename K::Accumulator>::Type;
+};
 
 template <class K>
 concept HasDimensions = requires { K::dimensions; };
@@ -148,10 +172,19 @@ GS_HD void run_item(const K& kernel, Index item, const Group& group, Accumulator
 
 }  // namespace detail
 
+/// What a Recorder has been told about the kernels that follow.
+struct StepStyle {
+  /// The graph will be patched for other extents, so its edges must not depend on this one.
+  bool extent_may_change = false;
+  /// Sums must not depend on their order.
+  bool reproducible = false;
+};
+
 struct HostLaunch {
   int threads = 1;
   /// Visit cells in a scattered order, to expose kernels that depend on it.
   bool scrambled = false;
+  bool reproducible = false;
 };
 
 struct DeviceLaunch {
@@ -161,8 +194,7 @@ struct DeviceLaunch {
   void* reduction_scratch = nullptr;
   /// Start while the kernel before is still finishing (programmatic dependent launch).
   bool overlap = false;
-  /// The graph will be patched for other extents, so its edges must not depend on this one.
-  bool extent_may_change = false;
+  StepStyle style{};
 };
 
 /// How to run one kernel type on either kind of executor.

@@ -20,7 +20,7 @@ struct KernelStep {
   std::shared_ptr<const void> arguments;
   Extent extent;
   const Flag* guard;
-  bool extent_may_change;
+  StepStyle style;
 };
 
 struct CopyToHostStep {

@@ -38,7 +38,7 @@ void Recorder::add_kernel(const KernelEntry& entry, std::shared_ptr<const void> 
     throw InputError(
         fmt::format("kernel {} launches kernels, so it cannot be in a loop or a condition", entry.name));
   }
-  steps_.push_back({KernelStep{&entry, std::move(arguments), extent, guard_, extents_may_change_}});
+  steps_.push_back({KernelStep{&entry, std::move(arguments), extent, guard_, style_}});
 }
 
 void Recorder::add_copy(void* pinned, const void* source, std::size_t bytes) {
@@ -49,7 +49,7 @@ Program Recorder::record_guarded(const Flag* guard, const std::function<void()>&
   if (guard == nullptr) throw InputError("a condition must point to a flag in device memory");
   Recorder outer = std::exchange(*this, Recorder());
   guard_ = guard;
-  extents_may_change_ = outer.extents_may_change_;
+  style_ = outer.style_;
   try {
     body();
   } catch (...) {

@@ -58,7 +58,11 @@ class Recorder {
   void call(std::string name, std::function<void(void* stream)> enqueue);
 
   /// Later recordings will differ in their extents, and should still patch the same graph.
-  void expect_other_extents() { extents_may_change_ = true; }
+  void expect_other_extents() { style_.extent_may_change = true; }
+
+  /// From here on, the program must give the same bits on every executor.
+  void make_reproducible() { style_.reproducible = true; }
+  bool is_reproducible() const { return style_.reproducible; }
 
   Program finish() { return std::exchange(steps_, {}); }
 
@@ -69,7 +73,7 @@ class Recorder {
 
   Program steps_;
   const Flag* guard_ = nullptr;
-  bool extents_may_change_ = false;
+  StepStyle style_;
 };
 
 }  // namespace graphsolve

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <omp.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <new>
 #include <optional>
 
 #include "graphs/cpu/cpu_interop.hpp"
+#include "graphs/cpu/host_memory.hpp"
 #include "graphs/cpu/host_range.hpp"
 #include "graphsolve/errors.hpp"
 
@@ -74,7 +74,8 @@ class CpuExecutor final : public Executor {
  private:
   void run(const KernelStep& step) {
     if (step.guard != nullptr && *step.guard == 0) return;
-    step.entry->run_on_host(step.arguments.get(), step.extent, launch_);
+    step.entry->run_on_host(step.arguments.get(), step.extent,
+                            {launch_.threads, launch_.scrambled, step.style.reproducible});
   }
   void run(const CopyToHostStep& step) { copy(step.pinned, step.source, step.bytes); }
   static void run(const CallStep& step) { step.enqueue(nullptr); }
@@ -83,9 +84,7 @@ class CpuExecutor final : public Executor {
   }
 
   std::size_t device_free_bytes() const override {
-    const auto installed =
-        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    return installed - std::min(installed, held_bytes());
+    return memory_bytes_ - std::min(memory_bytes_, held_bytes());
   }
   void* try_allocate(std::size_t bytes, MemoryKind /*kind*/) override {
     void* memory = ::operator new(bytes, cache_line, std::nothrow);
@@ -97,6 +96,7 @@ class CpuExecutor final : public Executor {
   }
 
   HostLaunch launch_;
+  std::size_t memory_bytes_ = host_memory_bytes();
   CpuInterop interop_;
   RunControl control_;
   std::atomic<Count> progress_ = 0;

@@ -109,6 +109,13 @@ struct HostTeam {
 
 template <class K>
 void run_on_host(const void* arguments, const Extent& extent, const HostLaunch& launch) {
+  if constexpr (detail::DependsOnOrder<K>) {
+    if (launch.reproducible) {
+      const detail::Reproducibly<K> same{*static_cast<const K*>(arguments)};
+      run_on_host<detail::Reproducibly<K>>(&same, extent, launch);
+      return;
+    }
+  }
   const K kernel = detail::begun(*static_cast<const K*>(arguments));
   if constexpr (ScalarKernel<K>) {
     kernel();

@@ -56,7 +56,7 @@ __device__ __forceinline__ unsigned count_arrival(unsigned* arrivals, unsigned l
 /// arrive adds up the parts, which saves a second kernel.
 template <class A>
 __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch) {
-  static_assert(sizeof(A) <= max_accumulator_bytes && sizeof(A) % sizeof(int) == 0);
+  static_assert(sizeof(A) % sizeof(int) == 0);
   const int rank = thread_rank();
   total = block_reduce(total);
   if (gridDim.x == 1) return rank == 0;

@@ -63,7 +63,9 @@ cudaError_t Capture::end(Graph& graph) noexcept {
   cudaGraph_t captured = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream_, &captured);
   if (status == cudaSuccess && root_ == nullptr) graph.reset(captured);
-  if (status != cudaSuccess && root_ != nullptr) std::ignore = root_->release();
+  const bool is_about_the_capture =
+      status >= cudaErrorStreamCaptureUnsupported && status <= cudaErrorStreamCaptureWrongThread;
+  if (is_about_the_capture && root_ != nullptr) std::ignore = root_->release();
   return status;
 }
 

@@ -18,7 +18,21 @@ namespace detail {
 
 inline constexpr int team_threads = 1024;
 /// Per multiprocessor. It caps a thread at 64 registers; both more and fewer measured slower.
+/// Reproducible sums need seven registers each.
+template <class K>
 inline constexpr int resident_blocks = 4;
+template <class K>
+inline constexpr int resident_blocks<Reproducibly<K>> =
+    sizeof(AccumulatorOf<K>) == sizeof(Sum) ? 4 : (sizeof(AccumulatorOf<K>) < sizeof(Sum) * 16 ? 2 : 1);
+
+/// Zero unless K is a reduction. Where the order is free, each thread takes more cells and merges less.
+template <class K>
+inline constexpr Index most_blocks =
+    Reduction<K> ? static_cast<Index>(
+                       std::min<std::size_t>(max_reduction_blocks, reduction_bytes / sizeof(AccumulatorOf<K>)))
+                 : 0;
+template <class K>
+inline constexpr Index most_blocks<Reproducibly<K>> = 264 * resident_blocks<Reproducibly<K>>;
 
 /// Must come before a kernel's first access to memory. It also lets the next kernel be scheduled.
 __device__ __forceinline__ void wait_for_previous_kernel() {
@@ -109,7 +123,7 @@ __device__ __forceinline__ void run_tile(const K& kernel, const Tiling& tiling, 
 }
 
 template <class K>
-__global__ void __launch_bounds__(block_threads, resident_blocks)
+__global__ void __launch_bounds__(block_threads, resident_blocks<K>)
     cell_entry(const __grid_constant__ K arguments, const __grid_constant__ Tiling tiling, const Flag* guard,
                ReductionScratch* scratch) {
   wait_for_previous_kernel();
@@ -128,7 +142,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 }
 
 template <class K>
-__global__ void __launch_bounds__(block_threads, resident_blocks)
+__global__ void __launch_bounds__(block_threads, resident_blocks<K>)
     group_entry(const __grid_constant__ K kernel, Index items, Index items_per_block, const Flag* guard,
                 ReductionScratch* scratch) {
   DeviceGroup group(kernel.lanes, nullptr);
@@ -206,6 +220,13 @@ void launch_entry(void (*entry)(Parameters...), const char* name, dim3 blocks, d
 template <class K>
 void launch_on_device(const void* arguments, const Extent& extent, const DeviceLaunch& launch) {
   const K& kernel = *static_cast<const K*>(arguments);
+  if constexpr (detail::DependsOnOrder<K>) {
+    if (launch.style.reproducible) {
+      const detail::Reproducibly<K> same{kernel};
+      launch_on_device<detail::Reproducibly<K>>(&same, extent, launch);
+      return;
+    }
+  }
   if constexpr (ScalarKernel<K>) {
     detail::launch_entry(detail::scalar_entry<K>, K::name, 1, 1, launch, kernel, launch.guard);
   } else if constexpr (TeamKernel<K>) {
@@ -214,15 +235,16 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
     // Measured: large reductions lose more by starting early than they gain.
     constexpr Count largest_overlapped_reduction = 1 << 18;
     DeviceLaunch placed = launch;
-    if (Reduction<K> && !launch.extent_may_change && extent.cells() > largest_overlapped_reduction)
+    if (Reduction<K> && !launch.style.extent_may_change && extent.cells() > largest_overlapped_reduction)
       placed.overlap = false;
+    static_assert(detail::most_blocks<K> * sizeof(detail::AccumulatorOf<K>) <= reduction_bytes);
     auto* scratch = static_cast<ReductionScratch*>(launch.reduction_scratch);
     if constexpr (GroupKernel<K>) {
-      const GroupTiling tiling = plan_groups(extent.cells(), kernel.lanes, Reduction<K>);
+      const GroupTiling tiling = plan_groups(extent.cells(), kernel.lanes, detail::most_blocks<K>);
       detail::launch_entry(detail::group_entry<K>, K::name, tiling.blocks, block_threads, placed, kernel,
                            static_cast<Index>(extent.cells()), tiling.items_per_block, launch.guard, scratch);
     } else {
-      const Tiling tiling = plan_tiling(extent, detail::dimensions_of<K>(), Reduction<K>);
+      const Tiling tiling = plan_tiling(extent, detail::dimensions_of<K>(), detail::most_blocks<K>);
       const dim3 threads(tiling.threads[0], tiling.threads[1], tiling.threads[2]);
       detail::launch_entry(detail::cell_entry<K>, K::name, tiling.blocks, threads, placed, kernel, tiling,
                            launch.guard, scratch);

@@ -85,7 +85,7 @@ void StepLauncher::launch(const KernelStep& step) {
   // An early start would not wait for a nested kernel's descendants.
   if (step.entry->is_nested) follows_kernel_ = false;
   DeviceLaunch placed = next_kernel(step.guard);
-  placed.extent_may_change = step.extent_may_change;
+  placed.style = step.style;
   step.entry->launch_on_device(step.arguments.get(), step.extent, placed);
   if (step.entry->is_nested) follows_kernel_ = false;
 }

@@ -32,7 +32,7 @@ Index run_length(Count cells, int dimensions) {
 
 }  // namespace
 
-Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction) {
+Tiling plan_tiling(const Extent& extent, int dimensions, Index most_blocks) {
   const Extent shape = dimensions == 1 ? Extent(extent.cells()) : extent;
   Tiling tiling{};
   tiling.threads = block_shape(shape, dimensions);
@@ -45,17 +45,17 @@ Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction) {
     tiling.tile_count *= tiling.tiles[axis];
   }
   // An empty extent still launches a block: leaving the node out would change the graph's topology.
-  tiling.blocks =
-      std::max(1, is_reduction ? std::min(tiling.tile_count, max_reduction_blocks) : tiling.tile_count);
+  tiling.blocks = std::max(1, most_blocks > 0 ? std::min(tiling.tile_count, most_blocks) : tiling.tile_count);
   return tiling;
 }
 
-GroupTiling plan_groups(Count items, int lanes, bool is_reduction) {
+GroupTiling plan_groups(Count items, int lanes, Index most_blocks) {
   constexpr Count wanted_blocks = 4096;
   constexpr Count longest_run = 8;
   const Count groups = block_threads / lanes;
   Count run = std::clamp<Count>(items / (wanted_blocks * groups), 1, longest_run);
-  if (is_reduction) run = std::max(run, ceil_div(items, max_reduction_blocks / 4 * groups));
+  if (most_blocks > 0)
+    run = std::max(run, ceil_div(items, std::min<Count>(most_blocks, wanted_blocks / 2) * groups));
   return {static_cast<Index>(run * groups),
           static_cast<Index>(std::max<Count>(1, ceil_div(items, run * groups)))};
 }

@@ -8,11 +8,11 @@ namespace graphsolve {
 
 inline constexpr int block_threads = 256;
 inline constexpr int max_reduction_blocks = 8192;
-inline constexpr int max_accumulator_bytes = 128;
+inline constexpr std::size_t reduction_bytes = 1 << 20;
 
 /// Where the blocks of a reduction leave their parts.
 struct ReductionScratch {
-  alignas(16) std::array<unsigned char, std::size_t{max_reduction_blocks} * max_accumulator_bytes> parts;
+  alignas(16) std::array<unsigned char, reduction_bytes> parts;
   /// Blocks that have finished; the last one sets it back to zero.
   unsigned arrivals;
 };
@@ -28,7 +28,8 @@ struct Tiling {
   Index blocks;
 };
 
-Tiling plan_tiling(const Extent& extent, int dimensions, bool is_reduction);
+/// With `most_blocks` above zero, blocks take several tiles each.
+Tiling plan_tiling(const Extent& extent, int dimensions, Index most_blocks);
 
 /// The same for a group kernel.
 struct GroupTiling {
@@ -36,6 +37,6 @@ struct GroupTiling {
   Index blocks;
 };
 
-GroupTiling plan_groups(Count items, int lanes, bool is_reduction);
+GroupTiling plan_groups(Count items, int lanes, Index most_blocks);
 
 }  // namespace graphsolve

@@ -111,7 +111,7 @@ struct KeepLeavesAndDot {
   View<double> z;
   double* rho;
 
-  GS_HD void operator()(const Cell& cell, Sum& sum) const {
+  GS_HD void operator()(const Cell& cell, auto& sum) const {
     const double weight = weights.at(cell);
     if (weight == 0) {
       z[cell.index] = 0;
@@ -119,7 +119,7 @@ struct KeepLeavesAndDot {
       sum.add_product(weight * r[cell.index], z[cell.index]);
     }
   }
-  GS_HD void finish(const Sum& sum) const { *rho = sum.value(); }
+  GS_HD void finish(const auto& sum) const { *rho = sum.value(); }
 };
 
 }  // namespace graphsolve

@@ -59,9 +59,7 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
   return {};
 }
 
-}  // namespace
-
-std::string explain(const SolveResult& result, const SolverOptions& options) {
+std::string explain_status(const SolveResult& result, const SolverOptions& options) {
   if (result.status == Status::converged) return {};
   if (result.status >= Status::stale_graph)
     return fmt::format("{}: {}", name_of(result.status), cause(result, options));
@@ -75,6 +73,31 @@ std::string explain_projection(const SolveResult& result, const SolverOptions& o
       "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} of "
       "its norm",
       result.projected_out);
+}
+
+std::string explain_row_scales(const SolveResult& result, const SolverOptions& options) {
+  const double reached =
+      std::max({options.stopping.rtol, result.relative_residual, std::numeric_limits<double>::epsilon()});
+  if (result.scaled_residual <= std::sqrt(reached)) return {};
+  return fmt::format(
+      "the rows' scales make the tolerance meaningless: a few large rows, such as penalties, dominate the "
+      "residual. "
+      "With each row divided by its diagonal it is still {:.2e}. Scale or eliminate those rows, or lower "
+      "solver.rtol",
+      result.scaled_residual);
+}
+
+}  // namespace
+
+std::vector<std::string> remarks_on(const SolveResult& result, const SolverOptions& options,
+                                    bool known_asymmetric) {
+  std::vector<std::string> remarks{explain_status(result, options), explain_projection(result, options),
+                                   explain_row_scales(result, options)};
+  const bool failed = result.status >= Status::max_iterations && result.status <= Status::not_finite;
+  if (failed && known_asymmetric && options.method == Method::cg)
+    remarks.emplace_back("the matrix is not symmetric, which CG needs; use method auto, bicgstab or gmres");
+  std::erase(remarks, "");
+  return remarks;
 }
 
 std::string explain(const RefinementSummary& summary, const RefinementOptions& options) {

@@ -6,11 +6,10 @@
 
 namespace graphsolve {
 
-/// Why a solve did not converge and what to try. Empty if it did.
-std::string explain(const SolveResult& result, const SolverOptions& options);
-
-/// Empty unless the part of b that a null space removed exceeds rtol.
-std::string explain_projection(const SolveResult& result, const SolverOptions& options);
+/// Why a solve did not converge and what to try; that a null space removed part of b; that a few rows dominate
+/// the residual. Empty if all is well.
+std::vector<std::string> remarks_on(const SolveResult& result, const SolverOptions& options,
+                                    bool known_asymmetric);
 
 /// Why the estimated error is above the tolerance, and what to try. Empty if all is well.
 std::string explain(const RefinementSummary& summary, const RefinementOptions& options);

@@ -27,7 +27,7 @@ module graphsolve
   type, bind(c), public :: graphsolve_result
     integer(c_int32_t) :: status
     integer(c_int64_t) :: iterations
-    real(c_double) :: relative_residual, rounding_floor, projected_out
+    real(c_double) :: relative_residual, rounding_floor, projected_out, scaled_residual
   end type
 
   ! For arrays on the device. Host arrays can be passed to create as they are.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "graphs/core/phase.hpp"
+#include "solver/api/diagnosis.hpp"
 #include "solver/iterative/bicgstab.hpp"
 #include "solver/iterative/conjugate_gradient.hpp"
 #include "solver/iterative/gmres.hpp"
@@ -36,15 +37,18 @@ void LinearSolver::set_operator(const CompositeSystem& a, const SolverOptions& o
 void LinearSolver::set_operator(const CsrMatrix& a, const SolverOptions& options, Reuse reuse) {
   forget_operator();
   if (reuse == Reuse::rebuild) forget_matrix();
-  if (!traits_ && leaves_a_choice(options)) traits_ = a.traits();
-  Choice choice = choose_for_matrix(options, traits_.value_or(MatrixTraits()));
+  if (!traits_) traits_ = a.traits();
+  constexpr double widest_even_diagonal = 1000;
+  if (!scaled_norms_ && traits_->largest_diagonal > widest_even_diagonal * traits_->smallest_diagonal)
+    scaled_norms_.emplace(executor_);
+  Choice choice = choose_for_matrix(options, *traits_);
   const auto name = [](const SolverOptions& attempt) { return name_of(attempt); };
   if (!std::ranges::equal(choice.attempts, choice_.attempts, {}, name, name)) {
     attempt_ = 0;
     all_attempts_failed_ = false;
   }
   choice_ = std::move(choice);
-  activate({.a = &a.linear_operator(), .matrix = &a}, reuse);
+  activate({.a = &a.linear_operator(options.reproducible), .matrix = &a}, reuse);
 }
 
 void LinearSolver::configure(const OperatorSource& source, Choice choice) {
@@ -102,6 +106,7 @@ void LinearSolver::forget_matrix() {
   forget_operator();
   preconditioner_.forget_pattern();
   traits_.reset();
+  scaled_norms_.reset();
   attempt_ = 0;
   all_attempts_failed_ = false;
 }
@@ -110,6 +115,7 @@ void LinearSolver::record(Recorder& rec, const SolveVectors& vectors) const {
   if (!has_operator())
     throw InputError("the solver has no matrix, because its last update failed; update it again");
   if (source_.a->space().arrays != nullptr) rec.expect_other_extents();
+  if (options_.reproducible) rec.make_reproducible();
   const auto copy = [&](const std::optional<CopyCells>& cells) {
     if (cells) rec.run(vectors.extent, *cells);
   };
@@ -136,7 +142,9 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   if (has_operator() && std::exchange(all_attempts_failed_, false)) switch_to(0);
   if (attempt_ == 0) setbacks_.clear();
   SolveResult outcome = run(vectors);
+  // The caller's b may be its x, and so be overwritten by now.
   SolveVectors going_on = vectors;
+  going_on.load_b.reset();
   going_on.load_x.reset();
   while (calls_for_fallback(outcome) && attempt_ + 1 < choice_.attempts.size()) {
     const FailedAttempt failed{options_, outcome};
@@ -148,7 +156,17 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   }
   // Then b was probably at fault, and the next deserves the fast method.
   all_attempts_failed_ = !failed_.empty() && !is_success(outcome.status);
-  return outcome;
+  if (is_success(outcome.status)) host_result_.data()->scaled_residual = measure_scaled_residual(vectors);
+  return result();
+}
+
+double LinearSolver::measure_scaled_residual(const SolveVectors& vectors) const {
+  if (!scaled_norms_) return 0;
+  const double* mean = source_.a->has_constant_null_space() ? method_->rhs_mean() : nullptr;
+  const ScaledNorms norms = (*scaled_norms_)(
+      vectors.b.size,
+      MeasureScaledResidual{{}, source_.matrix->sparse_rows(), vectors.b.data, mean, vectors.x.data});
+  return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
 }
 
 SolveResult LinearSolver::run(const SolveVectors& vectors) {
@@ -192,6 +210,10 @@ std::string LinearSolver::reason() const { return attempt_ == 0 ? choice_.reason
 
 std::string LinearSolver::describe_choice() const {
   return name_of(options_) + (reason().empty() ? "" : ", because " + reason());
+}
+
+std::vector<std::string> LinearSolver::remarks_on(const SolveResult& result) const {
+  return graphsolve::remarks_on(result, options_, traits_ && !traits_->symmetric);
 }
 
 std::vector<LevelSize> LinearSolver::algebraic_levels() const {

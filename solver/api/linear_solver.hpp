@@ -6,6 +6,7 @@
 #include "solver/api/preconditioner_slot.hpp"
 #include "solver/iterative/iterative_method.hpp"
 #include "solver/iterative/revision_kernels.hpp"
+#include "solver/linalg/traits_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/multigrid/algebraic/level_size.hpp"
 
@@ -72,6 +73,8 @@ class LinearSolver {
   /// Why `automatic` came to these options. Empty if there was nothing to choose.
   std::string reason() const;
   std::string describe_choice() const;
+  /// What a person should be told about a result of this solver.
+  std::vector<std::string> remarks_on(const SolveResult& result) const;
   /// Those that the last `solve` gave up.
   const std::vector<FailedAttempt>& failed_attempts() const { return failed_; }
   /// Empty unless the preconditioner is AMG.
@@ -84,6 +87,7 @@ class LinearSolver {
   void switch_to(std::size_t attempt);
   void activate(const OperatorSource& source, Reuse reuse);
   SolveResult run(const SolveVectors& vectors);
+  double measure_scaled_residual(const SolveVectors& vectors) const;
   std::unique_ptr<IterativeMethod> make_method() const;
   void record(Recorder& rec, const SolveVectors& vectors) const;
 
@@ -103,6 +107,8 @@ class LinearSolver {
   Program program_;
   std::optional<SolveVectors> recorded_for_;
   Buffer<SolveResult> result_, host_result_;
+  /// Set if the rows of the matrix differ much in scale.
+  std::optional<HostReduction<ScaledNorms>> scaled_norms_;
   Buffer<Revision> revision_;
   Count revision_number_ = 0;
   GraphCounts counts_in_callers_graphs_;

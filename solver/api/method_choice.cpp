@@ -30,6 +30,12 @@ SolverOptions completed(SolverOptions options, const Pair& pair) {
   return options;
 }
 
+bool leaves_a_choice(const SolverOptions& options) {
+  return options.method == Method::automatic ||
+         (takes_preconditioner(options.method) && !options.custom_preconditioner &&
+          options.preconditioner == Kind::automatic);
+}
+
 Choice only(const SolverOptions& options, const Pair& pair, const char* reason) {
   return {{completed(options, pair)}, leaves_a_choice(options) ? reason : ""};
 }
@@ -63,12 +69,6 @@ Advice advise(const MatrixTraits& a, const SolverOptions& options) {
 }
 
 }  // namespace
-
-bool leaves_a_choice(const SolverOptions& options) {
-  return options.method == Method::automatic ||
-         (takes_preconditioner(options.method) && !options.custom_preconditioner &&
-          options.preconditioner == Kind::automatic);
-}
 
 Choice choose_for_grid(const SolverOptions& options) {
   return only(options, {Method::cg, Kind::multigrid}, "a grid's operator is symmetric");

@@ -21,9 +21,6 @@ Choice choose_for_grid(const SolverOptions& options);
 Choice choose_for_operator(const SolverOptions& options);
 Choice choose_for_matrix(const SolverOptions& options, const MatrixTraits& traits);
 
-/// Whether `choose_for_matrix` would look at the traits.
-bool leaves_a_choice(const SolverOptions& options);
-
 /// Whether another method could do better.
 bool calls_for_fallback(const SolveResult& result);
 

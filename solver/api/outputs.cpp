@@ -19,6 +19,17 @@ bool is_starting_field(const std::string& key) {
   return key.starts_with("time.initial") || key.starts_with("problem.initial_guess");
 }
 
+/// Whether `file` has a name, such as u_0003.npy, that a snapshot of `solution` could take.
+bool is_snapshot_of(const Path& solution, const Path& file) {
+  std::error_code absent;
+  const std::string name = std::filesystem::canonical(file, absent).filename();
+  const std::string start = solution.stem().string() + '_';
+  const std::size_t end = name.find_first_not_of("0123456789_", start.size());
+  return name.starts_with(start) && end != std::string::npos && end >= start.size() + 4 &&
+         name.substr(end) == solution.extension() &&
+         std::filesystem::equivalent(solution.parent_path() / name, file, absent);
+}
+
 }  // namespace
 
 Outputs::Outputs(OutputOptions options, std::optional<Path> graph_file, Report& report)
@@ -26,7 +37,7 @@ Outputs::Outputs(OutputOptions options, std::optional<Path> graph_file, Report& 
   if (options_.report == "-") options_.report.reset();  // Standard output is the application's.
 }
 
-void Outputs::check(const std::map<Path, std::string>& inputs) const {
+void Outputs::check(const PathsWithKeys& inputs) const {
   std::vector<Path> paths = options_.solutions;
   if (options_.report) paths.push_back(*options_.report);
   if (graph_file_) paths.push_back(*graph_file_);
@@ -41,10 +52,12 @@ void Outputs::check(const std::map<Path, std::string>& inputs) const {
     }
     for (const auto& [input, key] : inputs) {
       std::error_code absent;
-      const bool continues_a_run = n < options_.solutions.size() && is_starting_field(key);
-      if (std::filesystem::equivalent(path, input, absent) && !continues_a_run) {
+      const bool is_solution = n < options_.solutions.size();
+      if (is_solution && is_starting_field(key)) continue;
+      if (std::filesystem::equivalent(path, input, absent))
         throw InputError(fmt::format("writing {} would overwrite an input ({})", path.string(), key));
-      }
+      if (is_solution && options_.every != 0 && is_snapshot_of(path, input))
+        throw InputError(fmt::format("a snapshot could overwrite the input {} ({})", input.string(), key));
     }
     require_writable(path);
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "solver/api/session.hpp"
 
 namespace graphsolve {
@@ -13,7 +11,7 @@ class Outputs {
 
   /// Before the solve: refuses a name that is used twice, cannot be written, or is an input other than the
   /// starting field.
-  void check(const std::map<Path, std::string>& inputs) const;
+  void check(const PathsWithKeys& inputs) const;
 
   /// Writes the solution under names like u_0010.npy if `count` is a multiple of `every`.
   void write_snapshot(Session& session, Count count, const std::string& suffix);

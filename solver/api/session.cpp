@@ -19,8 +19,12 @@ SolverOptions options_for(const Config& config) {
 
 }  // namespace
 
-Session::Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request)
-    : options_(options), device_(choose_device(options.device)), solver_(executor(), options.run) {
+Session::Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request,
+                 std::function<void()> before_first_solve)
+    : options_(options),
+      before_first_solve_(std::move(before_first_solve)),
+      device_(choose_device(options.device)),
+      solver_(executor(), options.run) {
   executor().watch_stop_request(stop_request);
 }
 
@@ -126,6 +130,7 @@ SolveResult Session::solve_system(const Config& config, bool matrix_changed, Tim
     });
     solver_has_operator_ = true;
   }
+  if (before_first_solve_) std::exchange(before_first_solve_, {})();
   const Phase phase("solve");
   SolveResult result;
   times.solve += timed(executor(), [&] {
@@ -155,6 +160,7 @@ void Session::describe(Report& report) const {
   report.choice = solver_.has_operator() ? solver_.reason() : "";
   report.hierarchy = solver_.algebraic_levels();
   if (problem_) problem_->describe(report);
+  if (report.spmv && solver_.options().reproducible) report.spmv = name_in(spmv_names, Spmv::fused);
   report.memory_bytes = std::max(report.memory_bytes, executor().peak_bytes());
   report.graph += solver_.graph_counts();
   report.graph += earlier_problems_graphs_;

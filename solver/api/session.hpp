@@ -13,7 +13,8 @@ class Session {
   /// Called after each solve, with x in place. A time step gives the time it reached.
   using OnSolve = std::function<void(const SolveResult&, std::optional<double> t)>;
 
-  Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request);
+  Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request,
+          std::function<void()> before_first_solve = {});
 
   /// Adds its time to `times.setup`.
   void load(const Config& config, Timings& times);
@@ -40,6 +41,7 @@ class Session {
   SolveResult solve_system(const Config& config, bool matrix_changed, Timings& times);
 
   ExecutionOptions options_;
+  std::function<void()> before_first_solve_;
   ChosenDevice device_;
   std::unique_ptr<LoadedProblem> problem_;
   GraphCounts earlier_problems_graphs_;

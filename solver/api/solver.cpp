@@ -1,11 +1,11 @@
 #include "graphsolve/solver.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "graphs/api/device_choice.hpp"
 #include "graphs/core/phase.hpp"
 #include "solver/api/callers_grid.hpp"
-#include "solver/api/diagnosis.hpp"
 #include "solver/api/operands.hpp"
 #include "solver/linalg/csr_matrix.hpp"
 #include "solver/linalg/custom_operator.hpp"
@@ -269,7 +269,7 @@ std::vector<double> Solver::residual_history(StreamHandle stream) const {
 }
 
 std::string Solver::explain(const SolveResult& result) const {
-  return graphsolve::explain(result, state().solver().options());
+  return fmt::to_string(fmt::join(state().solver().remarks_on(result), "\n"));
 }
 
 std::string Solver::choice() const { return state().solver().describe_choice(); }

@@ -19,8 +19,8 @@ Config read_all_points(ConfigFile& file) {
 
 Verification compare(const std::vector<double>& x, const std::vector<double>& reference,
                      const SolveResult& result) {
-  Norm difference;
-  Norm size;
+  Norm<> difference;
+  Norm<> size;
   Maximum largest;
   for (std::size_t n = 0; n < x.size(); ++n) {
     difference.add(x[n] - reference[n]);
@@ -77,7 +77,8 @@ class StudyRun {
     if (!session_ || session_->options() != config_.execution) {
       if (session_) session_->describe(report_);
       session_.reset();
-      session_ = std::make_unique<Session>(config_.execution, options_.stop_request);
+      session_ = std::make_unique<Session>(config_.execution, options_.stop_request,
+                                           index == 0 ? options_.before_first_solve : nullptr);
     }
     session_->load(config_, report_.time_ms);
     report_.has_series = report_.has_series || session_->problem().right_hand_sides() > 1;
@@ -127,9 +128,8 @@ class StudyRun {
     // A long run at the rounding floor needs saying once.
     const bool said_before =
         t && result.status == Status::rounding_limit && report_.status != Status::converged;
-    for (const std::string& text :
-         {explain_projection(result, config_.solver), explain(result, session_->solver().options())}) {
-      if (text.empty() || said_before) continue;
+    for (const std::string& text : session_->solver().remarks_on(result)) {
+      if (said_before) break;
       if (t) {
         report_.warn(fmt::format("{}t = {:.6g}: {}", context_of(solve), *t, text));
       } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <variant>
 
 #include "solver/amr/refinement_options.hpp"
@@ -19,6 +20,8 @@ struct InspectedMatrix {
   std::optional<MatrixEntry> asymmetry;
   bool rows_sum_to_zero = false;
   bool columns_sum_to_zero = false;
+  /// Null unless the file has them.
+  SharedVector rhs{}, initial_guess{};
 };
 
 struct MatrixProblem {
@@ -31,6 +34,9 @@ struct MatrixProblem {
 
   Count right_hand_sides() const { return std::ssize(*rhs) / a->matrix.rows; }
 };
+
+/// Input files, each with every key that names it.
+using PathsWithKeys = std::set<std::pair<Path, std::string>>;
 
 struct OutputOptions {
   std::vector<Path> solutions;

@@ -36,7 +36,7 @@ void check_swept_key(const Setting& entry) {
 }  // namespace
 
 ConfigFile ConfigFile::load(const Path& path) {
-  ConfigFile file = from_text(read_file(path), path.string(), path.parent_path());
+  ConfigFile file = from_text(read_file(path, largest_configuration), path.string(), path.parent_path());
   file.path_ = path;
   return file;
 }
@@ -156,8 +156,8 @@ std::string ConfigFile::to_yaml() const {
   return root.to_yaml();
 }
 
-std::map<Path, std::string> ConfigFile::inputs() const {
-  std::map<Path, std::string> inputs = files_.keys_by_path();
+PathsWithKeys ConfigFile::inputs() const {
+  PathsWithKeys inputs = files_.keys_by_path();
   if (path_) inputs.emplace(*path_, "the configuration");
   return inputs;
 }

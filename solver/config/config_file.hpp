@@ -30,7 +30,7 @@ class ConfigFile {
   std::string to_yaml() const;
 
   /// The configuration file and the inputs read so far, with the key that named each.
-  std::map<Path, std::string> inputs() const;
+  PathsWithKeys inputs() const;
 
  private:
   std::span<const Setting> swept() const;

@@ -23,7 +23,13 @@ std::shared_ptr<const T> InputFiles::load(const Setting& file, const std::vector
 
 std::shared_ptr<const InspectedMatrix> InputFiles::matrix(const Setting& file) {
   return load<InspectedMatrix>(file, {}, [](const Path& path) {
-    InspectedMatrix a{read_system_matrix(path), {}};
+    const auto share = [](std::vector<double>& values) {
+      return values.empty() ? nullptr : std::make_shared<const std::vector<double>>(std::move(values));
+    };
+    SystemFile system = read_system(path);
+    InspectedMatrix a{std::move(system.matrix), {}};
+    a.rhs = share(system.rhs);
+    a.initial_guess = share(system.initial_guess);
     a.asymmetry = a.matrix.find_asymmetry();
     a.rows_sum_to_zero = a.matrix.rows_sum_to_zero();
     a.columns_sum_to_zero = a.matrix.columns_sum_to_zero();

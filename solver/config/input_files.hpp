@@ -15,7 +15,7 @@ class InputFiles {
   SharedVector field(const Setting& file, const Grid& grid);
 
   /// Every file read so far, with the key that named it.
-  const std::map<Path, std::string>& keys_by_path() const { return keys_by_path_; }
+  const PathsWithKeys& keys_by_path() const { return keys_by_path_; }
 
  private:
   struct Kept {
@@ -28,7 +28,7 @@ class InputFiles {
   std::shared_ptr<const T> load(const Setting& file, const std::vector<Count>& shape, const Read& read);
 
   std::map<std::string, Kept> kept_;
-  std::map<Path, std::string> keys_by_path_;
+  PathsWithKeys keys_by_path_;
 };
 
 }  // namespace graphsolve

@@ -28,6 +28,7 @@ Options options_from(const std::string& yaml, const std::string& name, const Pat
           .relaxation = solver.relaxation,
           .restart = solver.restart,
           .precision = solver.precision,
+          .reproducible = solver.reproducible,
           .chebyshev_degree = solver.chebyshev_degree,
           .amg = solver.amg,
           .device = execution.device,
@@ -41,7 +42,7 @@ Options options_from(const std::string& yaml, const std::string& name, const Pat
 Options Options::parse(const std::string& yaml) { return options_from(yaml, "options", {}); }
 
 Options Options::load(const std::string& path) {
-  return options_from(read_file(path), path, Path(path).parent_path());
+  return options_from(read_file(path, largest_configuration), path, Path(path).parent_path());
 }
 
 SolverOptions solver_options_of(const Options& options) {
@@ -54,13 +55,16 @@ SolverOptions solver_options_of(const Options& options) {
     throw InputError("only the methods cg, bicgstab and gmres take a preconditioner");
   if (!(options.relaxation > 0) || options.relaxation >= 2)
     throw InputError("relaxation must be above 0 and below 2");
+  if (options.reproducible && options.spmv == Spmv::cusparse)
+    throw InputError("reproducible needs spmv auto or fused, because cuSPARSE sums in an order of its own");
   if (options.restart < 1 || options.restart > longest_restart)
     throw InputError(fmt::format("restart must be from 1 to {}", longest_restart));
   if (options.chebyshev_degree < 1 || options.chebyshev_degree > highest_chebyshev_degree)
     throw InputError(fmt::format("chebyshev_degree must be from 1 to {}", highest_chebyshev_degree));
-  return {options.method,     options.preconditioner,   {options.rtol, options.atol, options.max_iterations},
-          options.relaxation, options.precision,        options.custom_preconditioner,
-          options.restart,    options.chebyshev_degree, options.amg};
+  return {options.method,      options.preconditioner,   {options.rtol, options.atol, options.max_iterations},
+          options.relaxation,  options.precision,        options.custom_preconditioner,
+          options.restart,     options.chebyshev_degree, options.amg,
+          options.reproducible};
 }
 
 }  // namespace graphsolve

@@ -35,6 +35,7 @@ struct SolverOptions {
   Count restart = 30;
   int chebyshev_degree = 3;
   AmgOptions amg{};
+  bool reproducible = false;
 };
 
 inline constexpr Count longest_restart = 1000;

@@ -98,6 +98,10 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
         "the matrix is not symmetric: entry ({0}, {1}) is {2} and entry ({1}, {0}) is {3}; CG may fail",
         row + 1, column + 1, value, a.matrix.at(column, row)));
   }
+  if (config.solver.reproducible && config.execution.spmv == Spmv::cusparse)
+    root.at("execution")
+        .at("spmv")
+        .refuse("cuSPARSE sums in an order of its own, so it cannot be reproducible");
   using enum PreconditionerKind;
   const PreconditionerKind divider = method == Method::jacobi ? jacobi : preconditioner;
   if (divider != jacobi && divider != chebyshev && divider != amg) return;

@@ -8,8 +8,10 @@
 namespace graphsolve {
 namespace {
 
-void require_word(const Setting& setting, std::string_view word, std::string_view not_built) {
-  choice_index(setting, {&word, 1}, {not_built});
+bool read_switch(const Setting& setting) {
+  if (is_word(setting, "yes") || is_word(setting, "on")) return true;
+  if (is_word(setting, "no") || is_word(setting, "off")) return false;
+  return choice_index(setting, std::to_array<std::string_view>({"false", "true"})) != 0;
 }
 
 void read_device(const Setting& device, Device& options) {
@@ -61,7 +63,7 @@ SolverOptions read_solver(const Setting& solver, const ValueReader& values, std:
   options.stopping.max_iterations = values.count(solver.at("max_iterations"), 0, largest_count);
   options.relaxation = values.number(solver.at("relaxation"));
   options.precision = choice<Precision>(solver.at("precision"), precision_names);
-  require_word(solver.at("reproducible"), "false", "true");
+  options.reproducible = read_switch(solver.at("reproducible"));
 
   if (options.relaxation <= 0 || options.relaxation >= 2)
     solver.at("relaxation").refuse("must be above 0 and below 2");

@@ -115,6 +115,8 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
   problem.constant_null_space = read_null_space(setting.at("null_space"), *problem.a);
   if (const Setting* rhs = setting.find("rhs")) {
     problem.rhs = values.files().vectors(*rhs, matrix.rows);
+  } else if (problem.a->rhs) {
+    problem.rhs = problem.a->rhs;
   } else if (problem.a->rows_sum_to_zero) {
     setting.at("matrix").refuse(
         "its rows sum to zero, so the default right-hand side A·1 is zero; give problem.rhs or --rhs");
@@ -122,6 +124,7 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
     problem.rhs = std::make_shared<const std::vector<double>>(matrix.row_sums());
   }
   const Setting* guess = setting.find("initial_guess");
+  if (guess == nullptr) problem.initial_guess = problem.a->initial_guess;
   if (guess != nullptr && guess->text != "0") {
     problem.initial_guess = values.files().vectors(*guess, matrix.rows);
     const Count guesses = std::ssize(*problem.initial_guess) / matrix.rows;

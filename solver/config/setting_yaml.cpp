@@ -19,6 +19,14 @@ using Kind = Setting::Kind;
 
 constexpr int max_depth = 32;
 constexpr int max_nodes = 50'000;
+constexpr std::size_t max_keys = 1000;
+constexpr std::size_t max_expanded_bytes = std::size_t{8} << 20U;
+
+/// Inside { }, "rtol: 0,5" reads as "rtol: 0" and a key "5" with no value. So does the end of "max(x, 5)".
+bool is_cut_at_a_comma(const YAML::Node& map, const std::string& name, const YAML::Node& value) {
+  return map.Style() == YAML::EmitterStyle::Flow && value.IsNull() && !name.empty() &&
+         ((name.front() >= '0' && name.front() <= '9') || name.find(')') != std::string::npos);
+}
 
 class Converter {
  public:
@@ -32,9 +40,10 @@ class Converter {
   Setting convert(const YAML::Node& node, const YAML::Mark& mark, const std::string& key, int depth) {
     Setting setting{.key = key, .place = place(mark), .folder = folder_};
     // Aliases can refer to themselves, or multiply a small file.
-    if (depth > max_depth || ++nodes_ > max_nodes) {
-      throw InputError(fmt::format("{}: more than {} values or {} levels, with aliases expanded", setting.place,
-                                   max_nodes, max_depth));
+    bytes_ += key.size() + (node.IsScalar() ? node.Scalar().size() : 0);
+    if (depth > max_depth || ++nodes_ > max_nodes || bytes_ > max_expanded_bytes) {
+      throw InputError(fmt::format("{}: more than {} values, {} levels or {} bytes, with aliases expanded",
+                                   setting.place, max_nodes, max_depth, max_expanded_bytes));
     }
     if (node.IsScalar()) {
       setting.kind = Kind::scalar;
@@ -62,6 +71,11 @@ class Converter {
       Setting child =
           convert(entry.second, entry.first.Mark(), map.key.empty() ? name : map.key + '.' + name, depth);
       child.name = name;
+      if (is_cut_at_a_comma(node, name, entry.second))
+        child.refuse(
+            "a comma ends a value inside { }; decimals are written with a point, and a formula that has commas "
+            "needs quotes");
+      if (names.size() == max_keys) child.refuse(fmt::format("a map may have at most {} keys", max_keys));
       if (!names.insert(name).second) child.refuse("this key is repeated");
       if (name != "<<") {
         map.children.push_back(std::move(child));
@@ -73,6 +87,7 @@ class Converter {
       if (!defaults.is_map()) defaults.refuse("only a map can be merged");
       for (const Setting& child : defaults.children) {
         if (names.insert(child.name).second) map.set(child.name, child);
+        if (names.size() > max_keys) child.refuse(fmt::format("a map may have at most {} keys", max_keys));
       }
     }
   }
@@ -81,12 +96,14 @@ class Converter {
   const Path& folder_;
   bool numbered_;
   int nodes_ = 0;
+  std::size_t bytes_ = 0;
 };
 
-/// YAML::Load ignores a second document, and YAML::LoadAll never returns from a stray comma.
-class SecondDocumentFinder final : YAML::EventHandler {
+/// YAML::Load ignores a second document, and YAML::LoadAll never returns from a stray comma. This pass
+/// also stops at too many values, before a tree of them fills memory.
+class FirstPass final : YAML::EventHandler {
  public:
-  std::optional<YAML::Mark> find(const std::string& yaml) {
+  std::optional<YAML::Mark> find_second_document(const std::string& yaml) {
     std::istringstream stream(yaml);
     YAML::Parser parser(stream);
     const bool has_second = parser.HandleNextDocument(*this) && parser.HandleNextDocument(*this);
@@ -106,16 +123,25 @@ class SecondDocumentFinder final : YAML::EventHandler {
     has_content_ = false;
   }
   // NOLINTBEGIN(readability-named-parameter)
-  void OnScalar(Mark, Text, YAML::anchor_t, Text) override { has_content_ = true; }
+  void OnScalar(Mark mark, Text, YAML::anchor_t, Text) override {
+    has_content_ = true;
+    count(mark);
+  }
   void OnDocumentEnd() override {}
-  void OnNull(Mark, YAML::anchor_t) override {}
-  void OnAlias(Mark, YAML::anchor_t) override {}
-  void OnSequenceStart(Mark, Text, YAML::anchor_t, Style) override {}
+  void OnNull(Mark mark, YAML::anchor_t) override { count(mark); }
+  void OnAlias(Mark mark, YAML::anchor_t) override { count(mark); }
+  void OnSequenceStart(Mark mark, Text, YAML::anchor_t, Style) override { count(mark); }
   void OnSequenceEnd() override {}
-  void OnMapStart(Mark, Text, YAML::anchor_t, Style) override {}
+  void OnMapStart(Mark mark, Text, YAML::anchor_t, Style) override { count(mark); }
   void OnMapEnd() override {}
   // NOLINTEND(readability-named-parameter)
 
+  void count(Mark mark) {
+    if (++nodes_ > max_nodes)
+      throw YAML::ParserException(mark, fmt::format("more than {} keys and values", max_nodes));
+  }
+
+  int nodes_ = 0;
   YAML::Mark start_;
   bool has_content_ = false;
 };
@@ -155,15 +181,23 @@ void emit(YAML::Emitter& out, const Setting& setting) {
 }  // namespace
 
 Setting Setting::parse(const std::string& yaml, const std::string& source, const Path& folder, bool numbered) {
+  if (yaml.size() > largest_configuration)
+    throw InputError(fmt::format("{}: more than the {} bytes allowed", source, largest_configuration));
+  // yaml-cpp scans all open brackets before it looks at their depth.
+  if (std::ranges::count(yaml, '[') + std::ranges::count(yaml, '{') > max_nodes)
+    throw InputError(fmt::format("{}: more than {} lists and maps", source, max_nodes));
   if (numbered) refuse_tab_indentation(yaml, source);
   Converter converter(source, folder, numbered);
   try {
-    if (const auto extra = SecondDocumentFinder().find(yaml)) {
+    if (const auto extra = FirstPass().find_second_document(yaml)) {
       throw InputError(converter.place(*extra) + ": unexpected text after the end of the YAML document");
     }
     const YAML::Node root = YAML::Load(yaml);
     return converter.convert(root, root.Mark(), "", 0);
   } catch (const YAML::Exception& error) {
+    // That is what yaml-cpp calls its own limit on depth.
+    if (error.msg == YAML::ErrorMsg::BAD_FILE)
+      throw InputError(fmt::format("{}: more than {} levels", converter.place(error.mark), max_depth));
     throw InputError(fmt::format("{}: not valid YAML: {}", converter.place(error.mark), error.msg));
   }
 }

@@ -37,6 +37,7 @@ constexpr auto disjunction = std::to_array<Symbol>({{"or", logical_or}});
 constexpr auto other_words = std::to_array<std::string_view>({"pi", "e", "and", "or", "not"});
 
 constexpr int max_nesting = 200;
+constexpr std::size_t max_length = 100'000;
 
 std::optional<Operation> find(std::span<const Symbol> symbols, std::string_view text) {
   const auto found = std::ranges::find(symbols, text, &Symbol::text);
@@ -52,6 +53,7 @@ class Compiler {
   Compiler(std::string_view text, const Parameters& parameters) : text_(text), parameters_(parameters) {}
 
   std::vector<Instruction> compile() {
+    if (text_.size() > max_length) fail_at(max_length, fmt::format("longer than {} characters", max_length));
     expression();
     if (peek() == ',') fail("unexpected ','; decimals are written with a point");
     if (peek() == ')') fail("this ')' closes nothing");

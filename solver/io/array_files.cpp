@@ -14,7 +14,7 @@ namespace {
 
 [[noreturn]] void refuse_size(const Path& path, const std::string& found, std::optional<Count> size) {
   throw InputError(fmt::format("{} has {}, but columns{} are needed", path.string(), found,
-                               size ? fmt::format(" of {} values", *size) : ""));
+                               size ? fmt::format(" of {0} values, in shape ({0},) or ({0}, k),", *size) : ""));
 }
 
 bool fits(Count rows, Count columns, std::optional<Count> size) {
@@ -34,8 +34,13 @@ std::vector<double> read_market_vectors(const std::string& text, const Path& pat
     refuse_size(path, fmt::format("size {} x {}", file.rows, file.columns), size);
   // A sparse file may be the matrix itself, given by mistake, or claim more than memory holds.
   constexpr Count most_sparse_columns = 256;
-  const bool is_full = std::ssize(file.entries) >= file.rows * file.columns;
-  if (!is_full && file.rows > 1 && (file.columns == file.rows || file.columns > most_sparse_columns)) {
+  const Count entries = std::ssize(file.entries);
+  const bool is_full = entries >= file.rows * file.columns;
+  if (!size && entries < std::max(file.rows, file.columns) / most_sparse_columns)
+    throw InputError(
+        fmt::format("{} is {} x {}, but has only {} entries", path.string(), file.rows, file.columns, entries));
+  if (!is_full && file.rows > 1 &&
+      (file.columns == file.rows || file.columns > std::min(most_sparse_columns, entries + 1))) {
     throw InputError(
         fmt::format("{} is a sparse {} x {} matrix, not vectors; so many columns must all be written out",
                     path.string(), file.rows, file.columns));
@@ -79,8 +84,8 @@ Shape shape_of(const Grid& grid) {
   return {grid.cells.counts.rend() - grid.dimensions, grid.cells.counts.rend()};
 }
 
-SparseMatrix read_system_matrix(const Path& path) {
-  const MatrixMarket file = parse_matrix_market(read_file(path), path.string());
+SystemFile read_system(const Path& path) {
+  MatrixMarket file = parse_matrix_market(read_file(path), path.string());
   if (file.rows != file.columns || file.rows == 0) {
     throw InputError(fmt::format("{} is {} x {}; the matrix must be square and not empty", path.string(),
                                  file.rows, file.columns));
@@ -90,18 +95,19 @@ SparseMatrix read_system_matrix(const Path& path) {
     throw InputError(fmt::format("{} has {} rows but only {} entries, so some rows are empty", path.string(),
                                  file.rows, file.entries.size()));
   }
-  return file.to_sparse();
+  return {file.to_sparse(), std::move(file.rhs), std::move(file.initial_guess)};
 }
 
 std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
   const std::string bytes = read_file(path);
-  if (extension_of(path) == ".npy") return read_npy_vectors(bytes, path, size);
-  if (extension_of(path) == ".mtx" || bytes.starts_with("%%")) return read_market_vectors(bytes, path, size);
+  if (unpacked_extension_of(path) == ".npy") return read_npy_vectors(bytes, path, size);
+  if (unpacked_extension_of(path) == ".mtx" || bytes.starts_with("%%"))
+    return read_market_vectors(bytes, path, size);
   return read_text_vector(bytes, path, size);
 }
 
 std::vector<double> read_field(const Path& path, const Grid& grid) {
-  if (const Count cells = grid.cells.cells(); extension_of(path) == ".mtx") {
+  if (const Count cells = grid.cells.cells(); unpacked_extension_of(path) == ".mtx") {
     std::vector<double> values = read_vectors(path, cells);
     if (std::ssize(values) != cells)
       throw InputError(

@@ -13,8 +13,15 @@ namespace graphsolve {
 /// (nz, ny, nx), without the axes that the grid does not have.
 Shape shape_of(const Grid& grid);
 
+struct SystemFile {
+  SparseMatrix matrix;
+  /// Empty unless the file has them.
+  std::vector<double> rhs, initial_guess;
+};
+
 /// A square Matrix Market matrix.
-SparseMatrix read_system_matrix(const Path& path);
+SystemFile read_system(const Path& path);
+inline SparseMatrix read_system_matrix(const Path& path) { return read_system(path).matrix; }
 
 /// The columns of a .mtx or .npy file, one after another, or text with one number a line. A single row counts
 /// as a column. The numbers are finite, and each column has `size` of them if that is given.

@@ -19,6 +19,8 @@ std::string found(std::string_view word) { return word.empty() ? "the end of the
 LineReader::LineReader(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+  if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF"))
+    fail("the file is UTF-16; save it as UTF-8");
 }
 
 bool LineReader::next_line() {
@@ -54,11 +56,12 @@ double LineReader::number(std::string_view what) {
   return *value;
 }
 
-Count LineReader::integer(std::string_view what, Count lowest, Count highest) {
+Count LineReader::integer(std::string_view what, Count lowest, Count highest, std::string_view hint) {
   const std::string_view text = word();
   const auto value = parse_integer(text);
   if (!value || *value < lowest || *value > highest) {
-    fail(fmt::format("expected {} from {} to {}, found {}", what, lowest, highest, found(text)));
+    fail(fmt::format("expected {} from {} to {}, found {}{}", what, lowest, highest, found(text),
+                     value == lowest - 1 ? hint : ""));
   }
   return *value;
 }

@@ -17,10 +17,15 @@ class LineReader {
   /// Skips blank lines, and those that start with % or #.
   bool next_data_line();
 
+  bool is_at_end_of_line() {
+    skip_blanks();
+    return line_.empty();
+  }
   /// Empty at the end of the line.
   std::string_view word();
   double number(std::string_view what);
-  Count integer(std::string_view what, Count lowest, Count highest);
+  /// `hint` ends the message for a number just below the range.
+  Count integer(std::string_view what, Count lowest, Count highest, std::string_view hint = {});
   void expect_end_of_line(std::string_view expected);
 
   [[noreturn]] void fail(const std::string& problem) const;

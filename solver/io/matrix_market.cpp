@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "graphs/core/extent.hpp"
-#include "solver/io/line_reader.hpp"
+#include "solver/io/amgx_extension.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {
@@ -17,6 +17,7 @@ class Parser {
 
   MatrixMarket parse() {
     read_banner();
+    read_comments();
     const Count declared = read_size();
     // An entry takes at least two bytes, so a false header cannot make this large.
     matrix_.entries.reserve(std::min(declared, bytes_ / 2) * (mirror_ == 0 ? 1 : 2));
@@ -27,6 +28,8 @@ class Parser {
       }
       add(is_array_ ? read_array_entry() : read_coordinate_entry());
     }
+    if (may_be_half_ && has_lower_ != has_upper_) mirror_all();
+    if (amgx_) amgx_->read_appendix(lines_, matrix_);
     if (lines_.next_data_line())
       lines_.fail(fmt::format("more than the {} entries that the file declares", declared));
     return std::move(matrix_);
@@ -56,13 +59,25 @@ class Parser {
     const std::string symmetry =
         banner_word("symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
     if (symmetry != "general") mirror_ = symmetry == "skew-symmetric" ? -1 : 1;
+    if (symmetry == "general" && !is_array_ && !lines_.is_at_end_of_line())
+      may_be_half_ = !banner_word("last word", {"symmetric"}).empty();
     lines_.expect_end_of_line("the object, format, field and symmetry");
     if (is_array_ && is_pattern_) lines_.fail("an array cannot be a pattern");
+  }
+
+  void read_comments() {
+    for (LineReader ahead = lines_; ahead.next_line(); lines_ = ahead) {
+      const std::string first = lower_case(ahead.word());
+      if (!first.empty() && first.front() != '%' && first.front() != '#') break;
+      if (!is_array_ && !is_vector_ && (first == "%%amgx" || first == "%%nvamg")) amgx_.emplace(ahead);
+    }
+    if (may_be_half_ && !amgx_) lines_.fail("the banner says both 'general' and 'symmetric'");
   }
 
   /// The number of entries that follow.
   Count read_size() {
     if (!lines_.next_data_line()) lines_.fail("the file ends before the line that gives its size");
+    if (!is_array_ && !is_vector_) refuse_entry_as_size(lines_);
     const Count rows = matrix_.rows = lines_.integer("a row count", 0, max_kernel_cells);
     matrix_.columns = is_vector_ ? 1 : lines_.integer("a column count", 0, max_kernel_cells);
     if (mirror_ != 0 && rows != matrix_.columns) lines_.fail("a symmetric matrix must be square");
@@ -70,6 +85,18 @@ class Parser {
     if (!is_array_) declared = lines_.integer("an entry count", 0, std::numeric_limits<Count>::max());
     lines_.expect_end_of_line("the size");
     return declared;
+  }
+
+  /// No matrix has more entries than places, so "1 1 4" is taken for an entry as "1 1 0.5" is.
+  static void refuse_entry_as_size(LineReader ahead) {
+    const auto rows = parse_integer(ahead.word());
+    const auto columns = parse_integer(ahead.word());
+    const std::string_view third = ahead.word();
+    const auto count = parse_integer(third);
+    const bool is_first_place = rows == columns && (rows == 0 || rows == 1);
+    if (count ? is_first_place && count != 0 && count != rows : parse_number(third).has_value())
+      ahead.fail(
+          "the size line is missing; rows, columns and the count of entries must come before the first entry");
   }
 
   Index first_stored_row(Index column) const {
@@ -85,25 +112,39 @@ class Parser {
   }
 
   MatrixEntry read_coordinate_entry() {
-    const Count row = lines_.integer("a row index", 1, matrix_.rows);
-    const Count column = is_vector_ ? 1 : lines_.integer("a column index", 1, matrix_.columns);
+    const Count first = amgx_ ? amgx_->first_index() : 1;
+    const auto index = [&](std::string_view what, Count size) {
+      const std::string_view hint =
+          first == 1 ? "; the file seems zero-based, but Matrix Market counts from 1" : "";
+      return static_cast<Index>(lines_.integer(what, first, first + size - 1, hint) - first);
+    };
+    const Index row = index("a row index", matrix_.rows);
+    const Index column = is_vector_ ? 0 : index("a column index", matrix_.columns);
     const double value = is_pattern_ ? 1 : lines_.number("a value");
     lines_.expect_end_of_line("one entry");
     if (mirror_ < 0 && row == column && value != 0) lines_.fail("a skew-symmetric matrix has a zero diagonal");
-    return {static_cast<Index>(row - 1), static_cast<Index>(column - 1), value};
+    return {row, column, value};
   }
 
   void add(const MatrixEntry& entry) {
     matrix_.entries.push_back(entry);
-    if (mirror_ == 0 || entry.row == entry.column) return;
-    // Mirroring a file that lists both triangles would silently double them.
+    if (entry.row == entry.column) return;
     (entry.row > entry.column ? has_lower_ : has_upper_) = true;
+    if (mirror_ == 0) return;
+    // Mirroring a file that lists both triangles would silently double them.
     if (has_lower_ && has_upper_) {
       lines_.fail(
           "a symmetric file lists one triangle, but this one has entries in both; if it is whole, call it "
           "'general'");
     }
     matrix_.entries.push_back({entry.column, entry.row, mirror_ * entry.value});
+  }
+
+  void mirror_all() {
+    for (std::size_t n = 0, listed = matrix_.entries.size(); n < listed; ++n) {
+      const MatrixEntry entry = matrix_.entries[n];
+      if (entry.row != entry.column) matrix_.entries.push_back({entry.column, entry.row, entry.value});
+    }
   }
 
   LineReader lines_;
@@ -114,6 +155,9 @@ class Parser {
   bool is_pattern_ = false;
   /// The factor on an entry's mirror image; 0 if it has none.
   int mirror_ = 0;
+  std::optional<AmgxExtension> amgx_;
+  /// The banner says "general symmetric", as some AMGX files do. They list one triangle or both.
+  bool may_be_half_ = false;
   bool has_lower_ = false;
   bool has_upper_ = false;
   Index next_row_ = 0;

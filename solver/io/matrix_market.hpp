@@ -15,11 +15,14 @@ struct MatrixMarket {
   Count rows = 0;
   Count columns = 0;
   std::vector<MatrixEntry> entries;
+  /// Empty unless an AMGX file has them.
+  std::vector<double> rhs, initial_guess;
 
   SparseMatrix to_sparse() const { return SparseMatrix::from_entries(rows, columns, entries); }
 };
 
-/// Real, integer and pattern files, as coordinates or arrays. `name` is for error messages.
+/// Real, integer and pattern files, as coordinates or arrays, and AMGX's extension. `name` is for error
+/// messages.
 MatrixMarket parse_matrix_market(std::string_view text, const std::string& name);
 
 /// As "coordinate real general", with digits enough to read back the same bits.

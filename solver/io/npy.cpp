@@ -17,6 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::size_t most_axes = 8;
 
 template <class T>
 double decode(const char* source, bool big_endian) {
@@ -42,7 +43,8 @@ constexpr auto element_types = std::to_array<ElementType>({{"f8", decode<double>
                                                            {"u8", decode<std::uint64_t>},
                                                            {"u4", decode<std::uint32_t>},
                                                            {"u2", decode<std::uint16_t>},
-                                                           {"u1", decode<std::uint8_t>}});
+                                                           {"u1", decode<std::uint8_t>},
+                                                           {"b1", decode<std::uint8_t>}});
 
 std::string_view without_leading(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.size(), text.find_first_not_of(characters)));
@@ -64,6 +66,7 @@ Shape parse_shape(std::string_view text) {
     const std::string_view word = text.substr(0, text.find_first_of(", L"));
     const auto count = parse_integer(word);
     if (!count || *count < 0) throw InputError("its header has no valid shape");
+    if (shape.size() == most_axes) throw InputError(fmt::format("its shape has over {} axes", most_axes));
     shape.push_back(*count);
     text = without_leading(text.substr(word.size()), ", L");
   }

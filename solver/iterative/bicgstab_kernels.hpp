@@ -63,9 +63,10 @@ struct BicgstabDirection : BicgstabKernel {
   }
 };
 
+template <class S>
 struct ShadowProducts {
-  Sum with_r, with_v, with_itself;
-  Norm v;
+  S with_r, with_v, with_itself;
+  Norm<S> v;
 
   GS_HD void merge(const ShadowProducts& other) {
     with_r.merge(other.with_r);
@@ -77,9 +78,9 @@ struct ShadowProducts {
 
 struct ChooseAlpha : BicgstabKernel {
   static constexpr const char* name = "α = r̂·r / r̂·v";
-  using Accumulator = ShadowProducts;
+  using Accumulator = ShadowProducts<Sum>;
 
-  GS_HD void operator()(const Cell& cell, Accumulator& sums) const {
+  GS_HD void operator()(const Cell& cell, auto& sums) const {
     const Index i = cell.index;
     const double weighted = weights.at(cell) * vectors.shadow[i];
     sums.with_r.add_product(weighted, vectors.r[i]);
@@ -88,7 +89,7 @@ struct ChooseAlpha : BicgstabKernel {
     sums.v.add(weights.root_at(cell) * vectors.v[i]);
   }
   /// In a breakdown α is zero: the iteration takes only its second step, and the next one restarts.
-  GS_HD void finish(const Accumulator& sums) const {
+  GS_HD void finish(const auto& sums) const {
     BicgstabScalars& s = *scalars;
     s.rho = sums.with_r.value();
     s.shadow_norm = std::sqrt(sums.with_itself.value());
@@ -109,22 +110,23 @@ struct BicgstabHalfStep : BicgstabKernel {
     mean = scalars->residual_mean;
     unscale = 1 / monitor.state->scale;
   }
-  GS_HD void operator()(const Cell& cell, Accumulator& squares) const {
+  GS_HD void operator()(const Cell& cell, auto& squares) const {
     const Index i = cell.index;
     const double s = std::fma(-alpha, vectors.v[i], vectors.r[i] - mean);
     vectors.x[i] = std::fma(alpha * vectors.y[i], unscale, vectors.x[i]);
     intake.take(cell, intake.read(cell), vectors.r[i] = s);
     squares.add_product(weights.at(cell) * s, s);
   }
-  GS_HD void finish(const Accumulator& squares) const {
+  GS_HD void finish(const auto& squares) const {
     const double norm = scalars->half_step_norm = std::sqrt(squares.value());
     if (norm <= monitor.state->target || !std::isfinite(norm)) monitor.count_iteration(squares.value());
   }
 };
 
+template <class S>
 struct OmegaProducts {
-  Sum ts;
-  Norm t;
+  S ts;
+  Norm<S> t;
 
   GS_HD void merge(const OmegaProducts& other) {
     ts.merge(other.ts);
@@ -134,15 +136,15 @@ struct OmegaProducts {
 
 struct ChooseOmega : BicgstabKernel {
   static constexpr const char* name = "ω = t·s / t·t";
-  using Accumulator = OmegaProducts;
+  using Accumulator = OmegaProducts<Sum>;
 
-  GS_HD void operator()(const Cell& cell, Accumulator& sums) const {
+  GS_HD void operator()(const Cell& cell, auto& sums) const {
     const double t = vectors.t[cell.index];
     sums.ts.add_product(weights.at(cell) * t, vectors.r[cell.index]);
     sums.t.add(weights.root_at(cell) * t);
   }
   /// A small ω would cost the next ρ its digits, so it is kept from zero (Sleijpen and van der Vorst, 1995).
-  GS_HD void finish(const Accumulator& sums) const {
+  GS_HD void finish(const auto& sums) const {
     constexpr double least_cosine = 0.7;
     const double t = sums.t.value();
     if (t == 0 || !std::isfinite(t)) {
@@ -155,8 +157,9 @@ struct ChooseOmega : BicgstabKernel {
   }
 };
 
+template <class S>
 struct FullStepProducts {
-  Sum rr, shadow, r;
+  S rr, shadow, r;
 
   GS_HD void merge(const FullStepProducts& other) {
     rr.merge(other.rr);
@@ -167,14 +170,14 @@ struct FullStepProducts {
 
 struct BicgstabFullStep : BicgstabKernel {
   static constexpr const char* name = "x += ωy, r = s − ωt, stop test";
-  using Accumulator = FullStepProducts;
+  using Accumulator = FullStepProducts<Sum>;
   double omega = 0, unscale = 1;
 
   GS_HD void begin() {
     omega = scalars->omega;
     unscale = 1 / monitor.state->scale;
   }
-  GS_HD void operator()(const Cell& cell, Accumulator& sums) const {
+  GS_HD void operator()(const Cell& cell, auto& sums) const {
     const Index i = cell.index;
     const double r = std::fma(-omega, vectors.t[i], vectors.r[i]);
     const double weighted = weights.at(cell) * r;
@@ -184,7 +187,7 @@ struct BicgstabFullStep : BicgstabKernel {
     vectors.x[i] = std::fma(omega * vectors.y[i], unscale, vectors.x[i]);
     vectors.r[i] = r;
   }
-  GS_HD void finish(const Accumulator& sums) const {
+  GS_HD void finish(const auto& sums) const {
     BicgstabScalars s = *scalars;
     const double norm = std::sqrt(sums.rr.value());
     const bool broken = s.alpha == 0 || BicgstabScalars::vanishes(sums.shadow.value(), s.shadow_norm * norm);

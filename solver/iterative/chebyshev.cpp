@@ -18,7 +18,7 @@ double ChebyshevPreconditioner::estimate_largest_eigenvalue() const {
   // The power iteration comes from below, and is within about 3% after these steps.
   constexpr int steps = 20;
   constexpr double margin = 1.1;
-  const HostReduction<Norm> measure(executor_);
+  const HostReduction<Norm<ReproducibleSum>> measure(executor_);
   const auto step = [&](const double* q, double scale) {
     const RuntimeWeights weights = RuntimeWeights::of(a_->space().weights);
     return measure(a_->size(), PowerStep{{}, weights, factors_.data(), q, scale, z_.data()}).value();

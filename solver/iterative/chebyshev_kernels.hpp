@@ -9,7 +9,7 @@
 namespace graphsolve {
 
 /// v = scale·D⁻¹q, with its norm in the inner product that makes D⁻¹A symmetric. A null q is irregular.
-struct PowerStep : StoresTotal<Norm> {
+struct PowerStep : StoresTotal<Norm<ReproducibleSum>> {
   static constexpr const char* name = "power iteration";
   RuntimeWeights weights;
   const double* inverse_diagonal;
@@ -17,7 +17,7 @@ struct PowerStep : StoresTotal<Norm> {
   double scale;
   double* v;
 
-  GS_HD void operator()(const Cell& cell, Norm& norm) const {
+  GS_HD void operator()(const Cell& cell, Norm<ReproducibleSum>& norm) const {
     const double inverse = inverse_diagonal[cell.index];
     const double root = std::sqrt(std::fabs(inverse));
     const double value = q != nullptr ? scale * inverse * q[cell.index] : root * (irregular(cell.index) - 0.5);
@@ -41,13 +41,13 @@ struct ChebyshevStep {
   double* z;
   double* rho;
 
-  GS_HD void operator()(const Cell& cell, Accumulator& rz) const {
+  GS_HD void operator()(const Cell& cell, auto& rz) const {
     const Index i = cell.index;
     d[i] = std::fma(gain * factors[i], r[i] - q[i], keep * old_d[i]);
     z[i] += d[i];
     rz.add_product(weights.at(cell) * r[i], z[i]);
   }
-  GS_HD void finish(const Accumulator& rz) const { *rho = rz.value(); }
+  GS_HD void finish(const auto& rz) const { *rho = rz.value(); }
 };
 
 }  // namespace graphsolve

@@ -33,7 +33,7 @@ void Gmres::record_run(Recorder& rec, const Iteration& it) const {
       it.precondition_and_apply(rec, shared.r, shared.y, shared.w);  // zⱼ = M⁻¹vⱼ, w = Azⱼ
       // Classical Gram-Schmidt, twice: as accurate as the modified kind, in far fewer launches.
       for (const bool is_second_pass : {false, true}) {
-        for (Index first = 0; first < columns(); first += Projections::count)
+        for (Index first = 0; first < columns(); first += projections_per_pass)
           rec.run(size(), Project{shared, first});               // h = Vᵀw
         rec.run(size(), Orthogonalise{shared, is_second_pass});  // w −= Vh
       }

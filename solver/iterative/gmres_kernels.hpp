@@ -48,11 +48,11 @@ struct StartCycle : GmresKernel {
   static constexpr const char* name = "w = r, ‖w‖";
   using Accumulator = Sum;
 
-  GS_HD void operator()(const Cell& cell, Accumulator& squares) const {
+  GS_HD void operator()(const Cell& cell, auto& squares) const {
     const double value = w[cell.index] = r[cell.index];
     squares.add_product(weights.at(cell) * value, value);
   }
-  GS_HD void finish(const Accumulator& squares) const {
+  GS_HD void finish(const auto& squares) const {
     const double norm = hessenberg.rhs[0] = std::sqrt(squares.value());
     *cycle = {1, 0, norm, norm};
   }
@@ -70,33 +70,35 @@ struct ExtendBasis : GmresKernel {
   }
 };
 
+inline constexpr Index projections_per_pass = 16;
+
+template <class S>
 struct Projections {
-  static constexpr Index count = 16;
-  std::array<Sum, count> sums;
+  std::array<S, projections_per_pass> sums;
 
   GS_HD void merge(const Projections& other) {
     GS_UNROLL
-    for (Index n = 0; n < count; ++n) sums[n].merge(other.sums[n]);
+    for (Index n = 0; n < projections_per_pass; ++n) sums[n].merge(other.sums[n]);
   }
 };
 
 /// For the basis vectors from `first` on, as many as one pass can sum.
 struct Project : GmresKernel {
   static constexpr const char* name = "h = Vᵀw";
-  using Accumulator = Projections;
+  using Accumulator = Projections<Sum>;
   Index first;
 
-  GS_HD void operator()(const Cell& cell, Accumulator& found) const {
+  GS_HD void operator()(const Cell& cell, auto& found) const {
     if (first > now.columns) return;
     const double weighted = weights.at(cell) * w[cell.index];
     GS_UNROLL
-    for (Index n = 0; n < Projections::count; ++n) {
+    for (Index n = 0; n < projections_per_pass; ++n) {
       if (first + n <= now.columns) found.sums[n].add_product(weighted, v.at(first + n, cell));
     }
   }
-  GS_HD void finish(const Accumulator& found) const {
+  GS_HD void finish(const auto& found) const {
     GS_UNROLL
-    for (Index n = 0; n < Projections::count; ++n) {
+    for (Index n = 0; n < projections_per_pass; ++n) {
       if (first + n <= now.columns) hessenberg.work[first + n] = found.sums[n].value();
     }
   }
@@ -104,17 +106,17 @@ struct Project : GmresKernel {
 
 struct Orthogonalise : GmresKernel {
   static constexpr const char* name = "w −= Vh, ‖w‖, rotations, stop test";
-  using Accumulator = Norm;
+  using Accumulator = Norm<Sum>;
   bool is_second_pass;
 
-  GS_HD void operator()(const Cell& cell, Accumulator& norm) const {
+  GS_HD void operator()(const Cell& cell, auto& norm) const {
     double value = w[cell.index];
     for (Index n = 0; n <= now.columns; ++n) value = std::fma(-hessenberg.work[n], v.at(n, cell), value);
     w[cell.index] = value;
     norm.add(weights.root_at(cell) * value);
     if (!is_second_pass) z.at(now.columns, cell) = y[cell.index];
   }
-  GS_HD void finish(const Accumulator& norm) const {
+  GS_HD void finish(const auto& norm) const {
     hessenberg.add_projections(now.columns, is_second_pass);
     if (!is_second_pass) return;
     if (!std::isfinite(norm.value()) || !hessenberg.close_column(now.columns, norm.value())) {
@@ -141,7 +143,7 @@ struct EndCycle : GmresKernel {
   static constexpr const char* name = "x += Zy, r";
   using Accumulator = Sum;
 
-  GS_HD void operator()(const Cell& cell, Accumulator& squares) const {
+  GS_HD void operator()(const Cell& cell, auto& squares) const {
     double step = 0;
     double residual = hessenberg.work[now.columns] * (w[cell.index] * now.normaliser());
     for (Index n = 0; n < now.columns; ++n) {
@@ -153,7 +155,7 @@ struct EndCycle : GmresKernel {
     squares.add_product(weights.at(cell) * residual, residual);
   }
   /// A cycle that gained nothing would only be repeated.
-  GS_HD void finish(const Accumulator& squares) const {
+  GS_HD void finish(const auto& squares) const {
     if (monitor.state->iterating != 0 && std::sqrt(squares.value()) > (1 - 1e-6) * now.starting_norm)
       monitor.end_run(Status::stagnated);
   }

@@ -29,7 +29,7 @@ struct TakeDiagonal {
 };
 
 struct ColouringProgress {
-  Sum waiting;
+  Tally waiting;
   Maximum last_colour;
 
   GS_HD void merge(const ColouringProgress& other) {

@@ -66,7 +66,7 @@ ColourOfFactors IncompleteLu::factors(Index colour) const {
 }
 
 Preconditioned IncompleteLu::apply_dot(Recorder& rec, View<double> r, double* rho) const {
-  const int lanes = executor_.is_gpu() ? pattern_.view().lanes_for(4) : 1;
+  const int lanes = executor_.is_gpu() || rec.is_reproducible() ? pattern_.view().lanes_for(4) : 1;
   const auto substitute = [&](Index colour, bool forward, bool backward) {
     rec.run(rows_of(colour), SubstituteColour{factors(colour), lanes, forward, backward, r.data, z_.data()});
   };

@@ -37,6 +37,8 @@ class IterativeMethod {
 
   /// Relative residuals of the last solve, which took that many iterations. Copies from the device.
   std::vector<double> residual_history(Count iterations) const;
+  /// In device memory. A solve sets it if constants are in the null space.
+  const double* rhs_mean() const { return &state_.data()->rhs_mean; }
   /// The history ends after a million iterations.
   static Count history_size(const StoppingCriteria& criteria) {
     return std::min<Count>(criteria.max_iterations, 1'000'000) + 1;

@@ -64,8 +64,9 @@ struct FixedStep {
   GS_HD static StepScalars next(const StepScalars& now, double /*new_rho*/) { return now; }
 };
 
+template <class S>
 struct ResidualProducts {
-  Sum rr, rz, r;
+  S rr, rz, r;
 
   GS_HD void merge(const ResidualProducts& other) {
     rr.merge(other.rr);
@@ -101,17 +102,17 @@ struct StartRun {
 
   GS_HD void begin() {
     scale = state->scale;
-    mean = remove_mean ? state->fresh.residual_sum.value() / weights.total : 0;
+    mean = remove_mean ? state->fresh.residual_sum / weights.total : 0;
     save = state->is_best != 0;
   }
   GS_HD Values read(const Cell& cell) const { return {r[cell.index], x[cell.index], intake.read(cell)}; }
-  GS_HD void operator()(const Cell& cell, const Values& old, Accumulator& rz) const {
+  GS_HD void operator()(const Cell& cell, const Values& old, auto& rz) const {
     const double scaled = scale * (old.r - mean);
     r[cell.index] = scaled;
     if (save) saved[cell.index] = old.x;
     rz.add_product(weights.at(cell) * scaled, intake.take(cell, old.intake, scaled));
   }
-  GS_HD void finish(const Accumulator& rz) const { *scalars = StepScalars{{rz.value()}}; }
+  GS_HD void finish(const auto& rz) const { *scalars = StepScalars{{rz.value()}}; }
 };
 
 /// The second half of an iteration, given q = Ap.
@@ -119,7 +120,7 @@ template <class Step, class Intake, class Weights>
 struct Advance {
   static constexpr const char* name = "x += αp, r −= αq, z = M⁻¹r, stop test";
   static constexpr int batch = 2;
-  using Accumulator = ResidualProducts;
+  using Accumulator = ResidualProducts<Sum>;
   Step rule;
   Intake intake;
   Weights weights;
@@ -150,7 +151,7 @@ struct Advance {
             intake.read(cell)};
   }
   /// After a failure α is zero. Should that spoil x (0·∞), the residual check restores the saved one.
-  GS_HD void operator()(const Cell& cell, const Values& next, Accumulator& sums) const {
+  GS_HD void operator()(const Cell& cell, const Values& next, auto& sums) const {
     x[cell.index] = next.x;
     r[cell.index] = next.r;
     const double weighted = weights.at(cell) * next.r;
@@ -158,7 +159,7 @@ struct Advance {
     sums.rr.add_product(weighted, next.r);
     sums.rz.add_product(weighted, intake.take(cell, next.intake, next.r));
   }
-  GS_HD void finish(const Accumulator& sums) const {
+  GS_HD void finish(const auto& sums) const {
     if (step.failed()) {
       monitor.end_run(step.failure);
       return;

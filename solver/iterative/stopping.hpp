@@ -112,8 +112,8 @@ struct Monitor {
   GS_HD void check(bool first) const {
     SolveState s = *state;
     if (first) reset(s);
-    s.residual_norm = s.fresh.residual.value();
-    s.rounding_floor = std::numeric_limits<double>::epsilon() * s.fresh.magnitude.value();
+    s.residual_norm = s.fresh.residual;
+    s.rounding_floor = std::numeric_limits<double>::epsilon() * s.fresh.magnitude;
     if (s.rhs_norm == 0) {
       s.residual_norm = 0;
       s.replace_x = 1;
@@ -137,7 +137,7 @@ struct Monitor {
     s.iterating = s.is_best = s.replace_x = 0;
     s.iterations = s.runs = 0;
     s.status = Status::converged;
-    s.rhs_norm = s.fresh.rhs.value();
+    s.rhs_norm = s.fresh.rhs;
     s.best_residual_norm = s.best_rounding_floor = infinity;
   }
 

@@ -10,9 +10,12 @@ void WeightedJacobi::record_run(Recorder& rec, const Iteration& it) const {
   const auto* diagonal = std::get_if<ScaleResidual>(&intake);
   if (diagonal == nullptr) throw InputError("the Jacobi method needs the Jacobi preconditioner");
 
+  // Where constants are in the null space, a checkerboard often has the eigenvalue 2, and would flip for ever.
+  const double weight = it.a.has_constant_null_space() ? std::min(relaxation_, 0.9) : relaxation_;
+
   it.repeat(rec, [&] {
-    it.a.apply(rec, {diagonal->z, size()}, it.q);                     // q = Az
-    it.advance(rec, FixedStep{diagonal->z, relaxation_}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
+    it.a.apply(rec, {diagonal->z, size()}, it.q);                // q = Az
+    it.advance(rec, FixedStep{diagonal->z, weight}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
   });
 }
 

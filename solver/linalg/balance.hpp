@@ -2,24 +2,24 @@
 
 #include <cmath>
 
-#include "graphs/core/portable.hpp"
+#include "graphs/core/accumulators.hpp"
 
 namespace graphsolve {
 
 /// Whether terms sum to zero, to 1e-13 of their absolute sum.
+template <class S = Sum>
 struct Balance {
-  double sum = 0;
-  double absolute_sum = 0;
+  S sum, absolute_sum;
 
   GS_HD void add(double value) {
-    sum += value;
-    absolute_sum += std::fabs(value);
+    sum.add(value);
+    absolute_sum.add(std::fabs(value));
   }
   GS_HD void merge(const Balance& other) {
-    sum += other.sum;
-    absolute_sum += other.absolute_sum;
+    sum.merge(other.sum);
+    absolute_sum.merge(other.absolute_sum);
   }
-  GS_HD bool cancels() const { return std::fabs(sum) <= 1e-13 * absolute_sum; }
+  GS_HD bool cancels() const { return std::fabs(sum.value()) <= 1e-13 * absolute_sum.value(); }
 };
 
 }  // namespace graphsolve

@@ -37,9 +37,9 @@ struct CsrFindings {
   /// A row, and as its value the position of an entry with a bad column or value.
   FirstFound bad_entry;
   Maximum longest_row;
-  Sum unsorted_entries, unbalanced_rows;
+  Tally unsorted_entries, unbalanced_rows;
   /// Σ aᵢⱼ·vⱼ for an irregular v. It cancels if every column sums to zero, and otherwise only by chance.
-  Balance columns;
+  Balance<ReproducibleSum> columns;
 
   GS_HD void merge(const CsrFindings& other) {
     bad_entry.merge(other.bad_entry);
@@ -58,7 +58,7 @@ struct InspectRows : StoresTotal<CsrFindings> {
   GS_HD void operator()(const Cell& row, CsrFindings& found) const {
     const Index begin = rows.offsets[row.index];
     const Index end = rows.offsets[row.index + 1];
-    Balance balance;
+    Balance<> balance;
     for (Index n = begin; n < end; ++n) {
       const Index column = rows.columns[n];
       if (column < 0 || column >= size || !std::isfinite(rows.values[n]))

@@ -49,7 +49,7 @@ CsrMatrix::CsrMatrix(Executor& executor, const CsrArrays& arrays, Spmv spmv)
     if (spmv == Spmv::automatic) spmv = choose_spmv(size(), nonzeros(), longest_row_);
     if (sorted) spmv_ = spmv;
   }
-  operator_ = make_operator(values_.data(), is_singular(found));
+  operators_ = make_operators(values_.data(), is_singular(found));
 }
 
 CsrMatrix::CsrMatrix(Executor& executor, const SparseMatrix& matrix, bool constant_null_space, Spmv spmv)
@@ -60,9 +60,9 @@ bool CsrMatrix::set_values(ArrayRef<const double> values) {
   const bool singular = is_singular(inspect(executor_, pattern_, given.data()));
   const bool into_own_copy = values_.borrowed == nullptr;
   const double* place = into_own_copy ? values_.data() : given.data();
-  const bool is_new = place != values_.data() || singular != operator_->has_constant_null_space();
+  const bool is_new = place != values_.data() || singular != linear_operator().has_constant_null_space();
   traits_.reset();
-  if (is_new) operator_ = make_operator(place, singular);
+  if (is_new) operators_ = make_operators(place, singular);
   if (into_own_copy) {
     executor_.copy(values_.own.data(), given.data(), values_.own.bytes());
   } else {
@@ -81,7 +81,7 @@ SparseRows<double> CsrMatrix::sparse_rows() const {
 }
 
 const MatrixTraits& CsrMatrix::traits() const {
-  if (!traits_) traits_ = find_traits(executor_, sparse_rows(), operator_->has_constant_null_space());
+  if (!traits_) traits_ = find_traits(executor_, sparse_rows(), linear_operator().has_constant_null_space());
   return *traits_;
 }
 
@@ -90,12 +90,13 @@ bool CsrMatrix::is_singular(const CsrFindings& found) const {
   return found.unbalanced_rows.value() == 0 && found.columns.cancels();
 }
 
-std::unique_ptr<LinearOperator> CsrMatrix::make_operator(const double* values, bool singular) const {
+CsrMatrix::Operators CsrMatrix::make_operators(const double* values, bool singular) const {
+  Operators made{std::make_unique<RowOperator<CsrRows>>(pattern_.with(values), size(), singular)};
 #if GRAPHSOLVE_CUDA
   if (spmv_ == Spmv::cusparse)
-    return make_cusparse_operator(executor_, pattern_.with(values), size(), nonzeros(), singular);
+    made.library = make_cusparse_operator(executor_, pattern_.with(values), size(), nonzeros(), singular);
 #endif
-  return std::make_unique<RowOperator<CsrRows>>(pattern_.with(values), size(), singular);
+  return made;
 }
 
 }  // namespace graphsolve

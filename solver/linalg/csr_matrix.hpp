@@ -21,7 +21,10 @@ class CsrMatrix {
   /// for the old one do not see.
   bool set_values(ArrayRef<const double> values);
 
-  const LinearOperator& linear_operator() const { return *operator_; }
+  /// With `reproducible`, always our own kernel.
+  const LinearOperator& linear_operator(bool reproducible = false) const {
+    return operators_.library && !reproducible ? *operators_.library : *operators_.fused;
+  }
   CsrRows rows() const { return pattern_.with(values_.data()); }
   /// The same for preconditioners, in which the few rows that are far longer than the rest appear empty.
   SparseRows<double> sparse_rows() const;
@@ -34,8 +37,12 @@ class CsrMatrix {
   Spmv spmv() const { return spmv_; }
 
  private:
+  struct Operators {
+    std::unique_ptr<LinearOperator> fused, library{};
+  };
+
   bool is_singular(const CsrFindings& found) const;
-  std::unique_ptr<LinearOperator> make_operator(const double* values, bool singular) const;
+  Operators make_operators(const double* values, bool singular) const;
 
   Executor& executor_;
   CsrPattern pattern_;
@@ -44,7 +51,7 @@ class CsrMatrix {
   Spmv spmv_ = Spmv::fused;
   Count longest_row_ = 0;
   mutable std::optional<MatrixTraits> traits_;
-  std::unique_ptr<LinearOperator> operator_;
+  Operators operators_;
 };
 
 }  // namespace graphsolve

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "solver/linalg/residual.hpp"
 #include "solver/linalg/sparse_rows.hpp"
 
 namespace graphsolve {
@@ -19,6 +20,23 @@ struct CsrRows {
   GS_HD double product(const Cell& row, const X& x) const {
     return sparse_dot(values, offsets[row.index], offsets[row.index + 1], 1,
                       [&](Index position) { return x(column_of(position)); });
+  }
+
+  /// b − Ax as if in twice the precision: near the rounding floor, a solve would otherwise fit x to the errors
+  /// of this very sum. The plain sum counts too, because that is what a user's check will see.
+  template <class X>
+  GS_HD RowResidual residual(const Cell& row, double b, const X& x) const {
+    double sum = b;
+    double lost = 0;
+    for (Index n = offsets[row.index]; n < offsets[row.index + 1]; ++n) {
+      const double operand = x(column_of(n));
+      const double term = -values[n] * operand;
+      const double next = sum + term;
+      const double taken = next - sum;
+      lost += std::fma(-values[n], operand, -term) + ((sum - (next - taken)) + (term - taken));
+      sum = next;
+    }
+    return {sum + lost, std::max(std::fabs(sum + lost), std::fabs(sum))};
   }
 
   template <class X>

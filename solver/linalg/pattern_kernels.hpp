@@ -39,17 +39,17 @@ struct FillIndices {
 inline constexpr Index scan_chunk = 32;
 
 /// The total is exact even where a chunk's sum overflows.
-struct SumChunks : StoresTotal<Sum> {
+struct SumChunks : StoresTotal<Tally> {
   static constexpr const char* name = "sum chunks";
   View<const Index> counts;
   Index* sums;
 
-  GS_HD void operator()(const Cell& chunk, Sum& all) const {
+  GS_HD void operator()(const Cell& chunk, Tally& all) const {
     Count sum = 0;
     const auto end = static_cast<Index>(std::min<Count>(counts.size, Count{chunk.index + 1} * scan_chunk));
     for (Index n = chunk.index * scan_chunk; n < end; ++n) sum += counts[n];
     sums[chunk.index] = static_cast<Index>(sum);
-    all.add(static_cast<double>(sum));
+    all.add(sum);
   }
 };
 

@@ -5,19 +5,33 @@
 
 namespace graphsolve {
 
+struct RowResidual {
+  double value;
+  /// What counts towards the norm: in magnitude, at least the value.
+  double size;
+};
+
 /// What one pass over b − Ax measures.
 struct ResidualNorms {
-  Norm residual;
-  Norm rhs;
+  double residual, rhs;
   /// ‖ |A||x| ‖. Rounding keeps the residual from falling far below ε times this.
-  Norm magnitude;
-  Sum residual_sum;
+  double magnitude;
+  double residual_sum;
+};
 
-  GS_HD void merge(const ResidualNorms& other) {
+template <class S>
+struct ResidualSums {
+  Norm<S> residual, rhs, magnitude;
+  S residual_sum;
+
+  GS_HD void merge(const ResidualSums& other) {
     residual.merge(other.residual);
     rhs.merge(other.rhs);
     magnitude.merge(other.magnitude);
     residual_sum.merge(other.residual_sum);
+  }
+  GS_HD ResidualNorms value() const {
+    return {residual.value(), rhs.value(), magnitude.value(), residual_sum.value()};
   }
 };
 

@@ -6,7 +6,7 @@
 
 // The kernels of every operator that can compute one row at a time. A `Rows` type has `dimensions`, `batch`,
 // `product(cell, x)`, `magnitude(cell, x)` and `diagonal(cell)`, where x is a function of a cell. If its
-// cells differ in volume, it has `weights` too.
+// cells differ in volume, it has `weights` too. It may have a more accurate `residual(cell, b, x)`.
 namespace graphsolve {
 
 template <class T>
@@ -18,6 +18,9 @@ struct ValueAt {
 
 template <class Rows>
 concept HasWeights = requires(Rows rows) { rows.weights; };
+
+template <class Rows>
+concept HasResidual = requires(Rows rows) { rows.residual(Cell{}, 0.0, ValueAt<double>{}); };
 
 template <class Rows>
 struct RowKernel {
@@ -58,37 +61,45 @@ struct ApplyToDirection : RowKernel<Rows> {
 
   GS_HD void begin() { direction.begin(); }
   GS_HD Values read(const Cell& cell) const { return {direction(cell), this->rows.product(cell, direction)}; }
-  GS_HD void operator()(const Cell& cell, const Values& values, Accumulator& sum) const {
+  GS_HD void operator()(const Cell& cell, const Values& values, auto& sum) const {
     direction.new_p[cell.index] = values.p;
     q[cell.index] = values.q;
     sum.add_product(this->weight(cell) * values.p, values.q);
   }
-  GS_HD void finish(const Accumulator& sum) const { *curvature = sum.value(); }
+  GS_HD void finish(const auto& sum) const { *curvature = sum.value(); }
 };
 
 template <class Rows>
 struct FreshResidual : RowKernel<Rows> {
   static constexpr const char* name = "r = b − Ax, norms";
   static constexpr int batch = 1;  // The ten sums already fill the registers.
-  using Accumulator = ResidualNorms;
+  using Accumulator = ResidualSums<Sum>;
   ResidualArguments arguments;
   double b_mean = 0;
 
   GS_HD void begin() { b_mean = arguments.b_mean != nullptr ? *arguments.b_mean : 0; }
-  GS_HD void operator()(const Cell& cell, Accumulator& norms) const {
+  GS_HD void operator()(const Cell& cell, auto& norms) const {
     const ValueAt<double> x{arguments.x.data};
     const double b = arguments.b[cell.index] - b_mean;
-    const double r = b - this->rows.product(cell, x);
+    const auto [r, size] = residual(cell, b, x);
     const double magnitude = this->rows.magnitude(cell, x);
     arguments.r[cell.index] = r;
     const double weight = this->weight(cell);
     const double root = std::sqrt(weight);
-    norms.residual.add(root * r);
+    norms.residual.add(root * size);
     norms.rhs.add(root * b);
     norms.magnitude.add(root * magnitude);
     norms.residual_sum.add(weight * r);
   }
-  GS_HD void finish(const Accumulator& norms) const { *arguments.norms = norms; }
+  GS_HD RowResidual residual(const Cell& cell, double b, const ValueAt<double>& x) const {
+    if constexpr (HasResidual<Rows>) {
+      return this->rows.residual(cell, b, x);
+    } else {
+      const double r = b - this->rows.product(cell, x);
+      return {r, r};
+    }
+  }
+  GS_HD void finish(const auto& norms) const { *arguments.norms = norms.value(); }
 };
 
 template <class Rows>

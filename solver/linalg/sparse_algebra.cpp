@@ -25,13 +25,13 @@ Count counts_to_offsets(Executor& executor, View<Index> counts, Count most) {
   for (Index* next = storage.data(); tiers.size() == 1 || tiers.back().size > 1; next += tiers.back().size)
     tiers.push_back({next, chunks_of(tiers.back().size)});
 
-  const Buffer<Sum> totals(executor, std::ssize(tiers));
+  const Buffer<Tally> totals(executor, std::ssize(tiers));
   run_now(executor, [&](Recorder& rec) {
     rec.run(1, FillIndices{counts.data + counts.size - 1, 0});
     for (std::size_t n = 0; n == 0 || n + 2 < tiers.size(); ++n)
       rec.run(tiers[n + 1].size, SumChunks{{totals.data() + n}, tiers[n], tiers[n + 1].data});
   });
-  const auto total = static_cast<Count>(to_host(executor, View<Sum>{totals.data(), 1}).front().value());
+  const Count total = to_host(executor, View<Tally>{totals.data(), 1}).front().value();
   if (total > most) return total;
   run_now(executor, [&](Recorder& rec) {
     for (std::size_t n = tiers.size() - 1; n > 0; --n)

@@ -19,5 +19,6 @@ GS_DEVICE_KERNEL(TransposeRows<float>);
 GS_DEVICE_KERNEL(TransposeRows<double>);
 GS_DEVICE_KERNEL(SurveyDiagonal);
 GS_DEVICE_KERNEL(MeasureAsymmetry);
+GS_DEVICE_KERNEL(MeasureScaledResidual);
 
 }  // namespace graphsolve

@@ -86,7 +86,7 @@ std::optional<MatrixEntry> SparseMatrix::find_asymmetry() const {
 
 bool SparseMatrix::rows_sum_to_zero() const {
   for (Count row = 0; row < rows; ++row) {
-    Balance balance;
+    Balance<> balance;
     for (Count n = offsets[row]; n < offsets[row + 1]; ++n) balance.add(values[n]);
     if (!balance.cancels()) return false;
   }
@@ -94,9 +94,9 @@ bool SparseMatrix::rows_sum_to_zero() const {
 }
 
 bool SparseMatrix::columns_sum_to_zero() const {
-  std::vector<Balance> balances(column_count);
+  std::vector<Balance<>> balances(column_count);
   for (Count n = 0; n < nonzeros(); ++n) balances[columns[n]].add(values[n]);
-  return std::ranges::all_of(balances, &Balance::cancels);
+  return std::ranges::all_of(balances, &Balance<>::cancels);
 }
 
 }  // namespace graphsolve

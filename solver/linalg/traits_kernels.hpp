@@ -9,7 +9,7 @@ namespace graphsolve {
 /// None of these depends on the order of merging.
 struct DiagonalSurvey {
   FirstFound zero;
-  Sum positive_rows, negative_rows;
+  Tally positive_rows, negative_rows;
   /// Of the diagonal's magnitudes and of their reciprocals, zeros aside.
   Maximum largest, largest_reciprocal;
   /// Of a row's other entries, in absolute sum, over its diagonal.
@@ -51,10 +51,40 @@ struct SurveyDiagonal : StoresTotal<DiagonalSurvey> {
   }
 };
 
+struct ScaledNorms {
+  Norm<ReproducibleSum> residual, rhs;
+
+  GS_HD void merge(const ScaledNorms& other) {
+    residual.merge(other.residual);
+    rhs.merge(other.rhs);
+  }
+};
+
+/// Of D⁻¹(b − Ax) and D⁻¹b, without the rows whose diagonal is zero.
+struct MeasureScaledResidual : StoresTotal<ScaledNorms> {
+  static constexpr const char* name = "scaled residual";
+  SparseRows<double> a;
+  const double* b;
+  /// Subtracted from b; null for none.
+  const double* b_mean;
+  const double* x;
+
+  GS_HD void operator()(const Cell& cell, ScaledNorms& norms) const {
+    const Index row = cell.index;
+    const double diagonal = a.at(row, row);
+    if (diagonal == 0) return;
+    const double rhs = b[row] - (b_mean != nullptr ? *b_mean : 0);
+    const double product =
+        sparse_dot(a.values, a.offsets[row], a.offsets[row + 1], 1, [&](Index n) { return x[a.columns[n]]; });
+    norms.residual.add((rhs - product) / diagonal);
+    norms.rhs.add(rhs / diagonal);
+  }
+};
+
 struct Asymmetry {
   /// u·Sv − v·Su for two irregular vectors, where S is A scaled to a unit diagonal. Its size is that of S − Sᵀ.
-  Sum difference;
-  Norm terms;
+  ReproducibleSum difference;
+  Norm<ReproducibleSum> terms;
 
   GS_HD void merge(const Asymmetry& other) {
     difference.merge(other.difference);

@@ -52,10 +52,10 @@ struct DotProduct {
   double* result;
 
   GS_HD std::array<double, 2> read(const Cell& cell) const { return {x[cell.index], y[cell.index]}; }
-  GS_HD void operator()(const Cell& /*cell*/, const std::array<double, 2>& pair, Accumulator& sum) const {
+  GS_HD void operator()(const Cell& /*cell*/, const std::array<double, 2>& pair, auto& sum) const {
     sum.add_product(pair[0], pair[1]);
   }
-  GS_HD void finish(const Accumulator& sum) const { *result = sum.value(); }
+  GS_HD void finish(const auto& sum) const { *result = sum.value(); }
 };
 
 /// With `refine`, it measures what is left after taking out the mean found before.
@@ -72,8 +72,8 @@ struct MeasureMean {
 
   GS_HD void begin() { estimate = refine ? *mean : 0; }
   GS_HD double read(const Cell& cell) const { return weights.at(cell) * (x[cell.index] - estimate); }
-  GS_HD void operator()(const Cell& /*cell*/, double value, Accumulator& sum) const { sum.add(value); }
-  GS_HD void finish(const Accumulator& sum) const { *mean = estimate + sum.value() / weights.total; }
+  GS_HD void operator()(const Cell& /*cell*/, double value, auto& sum) const { sum.add(value); }
+  GS_HD void finish(const auto& sum) const { *mean = estimate + sum.value() / weights.total; }
 };
 
 struct SubtractMean {
@@ -87,7 +87,7 @@ struct SubtractMean {
 };
 
 struct Distance {
-  Norm norm;
+  Norm<ReproducibleSum> norm;
   Maximum largest;
 
   GS_HD void merge(const Distance& other) {

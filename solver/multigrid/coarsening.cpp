@@ -84,9 +84,11 @@ std::array<double, 2> LevelPlan::smoother_weights(double reaction, bool uniform)
 
 std::vector<double> RoughWaves::sweep_weights(int sweeps) const {
   std::vector<double> roots(sweeps);
-  for (int n = 0; n < sweeps; ++n)
-    roots[n] =
-        (highest + lowest) / 2 - (highest - lowest) / 2 * std::cos(std::numbers::pi * (n + 0.5) / sweeps);
+  for (int n = 0; n < sweeps; ++n) {
+    // Rounded, because maths libraries differ in the last bit.
+    const double cosine = std::round(0x1p30 * std::cos(std::numbers::pi * (n + 0.5) / sweeps)) * 0x1p-30;
+    roots[n] = (highest + lowest) / 2 - (highest - lowest) / 2 * cosine;
+  }
   // Each root is the farthest from those before it (Leja's order), so that rounding errors do not build up.
   for (auto next = roots.begin() + 1; next < roots.end(); ++next) {
     const auto distance = [&](double root) {

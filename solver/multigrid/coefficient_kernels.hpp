@@ -13,12 +13,13 @@ namespace graphsolve {
 
 /// The geometric mean of the positive values, to a few percent.
 struct TypicalValue {
-  Sum logarithms, count;
+  /// Only the high word of each, so that the total fits.
+  Tally logarithms, count;
 
   GS_HD void add(double value) {
     if (!(value > 0)) return;
     // A double's bits are a piecewise linear logarithm: cheap, and the same on every device.
-    logarithms.add(static_cast<double>(std::bit_cast<std::int64_t>(value)));
+    logarithms.add(std::bit_cast<std::int64_t>(value) >> 32U);
     count.add(1);
   }
   GS_HD void merge(const TypicalValue& other) {
@@ -26,9 +27,7 @@ struct TypicalValue {
     count.merge(other.count);
   }
   double value() const {
-    return count.value() == 0
-               ? 0
-               : std::bit_cast<double>(static_cast<std::int64_t>(logarithms.value() / count.value()));
+    return count.value() == 0 ? 0 : std::bit_cast<double>(logarithms.value() / count.value() << 32U);
   }
 };
 

@@ -140,11 +140,11 @@ struct SweepAndDot : Sweep<Op> {
   using Accumulator = Sum;
   double* dot;
 
-  GS_HD void operator()(const Cell& cell, const typename Sweep<Op>::Values& values, Accumulator& sum) const {
+  GS_HD void operator()(const Cell& cell, const typename Sweep<Op>::Values& values, auto& sum) const {
     Sweep<Op>::operator()(cell, values);
     sum.add_product(values.b, values.x);
   }
-  GS_HD void finish(const Accumulator& sum) const { *dot = sum.value(); }
+  GS_HD void finish(const auto& sum) const { *dot = sum.value(); }
 };
 
 }  // namespace graphsolve

@@ -60,6 +60,13 @@ TEST_P(Automatic, FallsBackAndStaysThere) {
   EXPECT_TRUE(!is_one_graph() || solver.graph_counts().launches == launches + 1);
 }
 
+TEST_P(Automatic, FallsBackWithTheRightBWhenThatIsAlsoX) {
+  const SparseMatrix helmholtz = shifted(laplacian(2, 20), -0.3);
+  Array both(device(), random_vector(400));
+  EXPECT_EQ(solver_for(helmholtz).solve(both, both, {.start_from_zero = true}).status, Status::converged);
+  EXPECT_LE(relative_residual(helmholtz, random_vector(400), both.download()), 1.001e-8);
+}
+
 TEST_P(Automatic, LeavesAnExplicitChoiceToFail) {
   Options chosen = options();
   chosen.method = Method::cg;

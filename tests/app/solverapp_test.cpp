@@ -113,6 +113,68 @@ TEST(CommandLine, PathsAreRelativeToTheirSource) {
   }
 }
 
+TEST(CommandLine, CtrlCEndsAReadThatWouldNeverFinish) {
+  // Opening the pipe for writing returns once solverapp has opened it for reading.
+  EXPECT_EQ(Shell().run("mkfifo a.mtx; solverapp --matrix a.mtx & exec 3>a.mtx; kill -INT $!; wait $!").code,
+            130);
+}
+
+TEST(CommandLine, AFileAsPeopleSaveItGivesTheBitsOfACleanOne) {
+  const Shell shell;
+  shell.write(
+      "clean.yaml",
+      "problem:\n  grid: {cells: [10, 20]}\n  source: x\n  boundary: {x: {dirichlet: 1}, y: {dirichlet: 1}}\n"
+      "solver: {method: cg, rtol: 1e-9, max_iterations: 1000000, reproducible: true}\noutput: {solution: "
+      "clean.npy}\n");
+  shell.write("mes données/解 1.yaml",
+              "\xEF\xBB\xBFproblem:\r\n  grid: {cells: ['10', 2E1]}\r\n  source:\tx\r\n  boundary:\r\n"
+              "    x: &wall {Dirichlet: \"1\"}\r\n    y: *wall\r\nsolver:\r\n  <<: {method: CG, rtol: "
+              "1d-9}\r\n  max_iterations: 1e6\r\n"
+              "  reproducible: Yes\r\noutput: {solution: résultats/ü 1.NPY}\r\n");
+  EXPECT_EQ(shell
+                .run("solverapp --config clean.yaml && solverapp --config 'mes données/解 1.yaml' && cmp "
+                     "clean.npy 'résultats/ü 1.NPY'")
+                .code,
+            0);
+}
+
+TEST(CommandLine, SolvesAPackedAmgxFileWithItsOwnRightHandSide) {
+  const Shell shell;
+  shell.write("a.mtx",
+              "%%MatrixMarket matrix coordinate real general\n%%AMGX rhs\n2 2 2\n1 1 4\n2 2 2\n2\n6\n");
+  EXPECT_EQ(shell.run("gzip a.mtx && solverapp --matrix a.mtx.gz --set output.solution=x.npy").code, 0);
+  EXPECT_EQ(parse_npy(read_file(shell / "x.npy"), "").values, (std::vector{0.5, 3.0}));
+}
+
+TEST(CommandLine, AFullDiskKeepsTheEarlierFile) {
+  const Shell shell;
+  shell.write("u.npy", "earlier");
+  const Outcome outcome = shell.run(
+      "trap '' XFSZ; ulimit -f 1; solverapp --config in/c.yaml --set execution.device=cpu --set "
+      "output.solution=u.npy");
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_TRUE(mentions(outcome.err, {"cannot write u.npy: File too large"}));
+  EXPECT_EQ(read_file(shell / "u.npy"), "earlier");
+  EXPECT_EQ(shell.run("ls -A | grep partial").out, "");
+}
+
+TEST(CommandLine, OnlyTheStartingFieldMayBeOverwritten) {
+  const Shell shell;
+  ASSERT_EQ(shell.solve("--set 'output.solution=[u.npy, u_0002.npy]'").code, 0);
+  const std::string restart = "--set output.solution=u.npy --set problem.initial_guess.file=u.npy ";
+  EXPECT_EQ(shell.solve(restart).code, 0);
+  EXPECT_TRUE(mentions(shell.solve(restart + "--set problem.exact.file=u.npy").err,
+                       {"would overwrite an input (problem.exact.file)"}));
+  EXPECT_TRUE(mentions(
+      shell
+          .solve(restart +
+                 "--set problem.source.file=./u_0002.npy --set output.every=1 --set 'sweep.solver.rtol=[1, 2]'")
+          .err,
+      {"a snapshot could overwrite"}));
+  EXPECT_EQ(shell.solve("--report in/../in/c.yaml").code, 2);
+  EXPECT_TRUE(mentions(shell.solve("--check --report " + std::string(300, 'r')).err, {"name too long"}));
+}
+
 TEST(CommandLine, CheckPrintsAConfigurationThatRunsAndSolvesNothing) {
   const Shell shell;
   const Outcome checked = shell.solve("--check --set output.solution=u.npy");

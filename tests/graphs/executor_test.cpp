@@ -30,7 +30,7 @@ class Programs : public ExecutorTest {
   void expect_each_cell_once(const Extent& extent) {
     std::vector<double> expected(extent.cells());
     const auto marks = upload(expected);
-    const Sum sum = HostReduction<Sum>(executor())(extent, MarkCells<D>{{}, extent, marks.view()});
+    const Tally sum = HostReduction<Tally>(executor())(extent, MarkCells<D>{{}, extent, marks.view()});
     std::iota(expected.begin(), expected.end(), 1.0);
     EXPECT_TRUE(marks.download() == expected) << extent[0] << " x " << extent[1] << " x " << extent[2];
     EXPECT_EQ(sum.value(), std::accumulate(expected.begin(), expected.end(), 0.0));
@@ -49,14 +49,15 @@ TEST_P(Programs, VisitEveryCellOnce) {
 
 TEST_P(Programs, ReduceMoreTilesThanThereAreBlocks) {
   const Extent extent(33, 33'000, 1);
-  ASSERT_GT(plan_tiling(extent, 3, true).tile_count, max_reduction_blocks);
+  ASSERT_GT(plan_tiling(extent, 3, max_reduction_blocks).tile_count, max_reduction_blocks);
   expect_each_cell_once<3>(extent);
 }
 
 TEST_P(Programs, NormsSurviveAnyScale) {
   for (const double scale : {1.0, 1e-200, 1e200, 0x1p-1070, 0x1p478, 0x1p-482}) {
     const auto x = upload<double>({3 * scale, 0, -4 * scale, 12 * scale});
-    EXPECT_DOUBLE_EQ(HostReduction<Norm>(executor())(4, MeasureNorm{{}, x.view()}).value(), 13 * scale);
+    EXPECT_DOUBLE_EQ(HostReduction<Norm<ReproducibleSum>>(executor())(4, MeasureNorm{{}, x.view()}).value(),
+                     13 * scale);
   }
 }
 

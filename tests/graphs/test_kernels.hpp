@@ -42,7 +42,7 @@ struct RunUntilStopped {
 
 /// Adds each cell's coordinates, encoded, to its entry; a false promise of being inner makes it negative.
 template <int D>
-struct MarkCells : StoresTotal<Sum> {
+struct MarkCells : StoresTotal<Tally> {
   static constexpr const char* name = "mark cells";
   static constexpr int dimensions = D;
   static constexpr int batch = 4;
@@ -56,17 +56,17 @@ struct MarkCells : StoresTotal<Sum> {
     const Count position = cell.at[0] + extent[0] * (cell.at[1] + extent[1] * cell.at[2]);
     return static_cast<double>(1 + (D == 1 ? cell.index : position));
   }
-  GS_HD void operator()(const Cell& cell, double mark, Sum& sum) const {
+  GS_HD void operator()(const Cell& cell, double mark, Tally& sum) const {
     marks[cell.index] += mark;
-    sum.add(mark);
+    sum.add(static_cast<Count>(mark));
   }
 };
 
-struct MeasureNorm : StoresTotal<Norm> {
+struct MeasureNorm : StoresTotal<Norm<ReproducibleSum>> {
   static constexpr const char* name = "norm";
   View<const double> x;
 
-  GS_HD void operator()(const Cell& cell, Norm& norm) const { norm.add(x[cell.index]); }
+  GS_HD void operator()(const Cell& cell, Norm<ReproducibleSum>& norm) const { norm.add(x[cell.index]); }
 };
 
 /// Reverses x through the team's scratch memory, which needs a barrier between the two passes.

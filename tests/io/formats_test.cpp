@@ -30,7 +30,14 @@ TEST(MatrixMarket, ExpandsSymmetryAndSumsDuplicates) {
 
 TEST(MatrixMarket, NamesTheLineOfAMistake) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
-      {"coordinate real general\n2 2 1\n0 1 1\n", "a.mtx:3: expected a row index from 1 to 2, found '0'"},
+      {"coordinate real general\n2 2 1\n0 1 1\n",
+       "a.mtx:3: expected a row index from 1 to 2, found '0'; the file seems zero-based"},
+      {"coordinate real general\n1 1 4.5\n", "a.mtx:2: the size line is missing"},
+      {"coordinate integer general\n1 1 4\n2 2 4\n", "a.mtx:2: the size line is missing"},
+      {"coordinate real general symmetric\n1 1 1\n1 1 1\n", "both 'general' and 'symmetric'"},
+      {"coordinate real general\n%%AMGX rhs\n2 2 1\n1 1 1\n5\n",
+       "announces 2 values after the entries, but there are 1"},
+      {"coordinate real general\n%%AMGX rsh\n", "a.mtx:2: unknown word 'rsh'"},
       {"coordinate real general\n2 2 1\n1 1 nan\n", "a.mtx:3: expected a value (a finite number)"},
       {"coordinate real general\n2 2 1\n1 1 1,5\n", "with a point"},
       {"coordinate real general\n2 2 1\n1 1 1 0\n", "unexpected '0'"},
@@ -39,6 +46,28 @@ TEST(MatrixMarket, NamesTheLineOfAMistake) {
       {"coordinate complex general\n", "complex"},
       {"coordinate real symetric\n", "did you mean 'symmetric'"}};
   for (const auto& mistake : mistakes) EXPECT_TRUE(refuses([&] { parsed(mistake.first); }, {mistake.second}));
+}
+
+TEST(MatrixMarket, TakesLooseBannersAndNamesMissingOnes) {
+  EXPECT_EQ(parse_matrix_market("%MatrixMarket MATRIX Array Real General\n1 1\n+2.5d0", "").entries.at(0).value,
+            2.5);
+  EXPECT_TRUE(
+      refuses([] { parse_matrix_market("2 2 1\n1 1 1\n", "a.mtx"); }, {"a.mtx:1: the banner is missing"}));
+  EXPECT_TRUE(refuses([] { parse_matrix_market("\xFF\xFE%", "a.mtx"); }, {"UTF-16"}));
+}
+
+TEST(MatrixMarket, ReadsWhatAmgxAppends) {
+  const std::string banner = "%%MatrixMarket matrix coordinate real general";
+  for (const char* rest :
+       {"\n%%AMGX rhs solution\n2 2 4\n1 1 4\n1 2 1\n2 1 1\n2 2 5\n6\n7\n8\n9\n",
+        "\n%%NVAMG 1 1 diagonal sorted rhs solution\n2 2 2\n1 2 1\n2 1 1\n4 \n5 \n2\n6\n7\n2\n8\n9\n",
+        "\n%%NVAMG 2 2 diagonal rhs solution\n2 2 0\n4 1 1 5\n6 7\n8 9",
+        " symmetric\n% note\n%%AMGX base0 rhs solution\n2 2 3\n0 0 4\n1 0 1\n1 1 5\n6\n7\n8\n9\n"}) {
+    const MatrixMarket file = parse_matrix_market(banner + rest, "");
+    EXPECT_EQ(to_dense(file.to_sparse()), (Dense{{4, 1}, {1, 5}})) << rest;
+    EXPECT_EQ(file.rhs, (Vector{6, 7}));
+    EXPECT_EQ(file.initial_guess, (Vector{8, 9}));
+  }
 }
 
 TEST(MatrixMarket, WritesEveryBit) {
@@ -56,7 +85,7 @@ TEST(MatrixMarket, ReadsOrRefusesThePublicTestFiles) {
     const std::string& name = row.at("file");
     SCOPED_TRACE(name);
     const std::string text = read_file(test_data("matrix-market/" + name));
-    if (!row.at("action").starts_with("read")) {
+    if (row.at("action") == "refuse") {
       EXPECT_TRUE(refuses([&] { parse_matrix_market(text, name); }, {name + ":"}));
       continue;
     }
@@ -91,6 +120,9 @@ TEST(Npy, ReadsOtherTypesAndOrders) {
                       "")
                 .values,
             Vector{1.5});
+  EXPECT_EQ(
+      parse_npy(npy_file("{'descr': '>i2', 'fortran_order': False, 'shape': (1,)}", "\xff\xfe"), "").values,
+      Vector{-2});
   const NpyArray array =
       parse_npy(npy_file("{'shape': (2, 3), 'fortran_order': True, 'descr': '|i1'}", "\1\2\3\4\5\xff"), "");
   EXPECT_EQ(array.shape, (Shape{2, 3}));

@@ -21,7 +21,7 @@ void rate_couplings(Executor& executor, const NodeGraph& graph, const SparseRows
 /// Finds a maximal set of roots, and labels them and their neighbours.
 void elect_roots(Executor& executor, const NodeGraph& graph, View<Index> labels) {
   constexpr int rounds_per_look = 3;
-  const Buffer<Sum> undecided(executor, 1);
+  const Buffer<Tally> undecided(executor, 1);
   const Count nodes = labels.size;
   const Buffer<std::uint32_t> keys(executor, 2 * nodes);
   const ElectionKernel election{graph, keys.data(), keys.data() + nodes};

@@ -46,10 +46,10 @@ struct SpreadKeys : ElectionKernel {
 };
 
 /// Counts the candidates that are left.
-struct Elect : ElectionKernel, StoresTotal<Sum> {
+struct Elect : ElectionKernel, StoresTotal<Tally> {
   static constexpr const char* name = "elect roots";
 
-  GS_HD void operator()(const Cell& node, Sum& undecided) const {
+  GS_HD void operator()(const Cell& node, Tally& undecided) const {
     std::uint32_t& key = keys[node.index];
     if (key == out || key == root) return;
     const std::uint32_t highest = highest_around(node.index, nearby);

@@ -71,8 +71,10 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
 
   Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override {
     const int first_small = find_first_small();
+    // Lanes slow the CPU down, but they set the order of a row's sum.
+    const bool uses_lanes = executor_.is_gpu() || rec.is_reproducible();
     std::vector<AlgebraicLevel<T>> levels;
-    for (int l = 0; l < std::ssize(levels_); ++l) levels.push_back(view_of(l, l >= first_small));
+    for (int l = 0; l < std::ssize(levels_); ++l) levels.push_back(view_of(l, l >= first_small, uses_lanes));
     if constexpr (!narrows) levels.front().b = r.data;
     const auto launched = std::min(first_small + 1, static_cast<int>(levels.size()));
     v_cycle(Steps{
@@ -201,18 +203,17 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
   }
 
   /// Large matrices need few lanes a row to read well, and small ones many to finish soon.
-  int lanes_for(const PatternView& pattern, bool in_one_block) const {
-    if (!executor_.is_gpu()) return 1;
+  static int lanes_for(const PatternView& pattern, bool in_one_block) {
     const Count threads = in_one_block ? 1024 : 131'072;
     const int enough = static_cast<int>(
         std::bit_floor(static_cast<std::size_t>(std::clamp<Count>(threads / pattern.rows, 1, 32))));
     return std::max(in_one_block ? 1 : pattern.lanes_for(8), std::min(enough, pattern.lanes_for(2)));
   }
 
-  AlgebraicLevel<T> view_of(int l, bool in_one_block) const {
+  AlgebraicLevel<T> view_of(int l, bool in_one_block, bool uses_lanes) const {
     const StoredLevel<T>& stored = levels_[l];
     const auto matrix = [&](const PatternView& pattern, const Buffer<T>& values) {
-      return CycleMatrix<T>{{pattern, values.data()}, lanes_for(pattern, in_one_block)};
+      return CycleMatrix<T>{{pattern, values.data()}, uses_lanes ? lanes_for(pattern, in_one_block) : 1};
     };
     const Index rows = stored.pattern.rows;
     T* vectors = stored.vectors.data();
@@ -228,7 +229,7 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
       level.p = matrix(stored.transfer->p.view(), stored.p_values);
       level.r = matrix(stored.transfer->r.view(), stored.r_values);
     } else if (level.inverse != nullptr) {
-      level.a.lanes = lanes_for({.rows = rows, .nonzeros = rows * rows}, in_one_block);
+      if (uses_lanes) level.a.lanes = lanes_for({.rows = rows, .nonzeros = rows * rows}, in_one_block);
       level.weights = {};
     }
     return level;

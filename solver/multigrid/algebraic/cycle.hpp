@@ -47,7 +47,7 @@ struct LastStep : SparseStep<T> {
   double* dot;
 
   template <class Group>
-  GS_HD void operator()(Index row, const Group& group, Accumulator& sum) const {
+  GS_HD void operator()(Index row, const Group& group, auto& sum) const {
     const T factor = inverse_diagonal[row];
     const T r = this->b[row];
     const T z = factor * this->value(row, group);
@@ -55,7 +55,7 @@ struct LastStep : SparseStep<T> {
     this->out[row] = z;
     sum.add_product(r, z);
   }
-  GS_HD void finish(const Accumulator& sum) const { *dot = sum.value(); }
+  GS_HD void finish(const auto& sum) const { *dot = sum.value(); }
 };
 
 /// In FP64, because an ill-conditioned inverse would not stay definite if rounded.

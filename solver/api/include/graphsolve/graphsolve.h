@@ -64,6 +64,7 @@ typedef struct {
   double relative_residual;
   double rounding_floor;
   double projected_out;
+  double scaled_residual;
 } graphsolve_result;
 
 /* In this and the structs below, zero is the default of whatever is not required. */

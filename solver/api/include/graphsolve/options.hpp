@@ -57,6 +57,8 @@ struct GRAPHSOLVE_API Options {
   double relaxation = 1;
   std::int64_t restart = 30;
   Precision precision = Precision::mixed;
+  /// The same bits on the CPU and on every GPU.
+  bool reproducible = false;
   int chebyshev_degree = 3;
   AmgOptions amg{};
 

@@ -43,6 +43,9 @@ struct SolveResult {
   double rounding_floor = 0;
   /// With a constant null space: the norm of the constant taken out of b, over that of the whole b.
   double projected_out = 0;
+  /// The relative residual with each row divided by its diagonal. It is measured only when a blocking solve
+  /// succeeds on a CSR matrix whose diagonal spans over a factor of 1000, and is otherwise 0.
+  double scaled_residual = 0;
 };
 
 }  // namespace graphsolve

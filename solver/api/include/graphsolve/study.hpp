@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,9 @@ struct StudyOptions {
   std::optional<std::string> graph_file{};
   /// Setting it ends the run and keeps its result. A signal handler may do so.
   const std::atomic<bool>* stop_request = nullptr;
+  /// Called once, after reading and set-up, which do not look at `stop_request`. Until then there is nothing to
+  /// keep.
+  std::function<void()> before_first_solve{};
 };
 
 struct StudyCheck {

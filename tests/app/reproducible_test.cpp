@@ -1,0 +1,93 @@
+#include "graphs/cpu/cpu_executor.hpp"
+#include "solver/io/matrix_market.hpp"
+#include "tests/support/expect_error.hpp"
+#include "tests/support/matrices.hpp"
+#include "tests/support/solving.hpp"
+#include "tests/support/studies.hpp"
+
+namespace graphsolve::testing {
+namespace {
+
+/// The scrambled CPU sums in another order than the plain one, so these tests bite without a GPU too.
+class SameBits : public StudyTest {
+ protected:
+  void expect_same_bits(const std::string& problem, const std::string& solver) {
+    SCOPED_TRACE(problem + " / " + solver);
+    const Config config =
+        config_of(problem, "solver: {reproducible: true, max_iterations: 40, " + solver + "}");
+    const Solution expected = solve_on(*make_cpu_executor({.threads = 1}), config);
+    const Solution found = solve_on(executor(), config);
+    EXPECT_GT(expected.iterations, 3);
+    EXPECT_EQ(found.history, expected.history);
+    EXPECT_TRUE(found.x == expected.x);
+  }
+
+  std::string problem_with(const SparseMatrix& a) const {
+    write_file(folder() / "a.mtx", [&](std::ostream& out) { write_matrix_market(out, a); });
+    write_solution(folder() / "b.npy", {a.rows}, random_vector(a.rows));
+    return fmt::format("matrix: {0}/a.mtx, rhs: {0}/b.npy", folder().path().string());
+  }
+
+ private:
+  static Solution solve_on(Executor& executor, const Config& config) {
+    const auto problem = load_problem(executor, config);
+    problem->reset_solution();
+    LinearSolver solver(executor, run_options());
+    problem->hand_operator_to(solver, config.solver);
+    const SolveResult result = solver.solve(problem->b(), problem->x());
+    return {result, to_host(executor, problem->x()), solver.residual_history()};
+  }
+};
+GS_ON_EVERY_EXECUTOR(SameBits);
+
+TEST_P(SameBits, OnGrids) {
+  for (const char* problem :
+       {"grid: {cells: [9001]}, source: x", "grid: {cells: [131, 77]}, source: x*y - 0.3",
+        "grid: {cells: [23, 29, 19]}, source: x + y*z, reaction: 2",
+        "grid: {cells: [90, 70]}, source: x^2, diffusion: 'if(x + y < 0.7, 1000, 1 + x)', boundary: {all: "
+        "{neumann: 0}, x: periodic}",
+        "grid: {cells: [20, 21, 22]}, source: z, diffusion: [1 + x, 30, 1 + y*z], reaction: x"}) {
+    for (const char* solver :
+         {"method: cg", "precision: double", "method: multigrid", "method: jacobi", "preconditioner: none",
+          "preconditioner: chebyshev", "method: bicgstab", "method: gmres, restart: 5"})
+      expect_same_bits(problem, solver);
+  }
+}
+
+TEST_P(SameBits, OnMatrices) {
+  for (const SparseMatrix& a : {shuffled_matrix(laplacian(3, 20)), laplacian(2, 80, 0)}) {
+    const std::string problem = problem_with(a);
+    for (const char* solver :
+         {"preconditioner: amg", "precision: double", "preconditioner: ilu0", "method: jacobi"})
+      expect_same_bits(problem, solver);
+  }
+  const std::string flow = problem_with(swirl(70, 5));
+  for (const std::string method : {"bicgstab", "gmres"}) {
+    for (const char* preconditioner : {"amg", "ilu0", "jacobi"})
+      expect_same_bits(flow, fmt::format("method: {}, preconditioner: {}", method, preconditioner));
+  }
+}
+
+TEST_P(SameBits, WhereCusparseWouldBeChosen) {
+  Entries entries = entries_of(laplacian(2, 70));
+  for (Index row = 1; row < 600; ++row) connect(entries, 0, row, 0.01);
+  const std::string problem = problem_with(square(4900, entries));
+  expect_same_bits(problem, "preconditioner: amg");
+  const std::string yaml = "problem: {" + problem + "}\nsolver: {reproducible: true}\n";
+  EXPECT_EQ(run(yaml).spmv, "fused");
+  EXPECT_TRUE(refuses([&] { run(yaml + "execution: {spmv: cusparse}"); }, {"spmv", "reproducible"}));
+}
+
+TEST_P(SameBits, InWholeRunsWithTimeStepsAndRefinement) {
+  const std::string start =
+      "solver: {reproducible: true}\nproblem: {grid: {cells: [64, 64]}, source: 1/(0.001 + (x - 0.3)^2 + (y - "
+      "0.6)^2)}\n";
+  for (const char* more : {"time: {end: 0.01, step: 0.002}", "refinement: {tolerance: 3e-4}"}) {
+    const Report report = run(start + more, {.verify = true});
+    EXPECT_GT(report.solves.size(), 1U);
+    EXPECT_EQ(report.verification.value_or(Verification{.max_difference = 1}).max_difference, 0) << more;
+  }
+}
+
+}  // namespace
+}  // namespace graphsolve::testing

@@ -1,0 +1,114 @@
+#include <optional>
+
+#include "tests/faults/injection.hpp"
+#include "tests/support/embedding.hpp"
+#include "tests/support/expect_error.hpp"
+#include "tests/support/matrices.hpp"
+
+namespace graphsolve::testing {
+namespace {
+
+/// A solver's life: made, used, given a matrix twice as large, and used again.
+struct Life {
+  std::function<Solver()> make;
+  std::function<void(Solver&)> double_the_matrix;
+};
+
+/// If the injected failure strikes here, the error must name it and a second try must work.
+void survive(const std::function<void()>& step) {
+  const bool struck_before = failed_call() != nullptr;
+  try {
+    set_armed(true);
+    step();
+    set_armed(false);
+  } catch (const std::exception& error) {
+    set_armed(false);
+    ASSERT_TRUE(!struck_before && failed_call() != nullptr) << error.what();
+    EXPECT_TRUE(dynamic_cast<const MachineError*>(&error) != nullptr ||
+                dynamic_cast<const std::bad_alloc*>(&error) != nullptr);
+    EXPECT_TRUE(mentions(error.what(), {failed_call()}));
+    step();
+  }
+}
+
+class Faults : public EmbeddingTest {
+ protected:
+  void TearDown() override {
+    set_small_allocations_fail(false);
+    EmbeddingTest::TearDown();
+  }
+
+  /// Fails the first call, then the second, and so on until a whole life passes untouched.
+  static void fail_each_call(const Life& life, long stride = 1) {
+    const std::array<Vector, 2> expected = live(life, -1);
+    EXPECT_LT(max_difference(expected[0], twice(expected[1])), 1e-7);
+    long failures = 0;
+    for (; !HasFailure(); ++failures) {
+      const long before = live_resources();
+      const std::array<Vector, 2> found = live(life, failures * stride);
+      if (failed_call() == nullptr) break;
+      SCOPED_TRACE(std::string(failed_call()) + " at call " + std::to_string(failures * stride));
+      EXPECT_EQ(live_resources(), before);
+      for (const int n : {0, 1}) EXPECT_LT(max_difference(found.at(n), expected.at(n)), 1e-7);
+    }
+    EXPECT_GT(failures, 10);
+  }
+
+  static Life grid_life() {
+    const auto matrix = [](const Vector& diffusion) {
+      GridMatrix a{{12, 9}};
+      a.diffusion = diffusion;
+      return a;
+    };
+    return {[=] { return Solver(matrix(Vector(108, 1)), options()); },
+            [=](Solver& solver) { solver.update(matrix(Vector(108, 2))); }};
+  }
+
+  static Life matrix_life(const SparseMatrix& a, Reuse reuse) {
+    return {[=] { return Solver(CsrArrays{a.rows, a.offsets, a.columns, a.values}, options()); },
+            [=](Solver& solver) { solver.update_values(twice(a.values), reuse); }};
+  }
+
+ private:
+  static Vector twice(Vector values) {
+    for (double& value : values) value *= 2;
+    return values;
+  }
+
+  static std::array<Vector, 2> live(const Life& life, long good_calls) {
+    fail_after(good_calls);
+    std::optional<Solver> made;
+    survive([&] { made = life.make(); });
+    if (!made) return {};
+    Solver& solver = *made;
+    const Vector b = random_vector(solver.rows());
+    std::array<Vector, 2> x{Vector(b.size()), Vector(b.size())};
+    std::array<SolveResult, 2> results;
+    survive([&] { results[0] = solver.solve(b, x[0]); });
+    survive([&] { life.double_the_matrix(solver); });
+    survive([&] { results[1] = solver.solve(b, x[1]); });
+    for (const SolveResult& result : results) EXPECT_EQ(result.status, Status::converged);
+    return x;
+  }
+};
+GS_ON_EVERY_EXECUTOR(Faults);
+
+TEST_P(Faults, InAGridSolve) { fail_each_call(grid_life()); }
+TEST_P(Faults, InAlgebraicMultigrid) { fail_each_call(matrix_life(laplacian(2, 13), Reuse::refresh)); }
+TEST_P(Faults, InAFallbackAndARebuild) {
+  Entries entries = entries_of(laplacian(2, 13));
+  for (Index row = 0; row < 169; ++row) entries.push_back({row, row, -0.5});
+  fail_each_call(matrix_life(square(169, entries), Reuse::rebuild), GetParam().gpu ? 5 : 1);
+}
+TEST_P(Faults, InIncompleteLu) {
+  fail_each_call(matrix_life(to_sparse({{0, 1, 0}, {1, 2, 3}, {0, 1, -4}}), Reuse::refresh));
+}
+
+TEST_P(Faults, InSmallHostAllocations) {
+  set_small_allocations_fail(true);
+  fail_each_call(grid_life(), GetParam().gpu ? 11 : 1);
+  fail_each_call(matrix_life(laplacian(2, 13), Reuse::refresh), GetParam().gpu ? 23 : 1);
+}
+
+}  // namespace
+}  // namespace graphsolve::testing
