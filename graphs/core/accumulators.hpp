@@ -6,7 +6,8 @@
 #include "graphs/core/reproducible_sum.hpp"
 
 // An accumulator starts empty, takes values, and merges with another. Each executor merges in a fixed order of
-// its own. An accumulator with sums is either a template over their type, or uses ReproducibleSum.
+// its own. An accumulator with sums is either a template over their type, which then holds nothing else,
+// or uses ReproducibleSum.
 namespace graphsolve {
 
 struct Sum {

@@ -35,6 +35,16 @@ class ReproducibleSum {
     low_ += other.low_;
   }
 
+  /// Merges the sums of threads that all call this together. `threads` has their `any`, `largest` and `total`.
+  template <class Threads>
+  GS_HD void merge_across(const Threads& threads) {
+    if (!threads.any((high_ | middle_ | low_) != 0 || top_ != 0)) return;
+    raise_to(threads.largest(top_));
+    high_ = threads.total(high_);
+    middle_ = threads.total(middle_);
+    low_ = threads.total(low_);
+  }
+
   GS_HD double value() const {
     if (top_ == bin_of_infinity) return std::numeric_limits<double>::quiet_NaN();
     // With the carries moved up, the lower parts convert exactly.
@@ -75,6 +85,8 @@ class ReproducibleSum {
   /// Signed counts, in a type that may wrap.
   std::uint64_t high_ = 0, middle_ = 0, low_ = 0;
   int top_ = 0;
+  /// Explicit, so that copying the bytes is defined.
+  [[maybe_unused]] int padding_ = 0;
 };
 
 }  // namespace graphsolve

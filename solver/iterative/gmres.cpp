@@ -5,7 +5,8 @@ namespace graphsolve {
 Gmres::Gmres(Executor& executor, Index restart)
     : IterativeMethod(executor, /*error_decreases=*/false),
       restart_(restart),
-      cycle_(executor, std::vector<GmresCycle>(1)) {}
+      cycle_(executor, std::vector<GmresCycle>(1)),
+      passes_(executor, std::vector<Flag>(1 + restart / projections_per_pass)) {}
 
 void Gmres::fit(const VectorSpace& space) {
   IterativeMethod::fit(space);
@@ -24,6 +25,7 @@ void Gmres::record_run(Recorder& rec, const Iteration& it) const {
                            {z_.data(), size()},
                            Hessenberg::in(hessenberg_.data(), columns()),
                            cycle,
+                           passes_.data(),
                            RuntimeWeights::of(it.a.space().weights),
                            it.monitor};
   it.repeat(rec, [&] {
@@ -33,8 +35,11 @@ void Gmres::record_run(Recorder& rec, const Iteration& it) const {
       it.precondition_and_apply(rec, shared.r, shared.y, shared.w);  // zⱼ = M⁻¹vⱼ, w = Azⱼ
       // Classical Gram-Schmidt, twice: as accurate as the modified kind, in far fewer launches.
       for (const bool is_second_pass : {false, true}) {
-        for (Index first = 0; first < columns(); first += projections_per_pass)
-          rec.run(size(), Project{shared, first});               // h = Vᵀw
+        for (Index first = 0; first < columns(); first += projections_per_pass) {
+          rec.only_if(shared.passes + first / projections_per_pass, [&] {
+            rec.run(size(), Project{shared, first});  // h = Vᵀw
+          });
+        }
         rec.run(size(), Orthogonalise{shared, is_second_pass});  // w −= Vh
       }
     });

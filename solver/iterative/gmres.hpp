@@ -20,6 +20,7 @@ class Gmres final : public IterativeMethod {
   Index restart_;
   Buffer<double> y_, v_, z_, hessenberg_;
   Buffer<GmresCycle> cycle_;
+  Buffer<Flag> passes_;
 };
 
 }  // namespace graphsolve

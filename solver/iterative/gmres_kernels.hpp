@@ -29,6 +29,8 @@ struct Basis {
   GS_HD double& at(Index vector, const Cell& cell) const { return values[vector * length + cell.index]; }
 };
 
+inline constexpr Index projections_per_pass = 16;
+
 struct GmresKernel {
   View<double> x, r, w;
   /// M⁻¹ times the newest basis vector.
@@ -37,11 +39,20 @@ struct GmresKernel {
   Basis v, z;
   Hessenberg hessenberg;
   GmresCycle* cycle;
+  /// For each pass of projections, whether the growing basis has reached it.
+  Flag* passes;
   RuntimeWeights weights;
   Monitor monitor;
   GmresCycle now{};
 
   GS_HD void begin() { now = *cycle; }
+
+  GS_HD void move_to(const GmresCycle& next) const {
+    *cycle = next;
+    const Index last_pass = std::min(next.columns, hessenberg.most_columns - 1) / projections_per_pass;
+    for (Index pass = next.extending != 0 ? last_pass : 0; pass <= last_pass; ++pass)
+      passes[pass] = next.extending;
+  }
 };
 
 struct StartCycle : GmresKernel {
@@ -54,7 +65,7 @@ struct StartCycle : GmresKernel {
   }
   GS_HD void finish(const auto& squares) const {
     const double norm = hessenberg.rhs[0] = std::sqrt(squares.value());
-    *cycle = {1, 0, norm, norm};
+    move_to({1, 0, norm, norm});
   }
 };
 
@@ -69,8 +80,6 @@ struct ExtendBasis : GmresKernel {
     intake.take(cell, intake.read(cell), value);
   }
 };
-
-inline constexpr Index projections_per_pass = 16;
 
 template <class S>
 struct Projections {
@@ -89,7 +98,6 @@ struct Project : GmresKernel {
   Index first;
 
   GS_HD void operator()(const Cell& cell, auto& found) const {
-    if (first > now.columns) return;
     const double weighted = weights.at(cell) * w[cell.index];
     GS_UNROLL
     for (Index n = 0; n < projections_per_pass; ++n) {
@@ -121,15 +129,15 @@ struct Orthogonalise : GmresKernel {
     if (!is_second_pass) return;
     if (!std::isfinite(norm.value()) || !hessenberg.close_column(now.columns, norm.value())) {
       monitor.end_run(std::isfinite(norm.value()) ? Status::breakdown : Status::not_finite);
-      cycle->extending = 0;
+      move_to({0, now.columns, now.norm, now.starting_norm});
       return;
     }
     const Index columns = now.columns + 1;
     const double residual = std::fabs(hessenberg.rhs[columns]);
     monitor.count_iteration(residual * residual);
     monitor.watch_progress(residual);
-    *cycle = {monitor.state->iterating != 0 && columns < hessenberg.most_columns ? 1 : 0, columns, norm.value(),
-              now.starting_norm};
+    const bool goes_on = monitor.state->iterating != 0 && columns < hessenberg.most_columns;
+    move_to({goes_on ? 1 : 0, columns, norm.value(), now.starting_norm});
   }
 };
 
