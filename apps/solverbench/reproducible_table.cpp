@@ -25,16 +25,17 @@ double cost_ratio(Executor& executor, const Operator& a, SolverOptions options, 
 Table reproducible_table(Executor& executor, const Settings& settings) {
   Table table{"reproducible",
               "Time per iteration with reproducible sums, over that without",
-              {"jacobi", "cg", "cg_multigrid", "bicgstab_multigrid", "gmres_multigrid", "csr_cg_amg"}};
+              {"jacobi", "cg", "gmres", "cg_multigrid", "bicgstab_multigrid", "gmres_multigrid", "csr_cg_amg"}};
   for (const Grid& grid : {unit_box(2, 64), unit_box(2, 256), unit_box(2, 1024), unit_box(3, 64),
                            unit_box(3, 128), unit_box(3, 256)}) {
     if (!settings.includes(label_of(grid), grid.cells.cells())) continue;
     const GridOperator a(executor, grid, {});
     const auto ratio = [&](const SolverOptions& options) { return cost_ratio(executor, a, options, settings); };
-    table.rows.push_back({label_of(grid),
-                          {ratio({Method::jacobi}), ratio({Method::cg, PreconditionerKind::none}),
-                           ratio({Method::cg}), ratio({Method::bicgstab}), ratio({Method::gmres}),
-                           cost_ratio(executor, CsrMatrix(executor, a.assemble()), {}, settings)}});
+    table.rows.push_back(
+        {label_of(grid),
+         {ratio({Method::jacobi}), ratio({Method::cg, PreconditionerKind::none}),
+          ratio({Method::gmres, PreconditionerKind::none}), ratio({Method::cg}), ratio({Method::bicgstab}),
+          ratio({Method::gmres}), cost_ratio(executor, CsrMatrix(executor, a.assemble()), {}, settings)}});
   }
   return table;
 }

@@ -97,11 +97,23 @@ struct Project : GmresKernel {
   using Accumulator = Projections<Sum>;
   Index first;
 
-  GS_HD void operator()(const Cell& cell, auto& found) const {
-    const double weighted = weights.at(cell) * w[cell.index];
+  struct Values {
+    double weighted;
+    std::array<double, projections_per_pass> basis;
+  };
+
+  GS_HD Values read(const Cell& cell) const {
+    Values values{weights.at(cell) * w[cell.index], {}};
     GS_UNROLL
     for (Index n = 0; n < projections_per_pass; ++n) {
-      if (first + n <= now.columns) found.sums[n].add_product(weighted, v.at(first + n, cell));
+      if (first + n <= now.columns) values.basis[n] = v.at(first + n, cell);
+    }
+    return values;
+  }
+  GS_HD void operator()(const Cell& /*cell*/, const Values& values, auto& found) const {
+    GS_UNROLL
+    for (Index n = 0; n < projections_per_pass; ++n) {
+      if (first + n <= now.columns) found.sums[n].add_product(values.weighted, values.basis[n]);
     }
   }
   GS_HD void finish(const auto& found) const {
