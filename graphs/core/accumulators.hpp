@@ -15,6 +15,11 @@ struct Sum {
 
   GS_HD void add(double value) { total += value; }
   GS_HD void add_product(double a, double b) { total = std::fma(a, b, total); }
+  template <std::size_t N>
+  GS_HD static void add_products(Sum* sums, double factor, const double* values) {
+    GS_UNROLL
+    for (std::size_t n = 0; n < N; ++n) sums[n].add_product(factor, values[n]);
+  }
   GS_HD void merge(const Sum& other) { total += other.total; }
   GS_HD double value() const { return total; }
 };

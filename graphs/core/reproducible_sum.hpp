@@ -16,14 +16,19 @@ namespace graphsolve {
 class ReproducibleSum {
  public:
   GS_HD void add(double value) {
-    const auto exponent = static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52U & 0x7ffU);
-    raise_to((exponent + 1) / bin_bits);
-    double rest = value * scale();
-    rest = take(rest, 0x1.8p52, high_);
-    rest = take(rest, 0x1.8p20, middle_);
-    take(rest, 0x1.8p-12, low_);
+    make_room_for(value);
+    deposit(value);
   }
   GS_HD void add_product(double a, double b) { add(a * b); }
+
+  /// Adds factor·values[n] to sums[n]. With the branches out of the way first, the additions overlap.
+  template <std::size_t N>
+  GS_HD static void add_products(ReproducibleSum* sums, double factor, const double* values) {
+    GS_UNROLL
+    for (std::size_t n = 0; n < N; ++n) sums[n].make_room_for(factor * values[n]);
+    GS_UNROLL
+    for (std::size_t n = 0; n < N; ++n) sums[n].deposit(factor * values[n]);
+  }
 
   GS_HD void merge(ReproducibleSum other) {
     if (other.top_ != top_) {
@@ -59,6 +64,18 @@ class ReproducibleSum {
  private:
   static constexpr int bin_bits = 32;
   static constexpr int bin_of_infinity = 64;
+
+  GS_HD void make_room_for(double value) {
+    const auto exponent = static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52U & 0x7ffU);
+    raise_to((exponent + 1) / bin_bits);
+  }
+
+  GS_HD void deposit(double value) {
+    double rest = value * scale();
+    rest = take(rest, 0x1.8p52, high_);
+    rest = take(rest, 0x1.8p20, middle_);
+    take(rest, 0x1.8p-12, low_);
+  }
 
   /// One over the top bin's unit. It leaves every term so far below 2³¹.
   GS_HD double scale() const {

@@ -3,10 +3,9 @@
 #include <array>
 #include <cstring>
 
-#include "graphs/core/reproducible_sum.hpp"
 #include "graphs/cuda/tiling.hpp"
 
-// Every global sum on the GPU goes through here. The order of merging depends only on the tiling.
+// Every global sum on the GPU goes through `grid_reduce`. The order of merging depends only on the tiling.
 namespace graphsolve::detail {
 
 inline constexpr int warp_threads = 32;
@@ -14,41 +13,6 @@ inline constexpr int warp_threads = 32;
 __device__ __forceinline__ int thread_rank() {
   return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
 }
-
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-/// Its integer reductions take one instruction each, and save most of what reproducible sums would cost.
-struct WholeWarp {
-  __device__ static bool any(bool holds) { return __any_sync(~0U, holds) != 0; }
-  __device__ static int largest(int value) { return __reduce_max_sync(~0U, value); }
-  __device__ static std::uint64_t total(std::uint64_t value) {
-    constexpr unsigned piece_bits = 22;
-    std::uint64_t sum = 0;
-#pragma unroll
-    for (unsigned shift = 0; shift < 64; shift += piece_bits) {
-      const auto piece = static_cast<unsigned>(value >> shift) & ((1U << piece_bits) - 1);
-      sum += std::uint64_t{__reduce_add_sync(~0U, piece)} << shift;
-    }
-    return sum;
-  }
-};
-
-template <class A>
-inline constexpr bool is_all_reproducible_sums = std::is_same_v<A, ReproducibleSum>;
-template <template <class> class A>
-inline constexpr bool is_all_reproducible_sums<A<ReproducibleSum>> = true;
-
-template <int Lanes, class A>
-  requires is_all_reproducible_sums<A>
-__device__ __forceinline__ A warp_reduce(A total) {
-  auto sums = std::bit_cast<std::array<ReproducibleSum, sizeof(A) / sizeof(ReproducibleSum)>>(total);
-#pragma unroll
-  for (ReproducibleSum& sum : sums) {
-    if (thread_rank() % warp_threads >= Lanes) sum = {};
-    sum.merge_across(WholeWarp{});
-  }
-  return std::bit_cast<A>(sums);
-}
-#endif
 
 /// Merges the first `Lanes` lanes into lane 0.
 template <int Lanes, class A>

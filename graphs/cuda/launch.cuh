@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "graphs/core/kernel.hpp"
-#include "graphs/cuda/block_reduce.cuh"
 #include "graphs/cuda/device_group.cuh"
 #include "graphs/cuda/handles.hpp"
+#include "graphs/cuda/reproducible_reduce.cuh"
 
 /// Gives a kernel type its device entry. Use it once per type, in a .cu file, inside namespace graphsolve.
 #define GS_DEVICE_KERNEL(...) \
@@ -17,13 +17,16 @@ namespace graphsolve {
 namespace detail {
 
 inline constexpr int team_threads = 1024;
-/// Per multiprocessor. It caps a thread at 64 registers; both more and fewer measured slower.
-/// Reproducible sums need seven registers each.
+inline constexpr int hopper_multiprocessors = 132;
+
+/// Per multiprocessor. Four cap a thread at 64 registers; both more and fewer measured slower, unless the
+/// accumulator takes most of them.
+constexpr int resident_blocks_for(std::size_t accumulator_bytes) {
+  if (accumulator_bytes <= 10 * sizeof(Sum)) return 4;
+  return accumulator_bytes <= 10 * sizeof(ReproducibleSum) ? 2 : 1;
+}
 template <class K>
-inline constexpr int resident_blocks = 4;
-template <class K>
-inline constexpr int resident_blocks<Reproducibly<K>> =
-    sizeof(AccumulatorOf<K>) == sizeof(Sum) ? 4 : (sizeof(AccumulatorOf<K>) < sizeof(Sum) * 16 ? 2 : 1);
+inline constexpr int resident_blocks = resident_blocks_for(sizeof(AccumulatorOf<K>));
 
 /// Zero unless K is a reduction. Where the order is free, each thread takes more cells and merges less.
 template <class K>
@@ -32,7 +35,7 @@ inline constexpr Index most_blocks =
                        std::min<std::size_t>(max_reduction_blocks, reduction_bytes / sizeof(AccumulatorOf<K>)))
                  : 0;
 template <class K>
-inline constexpr Index most_blocks<Reproducibly<K>> = 264 * resident_blocks<Reproducibly<K>>;
+inline constexpr Index most_blocks<Reproducibly<K>> = hopper_multiprocessors * resident_blocks<Reproducibly<K>>;
 
 /// Must come before a kernel's first access to memory. It also lets the next kernel be scheduled.
 __device__ __forceinline__ void wait_for_previous_kernel() {

@@ -224,11 +224,12 @@ std::vector<SolveResult> Solver::solve_many(std::int64_t count, ArrayRef<const d
       throw InputError(fmt::format("{} has {} values, not {} vectors of {}", name, array.size, count, size));
   }
   // Otherwise one solution could overwrite a later right-hand side.
-  if (count > 1 && b.data != nullptr && x.data != nullptr && std::less()(b.data, x.data + count * size) &&
-      std::less<const double*>()(x.data, b.data + count * size))
+  const double* const first_x = x.data;
+  if (count > 1 && b.data != nullptr && first_x != nullptr && std::less()(b.data, first_x + count * size) &&
+      std::less()(first_x, b.data + count * size))
     throw InputError("b and x overlap; they must be different arrays");
-  std::vector<SolveResult> results;
-  for (Count n = 0; n < count; ++n) results.push_back(solve(b.data + n * size, x.data + n * size, call));
+  std::vector<SolveResult> results(count);
+  for (Count n = 0; n < count; ++n) results[n] = solve(b.data + n * size, x.data + n * size, call);
   return results;
 }
 

@@ -46,7 +46,7 @@ std::string describe_series(const Report& report) {
   for (const SolveRecord& solve : report.solves) {
     std::string point;
     for (const auto& [key, value] : solve.point) point += fmt::format("{}={} ", key, value);
-    if (solve.column) point += fmt::format("column {} ", *solve.column);
+    if (const std::optional<Count> column = solve.column) point += fmt::format("column {} ", *column);
     std::string outcome = describe_outcome(solve);
     if (solve.levels) outcome = fmt::format("{}: {}", counted(solve.cells, "cell"), outcome);
     if (const auto& error = solve.error) outcome += fmt::format(", max error {:.3e}", error->max);

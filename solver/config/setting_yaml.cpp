@@ -83,6 +83,12 @@ class Converter {
         merged = child.is_list() ? child.children : std::vector{child};
       }
     }
+    merge_into(map, merged);
+  }
+
+  static void merge_into(Setting& map, const std::vector<Setting>& merged) {
+    std::set<std::string> names;
+    for (const Setting& child : map.children) names.insert(child.name);
     for (const Setting& defaults : merged) {
       if (!defaults.is_map()) defaults.refuse("only a map can be merged");
       for (const Setting& child : defaults.children) {

@@ -194,7 +194,7 @@ struct BicgstabFullStep : BicgstabKernel {
     s.restart = broken ? 1 : 0;
     s.breakdowns += s.restart;
     s.beta = broken ? 0 : sums.shadow.value() / s.rho * (s.alpha / s.omega);
-    s.residual_mean = remove_mean ? sums.r.value() / weights.total : 0;
+    s.residual_mean = remove_mean ? sums.r.value() / weights.blocks.total : 0;
     *scalars = s;
     monitor.count_iteration(sums.rr.value());
     monitor.watch_progress(norm);

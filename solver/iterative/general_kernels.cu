@@ -4,10 +4,12 @@
 #include "solver/iterative/gmres_kernels.hpp"
 #include "solver/iterative/ilu_kernels.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot take them
 #define GS_DEVICE_INTAKES(Kernel)          \
   GS_DEVICE_KERNEL(Kernel<PassResidual>);  \
   GS_DEVICE_KERNEL(Kernel<ScaleResidual>); \
   GS_DEVICE_KERNEL(Kernel<NarrowResidual>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace graphsolve {
 

@@ -110,10 +110,13 @@ struct Project : GmresKernel {
     }
     return values;
   }
-  GS_HD void operator()(const Cell& /*cell*/, const Values& values, auto& found) const {
+  template <class S>
+  GS_HD void operator()(const Cell& /*cell*/, const Values& values, Projections<S>& found) const {
+    constexpr Index together = 4;
     GS_UNROLL
-    for (Index n = 0; n < projections_per_pass; ++n) {
-      if (first + n <= now.columns) found.sums[n].add_product(values.weighted, values.basis[n]);
+    for (Index n = 0; n < projections_per_pass; n += together) {
+      if (first + n <= now.columns)
+        S::template add_products<together>(&found.sums[n], values.weighted, &values.basis[n]);
     }
   }
   GS_HD void finish(const auto& found) const {

@@ -56,26 +56,38 @@ struct ColourRows : StoresTotal<ColouringProgress> {
   /// A row with a zero diagonal comes after its neighbours, whose elimination fills that in.
   GS_HD std::uint32_t rank(Index row) const { return shuffled(row) | (diagonal[row] != 0 ? 1U << 31U : 0); }
 
-  GS_HD Index choose(Index row) const {
-    constexpr Index window = 64;
+  /// The colours from `first` on, as many as one word can mark.
+  struct Window {
+    static constexpr Index size = 64;
+    Index first;
+    Index earliest = first;
+    std::uint64_t taken = 0;
+  };
+
+  /// False if a neighbour that comes first has no colour yet.
+  GS_HD bool mark_neighbours(Index row, const PatternView& side, Window& window) const {
     const std::uint32_t own_rank = rank(row);
-    for (Index first = 0;;) {
-      std::uint64_t taken = 0;
-      Index earliest = first;
+    for (Index n = side.begin(row); n < side.end(row); ++n) {
+      const Index other = side.columns[n];
+      if (rank(other) <= own_rank) continue;
+      const Index colour = load_shared(colours[other]);
+      if (colour == nowhere) return false;
+      const Index place = colour - window.first;
+      if (place >= 0 && place < Window::size) window.taken |= std::uint64_t{1} << place;
+      if (diagonal[row] == 0 && diagonal[other] != 0) window.earliest = std::max(window.earliest, colour + 1);
+    }
+    return true;
+  }
+
+  GS_HD Index choose(Index row) const {
+    for (Index colour = 0;;) {
+      Window window{colour};
       for (const PatternView& side : matrix_and_transpose) {
-        for (Index n = side.begin(row); n < side.end(row); ++n) {
-          const Index other = side.columns[n];
-          if (rank(other) <= own_rank) continue;
-          const Index colour = load_shared(colours[other]);
-          if (colour == nowhere) return nowhere;
-          if (colour >= first && colour < first + window) taken |= std::uint64_t{1} << (colour - first);
-          if (diagonal[row] == 0 && diagonal[other] != 0) earliest = std::max(earliest, colour + 1);
-        }
+        if (!mark_neighbours(row, side, window)) return nowhere;
       }
-      for (; earliest < first + window; ++earliest) {
-        if ((taken >> (earliest - first) & 1U) == 0) return earliest;
+      for (colour = window.earliest; colour < window.first + Window::size; ++colour) {
+        if ((window.taken >> (colour - window.first) & 1U) == 0) return colour;
       }
-      first = earliest;
     }
   }
 };
@@ -163,7 +175,8 @@ struct SubstituteColour : ColourOfFactors {
     const double known = group.sum([&](int lane) {
       return sparse_dot(values, pattern.begin(row) + lane, pattern.end(row), lanes, [&](Index n) {
         const Index column = pattern.columns[n];
-        return (forward ? colours[column] < colour : colours[column] > colour) ? z[column] : 0.0;
+        const bool is_known = forward ? colours[column] < colour : colours[column] > colour;
+        return is_known ? z[column] : 0.0;
       });
     });
     if (!group.leads()) return;

@@ -26,14 +26,17 @@ struct BlockWeights {
 using AnyWeights = std::variant<EqualWeights, BlockWeights>;
 
 /// Either kind, for kernels that are not worth compiling twice.
-struct RuntimeWeights : BlockWeights {
+struct RuntimeWeights {
+  /// With no array, all are 1.
+  BlockWeights blocks;
+
   static RuntimeWeights of(const AnyWeights& any) {
-    const auto* blocks = std::get_if<BlockWeights>(&any);
-    return {blocks != nullptr ? *blocks : BlockWeights{std::get<EqualWeights>(any).total, nullptr, 0}};
+    const auto* given = std::get_if<BlockWeights>(&any);
+    return {given != nullptr ? *given : BlockWeights{std::get<EqualWeights>(any).total, nullptr, 0}};
   }
 
-  GS_HD double at(const Cell& cell) const { return weights != nullptr ? BlockWeights::at(cell) : 1; }
-  GS_HD double root_at(const Cell& cell) const { return weights != nullptr ? std::sqrt(at(cell)) : 1; }
+  GS_HD double at(const Cell& cell) const { return blocks.weights != nullptr ? blocks.at(cell) : 1; }
+  GS_HD double root_at(const Cell& cell) const { return blocks.weights != nullptr ? std::sqrt(at(cell)) : 1; }
 };
 
 }  // namespace graphsolve

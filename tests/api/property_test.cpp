@@ -51,8 +51,8 @@ Options random_options(Dice& dice, const Options& base, bool on_a_grid) {
 /// Definite, singular, indefinite or non-symmetric, with rows and the whole on any scale.
 SparseMatrix random_matrix(Dice& dice) {
   const Index rows = 1 + dice.below(dice.pick<int>({4, 30, 400}));
-  const double contrast = dice.pick<double>({0, 1, 5});
-  const double skew = dice.pick<double>({0, 0, 0.5, 3});
+  const auto contrast = dice.pick<double>({0, 1, 5});
+  const auto skew = dice.pick<double>({0, 0, 0.5, 3});
   const auto [lowest_shift, highest_shift] =
       dice.pick<std::pair<double, double>>({{0, 0}, {0, 1e-9}, {0, 1}, {0, 1}, {-3, 1}});
   Entries entries;
@@ -114,7 +114,8 @@ class Properties : public EmbeddingTest {
   /// Each executor has seeds of its own. GRAPHSOLVE_TEST_SEEDS asks for more of them.
   static void for_each_seed(const std::function<bool(Dice&)>& converges) {
     const char* wanted = std::getenv("GRAPHSOLVE_TEST_SEEDS");
-    const int count = wanted != nullptr ? std::stoi(wanted) : (GetParam().gpu ? 100 : 400);
+    const int usual = GetParam().gpu ? 100 : 400;
+    const int count = wanted != nullptr ? std::stoi(wanted) : usual;
     const int first = 1'000'000 * (GetParam().gpu ? 2 + static_cast<int>(run_options().mode)
                                                   : static_cast<int>(GetParam().scrambled));
     int converged = 0;
@@ -180,7 +181,7 @@ TEST_P(Properties, HoldForRandomGrids) {
             std::array{Boundary::dirichlet(), Boundary::neumann(), Boundary::periodic()}.at(walls.back());
     }
     const double scale = dice.decades(dice.pick<double>({0, 12}));
-    const double contrast = dice.pick<double>({0, 0.5, 3});
+    const auto contrast = dice.pick<double>({0, 0.5, 3});
     Vector diffusion(size);
     for (double& value : diffusion) value = scale * dice.decades(contrast);
     a.diffusion = diffusion;

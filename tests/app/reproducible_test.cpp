@@ -41,11 +41,12 @@ class SameBits : public StudyTest {
 GS_ON_EVERY_EXECUTOR(SameBits);
 
 TEST_P(SameBits, OnGrids) {
+  const char* singular_with_a_jump =
+      "grid: {cells: [90, 70]}, source: x^2, diffusion: 'if(x + y < 0.7, 1000, 1 + x)', "
+      "boundary: {all: {neumann: 0}, x: periodic}";
   for (const char* problem :
        {"grid: {cells: [9001]}, source: x", "grid: {cells: [131, 77]}, source: x*y - 0.3",
-        "grid: {cells: [23, 29, 19]}, source: x + y*z, reaction: 2",
-        "grid: {cells: [90, 70]}, source: x^2, diffusion: 'if(x + y < 0.7, 1000, 1 + x)', boundary: {all: "
-        "{neumann: 0}, x: periodic}",
+        "grid: {cells: [23, 29, 19]}, source: x + y*z, reaction: 2", singular_with_a_jump,
         "grid: {cells: [20, 21, 22]}, source: z, diffusion: [1 + x, 30, 1 + y*z], reaction: x"}) {
     for (const char* solver :
          {"method: cg", "precision: double", "method: multigrid", "method: jacobi", "preconditioner: none",

@@ -36,6 +36,11 @@ bool launch_must_fail() {
 
 bool captures_a_body = false;
 
+bool capture_must_fail(const char* call, bool of_a_body) {
+  captures_a_body = of_a_body;
+  return must_fail(call);
+}
+
 }  // namespace
 
 GS_WRAP_MALLOC(cudaMalloc)
@@ -77,12 +82,12 @@ GS_WRAP_CALL(cudaMemcpyAsync,
 GS_WRAP_AS(cudaLaunchKernelExC, (const cudaLaunchConfig_t* config, const void* entry, void** arguments),
            (config, entry, arguments), launch_must_fail(), 0)
 GS_WRAP_AS(cudaStreamBeginCapture, (cudaStream_t stream, cudaStreamCaptureMode mode), (stream, mode),
-           (captures_a_body = false, must_fail("cudaStreamBeginCapture")), 1)
+           capture_must_fail("cudaStreamBeginCapture", false), 1)
 GS_WRAP_AS(cudaStreamBeginCaptureToGraph,
            (cudaStream_t stream, cudaGraph_t graph, const Node* after, const Edge* edges, size_t count,
             cudaStreamCaptureMode mode),
-           (stream, graph, after, edges, count, mode),
-           (captures_a_body = true, must_fail("cudaStreamBeginCaptureToGraph")), 0)
+           (stream, graph, after, edges, count, mode), capture_must_fail("cudaStreamBeginCaptureToGraph", true),
+           0)
 
 // A capture ends even when this call fails.
 extern "C" cudaError_t __real_cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);

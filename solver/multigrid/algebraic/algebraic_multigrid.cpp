@@ -53,6 +53,7 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
 
   std::vector<LevelSize> sizes() const override {
     std::vector<LevelSize> sizes;
+    sizes.reserve(levels_.size());
     for (const StoredLevel<T>& level : levels_) sizes.push_back({level.pattern.rows, level.pattern.nonzeros});
     return sizes;
   }
@@ -73,8 +74,8 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
     const int first_small = find_first_small();
     // Lanes slow the CPU down, but they set the order of a row's sum.
     const bool uses_lanes = executor_.is_gpu() || rec.is_reproducible();
-    std::vector<AlgebraicLevel<T>> levels;
-    for (int l = 0; l < std::ssize(levels_); ++l) levels.push_back(view_of(l, l >= first_small, uses_lanes));
+    std::vector<AlgebraicLevel<T>> levels(levels_.size());
+    for (int l = 0; l < std::ssize(levels_); ++l) levels[l] = view_of(l, l >= first_small, uses_lanes);
     if constexpr (!narrows) levels.front().b = r.data;
     const auto launched = std::min(first_small + 1, static_cast<int>(levels.size()));
     v_cycle(Steps{
@@ -120,8 +121,9 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
       run_now(executor_, matrix.rows,
               InvertRowNorms{matrix, symmetric_, exact.inverse_roots(), exact.inverse_diagonal()});
       if (finer) {
-        StoredLevel<T>& above = levels_[l - 1];
-        scale(above.transfer->p.with(above.p_values), finer->inverse_diagonal(), exact, false, above.p_values);
+        const StoredLevel<T>& above = levels_[l - 1];
+        if (const std::optional<Transfer>& transfer = above.transfer)
+          scale(transfer->p.with(above.p_values), finer->inverse_diagonal(), exact, false, above.p_values);
         finer.reset();
       } else {
         run_now(executor_, matrix.rows,
@@ -136,7 +138,7 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
                                a.linear_operator().has_constant_null_space(), level.inverse.data()});
       }
       if (!level.transfer) return;
-      finer = std::exchange(exact, coarsen(level, exact));
+      finer = std::exchange(exact, coarsen(level, *level.transfer, exact));
     }
   }
 
@@ -170,8 +172,7 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
   }
 
   /// Computes P, R and R·A·P.
-  ExactLevel coarsen(const StoredLevel<T>& level, const ExactLevel& exact) const {
-    const Transfer& transfer = *level.transfer;
+  ExactLevel coarsen(const StoredLevel<T>& level, const Transfer& transfer, const ExactLevel& exact) const {
     const SparseRows<T> p = transfer.p.with(level.p_values);
     const SparseRows<T> r = transfer.r.with(level.r_values);
     ExactLevel coarse(executor_, transfer.coarse.view(), nullptr);

@@ -119,19 +119,19 @@ struct WeighBySymmetry {
   double* weighted;
 
   GS_HD void operator()(const Cell& cell) const {
-    const Index row = cell.index;
+    const Index i = cell.index;
     double all = 0;
     double skew = 0;
-    for (Index n = a.begin(row); n < a.end(row); ++n) {
-      const Index other = a.columns[n];
-      if (other == row || t.aggregate_of(other) == nowhere) continue;
-      const double entry = a.at(row, other);
-      const double mirror = a.at(other, row);
+    for (Index n = a.begin(i); n < a.end(i); ++n) {
+      const Index j = a.columns[n];
+      if (j == i || t.aggregate_of(j) == nowhere) continue;
+      const double entry = a.at(i, j);
+      const double mirror = a.at(j, i);
       all += std::fabs(entry) + std::fabs(mirror);
       skew += std::fabs(entry - mirror);
     }
     const double square = all != 0 ? (skew / all) * (skew / all) : 1;
-    weighted[row] = inverse_diagonal[row] * (1 - square * square);
+    weighted[i] = inverse_diagonal[i] * (1 - square * square);
   }
 };
 
