@@ -212,7 +212,7 @@ TEST_P(HardSystems, BelowTheRoundingFloor) {
   exact.rtol = 1e-10;
   exact.restart = 150;
   for (const Options& pair : every_pair(exact, false)) {
-    // Without a preconditioner these never get as far as the floor.
+    // Without a preconditioner CG needs over 5000 iterations to reach the floor, and the others never do.
     if (pair.preconditioner == PreconditionerKind::none) continue;
     Solver solver(arrays_of(nos7), pair);
     SCOPED_TRACE(solver.choice());
