@@ -1,10 +1,7 @@
-#include <fmt/format.h>
-
 #include <numeric>
 #include <random>
 
 #include "apps/solverbench/tables.hpp"
-#include "solver/api/timing.hpp"
 #include "solver/io/array_files.hpp"
 
 namespace graphsolve::bench {
@@ -50,39 +47,33 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
   // Set-up is everything from the caller's device arrays to a graph that is ready to launch.
   std::unique_ptr<CsrMatrix> a;
   std::unique_ptr<LinearSolver> solver;
-  const auto hand_over = [&](Reuse reuse) {
-    solver->set_operator(*a, {}, reuse);
-    solver->prepare(vectors.b(), vectors.x());
-  };
-  std::vector<double> setup_times;
-  std::vector<double> refresh_times;
-  for (int n = 0; n < settings.repeats; ++n) {
+  const auto discard = [&] {
     solver.reset();
     a.reset();
-    setup_times.push_back(timed(executor, [&] {
-      a = std::make_unique<CsrMatrix>(executor,
-                                      CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
-      solver = std::make_unique<LinearSolver>(executor, settings.run);
-      hand_over(Reuse::rebuild);
-    }));
-    refresh_times.push_back(timed(executor, [&] {
-      a->set_values(rows.values);
-      hand_over(Reuse::refresh);
-    }));
-  }
+  };
+  const auto set_up = [&]() -> LinearSolver& {
+    a = std::make_unique<CsrMatrix>(executor, CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
+    solver = std::make_unique<LinearSolver>(executor, settings.run);
+    solver->set_operator(*a, {}, Reuse::rebuild);
+    return *solver;
+  };
+  const auto refresh = [&]() -> LinearSolver& {
+    a->set_values(rows.values);
+    solver->set_operator(*a, {}, Reuse::refresh);
+    return *solver;
+  };
+  const Workbench::SetupTimes times = vectors.time_setup(discard, set_up, refresh);
 
   SolveResult result;
-  const double milliseconds = vectors.time(*solver, result);
-  if (result.status != Status::converged)
-    throw Error(fmt::format("{} ended with status {}", label, name_of(result.status)));
+  const double milliseconds = vectors.time_to_converge(*solver, result, label);
   double nonzeros = 0;
   for (const LevelSize& level : solver->algebraic_levels()) nonzeros += static_cast<double>(level.nonzeros);
   const auto in_matrices = [&](std::size_t bytes) {
     return static_cast<double>(bytes - held_before) / csr_bytes;
   };
   return {label,
-          {median(setup_times), milliseconds, result.iterations, result.relative_residual,
-           median(refresh_times), in_matrices(executor.held_bytes()), in_matrices(executor.peak_bytes()),
+          {times.setup, milliseconds, result.iterations, result.relative_residual, times.refresh,
+           in_matrices(executor.held_bytes()), in_matrices(executor.peak_bytes()),
            nonzeros / static_cast<double>(matrix.nonzeros())}};
 }
 

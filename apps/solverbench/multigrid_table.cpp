@@ -1,7 +1,4 @@
-#include <fmt/format.h>
-
 #include "apps/solverbench/tables.hpp"
-#include "solver/api/timing.hpp"
 
 namespace graphsolve::bench {
 namespace {
@@ -23,35 +20,30 @@ Table::Row measure(Executor& executor, const Case& problem, const std::string& l
   // Set-up is everything from the coefficient array to a graph that is ready to launch, allocation included.
   std::unique_ptr<GridOperator> a;
   std::unique_ptr<LinearSolver> solver;
-  const auto hand_over = [&] {
-    solver->set_operator(*a, {});
-    solver->prepare(vectors.b(), vectors.x());
-  };
-  std::vector<double> setup_times;
-  std::vector<double> refresh_times;
-  for (int n = 0; n < settings.repeats; ++n) {
+  const auto discard = [&] {
     solver.reset();
     a.reset();
-    setup_times.push_back(timed(executor, [&] {
-      a = std::make_unique<GridOperator>(executor, problem.grid, coefficients);
-      solver = std::make_unique<LinearSolver>(executor, settings.run);
-      hand_over();
-    }));
-    refresh_times.push_back(timed(executor, [&] {
-      a->set_coefficients(coefficients);
-      hand_over();
-    }));
-  }
+  };
+  const auto set_up = [&]() -> LinearSolver& {
+    a = std::make_unique<GridOperator>(executor, problem.grid, coefficients);
+    solver = std::make_unique<LinearSolver>(executor, settings.run);
+    solver->set_operator(*a, {});
+    return *solver;
+  };
+  const auto refresh = [&]() -> LinearSolver& {
+    a->set_coefficients(coefficients);
+    solver->set_operator(*a, {});
+    return *solver;
+  };
+  const Workbench::SetupTimes times = vectors.time_setup(discard, set_up, refresh);
 
   SolveResult result;
-  const double milliseconds = vectors.time(*solver, result);
-  if (result.status != Status::converged)
-    throw Error(fmt::format("{} ended with status {}", label, name_of(result.status)));
+  const double milliseconds = vectors.time_to_converge(*solver, result, label);
   const double bytes_per_cell =
       static_cast<double>(executor.held_bytes() - held_before) / static_cast<double>(cells);
-  return {label,
-          {milliseconds, result.iterations, result.relative_residual, median(setup_times),
-           median(refresh_times), bytes_per_cell}};
+  return {
+      label,
+      {milliseconds, result.iterations, result.relative_residual, times.setup, times.refresh, bytes_per_cell}};
 }
 
 }  // namespace

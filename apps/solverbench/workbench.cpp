@@ -51,4 +51,24 @@ double Workbench::time(LinearSolver& solver, SolveResult& result) const {
   return time([&] { result = solver.solve(b(), x()); });
 }
 
+double Workbench::time_to_converge(LinearSolver& solver, SolveResult& result, const std::string& label) const {
+  const double milliseconds = time(solver, result);
+  if (result.status != Status::converged)
+    throw Error(fmt::format("{} ended with status {}", label, name_of(result.status)));
+  return milliseconds;
+}
+
+Workbench::SetupTimes Workbench::time_setup(const std::function<void()>& discard,
+                                            const std::function<LinearSolver&()>& set_up,
+                                            const std::function<LinearSolver&()>& refresh) const {
+  std::vector<double> setup_times;
+  std::vector<double> refresh_times;
+  for (int n = 0; n < repeats_; ++n) {
+    discard();
+    setup_times.push_back(timed(executor_, [&] { set_up().prepare(b(), x()); }));
+    refresh_times.push_back(timed(executor_, [&] { refresh().prepare(b(), x()); }));
+  }
+  return {median(setup_times), median(refresh_times)};
+}
+
 }  // namespace graphsolve::bench

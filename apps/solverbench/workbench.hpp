@@ -44,6 +44,17 @@ class Workbench {
   /// The same for a solver; `result` takes the last solve's.
   double time(LinearSolver& solver, SolveResult& result) const;
 
+  /// The same, but the solve must converge. `label` names it in the error.
+  double time_to_converge(LinearSolver& solver, SolveResult& result, const std::string& label) const;
+
+  struct SetupTimes {
+    double setup, refresh;
+  };
+  /// Medians, each up to a graph that is ready to launch. `discard` frees the last repeat's work, untimed. The
+  /// others hand their operator to a solver, and return that.
+  SetupTimes time_setup(const std::function<void()>& discard, const std::function<LinearSolver&()>& set_up,
+                        const std::function<LinearSolver&()>& refresh) const;
+
   View<const double> b() const { return b_.view(); }
   View<double> x() const { return x_.view(); }
 

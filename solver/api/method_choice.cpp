@@ -113,10 +113,6 @@ bool uses_diagonal(const SolverOptions& options) {
   return options.method == Method::jacobi || options.preconditioner == Kind::jacobi;
 }
 
-bool needs_entries(const SolverOptions& options) {
-  return options.preconditioner == Kind::amg || options.preconditioner == Kind::ilu0;
-}
-
 std::string name_of(const SolverOptions& options) {
   std::string name(name_in(method_names, options.method));
   if (options.method == Method::gmres) name += fmt::format("({})", options.restart);

@@ -27,7 +27,6 @@ bool calls_for_fallback(const SolveResult& result);
 /// These take an attempt.
 bool uses_multigrid(const SolverOptions& options);
 bool uses_diagonal(const SolverOptions& options);
-bool needs_entries(const SolverOptions& options);
 /// Such as "gmres(30) with ilu0".
 std::string name_of(const SolverOptions& options);
 

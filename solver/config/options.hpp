@@ -45,6 +45,11 @@ inline bool takes_preconditioner(Method method) {
   return method != Method::jacobi && method != Method::multigrid;
 }
 
+inline bool needs_entries(const SolverOptions& options) {
+  return options.preconditioner == PreconditionerKind::amg ||
+         options.preconditioner == PreconditionerKind::ilu0;
+}
+
 /// Throws InputError for options that contradict each other.
 SolverOptions solver_options_of(const Options& options);
 

@@ -138,8 +138,7 @@ Config read_config(const Setting& root, InputFiles& files) {
     config.time = read_time(*time, grid, values);
   }
   if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, grid, values);
-  if (const PreconditionerKind kind = config.solver.preconditioner;
-      config.refinement && (kind == PreconditionerKind::amg || kind == PreconditionerKind::ilu0)) {
+  if (config.refinement && needs_entries(config.solver)) {
     root.at("solver").at("preconditioner").refuse("an adaptive mesh has no stored matrix; use multigrid");
   }
   if (config.refinement && config.time && config.time->initial.values) {

@@ -45,6 +45,20 @@ void flush_to_disk(const Path& file, const Path& shown) {
   if (!flushed) fail_to_write(shown, std::generic_category().message(reason));
 }
 
+/// The nearest folder above `path` that exists. Empty for a pipe or a device.
+Path check_destination(const Path& path) {
+  std::error_code error;
+  if (path.filename().empty() || fs::is_directory(path, error)) fail_to_write(path, "it is a folder");
+  if (error == std::errc::filename_too_long || error == std::errc::too_many_symbolic_link_levels)
+    fail_to_write(path, error.message());
+  if (fs::exists(path, error) && access(path.c_str(), W_OK) != 0) fail_to_write(path, last_system_error());
+  if (fs::is_other(path, error)) return {};
+  Path folder = fs::absolute(path).parent_path();
+  while (!fs::exists(folder, error) && folder.has_relative_path()) folder = folder.parent_path();
+  if (!fs::is_directory(folder, error)) fail_to_write(path, folder.string() + " is not a folder");
+  return folder;
+}
+
 std::string read_bytes(const Path& path, std::size_t most_bytes) {
   std::error_code error;
   if (fs::is_directory(path, error)) throw InputError("it is a folder");
@@ -78,12 +92,11 @@ std::string read_file(const Path& path, std::size_t most_bytes) {
 }
 
 void write_file(const Path& path, const std::function<void(std::ostream&)>& write) {
-  require_writable(path);
-  std::error_code error;
-  if (fs::is_other(path, error)) {  // A pipe or a device must not be replaced.
+  if (check_destination(path).empty()) {  // A pipe or a device must not be replaced.
     write_in_place(path, path, write);
     return;
   }
+  std::error_code error;
   const Path target = fs::weakly_canonical(fs::absolute(path), error);
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) fail_to_write(path, error.message());
@@ -106,19 +119,13 @@ void write_file(const Path& path, const std::string& text) {
 }
 
 void require_writable(const Path& path) {
-  std::error_code error;
-  if (path.filename().empty() || fs::is_directory(path, error)) fail_to_write(path, "it is a folder");
-  if (error == std::errc::filename_too_long || error == std::errc::too_many_symbolic_link_levels)
-    fail_to_write(path, error.message());
-  if (fs::exists(path, error) && access(path.c_str(), W_OK) != 0) fail_to_write(path, last_system_error());
-  if (fs::is_other(path, error)) return;
-  Path folder = fs::absolute(path).parent_path();
-  while (!fs::exists(folder, error) && folder.has_relative_path()) folder = folder.parent_path();
-  if (!fs::is_directory(folder, error)) fail_to_write(path, folder.string() + " is not a folder");
+  const Path folder = check_destination(path);
+  if (folder.empty()) return;
   // Permissions do not tell: they always favour root, and know nothing of quotas.
   const Path probe = partial_file_in(folder);
   if (!std::ofstream(probe)) fail_to_write(path, last_system_error());
-  fs::remove(probe, error);
+  std::error_code ignored;
+  fs::remove(probe, ignored);
 }
 
 std::string unpacked_extension_of(const Path& path) {

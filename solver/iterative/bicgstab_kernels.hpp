@@ -1,7 +1,6 @@
 #pragma once
 
-#include "solver/iterative/intake.hpp"
-#include "solver/iterative/stopping.hpp"
+#include "solver/iterative/step_kernels.hpp"
 #include "solver/linalg/hash.hpp"
 #include "solver/linalg/weights.hpp"
 
@@ -157,20 +156,10 @@ struct ChooseOmega : BicgstabKernel {
   }
 };
 
-template <class S>
-struct FullStepProducts {
-  S rr, shadow, r;
-
-  GS_HD void merge(const FullStepProducts& other) {
-    rr.merge(other.rr);
-    shadow.merge(other.shadow);
-    r.merge(other.r);
-  }
-};
-
 struct BicgstabFullStep : BicgstabKernel {
   static constexpr const char* name = "x += ωy, r = s − ωt, stop test";
-  using Accumulator = FullStepProducts<Sum>;
+  /// Its z is the shadow residual.
+  using Accumulator = ResidualProducts<Sum>;
   double omega = 0, unscale = 1;
 
   GS_HD void begin() {
@@ -182,7 +171,7 @@ struct BicgstabFullStep : BicgstabKernel {
     const double r = std::fma(-omega, vectors.t[i], vectors.r[i]);
     const double weighted = weights.at(cell) * r;
     sums.rr.add_product(weighted, r);
-    sums.shadow.add_product(weighted, vectors.shadow[i]);
+    sums.rz.add_product(weighted, vectors.shadow[i]);
     sums.r.add(weighted);
     vectors.x[i] = std::fma(omega * vectors.y[i], unscale, vectors.x[i]);
     vectors.r[i] = r;
@@ -190,10 +179,10 @@ struct BicgstabFullStep : BicgstabKernel {
   GS_HD void finish(const auto& sums) const {
     BicgstabScalars s = *scalars;
     const double norm = std::sqrt(sums.rr.value());
-    const bool broken = s.alpha == 0 || BicgstabScalars::vanishes(sums.shadow.value(), s.shadow_norm * norm);
+    const bool broken = s.alpha == 0 || BicgstabScalars::vanishes(sums.rz.value(), s.shadow_norm * norm);
     s.restart = broken ? 1 : 0;
     s.breakdowns += s.restart;
-    s.beta = broken ? 0 : sums.shadow.value() / s.rho * (s.alpha / s.omega);
+    s.beta = broken ? 0 : sums.rz.value() / s.rho * (s.alpha / s.omega);
     s.residual_mean = remove_mean ? sums.r.value() / weights.blocks.total : 0;
     *scalars = s;
     monitor.count_iteration(sums.rr.value());

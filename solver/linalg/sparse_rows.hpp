@@ -79,6 +79,14 @@ struct SparseRows : PatternView {
                       [&](Index n) { return columns[n] == column ? T{1} : T{0}; });
   }
 
+  /// The absolute sum of a row without its diagonal.
+  GS_HD T off_diagonal_sum(Index row) const {
+    T sum = 0;
+    const Index last = end(row);
+    for (Index n = begin(row); n < last; ++n) sum += columns[n] != row ? std::fabs(values[n]) : 0;
+    return sum;
+  }
+
   /// One row of the product with a vector, in every lane of the group.
   template <class Group>
   GS_HD T times(Index row, const T* x, const Group& group) const {

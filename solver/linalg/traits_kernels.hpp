@@ -43,11 +43,7 @@ struct SurveyDiagonal : StoresTotal<DiagonalSurvey> {
     survey.negative_rows.add(diagonal < 0 ? 1 : 0);
     survey.largest.add(size);
     survey.largest_reciprocal.add(1 / size);
-    double others = 0;
-    const Index end = a.end(row.index);
-    for (Index n = a.begin(row.index); n < end; ++n)
-      others += a.columns[n] != row.index ? std::fabs(a.values[n]) : 0;
-    survey.off_diagonal_share.add(others / size);
+    survey.off_diagonal_share.add(a.off_diagonal_sum(row.index) / size);
   }
 };
 

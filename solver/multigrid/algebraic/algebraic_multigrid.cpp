@@ -5,6 +5,7 @@
 #include "solver/multigrid/algebraic/cycle.hpp"
 #include "solver/multigrid/algebraic/transfer.hpp"
 #include "solver/multigrid/algebraic/value_kernels.hpp"
+#include "solver/multigrid/coarsening.hpp"
 
 namespace graphsolve {
 namespace {
@@ -239,10 +240,8 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
   /// With symmetry, the inverse roots of the Chebyshev polynomial for the eigenvalues that coarse levels miss.
   std::array<T, 2> sweep_weights() const {
     if (!symmetric_) return {1, 1};
-    constexpr double lowest = 0.15;
-    const double middle = (1 + lowest) / 2;
-    const double offset = (1 - lowest) / 2 * std::sqrt(0.5);
-    return {static_cast<T>(1 / (middle + offset)), static_cast<T>(1 / (middle - offset))};
+    const std::vector<double> weights = RoughWaves{.lowest = 0.15, .highest = 1}.sweep_weights(2);
+    return {static_cast<T>(weights[1]), static_cast<T>(weights[0])};
   }
 
   Executor& executor_;

@@ -7,8 +7,6 @@ namespace graphsolve {
 struct LevelSize {
   Count rows = 0;
   Count nonzeros = 0;
-
-  bool operator==(const LevelSize&) const = default;
 };
 
 }  // namespace graphsolve

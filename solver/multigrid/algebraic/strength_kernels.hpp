@@ -54,9 +54,7 @@ struct SetAsideDominantRows {
   GS_HD void operator()(const Cell& cell) const {
     constexpr double least_share = 0.15;
     const Index row = cell.index;
-    double others = 0;
-    const Index end = a.end(row);
-    for (Index n = a.begin(row); n < end; ++n) others += a.columns[n] != row ? std::fabs(a.values[n]) : 0;
+    const double others = a.off_diagonal_sum(row);
     if (others * inverse_roots[row] * inverse_roots[row] <= least_share) inverse_roots[row] = 0;
   }
 };
