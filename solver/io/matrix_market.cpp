@@ -87,14 +87,16 @@ class Parser {
     return declared;
   }
 
-  /// No matrix has more entries than places, so "1 1 4" is taken for an entry as "1 1 0.5" is.
+  /// "1 1 0.5" is an entry. So is "1 1 4", unless the next line is another part of a 1 x 1 matrix's only one.
   static void refuse_entry_as_size(LineReader ahead) {
     const auto rows = parse_integer(ahead.word());
     const auto columns = parse_integer(ahead.word());
     const std::string_view third = ahead.word();
     const auto count = parse_integer(third);
     const bool is_first_place = rows == columns && (rows == 0 || rows == 1);
-    if (count ? is_first_place && count != 0 && count != rows : parse_number(third).has_value())
+    LineReader next = ahead;
+    const bool has_parts = rows == 1 && next.next_data_line() && next.word() == "1" && next.word() == "1";
+    if (count ? is_first_place && count != 0 && count != rows && !has_parts : parse_number(third).has_value())
       ahead.fail(
           "the size line is missing; rows, columns and the count of entries must come before the first entry");
   }

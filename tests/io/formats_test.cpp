@@ -22,6 +22,7 @@ std::string npy_file(const std::string& header, const std::string& data) {
 TEST(MatrixMarket, ExpandsSymmetryAndSumsDuplicates) {
   EXPECT_EQ(parsed("coordinate real general\r\n% c\r\n\r\n2 2 4\r\n2 2 1\r\n1 2 +1.5D1\r\n2 2 1\r\n1 1 1e-999"),
             (Dense{{0, 15}, {0, 2}}));
+  EXPECT_EQ(parsed("coordinate real general\n1 1 2\n1 1 1\n1 1 3\n"), (Dense{{4}}));
   EXPECT_EQ(parsed("coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n"), (Dense{{1, 1}, {1, 0}}));
   EXPECT_EQ(parsed("array integer general\n2 3\n1\n2\n3\n4\n5\n6\n"), (Dense{{1, 3, 5}, {2, 4, 6}}));
   EXPECT_EQ(parsed("array real symmetric\n2 2\n1\n2\n3\n"), (Dense{{1, 2}, {2, 3}}));
