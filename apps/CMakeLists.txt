@@ -3,8 +3,8 @@ find_package(nlohmann_json REQUIRED)
 add_compile_options("${GRAPHSOLVE_WARNINGS}")
 
 # solverapp sees only the public headers.
-add_executable(solverapp solverapp/command_line.cpp solverapp/main.cpp)
-target_link_libraries(solverapp PRIVATE GraphSolve::graphsolve_static CLI11::CLI11)
+add_executable(solverapp solverapp/command_line.cpp solverapp/main.cpp solverapp/progress_line.cpp)
+target_link_libraries(solverapp PRIVATE GraphSolve::graphsolve_static Threads::Threads CLI11::CLI11)
 
 add_executable(solverbench
   solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/main.cpp
@@ -12,6 +12,7 @@ add_executable(solverbench
   solverbench/reproducible_table.cpp solverbench/table.cpp solverbench/workbench.cpp)
 target_link_libraries(solverbench
   PRIVATE graphsolve_static graphsolve_settings CLI11::CLI11 nlohmann_json::nlohmann_json)
+graphsolve_precompile(solverbench)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(solverbench PRIVATE solverbench/kernels.cu solverbench/library_cg.cpp)
   target_link_libraries(solverbench PRIVATE CUDA::cublas CUDA::cusparse)
@@ -19,7 +20,7 @@ endif()
 
 # Argument parsing and printing gain nothing from optimisation, and CLI11 is slow to optimise.
 set_source_files_properties(solverapp/command_line.cpp solverbench/main.cpp solverbench/table.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
+                            PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 set(EXAMPLES_USE_CUDA ${GRAPHSOLVE_HAS_CUDA})
 set(EXAMPLES_USE_FORTRAN ${GRAPHSOLVE_HAS_FORTRAN})

@@ -45,11 +45,24 @@ function(graphsolve_objects target)
                         CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
+# Precompiles the headers that most files would spend half their time on, and any that are named.
+function(graphsolve_precompile target)
+  set(headers algorithm array atomic chrono cmath filesystem functional map memory optional set span string variant
+              vector fmt/format.h fmt/ranges.h ${ARGN})
+  list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()
+
 # graphsolve_layer(NAME SOURCES ... [CUDA_SOURCES ...] [NESTED_SOURCES ...]) makes graphsolve_layer_NAME.
 # Nested sources hold kernels that launch kernels. Only they pay for relocatable device code.
 function(graphsolve_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;CUDA_SOURCES;NESTED_SOURCES")
   graphsolve_objects(graphsolve_layer_${name} ${layer_SOURCES})
+  if(name STREQUAL graphs)
+    graphsolve_precompile(graphsolve_layer_${name})
+  else()
+    target_precompile_headers(graphsolve_layer_${name} REUSE_FROM graphsolve_layer_graphs)
+  endif()
   if(GRAPHSOLVE_HAS_CUDA AND layer_CUDA_SOURCES)
     target_sources(graphsolve_layer_${name} PRIVATE ${layer_CUDA_SOURCES})
   endif()

@@ -7,7 +7,9 @@ graphsolve_layer(graphs
   CUDA_SOURCES cuda/condition.cu cuda/cuda_executor.cpp cuda/cuda_interop.cpp cuda/device_range.cpp cuda/gpu.cpp
                cuda/handles.cpp cuda/patchable_graph.cpp cuda/runners.cpp cuda/shared_device_memory.cpp
                cuda/step_launcher.cpp cuda/virtual_memory.cpp)
-target_link_libraries(graphsolve_layer_graphs PRIVATE OpenMP::OpenMP_CXX)
+set_source_files_properties(cpu/cpu_executor.cpp cpu/run_on_host.cpp
+                            PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
+target_include_directories(graphsolve_layer_graphs SYSTEM PRIVATE ${OpenMP_CXX_INCLUDE_DIRS})
 if(NOT GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_layer_graphs PRIVATE cuda/no_gpu.cpp)
 endif()

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 find_path(GRAPHSOLVE_YAML_INCLUDE_DIR yaml-cpp/yaml.h REQUIRED)
 
-graphsolve_layer(text SOURCES text/text.cpp)
+graphsolve_layer(text SOURCES text/markup.cpp text/text.cpp)
 
 graphsolve_layer(linalg
   SOURCES linalg/callers_array.cpp linalg/csr_import.cpp linalg/csr_matrix.cpp linalg/custom_operator.cpp
@@ -16,7 +16,7 @@ graphsolve_layer(iterative
 
 graphsolve_layer(grid
   SOURCES grid/checked_field.cpp grid/field_sampler.cpp grid/formula.cpp grid/grid.cpp grid/grid_operator.cpp
-          grid/grid_problem.cpp grid/grid_system.cpp grid/time_stepper.cpp
+          grid/grid_problem.cpp grid/grid_system.cpp grid/patch.cpp grid/time_stepper.cpp
   CUDA_SOURCES grid/kernels.cu)
 
 graphsolve_layer(multigrid
@@ -33,21 +33,24 @@ graphsolve_layer(amr
 
 graphsolve_layer(io
   SOURCES io/amgx_extension.cpp io/array_files.cpp io/files.cpp io/gzip.cpp io/line_reader.cpp io/matrix_market.cpp
-          io/npy.cpp io/report.cpp io/vtu.cpp)
+          io/npy.cpp io/report.cpp io/summary.cpp io/vtk.cpp
+          io/page/chart.cpp io/page/graph_drawing.cpp io/page/page.cpp
+          io/picture/canvas.cpp io/picture/png.cpp io/picture/slices.cpp)
 target_link_libraries(graphsolve_layer_io PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 graphsolve_layer(config
   SOURCES config/config_file.cpp config/input_files.cpp config/keys.cpp config/options.cpp config/read_config.cpp
-          config/read_options.cpp config/read_problem.cpp config/setting.cpp config/setting_yaml.cpp
-          config/value_reader.cpp)
+          config/read_options.cpp config/read_problem.cpp config/schema.cpp config/setting.cpp
+          config/setting_yaml.cpp config/value_reader.cpp)
+target_link_libraries(graphsolve_layer_config PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(graphsolve_layer_config SYSTEM PRIVATE ${GRAPHSOLVE_YAML_INCLUDE_DIR})
 
 graphsolve_layer(api
-  SOURCES api/c_interface.cpp api/callers_grid.cpp api/diagnosis.cpp api/linear_solver.cpp api/loaded_forest.cpp
-          api/loaded_grid.cpp api/loaded_matrix.cpp api/loaded_problem.cpp api/memory_estimate.cpp
-          api/method_choice.cpp api/operands.cpp api/outputs.cpp
-          api/preconditioner_slot.cpp api/session.cpp api/solver.cpp api/study.cpp api/study_run.cpp
-          api/summary.cpp)
+  SOURCES api/c_interface.cpp api/callers_grid.cpp api/devices.cpp api/diagnosis.cpp api/linear_solver.cpp
+          api/loaded_forest.cpp api/loaded_grid.cpp api/loaded_matrix.cpp api/loaded_problem.cpp
+          api/memory_estimate.cpp api/method_choice.cpp api/operands.cpp api/outputs.cpp api/preconditioner_slot.cpp
+          api/progress_meter.cpp api/session.cpp api/solution_files.cpp api/solver.cpp api/study.cpp
+          api/study_run.cpp)
 set_source_files_properties(api/study.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_VERSION="${PROJECT_VERSION}")
 
 graphsolve_libraries(graphsolve EXPORT_NAME graphsolve HEADERS graphs/include solver/api/include

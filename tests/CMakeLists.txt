@@ -4,6 +4,9 @@ include(GoogleTest)
 
 add_library(graphsolve_test_support OBJECT support/dense.cpp support/executors.cpp support/matrices.cpp)
 target_link_libraries(graphsolve_test_support PUBLIC graphsolve_settings GTest::gtest_main)
+# The library under test stays optimised; the tests themselves compile far faster without.
+target_compile_options(graphsolve_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+graphsolve_precompile(graphsolve_test_support gtest/gtest.h)
 
 add_executable(graphsolve_tests
   support/meshes.cpp support/solving.cpp support/test_files.cpp
@@ -14,7 +17,7 @@ add_executable(graphsolve_tests
   io/config_test.cpp io/formats_test.cpp io/limits_test.cpp
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   api/hard_systems_test.cpp api/property_test.cpp
-  app/reproducible_test.cpp app/solverapp_test.cpp app/study_test.cpp)
+  app/reproducible_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests PRIVATE api/streams_test.cpp graphs/capture_test.cpp graphs/test_kernels.cu)
 endif()
@@ -22,13 +25,12 @@ target_link_libraries(graphsolve_tests
   PRIVATE graphsolve_static graphsolve_test_support Threads::Threads nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(graphsolve_tests
   PRIVATE GRAPHSOLVE_TEST_DATA="${GRAPHSOLVE_TEST_DATA}" GRAPHSOLVE_PROGRAMS="${PROJECT_BINARY_DIR}")
-# The library under test stays optimised; the tests themselves compile far faster without.
-target_compile_options(graphsolve_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 add_dependencies(graphsolve_tests solverapp solverbench)
 
 # A program can hold only one device link with dynamic parallelism, and the library above has its own.
 add_executable(graphsolve_nested_tests support/executors.cpp graphs/nested_test.cpp)
 target_link_libraries(graphsolve_nested_tests PRIVATE graphsolve_graphs_static graphsolve_settings GTest::gtest_main)
+target_compile_options(graphsolve_nested_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_nested_tests PRIVATE graphs/nested_kernels.cu)
   set_target_properties(graphsolve_nested_tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
@@ -55,6 +57,7 @@ target_link_libraries(graphsolve_fuzz_targets PRIVATE graphsolve_settings)
 # Tests run side by side, so idle OpenMP threads must not spin.
 set(test_properties TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
 foreach(program graphsolve_tests graphsolve_nested_tests graphsolve_fault_tests)
+  target_precompile_headers(${program} REUSE_FROM graphsolve_test_support)
   gtest_discover_tests(${program} TEST_FILTER -*LeakNothing DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES ${test_properties})
 endforeach()
@@ -64,6 +67,13 @@ if(GRAPHSOLVE_HAS_CUDA)
   set_tests_properties(GpuStreams.TwoThousandSolversLeakNothing
                        PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]" ${test_properties})
 endif()
+
+# Other projects' readers judge what solverapp writes.
+foreach(module data_files page pictures schema terminal)
+  add_test(NAME python/${module} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_python test_${module})
+  set_tests_properties(python/${module} PROPERTIES SKIP_RETURN_CODE 77 ${test_properties}
+                       ENVIRONMENT_MODIFICATION GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR})
+endforeach()
 
 # Every configuration is a regression case, on the CPU and in each GPU mode.
 set(config_folder ${PROJECT_SOURCE_DIR}/configs)

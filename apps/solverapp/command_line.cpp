@@ -37,17 +37,22 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
   add_file("--dump-graph", line.study.graph_file, "Write the recorded solve as Graphviz DOT");
   app.add_flag("--quiet", line.quiet, "Only warnings and errors");
   app.add_flag("--devices", line.list_devices, "List the GPUs and the CPU");
+  app.add_flag("--schema", line.print_schema, "Print a JSON Schema of configurations, for editors");
   app.set_version_flag("--version", std::string("solverapp ") + version());
   app.footer(
       "Examples:\n"
       "  solverapp --config configs/poisson.yaml\n"
-      "  solverapp --config configs/poisson.yaml --set 'problem.grid.cells=[512,512]' --report -\n"
-      "  solverapp --matrix A.mtx --rhs b.mtx --set output.solution=x.npy\n\n"
-      "Exit codes: 0 solved, 1 not solved or an expectation missed, 2 bad input, 3 machine failure, 130 "
-      "interrupted");
+      "  solverapp --config configs/poisson.yaml --set output.html=report.html\n"
+      "  solverapp --config configs/poisson.yaml --set 'output.solution=[u.png,u.vti]'\n"
+      "  solverapp --config configs/poisson.yaml --set solver.rtol=1e-10 --report -\n"
+      "  solverapp --matrix configs/data/river.mtx --set output.solution=x.npy\n"
+      "  solverapp --schema > graphsolve.schema.json\n\n"
+      "Exit codes: 0 solved, 1 not solved or an expectation missed, 2 bad input,\n"
+      "3 machine failure, 130 interrupted");
   try {
     app.parse(argc, argv);
-    if (!line.config && !line.matrix && !line.list_devices) throw CLI::RequiredError("--config or --matrix");
+    if (!line.config && !line.matrix && !line.list_devices && !line.print_schema)
+      throw CLI::RequiredError("--config or --matrix");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_input;
   }

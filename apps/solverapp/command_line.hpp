@@ -18,6 +18,7 @@ struct CommandLine {
   bool check = false;
   bool quiet = false;
   bool list_devices = false;
+  bool print_schema = false;
 
   /// The configuration with every option applied.
   Study load_study() const;

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "command_line.hpp"
+#include "progress_line.hpp"
 
 namespace graphsolve::app {
 namespace {
@@ -25,12 +26,25 @@ void print_notes(const char* kind, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) std::cerr << kind << ": " << note << '\n';
 }
 
-ExitCode run(CommandLine line) {
-  if (line.list_devices) {
-    print(list_devices());
+StudyResult solve(Study& study, const CommandLine& line) {
+  StudyOptions options = line.study;
+  options.before_first_solve = [] { on_signals([](int) { stop_request = true; }); };
+  options.stop_request = &stop_request;
+  if (line.quiet || !ProgressLine::is_wanted()) return study.run(options);
+  ProgressLine progress;
+  options.show_progress = [&](const std::string& text) { progress.show(text); };
+  return study.run(options);
+}
+
+ExitCode run(const CommandLine& line) {
+  if (line.list_devices || line.print_schema) {
+    print(line.list_devices ? list_devices() : Study::schema());
     return success;
   }
-  on_signals([](int) { std::_Exit(interrupted); });
+  on_signals([](int) {
+    ProgressLine::erase();
+    std::_Exit(interrupted);
+  });
   Study study = line.load_study();
   if (line.check) {
     const StudyCheck checked = study.check(line.study);
@@ -39,9 +53,7 @@ ExitCode run(CommandLine line) {
     return success;
   }
 
-  line.study.before_first_solve = [] { on_signals([](int) { stop_request = true; }); };
-  line.study.stop_request = &stop_request;
-  const StudyResult result = study.run(line.study);
+  const StudyResult result = solve(study, line);
   if (result.prints_report) {
     print(result.report);
     if (!line.quiet && !result.device_note.empty())

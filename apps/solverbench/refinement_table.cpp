@@ -54,7 +54,7 @@ Measured measure(const Case& problem, Count cells_per_axis, const std::string& r
   for (int pass = 0; pass <= repeats; ++pass) {
     const bool is_warm_up = pass == 0;
     const Config& used = is_warm_up ? config : timed_config;
-    Session session(execution, nullptr);
+    Session session(execution);
     Timings times;
     const double total = timed(session.executor(), [&] {
       session.load(used, times);

@@ -1,6 +1,7 @@
 #include "graphs/core/executor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "graphsolve/errors.hpp"
 
@@ -38,6 +39,17 @@ void Executor::map(AddressRange& range, std::size_t offset, std::size_t bytes) {
 void Executor::unmap(AddressRange& range, std::size_t offset, std::size_t bytes) noexcept {
   range.unmap(offset, bytes);
   held_bytes_ -= bytes;
+}
+
+void Executor::run_unless_stopped(const std::function<void()>& work) {
+  const bool before = std::exchange(may_abandon_, true);
+  try {
+    work();
+  } catch (...) {
+    may_abandon_ = before;
+    throw;
+  }
+  may_abandon_ = before;
 }
 
 std::size_t Executor::free_bytes() const { return std::min(device_free_bytes(), bytes_below_limit()); }

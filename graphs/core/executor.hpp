@@ -19,10 +19,22 @@ struct RunOptions {
   bool operator==(const RunOptions&) const = default;
 };
 
+/// How far a loop has come: after `steps` passes, `measure` is on its way down to `goal`.
+struct Progress {
+  Count steps = 0;
+  double measure = 0;
+  double goal = 0;
+};
+
 /// The words through which the host and a running program talk. They live in device memory.
 struct RunControl {
   Flag stop = 0;
-  Count progress = 0;
+  Progress progress;
+};
+
+/// Ends work that `Executor::run_unless_stopped` has given up.
+struct Abandoned : std::exception {
+  const char* what() const noexcept override { return "stopped on request"; }
 };
 
 /// Holds one program, ready to run many times. It must not outlive its executor.
@@ -89,11 +101,25 @@ class Executor {
   bool stop_requested() const { return stop_request_ != nullptr && stop_request_->load(); }
   virtual RunControl* control() = 0;
 
-  /// The last value of `control()->progress`. Another thread may ask while a program runs.
-  virtual Count progress() = 0;
+  /// For work whose results are of no use after a stop request. A request makes its next program throw
+  /// Abandoned; on the CPU also the present one, which leaves that program's outputs undefined.
+  void run_unless_stopped(const std::function<void()>& work);
+
+  /// The thread that waits for a program calls `heartbeat` again and again. It must be quick.
+  void set_heartbeat(std::function<void()> heartbeat) { heartbeat_ = std::move(heartbeat); }
+  /// The present value of `control()->progress`. It does not wait for the program.
+  virtual Progress progress() = 0;
 
  protected:
-  bool watches_stop_request() const { return stop_request_ != nullptr; }
+  bool is_watched() const { return stop_request_ != nullptr || heartbeat_; }
+  void beat() const {
+    if (heartbeat_) heartbeat_();
+  }
+  /// Null outside `run_unless_stopped`.
+  const std::atomic<bool>* abandon_request() const { return may_abandon_ ? stop_request_ : nullptr; }
+  void abandon_if_requested() const {
+    if (may_abandon_ && stop_requested()) throw Abandoned();
+  }
 
  private:
   virtual std::size_t device_free_bytes() const = 0;
@@ -105,6 +131,8 @@ class Executor {
   void hold(std::size_t bytes);
 
   const std::atomic<bool>* stop_request_ = nullptr;
+  bool may_abandon_ = false;
+  std::function<void()> heartbeat_;
   std::size_t limit_bytes_ = std::numeric_limits<std::size_t>::max();
   std::size_t held_bytes_ = 0;
   std::size_t peak_bytes_ = 0;

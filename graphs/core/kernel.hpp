@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <concepts>
 #include <cstddef>
 
@@ -185,6 +186,8 @@ struct HostLaunch {
   /// Visit cells in a scattered order, to expose kernels that depend on it.
   bool scrambled = false;
   bool reproducible = false;
+  /// Once it is set, the cells that are left are skipped.
+  const std::atomic<bool>* abandon = nullptr;
 };
 
 struct DeviceLaunch {

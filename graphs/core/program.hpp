@@ -37,6 +37,8 @@ struct CallStep {
 struct LoopStep {
   const Flag* running;
   Program body;
+  /// May be empty; see `Recorder::loop_while`.
+  std::function<void()> cut_short;
 
   /// How many times to repeat the body to get about `steps` steps; bodies that hold a loop are not repeated.
   int repeats_for(int steps) const;

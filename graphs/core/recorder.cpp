@@ -8,10 +8,11 @@
 
 namespace graphsolve {
 
-void Recorder::loop_while(const Flag* running, const std::function<void()>& body) {
+void Recorder::loop_while(const Flag* running, const std::function<void()>& body,
+                          std::function<void()> cut_short) {
   Program steps = record_guarded(running, body);
   if (steps.empty()) throw InputError("a loop needs at least one step that can end it");
-  steps_.push_back({LoopStep{running, std::move(steps)}});
+  steps_.push_back({LoopStep{running, std::move(steps), std::move(cut_short)}});
 }
 
 void Recorder::only_if(const Flag* condition, const std::function<void()>& body) {

@@ -42,7 +42,10 @@ class Recorder {
   /// Repeats `body` while `*running` is set, testing first. Once a kernel clears the flag the body's remaining
   /// kernels are skipped, so unrolling never changes a result. Only a scalar kernel or a reduction's `finish`
   /// may write the flag.
-  void loop_while(const Flag* running, const std::function<void()>& body);
+  ///
+  /// On the CPU one pass can take seconds, so there a stop request calls `cut_short` between any two steps. It
+  /// must clear the flag.
+  void loop_while(const Flag* running, const std::function<void()>& body, std::function<void()> cut_short = {});
 
   /// The kernels in `body` run only if `*condition` is set. It replaces the guard of an enclosing loop.
   void only_if(const Flag* condition, const std::function<void()>& body);

@@ -50,11 +50,7 @@ class CpuExecutor final : public Executor {
   }
 
   void run_once(const Program& program) override {
-    for (const Step& step : program) {
-      control_.stop = stop_requested() ? 1 : 0;
-      std::visit([&](const auto& action) { run(action); }, step.action);
-      progress_.store(control_.progress, std::memory_order_relaxed);
-    }
+    for (const Step& step : program) run(step);
   }
   void synchronize() override {}
 
@@ -69,18 +65,31 @@ class CpuExecutor final : public Executor {
   }
 
   RunControl* control() override { return &control_; }
-  Count progress() override { return progress_.load(std::memory_order_relaxed); }
+  Progress progress() override { return control_.progress; }
 
  private:
+  void run(const Step& step) {
+    control_.stop = stop_requested() ? 1 : 0;
+    std::visit([&](const auto& action) { run(action); }, step.action);
+    abandon_if_requested();
+    beat();
+  }
   void run(const KernelStep& step) {
     if (step.guard != nullptr && *step.guard == 0) return;
+    // A nested kernel's children would read what it had left unwritten.
+    const std::atomic<bool>* abandon = step.entry->is_nested ? nullptr : abandon_request();
     step.entry->run_on_host(step.arguments.get(), step.extent,
-                            {launch_.threads, launch_.scrambled, step.style.reproducible});
+                            {launch_.threads, launch_.scrambled, step.style.reproducible, abandon});
   }
   void run(const CopyToHostStep& step) { copy(step.pinned, step.source, step.bytes); }
   static void run(const CallStep& step) { step.enqueue(nullptr); }
-  void run(const LoopStep& step) {
-    while (*step.running != 0) run_once(step.body);
+  void run(const LoopStep& loop) {
+    while (*loop.running != 0) {
+      for (const Step& step : loop.body) {
+        if (loop.cut_short && *loop.running != 0 && stop_requested()) loop.cut_short();
+        run(step);
+      }
+    }
   }
 
   std::size_t device_free_bytes() const override {
@@ -99,7 +108,6 @@ class CpuExecutor final : public Executor {
   std::size_t memory_bytes_ = host_memory_bytes();
   CpuInterop interop_;
   RunControl control_;
-  std::atomic<Count> progress_ = 0;
 };
 
 }  // namespace

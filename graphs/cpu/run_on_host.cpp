@@ -6,12 +6,15 @@ namespace graphsolve::detail {
 
 void for_each_piece(Count pieces, const HostLaunch& launch, const std::function<void(Count)>& body) {
   const int threads = static_cast<int>(std::clamp<Count>(pieces / 2, 1, launch.threads));
+  const auto run = [&](Count piece) {
+    if (launch.abandon == nullptr || !launch.abandon->load(std::memory_order_relaxed)) body(piece);
+  };
   if (threads == 1) {
-    for (Count n = 0; n < pieces; ++n) body(launch.scrambled ? pieces - 1 - n : n);
+    for (Count n = 0; n < pieces; ++n) run(launch.scrambled ? pieces - 1 - n : n);
     return;
   }
 #pragma omp parallel for schedule(static) num_threads(threads)
-  for (Count piece = 0; piece < pieces; ++piece) body(piece);
+  for (Count piece = 0; piece < pieces; ++piece) run(piece);
 }
 
 Count scrambling_step(Count count) {

@@ -56,13 +56,19 @@ std::unique_ptr<Runner> CudaExecutor::make_runner(const RunOptions& options) {
   return options.mode == Mode::loop ? make_loop_runner(*this) : make_host_driven_runner(*this, options);
 }
 
-void CudaExecutor::run_once(const Program& program) { launch_program(*this, program); }
+void CudaExecutor::run_once(const Program& program) {
+  abandon_if_requested();
+  launch_program(*this, program);
+}
 
 void CudaExecutor::synchronize() {
   const RelaxedCapture relaxed;
-  if (watches_stop_request()) {
-    // Polling instead of blocking lets a request reach a loop that is running on the device.
-    while (cudaStreamQuery(stream()) == cudaErrorNotReady) forward_stop_request();
+  if (is_watched()) {
+    // Polling instead of blocking lets the host talk to a loop that is running on the device.
+    do {
+      forward_stop_request();
+      beat();
+    } while (cudaStreamQuery(stream()) == cudaErrorNotReady);
   }
   GS_CUDA(cudaStreamSynchronize(stream()));
 }
@@ -89,8 +95,8 @@ std::size_t CudaExecutor::device_free_bytes() const {
   return free_bytes_on_current_device();
 }
 
-Count CudaExecutor::progress() {
-  Count value = 0;
+Progress CudaExecutor::progress() {
+  Progress value;
   copy_beside_work(&value, &control()->progress, sizeof(value));
   return value;
 }

@@ -22,7 +22,7 @@ class CudaExecutor final : public Executor {
   CudaInterop& interop() override { return interop_; }
   std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) override;
   RunControl* control() override { return control_.get(); }
-  Count progress() override;
+  Progress progress() override;
 
   int ordinal() const { return ordinal_; }
   cudaStream_t stream() const { return stream_.get(); }

@@ -33,9 +33,9 @@ Estimator::Estimator(Executor& executor, CompositeSystem& system, const Field& w
   system.forest().arrays().fit(surveys_, 1);
 }
 
-void Estimator::estimate_from_data(const EstimateTimes& times) {
+double Estimator::estimate_from_data(const EstimateTimes& times) {
   survey(times, nullptr);
-  estimate_leaves(nullptr, times);
+  return estimate_leaves(nullptr, times);
 }
 
 double Estimator::estimate(View<const double> u, const EstimateTimes& times, BlockSampler* start) {

@@ -24,7 +24,7 @@ class Estimator {
   Estimator(Executor& executor, CompositeSystem& system, const Field& where);
 
   /// From the problem's data alone. The system need not have followed the mesh.
-  void estimate_from_data(const EstimateTimes& times);
+  double estimate_from_data(const EstimateTimes& times);
 
   /// From u too, and from the formula that it was sampled from, if any. Returns the largest error.
   double estimate(View<const double> u, const EstimateTimes& times, BlockSampler* start = nullptr);

@@ -12,6 +12,7 @@ Patch patch_of(const BlockMesh& mesh, const Block& block) {
   for (int axis = 0; axis < mesh.dimensions(); ++axis) {
     const double width = block_width * mesh.spacing(axis, block.level);
     patch.grid.cells.counts.at(axis) = block_width;
+    patch.first.at(axis) = Count{block.at.at(axis)} * block_width;
     patch.grid.lower.at(axis) = mesh.root.lower.at(axis) + block.at.at(axis) * width;
     patch.grid.upper.at(axis) = mesh.root.lower.at(axis) + (block.at.at(axis) + 1) * width;
   }
@@ -34,17 +35,6 @@ PatchField download_leaves(Executor& executor, const Forest& forest, View<const 
     first += mesh.block_cells();
   }
   return field;
-}
-
-std::vector<double> download_root_means(Executor& executor, const Forest& forest, View<double> values) {
-  BlockMesh mesh = forest.mesh();
-  run_now(executor, [&](Recorder& rec) { average_down(rec, forest, values); });
-  std::vector<Block> roots = to_host(executor, View<Block>{mesh.blocks, mesh.root_slots()});
-  mesh.blocks = roots.data();
-  const std::vector<double> by_block = to_host(executor, View<double>{values.data, mesh.root.cells.cells()});
-  std::vector<double> on_grid(by_block.size());
-  for (Index cell = 0; cell < std::ssize(by_block); ++cell) on_grid[mesh.root_index(cell)] = by_block[cell];
-  return on_grid;
 }
 
 SparseMatrix assemble_leaves(Executor& executor, const CompositeSystem& system) {

@@ -8,9 +8,6 @@ namespace graphsolve {
 
 PatchField download_leaves(Executor& executor, const Forest& forest, View<const double> values);
 
-/// The mean over each root cell, in grid order. It overwrites the covered cells, which hold nothing of use.
-std::vector<double> download_root_means(Executor& executor, const Forest& forest, View<double> values);
-
 /// With each row times its cell's volume over a root cell's, which makes the matrix symmetric.
 SparseMatrix assemble_leaves(Executor& executor, const CompositeSystem& system);
 std::vector<double> weighted_leaves(Executor& executor, const Forest& forest, View<const double> b);

@@ -18,6 +18,11 @@ struct RefinementOptions {
 /// What kept the mesh from meeting the tolerance.
 enum class RefinementLimit { none, max_level, max_cells, memory };
 
+struct ForeseenError {
+  Count cells;
+  double error;
+};
+
 struct RefinementSummary {
   Count cells = 0;
   /// With the root.
@@ -30,6 +35,8 @@ struct RefinementSummary {
   RefinementLimit limit = RefinementLimit::none;
   /// Whether the error passed the tolerance between two regrids.
   bool lagged = false;
+  /// In a steady problem, what the data alone showed on each mesh, solved or not.
+  std::vector<ForeseenError> foreseen{};
 };
 
 }  // namespace graphsolve

@@ -172,7 +172,7 @@ bool Refiner::regrid(bool may_merge, double* carried) {
 }
 
 void Refiner::refine_for_data() {
-  do estimator_.estimate_from_data({});
+  do summary_.foreseen.push_back({forest_.leaf_cells(), estimator_.estimate_from_data({})});
   while (regrid());
   system_.follow_mesh();
 }

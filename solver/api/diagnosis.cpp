@@ -63,8 +63,9 @@ std::string explain_status(const SolveResult& result, const SolverOptions& optio
   if (result.status == Status::converged) return {};
   if (result.status >= Status::stale_graph)
     return fmt::format("{}: {}", name_of(result.status), cause(result, options));
-  return fmt::format("{} after {} iterations, at a relative residual of {:.2e}: {}", name_of(result.status),
-                     result.iterations, result.relative_residual, cause(result, options));
+  return fmt::format("{} after {} iteration{}, at a relative residual of {:.2e}: {}", name_of(result.status),
+                     result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual,
+                     cause(result, options));
 }
 
 std::string explain_projection(const SolveResult& result, const SolverOptions& options) {
@@ -133,7 +134,7 @@ std::vector<std::string> missed_expectations(const Expectations& expected, const
   for (const SolveRecord& solve : report.solves) {
     iterations = std::max(iterations, solve.iterations);
     cells = std::max(cells, solve.cells);
-    if (solve.error) error.add(solve.error->max);
+    if (solve.error && solve.ends_point) error.add(solve.error->max);
   }
   if (expected.max_iterations && iterations > *expected.max_iterations) {
     missed.push_back(fmt::format("expect.max_iterations: expected at most {}, took {}",

@@ -66,7 +66,9 @@ class LinearSolver {
   SolveResult result() const { return *host_result_.data(); }
   void forget_result();
   const SolveResult* device_result() const { return result_.data(); }
-  std::vector<double> residual_history() const { return method_->residual_history(result().iterations); }
+  std::vector<double> residual_history() const {
+    return method_ ? method_->residual_history(result().iterations) : std::vector<double>();
+  }
 
   /// With `automatic` resolved.
   const SolverOptions& options() const { return options_; }

@@ -44,15 +44,9 @@ class LoadedForest final : public LoadedProblem {
   DiscreteSystem* system() override { return system_.get(); }
   Refiner* refiner() override { return refiner_.get(); }
   GraphCounts graph_counts() const override { return forest_.graph_counts(); }
+  const GridProblem* grid_problem() const override { return &system_->problem(); }
 
-  std::optional<SolutionError> measure_error(double t) override {
-    if (!sample_exact(t)) return std::nullopt;
-    return error_against(exact_.view());
-  }
-
-  std::vector<double> solution() const override { return download_root_means(executor(), forest_, x()); }
   Shape shape() const override { return shape_of(forest_.mesh().root); }
-  PatchField solution_on_mesh() const override { return download_leaves(executor(), forest_, x()); }
   SparseMatrix assemble() override { return assemble_leaves(executor(), *system_); }
   std::vector<double> assemble_rhs() override { return weighted_leaves(executor(), forest_, b()); }
   void describe(Report& report) const override {
@@ -66,7 +60,8 @@ class LoadedForest final : public LoadedProblem {
     refiner_ = std::make_unique<Refiner>(executor(), *system, refinement);
     system_ = std::move(system);
     time_ = config.time;
-    sample_exact(config.end_time());
+    if (config.samples_fields()) fitted(samples_);
+    if (problem.exact) with_samples(*problem.exact, config.end_time(), [](View<double> /*checked*/) {});
     system_->compute_rhs(fitted(b_));
   }
 
@@ -75,10 +70,12 @@ class LoadedForest final : public LoadedProblem {
     return vector.view();
   }
 
-  bool sample_exact(double t) {
-    const std::optional<Field>& field = system_->problem().exact;
-    if (field) BlockSampler(executor(), forest_, *field).sample(t, fitted(exact_));
-    return field.has_value();
+  PatchField download(View<const double> values) const override {
+    return download_leaves(executor(), forest_, values);
+  }
+  void with_samples(const Field& field, double t, const UseSamples& use) override {
+    BlockSampler(executor(), forest_, field).sample(t, fitted(samples_));
+    use(samples_.view());
   }
 
   Count max_cells_;
@@ -86,7 +83,7 @@ class LoadedForest final : public LoadedProblem {
   std::unique_ptr<CompositeSystem> system_;
   std::unique_ptr<Refiner> refiner_;
   std::optional<TimeInterval> time_;
-  Buffer<double> b_, exact_;
+  Buffer<double> b_, samples_;
 };
 
 }  // namespace

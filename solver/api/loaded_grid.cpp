@@ -33,22 +33,23 @@ class LoadedGrid final : public LoadedProblem {
   View<double> b() override { return b_.view(); }
   View<double> x() const override { return x_.view(); }
   DiscreteSystem* system() override { return &system_; }
-
-  std::optional<SolutionError> measure_error(double t) override {
-    const std::optional<Field>& field = system_.problem().exact;
-    if (!field) return std::nullopt;
-    const Buffer<double> exact(executor(), x_.size());
-    FieldSampler(executor(), grid(), *field).sample(t, exact.view());
-    return error_against(exact.view());
-  }
+  const GridProblem* grid_problem() const override { return &system_.problem(); }
 
   Shape shape() const override { return shape_of(grid()); }
-  PatchField solution_on_mesh() const override { return {{Patch{grid()}}, solution()}; }
   SparseMatrix assemble() override { return system_.matrix().assemble(); }
   void describe(Report& report) const override { describe_grid(grid(), x_.size(), report); }
 
  private:
   const Grid& grid() const { return system_.problem().grid; }
+
+  PatchField download(View<const double> values) const override {
+    return {{Patch{grid()}}, to_host(executor(), values)};
+  }
+  void with_samples(const Field& field, double t, const UseSamples& use) override {
+    const Buffer<double> samples(executor(), x_.size());
+    FieldSampler(executor(), grid(), field).sample(t, samples.view());
+    use(samples.view());
+  }
 
   void take_rest_of(const Config& config) {
     const GridProblem& problem = system_.problem();

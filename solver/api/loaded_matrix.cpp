@@ -47,9 +47,8 @@ class LoadedMatrix final : public LoadedProblem {
   Count right_hand_sides() const override { return problem_.right_hand_sides(); }
   void select(Count right_hand_side) override { selected_ = right_hand_side; }
 
-  std::vector<double> solution() const override { return x_.download(); }
   Shape shape() const override { return {matrix_.size()}; }
-  PatchField solution_on_mesh() const override { return {{}, solution()}; }
+  PatchField solution_on_mesh() const override { return {{}, x_.download()}; }
   std::vector<double> assemble_rhs() override { return *problem_.rhs; }
   SparseMatrix assemble() override { return problem_.a->matrix; }
 

@@ -39,14 +39,18 @@ class LoadedProblem {
   /// Of graphs other than the solver's.
   virtual GraphCounts graph_counts() const { return {}; }
 
+  /// Null for a matrix.
+  virtual const GridProblem* grid_problem() const { return nullptr; }
   /// Empty unless an exact solution is given.
-  virtual std::optional<SolutionError> measure_error(double /*t*/) { return std::nullopt; }
+  std::optional<SolutionError> measure_error(double t);
 
-  /// x as an array of `shape()`, for each right-hand side in turn.
-  virtual std::vector<double> solution() const { return to_host(executor_, x()); }
+  /// Every unknown of x, for each right-hand side in turn. A matrix has no patches.
+  virtual PatchField solution_on_mesh() const { return download(x()); }
+  /// Of one solution as an array. For an adaptive mesh, of the root grid.
   virtual Shape shape() const = 0;
-  /// Every unknown of x. A matrix has no patches.
-  virtual PatchField solution_on_mesh() const = 0;
+  /// x less the exact solution, and any field at the cell centres. Both are in the order of `solution_on_mesh`.
+  std::vector<double> download_error(double t);
+  std::vector<double> download_samples(const Field& field, double t);
   virtual SparseMatrix assemble() = 0;
   /// The right-hand side that goes with `assemble`.
   virtual std::vector<double> assemble_rhs() { return to_host(executor_, b()); }
@@ -55,12 +59,18 @@ class LoadedProblem {
   virtual void describe(Report& report) const = 0;
 
  protected:
+  using UseSamples = std::function<void(View<double>)>;
+
   Executor& executor() const { return executor_; }
-  /// It may shift `exact` by a constant.
-  SolutionError error_against(View<double> exact) const;
   static void describe_grid(const Grid& grid, Count unknowns, Report& report);
 
  private:
+  virtual PatchField download(View<const double> values) const { return {{}, to_host(executor_, values)}; }
+  /// Calls `use` with the field at the cell centres. A matrix has none.
+  virtual void with_samples(const Field& /*field*/, double /*t*/, const UseSamples& /*use*/) {}
+  /// Calls `use` if there is an exact solution.
+  void with_exact(double t, const UseSamples& use);
+
   Executor& executor_;
 };
 

@@ -49,7 +49,7 @@ double grid_bytes(const GridProblem& problem, const Config& config) {
     vectors += 1 + 1 / static_cast<double>(problem.grid.cells[axis]);
   }
   if (cell_reaction) vectors += problem.matrix_varies_in_time() ? 2 : 1;
-  if (problem.exact) vectors += 1;
+  if (config.samples_fields()) vectors += 1;
   if (config.time && config.time->scheme == TimeScheme::crank_nicolson) vectors += 2;
   if (config.time && problem.source.values) vectors += 1;
   const Count nonzeros = (2 * problem.grid.dimensions + 1) * cells;

@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "solver/io/array_files.hpp"
 #include "solver/io/matrix_market.hpp"
-#include "solver/io/vtu.hpp"
+#include "solver/io/page/page.hpp"
+#include "solver/io/summary.hpp"
 
 namespace graphsolve {
 namespace {
@@ -30,6 +30,10 @@ bool is_snapshot_of(const Path& solution, const Path& file) {
          std::filesystem::equivalent(solution.parent_path() / name, file, absent);
 }
 
+Path with_suffix(Path path, const std::string& suffix) {
+  return path.replace_filename(path.stem().string() + suffix + path.extension().string());
+}
+
 }  // namespace
 
 Outputs::Outputs(OutputOptions options, std::optional<Path> graph_file, Report& report)
@@ -40,6 +44,12 @@ Outputs::Outputs(OutputOptions options, std::optional<Path> graph_file, Report& 
 void Outputs::check(const PathsWithKeys& inputs) const {
   std::vector<Path> paths = options_.solutions;
   if (options_.report) paths.push_back(*options_.report);
+  if (options_.html) paths.push_back(*options_.html);
+  std::set<Path> series;
+  for (Path path : options_.solutions) {
+    if (options_.every != 0 && is_vtk(path)) series.insert(path.replace_extension(".pvd"));
+  }
+  paths.insert(paths.end(), series.begin(), series.end());
   if (graph_file_) paths.push_back(*graph_file_);
   if (options_.system) {
     for (const char* name : {matrix_file, rhs_file, config_file}) paths.push_back(*options_.system / name);
@@ -63,25 +73,73 @@ void Outputs::check(const PathsWithKeys& inputs) const {
   }
 }
 
-void Outputs::write_snapshot(Session& session, Count count, const std::string& suffix) {
-  if (options_.every != 0 && count % options_.every == 0) write_solutions(session, suffix);
-}
-
-void Outputs::write_solutions(Session& session, const std::string& suffix) {
-  const LoadedProblem& problem = session.problem();
-  for (Path path : options_.solutions) {
-    path.replace_filename(path.stem().string() + suffix + path.extension().string());
-    if (extension_of(path) == ".vtu") {
-      write_file(path, [&](std::ostream& out) { write_vtu(out, problem.solution_on_mesh()); });
-    } else {
-      write_solution(path, problem.shape(), problem.solution());
-    }
-    report_.files_written.push_back(path.string());
+void Outputs::write_snapshot(Session& session, Count point, Count step) {
+  if (options_.every == 0 || (step != 0 ? step : point) % options_.every != 0) return;
+  const std::string of_point = point != 0 ? fmt::format("_{:04}", point) : "";
+  const Solution solution = download_solution(session.problem(), report_.solves.back().t);
+  for (const Path& name : options_.solutions) {
+    const Path file = with_suffix(name, step != 0 ? fmt::format("{}_{:06}", of_point, step) : of_point);
+    write_solution_file(file, solution);
+    report_.files_written.push_back(file.string());
+    add_to_series(file, step != 0 ? of_point : "", name, solution.t.value_or(static_cast<double>(point)));
   }
+  // Often enough to watch a run or to survive a kill. After every snapshot it would take quadratic time.
+  constexpr double interval_ms = 1000;
+  if (!since_series_saved_ || since_series_saved_->milliseconds() > interval_ms) save_series();
 }
 
-void Outputs::write_results(Session& session) {
-  write_solutions(session);
+void Outputs::add_to_series(const Path& file, const std::string& series_suffix, const Path& name, double time) {
+  if (!is_vtk(file)) return;
+  const Path index = with_suffix(name, series_suffix).replace_extension(".pvd");
+  TimeSeries& series = series_.try_emplace(index, TimeSeries{extension_of(file)}).first->second;
+  if (series.extension != extension_of(file) || (!series.entries.empty() && series.entries.back().time == time))
+    return;
+  series.entries.push_back({time, file.filename()});
+  series.is_saved = false;
+}
+
+void Outputs::save_series() {
+  for (auto& entry : series_) {
+    if (std::exchange(entry.second.is_saved, true)) continue;
+    write_file(entry.first, [&](std::ostream& out) { write_pvd(out, entry.second.entries); });
+  }
+  since_series_saved_.emplace();
+}
+
+void Outputs::remember_point(Session& session, Count index, Count points) {
+  constexpr Count most_histories = 24;
+  const bool is_last = index + 1 == points || session.executor().stop_requested();
+  if (options_.html && (is_last || index % ((points + most_histories - 1) / most_histories) == 0)) {
+    std::vector<ChartPoint> history;
+    for (const double residual : report_.residual_history)
+      history.push_back({static_cast<double>(history.size()), residual});
+    histories_.push_back({describe(report_.solves.back().point), thinned(std::move(history))});
+  }
+  if (options_.html) program_ = session.solver().program();
+  if (is_last || !needs_solution()) return;
+  solution_.reset();
+  solution_ = download_solution(session.problem(), report_.solves.back().t);
+  solution_->further_arrays.clear();
+}
+
+void Outputs::write_solutions(Session* session) {
+  const SolveRecord& last = report_.solves.back();
+  if (session != nullptr && needs_solution()) {
+    solution_.reset();
+    solution_ = download_solution(session->problem(), last.t);
+  }
+  if (!solution_) return;
+  for (const Path& file : options_.solutions) {
+    write_solution_file(file, *solution_);
+    report_.files_written.push_back(file.string());
+    // The last step need not be a multiple of `every`.
+    if (options_.every != 0 && last.t && last.point.empty()) add_to_series(file, "", file, *last.t);
+  }
+  save_series();
+  for (const auto& entry : series_) report_.files_written.push_back(entry.first.string());
+}
+
+void Outputs::write_system_and_graph(Session& session) {
   if (options_.system) write_system(session, *options_.system);
   if (graph_file_) {
     write_file(*graph_file_, to_dot(session.solver().program()));
@@ -105,10 +163,17 @@ void Outputs::write_system(Session& session, const Path& folder) {
   report_.files_written.push_back(folder.string());
 }
 
-void Outputs::write_report() {
-  if (!options_.report) return;
-  write_file(*options_.report, report_.to_json());
-  report_.files_written.push_back(options_.report->string());
+void Outputs::write_reports(const std::function<std::string()>& configuration) {
+  if (options_.report) {
+    write_file(*options_.report, report_.to_json());
+    report_.files_written.push_back(options_.report->string());
+  }
+  if (options_.html && solution_) {
+    report_.files_written.push_back(options_.html->string());
+    const Grid* root = solution_->root ? &*solution_->root : nullptr;
+    write_file(*options_.html,
+               make_page({report_, histories_, root, solution_->field, program_, configuration()}));
+  }
 }
 
 }  // namespace graphsolve

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <map>
+
 #include "solver/api/session.hpp"
+#include "solver/api/solution_files.hpp"
+#include "solver/io/page/chart.hpp"
 
 namespace graphsolve {
 
-/// Writes a run's files and remembers their names.
+/// Writes a run's files and remembers their names. The solution is that of the report's last solve.
 class Outputs {
  public:
   Outputs(OutputOptions options, std::optional<Path> graph_file, Report& report);
@@ -13,20 +17,40 @@ class Outputs {
   /// starting field.
   void check(const PathsWithKeys& inputs) const;
 
-  /// Writes the solution under names like u_0010.npy if `count` is a multiple of `every`.
-  void write_snapshot(Session& session, Count count, const std::string& suffix);
+  /// Writes the solution under names like u_0003_000010.npy, if it is time to. Both count from 1; `point` is 0
+  /// without a sweep, and `step` without time.
+  void write_snapshot(Session& session, Count point, Count step);
 
-  void write_solutions(Session& session, const std::string& suffix = "");
-  /// The solution, the system and the graph.
-  void write_results(Session& session);
-  void write_report();
+  /// After each sweep point. Keeps what the page shows of it, and what a stop before the next would lose.
+  void remember_point(Session& session, Count index, Count points);
+
+  /// Writes the session's solution, or with null the last point's.
+  void write_solutions(Session* session);
+  void write_system_and_graph(Session& session);
+  /// After `write_solutions`.
+  void write_reports(const std::function<std::string()>& configuration);
 
  private:
+  /// The snapshots that one .pvd file lists.
+  struct TimeSeries {
+    std::string extension;
+    std::vector<SeriesEntry> entries{};
+    bool is_saved = true;
+  };
+
+  bool needs_solution() const { return !options_.solutions.empty() || options_.html; }
+  void add_to_series(const Path& file, const std::string& series_suffix, const Path& name, double time);
+  void save_series();
   void write_system(Session& session, const Path& folder);
 
   OutputOptions options_;
   std::optional<Path> graph_file_;
   Report& report_;
+  std::optional<Solution> solution_;
+  Program program_;
+  std::vector<Series> histories_;
+  std::map<Path, TimeSeries> series_;
+  std::optional<Stopwatch> since_series_saved_;
 };
 
 }  // namespace graphsolve

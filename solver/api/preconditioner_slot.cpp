@@ -35,8 +35,14 @@ void PreconditionerSlot::update(const OperatorSource& source, const SolverOption
     update_from_entries(*source.matrix, options, reuse);
   } else if (needs_entries(options) && source.grid != nullptr) {
     forget_pattern();
-    assembled_ = std::make_unique<CsrMatrix>(executor_, source.grid->assemble(), a.has_constant_null_space(),
-                                             Spmv::fused);
+    entries_ = source.grid->entries();
+    const CsrArrays arrays{a.size(),
+                           entries_.offsets.data(),
+                           entries_.columns.data(),
+                           entries_.values.data(),
+                           0,
+                           a.has_constant_null_space() ? NullSpace::constant : NullSpace::none};
+    assembled_ = std::make_unique<CsrMatrix>(executor_, arrays, Spmv::fused);
     update_from_entries(*assembled_, options, Reuse::rebuild);
   } else if (needs_entries(options)) {
     throw InputError(fmt::format("{} needs a matrix's entries, which only CSR arrays and uniform grids have",
@@ -54,6 +60,7 @@ void PreconditionerSlot::forget_pattern() {
   if (built_with_) preconditioner_.reset();
   built_with_.reset();
   assembled_.reset();
+  entries_ = {};
 }
 
 void PreconditionerSlot::update_from_entries(const CsrMatrix& a, const SolverOptions& options, Reuse reuse) {

@@ -36,7 +36,8 @@ class PreconditionerSlot {
   void update_from_entries(const CsrMatrix& a, const SolverOptions& options, Reuse reuse);
 
   Executor& executor_;
-  /// A grid's entries.
+  /// A grid's entries, and the matrix that borrows them.
+  GridEntries entries_;
   std::unique_ptr<CsrMatrix> assembled_;
   std::unique_ptr<Preconditioner> preconditioner_;
   /// Set while the preconditioner is one that was built from entries.

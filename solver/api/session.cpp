@@ -19,13 +19,14 @@ SolverOptions options_for(const Config& config) {
 
 }  // namespace
 
-Session::Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request,
-                 std::function<void()> before_first_solve)
+Session::Session(const ExecutionOptions& options, SessionHooks hooks)
     : options_(options),
-      before_first_solve_(std::move(before_first_solve)),
+      hooks_(std::move(hooks)),
       device_(choose_device(options.device)),
+      device_name_(executor().name()),
       solver_(executor(), options.run) {
-  executor().watch_stop_request(stop_request);
+  executor().watch_stop_request(hooks_.stop_request);
+  if (hooks_.meter != nullptr) hooks_.meter->listen_to(executor());
 }
 
 void Session::load(const Config& config, Timings& times) {
@@ -36,7 +37,7 @@ void Session::load(const Config& config, Timings& times) {
     if (needed > available) throw OutOfMemory(needed, available);
   }
   solver_has_operator_ = false;
-  times.setup += timed(executor(), [&] {
+  set_up(times, [&] {
     if (problem_ && problem_->try_reload(config)) return;
     if (problem_) earlier_problems_graphs_ += problem_->graph_counts();
     solver_.forget_matrix();
@@ -55,18 +56,23 @@ void Session::solve(const Config& config, Timings& times, const OnSolve& on_solv
     solve_adaptively(*refiner, config, times, on_solve);
     return;
   }
-  for (Count n = 0; n < problem_->right_hand_sides() && (n == 0 || !executor().stop_requested()); ++n) {
+  const Count columns = problem_->right_hand_sides();
+  const auto share = [&](Count done) { return static_cast<double>(done) / static_cast<double>(columns); };
+  for (Count n = 0; n < columns && (n == 0 || !executor().stop_requested()); ++n) {
     problem_->select(n);
-    on_solve(solve_system(config, !solver_has_operator_, times), std::nullopt);
+    const SolvePlace place{columns > 1 ? SolvePlace::Kind::column : SolvePlace::Kind::only, n + 1, share(n),
+                           share(n + 1)};
+    on_solve(solve_system(config, !solver_has_operator_, place, times), std::nullopt);
   }
 }
 
 void Session::solve_adaptively(Refiner& refiner, const Config& config, Timings& times,
                                const OnSolve& on_solve) {
-  for (bool refined = true; refined;) {
+  bool refined = true;
+  for (Count mesh = 1; refined; ++mesh) {
     regrid(times, [&] { problem_->system()->compute_rhs(problem_->b()); });
-    const SolveResult result = solve_system(config, true, times);
-    regrid(times, [&] { refiner.judge(problem_->b(), is_success(result.status)); });
+    const SolveResult result = solve_system(config, true, {SolvePlace::Kind::mesh, mesh}, times);
+    judge(times, [&] { refiner.judge(problem_->b(), is_success(result.status)); });
     on_solve(result, std::nullopt);
     if (!is_success(result.status) || executor().stop_requested()) return;
     regrid(times, [&] { refined = refiner.refine(); });
@@ -85,17 +91,19 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
       refiner->follow(time, time.start, stepper.rate_to_carry(problem_->x()));
     });
   }
+  const auto share_done = [&] { return (stepper.time() - time.start) / (time.end - time.start); };
   for (Count step = 1; !stepper.finished(); ++step) {
-    bool matrix_changed = false;
-    times.setup += timed(executor(), [&] {
-      if (mesh_changed) stepper.follow_mesh();
-      matrix_changed = stepper.begin_step(problem_->x(), problem_->b());
+    bool matrix_changed = std::exchange(mesh_changed, false);
+    const double before = share_done();
+    set_up(times, [&] {
+      if (matrix_changed) stepper.follow_mesh();
+      matrix_changed = stepper.begin_step(problem_->x(), problem_->b()) || matrix_changed;
     });
-    const SolveResult result =
-        solve_system(config, std::exchange(mesh_changed, false) || matrix_changed, times);
+    const SolvePlace place{SolvePlace::Kind::time_step, step, before, share_done(), stepper.time()};
+    const SolveResult result = solve_system(config, matrix_changed, place, times);
     const bool regrid_is_due = refiner != nullptr && is_success(result.status) &&
                                (step % refiner->options().every == 0 || stepper.finished());
-    if (regrid_is_due) regrid(times, [&] { refiner->judge(time, stepper.time()); });
+    if (regrid_is_due) judge(times, [&] { refiner->judge(time, stepper.time()); });
     on_solve(result, stepper.time());
     if (!is_success(result.status) || executor().stop_requested()) return;
     if (regrid_is_due && !stepper.finished())
@@ -107,12 +115,27 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
 
 void Session::reset_solution(const Config& config, Timings& times) {
   if (problem_->refiner() == nullptr) {
-    times.setup += timed(executor(), [&] { problem_->reset_solution(); });
+    set_up(times, [&] { problem_->reset_solution(); });
     return;
   }
   // With the solver's vectors in place, the mesh cannot grow into memory that the solve will need.
   times.setup += timed(executor(), [&] { problem_->hand_operator_to(solver_, config.solver); });
   regrid(times, [&] { problem_->reset_solution(); });
+}
+
+void Session::set_up(Timings& times, const std::function<void()>& work) const {
+  // On an adaptive mesh, x may have moved since the last solve. The solve that follows must describe it.
+  const bool may_abandon =
+      hooks_.may_abandon && hooks_.may_abandon() && !(problem_ && problem_->refiner() != nullptr);
+  times.setup += timed(executor(), [&] { may_abandon ? executor().run_unless_stopped(work) : work(); });
+}
+
+void Session::judge(Timings& times, const std::function<void()>& estimate) const {
+  try {
+    regrid(times, [&] { executor().run_unless_stopped(estimate); });
+  } catch (
+      const Abandoned&) {  // NOLINT(bugprone-empty-catch): x is whole, and the caller sees the request next.
+  }
 }
 
 void Session::regrid(Timings& times, const std::function<void()>& work) const {
@@ -122,15 +145,16 @@ void Session::regrid(Timings& times, const std::function<void()>& work) const {
   times.regrid += milliseconds;
 }
 
-SolveResult Session::solve_system(const Config& config, bool matrix_changed, Timings& times) {
+SolveResult Session::solve_system(const Config& config, bool matrix_changed, const SolvePlace& place,
+                                  Timings& times) {
   if (matrix_changed) {
-    times.setup += timed(executor(), [&] {
+    set_up(times, [&] {
       problem_->hand_operator_to(solver_, options_for(config));
       solver_.prepare(problem_->b(), problem_->x());
     });
     solver_has_operator_ = true;
   }
-  if (before_first_solve_) std::exchange(before_first_solve_, {})();
+  if (hooks_.before_first_solve) std::exchange(hooks_.before_first_solve, {})();
   const Phase phase("solve");
   SolveResult result;
   times.solve += timed(executor(), [&] {
@@ -139,7 +163,9 @@ SolveResult Session::solve_system(const Config& config, bool matrix_changed, Tim
         executor().interop().prefetch(vector.data, vector.size * sizeof(double), Residence::device, nullptr);
       executor().interop().come_after(nullptr);
     }
+    if (hooks_.meter != nullptr) hooks_.meter->begin_solve(place, config.solver.stopping.max_iterations);
     result = solver_.solve(problem_->b(), problem_->x());
+    if (hooks_.meter != nullptr) hooks_.meter->end_solve(result);
   });
   return result;
 }
@@ -151,16 +177,20 @@ std::optional<RefinementSummary> Session::refinement() const {
 
 void Session::describe(Report& report) const {
   report.on_gpu = executor().is_gpu();
-  report.device_name = executor().name();
+  report.device_name = device_name_;
   report.device_note = device_.fallback_reason;
   report.mode = report.on_gpu ? name_in(mode_names, options_.run.mode) : "cpu";
   report.managed = report.on_gpu && options_.memory == MemoryKind::managed;
   report.method = name_in(method_names, solver_.options().method);
   report.preconditioner = name_in(preconditioner_names, solver_.options().preconditioner);
+  report.stopping = solver_.options().stopping;
   report.choice = solver_.has_operator() ? solver_.reason() : "";
   report.hierarchy = solver_.algebraic_levels();
   if (problem_) problem_->describe(report);
   if (report.spmv && solver_.options().reproducible) report.spmv = name_in(spmv_names, Spmv::fused);
+}
+
+void Session::add_totals(Report& report) const {
   report.memory_bytes = std::max(report.memory_bytes, executor().peak_bytes());
   report.graph += solver_.graph_counts();
   report.graph += earlier_problems_graphs_;

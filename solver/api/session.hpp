@@ -4,8 +4,18 @@
 
 #include "graphs/api/device_choice.hpp"
 #include "solver/api/loaded_problem.hpp"
+#include "solver/api/progress_meter.hpp"
 
 namespace graphsolve {
+
+/// How the rest of a program follows and stops a session. All may be empty.
+struct SessionHooks {
+  const std::atomic<bool>* stop_request = nullptr;
+  std::function<void()> before_first_solve{};
+  /// Whether a result is safe elsewhere, so that a stop request may end set-up by throwing Abandoned.
+  std::function<bool()> may_abandon{};
+  ProgressMeter* meter = nullptr;
+};
 
 /// One executor with one solver, and so one graph, that solves one configuration after another.
 class Session {
@@ -13,8 +23,7 @@ class Session {
   /// Called after each solve, with x in place. A time step gives the time it reached.
   using OnSolve = std::function<void(const SolveResult&, std::optional<double> t)>;
 
-  Session(const ExecutionOptions& options, const std::atomic<bool>* stop_request,
-          std::function<void()> before_first_solve = {});
+  explicit Session(const ExecutionOptions& options, SessionHooks hooks = {});
 
   /// Adds its time to `times.setup`.
   void load(const Config& config, Timings& times);
@@ -30,19 +39,24 @@ class Session {
   /// Empty unless the mesh adapts.
   std::optional<RefinementSummary> refinement() const;
 
-  /// Fills in what ran, and adds this session's counts to the totals.
+  /// Fills in what the last solve was, and how it ran.
   void describe(Report& report) const;
+  /// Adds this session's memory and graph counts.
+  void add_totals(Report& report) const;
 
  private:
   void solve_adaptively(Refiner& refiner, const Config& config, Timings& times, const OnSolve& on_solve);
   void solve_in_time(const TimeInterval& time, const Config& config, Timings& times, const OnSolve& on_solve);
   void reset_solution(const Config& config, Timings& times);
+  void set_up(Timings& times, const std::function<void()>& work) const;
+  void judge(Timings& times, const std::function<void()>& estimate) const;
   void regrid(Timings& times, const std::function<void()>& work) const;
-  SolveResult solve_system(const Config& config, bool matrix_changed, Timings& times);
+  SolveResult solve_system(const Config& config, bool matrix_changed, const SolvePlace& place, Timings& times);
 
   ExecutionOptions options_;
-  std::function<void()> before_first_solve_;
+  SessionHooks hooks_;
   ChosenDevice device_;
+  std::string device_name_;
   std::unique_ptr<LoadedProblem> problem_;
   GraphCounts earlier_problems_graphs_;
   LinearSolver solver_;

@@ -2,7 +2,9 @@
 
 #include "graphs/api/device_choice.hpp"
 #include "solver/api/study_run.hpp"
-#include "solver/api/summary.hpp"
+#include "solver/config/schema.hpp"
+#include "solver/io/summary.hpp"
+#include "solver/text/text.hpp"
 
 namespace graphsolve {
 
@@ -26,6 +28,8 @@ Study Study::parse(const std::string& yaml) {
   study.state().file = ConfigFile::from_text(yaml);
   return study;
 }
+
+std::string Study::schema() { return configuration_schema(); }
 
 void Study::set(const std::string& assignment) { state().file.set(assignment); }
 

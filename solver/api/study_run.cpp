@@ -42,32 +42,50 @@ class StudyRun {
   StudyRun(ConfigFile& file, const StudyOptions& options)
       : file_(file),
         options_(options),
-        config_(read_all_points(file)),
+        meter_(options.show_progress),
+        config_(read()),
         outputs_(config_.output, std::optional<Path>(options.graph_file), report_) {
     outputs_.check(file.inputs());
+    report_.name = file.name();
     report_.time_ms.read = watch_.milliseconds();
     report_.has_series = file.has_sweep() || config_.time || config_.refinement;
   }
 
   Report run() {
+    meter_.announce("setting up");
     try {
       for (Count index = 0; index < file_.point_count() && (index == 0 || !stop_requested()); ++index)
         solve_point(index);
+    } catch (const Abandoned&) {
+      salvage();
+      return std::move(report_);
     } catch (const InputError& error) {
-      if (!report_.solves.empty()) salvage(error);
+      // A field can turn bad late in a long run; the solves before it are still good.
+      report_.warn(error.what());
+      if (!report_.solves.empty()) salvage();
       throw;
     }
     if (stop_requested() && is_success(report_.status)) report_.status = Status::interrupted;
-    outputs_.write_results(*session_);
+    meter_.announce("writing");
+    outputs_.write_solutions(session_.get());
+    outputs_.write_system_and_graph(*session_);
     finish_report();
     return std::move(report_);
   }
 
  private:
   bool stop_requested() const { return options_.stop_request != nullptr && options_.stop_request->load(); }
+  Count passes() const { return options_.repeat + (options_.verify ? 2 : 1); }
+
+  Config read() {
+    meter_.announce("reading");
+    return read_all_points(file_);
+  }
 
   void solve_point(Count index) {
     holds_result_ = false;
+    point_ = index;
+    meter_.begin_point(index, file_.point_count());
     if (index > 0) {
       const Stopwatch reading;
       config_ = file_.point(index);
@@ -75,21 +93,39 @@ class StudyRun {
     }
     for (const std::string& warning : config_.warnings) report_.warn(warning);
     if (!session_ || session_->options() != config_.execution) {
-      if (session_) session_->describe(report_);
+      if (session_) session_->add_totals(report_);
       session_.reset();
-      session_ = std::make_unique<Session>(config_.execution, options_.stop_request,
-                                           index == 0 ? options_.before_first_solve : nullptr);
+      session_ = std::make_unique<Session>(
+          config_.execution,
+          SessionHooks{options_.stop_request, index == 0 ? options_.before_first_solve : nullptr,
+                       [this] { return !report_.solves.empty(); }, &meter_});
     }
     session_->load(config_, report_.time_ms);
     report_.has_series = report_.has_series || session_->problem().right_hand_sides() > 1;
     solve_and_record(index);
-    record_refinement();
-
-    SolveRecord& last = report_.solves.back();
-    last.error = session_->problem().measure_error(last.t.value_or(0));
-    report_.residual_history = session_->solver().residual_history();
-    if (!config_.time) outputs_.write_snapshot(*session_, index + 1, suffix_of_point(index));
+    if (config_.time || !config_.refinement) measure_error();
+    end_point();
+    if (!config_.time) outputs_.write_snapshot(*session_, number_of_point(), 0);
     if (options_.verify && !stop_requested()) verify();
+  }
+
+  void end_point() {
+    report_.solves.back().ends_point = true;
+    record_refinement();
+    session_->describe(report_);
+    report_.residual_history = session_->solver().residual_history();
+    outputs_.remember_point(*session_, point_, file_.point_count());
+  }
+
+  /// Sampling the exact solution can take longer than a stop should.
+  void measure_error() {
+    SolveRecord& last = report_.solves.back();
+    try {
+      session_->executor().run_unless_stopped(
+          [&] { last.error = session_->problem().measure_error(last.t.value_or(0)); });
+    } catch (const Abandoned&) {
+      last.error.reset();
+    }
   }
 
   /// With repeats, the last pass is the one recorded, and the first is a warm-up.
@@ -97,6 +133,7 @@ class StudyRun {
     std::vector<double> solve_times;
     for (int pass = 0; pass <= options_.repeat; ++pass) {
       const bool is_last = pass == options_.repeat || stop_requested();
+      meter_.begin_pass(pass, passes(), options_.repeat > 0 ? fmt::format("run {}", pass + 1) : "");
       Timings times;
       Count step = 0;
       session_->solve(config_, times, [&](const SolveResult& result, std::optional<double> t) {
@@ -137,7 +174,8 @@ class StudyRun {
       }
     }
     report_.add(std::move(solve));
-    if (t) outputs_.write_snapshot(*session_, step, fmt::format("{}_{:06}", suffix_of_point(index), step));
+    if (refinement && !t) measure_error();
+    if (t) outputs_.write_snapshot(*session_, number_of_point(), step);
   }
 
   void record_fallbacks() {
@@ -153,32 +191,38 @@ class StudyRun {
   void record_refinement() {
     const std::optional<RefinementSummary> refinement = report_.refinement = session_->refinement();
     if (!refinement || !config_.refinement) return;
+    report_.error_tolerance = config_.refinement->tolerance;
     if (refinement->limit != RefinementLimit::none && is_success(report_.status))
       report_.status = Status::refinement_limit;
     const std::string text = explain(*refinement, *config_.refinement);
     if (!text.empty()) report_.warn(context_of(report_.solves.back()) + text);
   }
 
-  std::string suffix_of_point(Count index) const {
-    return file_.has_sweep() ? fmt::format("_{:04}", index + 1) : "";
-  }
+  Count number_of_point() const { return file_.has_sweep() ? point_ + 1 : 0; }
 
   void verify() {
     if (!cpu_session_) {
-      cpu_session_ = std::make_unique<Session>(ExecutionOptions{Device::cpu(config_.execution.device.threads)},
-                                               options_.stop_request);
+      cpu_session_ =
+          std::make_unique<Session>(ExecutionOptions{Device::cpu(config_.execution.device.threads)},
+                                    SessionHooks{options_.stop_request, {}, [] { return true; }, &meter_});
     }
+    meter_.begin_pass(passes() - 1, passes(), "verifying");
     Timings untimed;
     SolveResult last;
-    cpu_session_->load(config_, untimed);
-    cpu_session_->solve(config_, untimed, [&](const SolveResult& result, auto /*t*/) { last = result; });
+    try {
+      cpu_session_->load(config_, untimed);
+      cpu_session_->solve(config_, untimed, [&](const SolveResult& result, auto /*t*/) { last = result; });
+    } catch (const Abandoned&) {
+      return;
+    }
     if (stop_requested()) return;
     PatchField ours = session_->problem().solution_on_mesh();
     PatchField reference = cpu_session_->problem().solution_on_mesh();
-    if (ours.patches != reference.patches) {
+    if (const GridProblem* problem = session_->problem().grid_problem();
+        problem != nullptr && ours.patches != reference.patches) {
       report_.warn("--verify: the CPU built another mesh, so means over the root cells are compared");
-      ours.values = session_->problem().solution();
-      reference.values = cpu_session_->problem().solution();
+      for (PatchField* field : {&ours, &reference})
+        field->values = root_means(problem->grid, field->patches, field->values);
     }
     const Verification found = compare(ours.values, reference.values, last);
     if (!report_.verification || !(found.relative_difference <= report_.verification->relative_difference)) {
@@ -189,25 +233,28 @@ class StudyRun {
     }
   }
 
-  /// A field can turn bad late in a long run; the steps before it are still good.
-  void salvage(const InputError& error) {
-    report_.status = Status::interrupted;
-    report_.warn(error.what());
-    if (holds_result_) outputs_.write_solutions(*session_);
+  /// After a set-up that did not finish: writes the solves before it.
+  void salvage() {
+    if (is_success(report_.status)) report_.status = Status::interrupted;
+    meter_.announce("writing");
+    if (holds_result_) end_point();
+    outputs_.write_solutions(holds_result_ ? session_.get() : nullptr);
     finish_report();
   }
 
   void finish_report() {
-    if (session_) session_->describe(report_);
+    if (session_) session_->add_totals(report_);
     if (config_.expect) report_.missed_expectations = missed_expectations(*config_.expect, report_);
     report_.time_ms.total = watch_.milliseconds();
-    outputs_.write_report();
+    outputs_.write_reports([this] { return file_.to_yaml(); });
   }
 
   Stopwatch watch_;
   ConfigFile& file_;
   const StudyOptions& options_;
+  ProgressMeter meter_;
   Config config_;
+  Count point_ = 0;
   Report report_;
   Outputs outputs_;
   std::unique_ptr<Session> session_, cpu_session_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <variant>
@@ -42,9 +43,13 @@ struct OutputOptions {
   std::vector<Path> solutions;
   /// Time steps or sweep points between numbered snapshots; 0 for none.
   Count every = 0;
-  std::optional<Path> report;
-  std::optional<Path> system;
+  std::optional<Path> report, html, system;
 };
+
+inline bool holds_plain_array(const Path& path) {
+  return extension_of(path) == ".npy" || extension_of(path) == ".mtx";
+}
+inline bool is_vtk(const Path& path) { return extension_of(path) == ".vti" || extension_of(path) == ".vtu"; }
 
 struct Expectations {
   std::optional<Status> status;
@@ -65,6 +70,11 @@ struct Config {
   /// About input that is allowed but probably not meant.
   std::vector<std::string> warnings;
 
+  /// Whether a vector is needed to sample fields into, for the error or a file.
+  bool samples_fields() const {
+    const auto* on_grid = std::get_if<GridProblem>(&problem);
+    return on_grid != nullptr && (on_grid->exact || std::ranges::any_of(output.solutions, is_vtk));
+  }
   double start_time() const { return time ? time->start : 0; }
   double end_time() const { return time ? time->end : 0; }
 };

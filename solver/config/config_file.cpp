@@ -21,11 +21,9 @@ bool is_dotted_key(std::string_view key) {
 
 void check_swept_key(const Setting& entry) {
   const std::string section = entry.name.substr(0, entry.name.find('.'));
-  constexpr auto sections =
-      std::to_array<std::string_view>({"parameters", "problem", "solver", "execution", "time", "refinement"});
-  if (!is_dotted_key(entry.name) || std::ranges::count(sections, section) == 0) {
+  if (!is_dotted_key(entry.name) || std::ranges::count(swept_sections, section) == 0) {
     entry.refuse("expected a dotted key, such as parameters.alpha, in a section that can be swept" +
-                 suggestion(section, sections));
+                 suggestion(section, swept_sections));
   }
   const auto is_empty = [](const Setting& value) { return value.kind == Setting::Kind::empty; };
   if (!entry.is_list() || entry.children.empty() || std::ranges::any_of(entry.children, is_empty)) {
@@ -154,6 +152,13 @@ std::string ConfigFile::to_yaml() const {
     }
   }
   return root.to_yaml();
+}
+
+std::string ConfigFile::name() const {
+  if (path_) return path_->string();
+  const Setting* problem = root_.find("problem");
+  const Setting* matrix = problem != nullptr ? problem->find("matrix") : nullptr;
+  return matrix != nullptr ? matrix->text : "";
 }
 
 PathsWithKeys ConfigFile::inputs() const {

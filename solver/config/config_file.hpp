@@ -29,6 +29,9 @@ class ConfigFile {
   /// With all defaults.
   std::string to_yaml() const;
 
+  /// Of the file, or else of the matrix. It may be empty.
+  std::string name() const;
+
   /// The configuration file and the inputs read so far, with the key that named each.
   PathsWithKeys inputs() const;
 

@@ -1,13 +1,13 @@
 #include "solver/config/read_config.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "solver/amr/forest.hpp"
 #include "solver/config/read_options.hpp"
 #include "solver/config/read_problem.hpp"
-#include "solver/iterative/status_names.hpp"
 
 namespace graphsolve {
 namespace {
@@ -25,19 +25,24 @@ OutputOptions read_output(const Setting& root, const ValueReader& values) {
       options.solutions.push_back(output_path(name));
       Setting extension = name;
       extension.text = extension_of(name.text);
-      if (extension.text.empty()) name.refuse("the name must end in .npy, .mtx or .vtu");
-      choice_index(extension, std::to_array<std::string_view>({".npy", ".mtx", ".vtu"}), {".vti", ".png"});
-      if (extension.text == ".vtu" && root.at("problem").find("grid") == nullptr)
-        name.refuse("a .vtu file needs a grid; for a matrix use .npy or .mtx");
+      const auto allowed = key_of(name).words;
+      if (extension.text.empty())
+        name.refuse(fmt::format("the name must end in one of: {}", fmt::join(allowed, ", ")));
+      if (extension.text == ".pvd")
+        name.refuse("name a .vti or .vtu file; with output.every it gets a .pvd beside it");
+      choice_index(extension, allowed);
+      if (!holds_plain_array(name.text) && root.at("problem").find("grid") == nullptr)
+        name.refuse(fmt::format("a {} file needs a grid; for a matrix use .npy or .mtx", extension.text));
     }
   }
   if (const Setting* every = output.find("every")) {
-    options.every = values.count(*every, 1, largest_count);
+    options.every = values.count(*every);
     if (options.solutions.empty()) every->refuse("snapshots need output.solution for their name");
     if (root.find("time") == nullptr && root.find("sweep") == nullptr)
       every->refuse("snapshots need 'time' or 'sweep'");
   }
   if (const Setting* report = output.find("report")) options.report = output_path(*report);
+  if (const Setting* html = output.find("html")) options.html = output_path(*html);
   if (const Setting* system = output.find("system")) options.system = output_path(*system);
   return options;
 }
@@ -45,19 +50,14 @@ OutputOptions read_output(const Setting& root, const ValueReader& values) {
 Expectations read_expectations(const Setting& root, const ValueReader& values) {
   const Setting& expect = root.at("expect");
   Expectations expectations;
-  if (const Setting* status = expect.find("status")) {
-    expectations.status =
-        choice<Status>(*status, std::span(status_names).first(static_cast<std::size_t>(Status::stale_graph)));
-  }
-  if (const Setting* most = expect.find("max_iterations"))
-    expectations.max_iterations = values.count(*most, 0, largest_count);
+  if (const Setting* status = expect.find("status")) expectations.status = choice<Status>(*status);
+  if (const Setting* most = expect.find("max_iterations")) expectations.max_iterations = values.count(*most);
   if (const Setting* most = expect.find("max_error")) {
     expectations.max_error = values.non_negative(*most);
     if (root.at("problem").find("exact") == nullptr)
       most->refuse("needs problem.exact to measure the error against");
   }
-  if (const Setting* most = expect.find("max_cells"))
-    expectations.max_cells = values.count(*most, 1, largest_count);
+  if (const Setting* most = expect.find("max_cells")) expectations.max_cells = values.count(*most);
   return expectations;
 }
 
@@ -71,11 +71,11 @@ RefinementOptions read_refinement(const Setting& root, const Grid& grid, const V
     root.at("problem").at("grid").at("cells").refuse(error.what());
   }
   RefinementOptions options;
-  options.max_level = static_cast<int>(values.count(refinement.at("max_level"), 0, deepest_level_on(grid)));
+  options.max_level = static_cast<int>(values.count(refinement.at("max_level"), deepest_level_on(grid)));
   options.tolerance = values.number(refinement.at("tolerance"));
   options.where = values.formula(refinement.at("where"), grid.dimensions);
-  options.max_cells = values.count(refinement.at("max_cells"), 1, largest_count);
-  options.every = values.count(refinement.at("every"), 1, largest_count);
+  options.max_cells = values.count(refinement.at("max_cells"));
+  options.every = values.count(refinement.at("every"));
   if (options.tolerance <= 0) refinement.at("tolerance").refuse("must be above 0");
   if (options.max_cells < grid.cells.cells())
     refinement.at("max_cells").refuse(fmt::format("the root grid alone has {} cells", grid.cells.cells()));

@@ -2,22 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "solver/multigrid/algebraic/algebraic_multigrid.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {
 namespace {
 
-bool read_switch(const Setting& setting) {
-  if (is_word(setting, "yes") || is_word(setting, "on")) return true;
-  if (is_word(setting, "no") || is_word(setting, "off")) return false;
-  return choice_index(setting, std::to_array<std::string_view>({"false", "true"})) != 0;
-}
-
 void read_device(const Setting& device, Device& options) {
   const std::string word = lower_case(device.text);
   if (!word.starts_with("gpu:")) {
-    options.kind = choice<DeviceKind>(device, std::to_array<std::string_view>({"auto", "gpu", "cpu", "gpu:N"}));
+    options.kind = choice<DeviceKind>(device);
     return;
   }
   const auto ordinal = parse_integer(std::string_view(word).substr(4));
@@ -38,9 +31,9 @@ void read_preconditioner_keys(const Setting& map, const ValueReader& values, std
     map.require_keys({"type"});
   }
   if (const Setting* degree = map.find("degree"))
-    options.chebyshev_degree = static_cast<int>(values.count(*degree, 1, highest_chebyshev_degree));
+    options.chebyshev_degree = static_cast<int>(values.count(*degree));
   if (const Setting* block = map.find("block_size")) {
-    options.amg.block_size = static_cast<int>(values.count(*block, 1, most_near_null_vectors));
+    options.amg.block_size = static_cast<int>(values.count(*block));
     if (unknowns && *unknowns % options.amg.block_size != 0)
       block->refuse(fmt::format("must divide the number of unknowns, {}", *unknowns));
   }
@@ -54,16 +47,16 @@ SolverOptions read_solver(const Setting& solver, const ValueReader& values, std:
   const Setting& given = solver.at("preconditioner");
   const Setting* preconditioner = given.is_map() ? &given.at("type") : &given;
   SolverOptions options;
-  options.method = choice<Method>(solver.at("method"), method_names);
-  options.preconditioner = choice<PreconditionerKind>(*preconditioner, preconditioner_names);
+  options.method = choice<Method>(solver.at("method"));
+  options.preconditioner = choice<PreconditionerKind>(*preconditioner);
   if (given.is_map()) read_preconditioner_keys(given, values, unknowns, options);
-  options.restart = values.count(solver.at("restart"), 1, longest_restart);
+  options.restart = values.count(solver.at("restart"));
   options.stopping.rtol = values.non_negative(solver.at("rtol"));
   options.stopping.atol = values.non_negative(solver.at("atol"));
-  options.stopping.max_iterations = values.count(solver.at("max_iterations"), 0, largest_count);
+  options.stopping.max_iterations = values.count(solver.at("max_iterations"));
   options.relaxation = values.number(solver.at("relaxation"));
-  options.precision = choice<Precision>(solver.at("precision"), precision_names);
-  options.reproducible = read_switch(solver.at("reproducible"));
+  options.precision = choice<Precision>(solver.at("precision"));
+  options.reproducible = choice<int>(solver.at("reproducible")) % 2 != 0;
 
   if (options.relaxation <= 0 || options.relaxation >= 2)
     solver.at("relaxation").refuse("must be above 0 and below 2");
@@ -76,19 +69,16 @@ SolverOptions read_solver(const Setting& solver, const ValueReader& values, std:
 }
 
 ExecutionOptions read_execution(const Setting& execution, const ValueReader& values) {
-  const auto count_or_auto = [&](const char* name, Count highest) {
-    return is_word(execution.at(name), "auto") ? 0
-                                               : static_cast<int>(values.count(execution.at(name), 1, highest));
+  const auto count_or_auto = [&](const char* name) {
+    return is_word(execution.at(name), "auto") ? 0 : static_cast<int>(values.count(execution.at(name)));
   };
   ExecutionOptions options;
   read_device(execution.at("device"), options.device);
-  constexpr auto modes = std::to_array<std::string_view>({mode_names[0], mode_names[1], mode_names[2], "auto"});
-  if (!is_word(execution.at("mode"), "auto")) options.run.mode = choice<Mode>(execution.at("mode"), modes);
-  options.run.check_every = count_or_auto("check_every", 1000);
-  options.device.threads = count_or_auto("threads", 1024);
-  if (choice_index(execution.at("memory"), std::to_array<std::string_view>({"device", "managed"})) != 0)
-    options.memory = MemoryKind::managed;
-  if (const Setting* spmv = execution.find("spmv")) options.spmv = choice<Spmv>(*spmv, spmv_names);
+  if (!is_word(execution.at("mode"), "auto")) options.run.mode = choice<Mode>(execution.at("mode"));
+  options.run.check_every = count_or_auto("check_every");
+  options.device.threads = count_or_auto("threads");
+  if (choice<int>(execution.at("memory")) != 0) options.memory = MemoryKind::managed;
+  if (const Setting* spmv = execution.find("spmv")) options.spmv = choice<Spmv>(*spmv);
   return options;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "graphsolve/matrices.hpp"
+
 namespace graphsolve {
 namespace {
 
@@ -14,7 +16,7 @@ Grid read_grid(const Setting& setting, const ValueReader& values) {
   if (grid.dimensions < 1 || grid.dimensions > 3)
     cells.refuse("expected one, two or three counts, such as [256, 256]");
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    grid.cells.counts.at(axis) = values.count(items_of(cells)[axis], 1, max_kernel_cells);
+    grid.cells.counts.at(axis) = values.count(items_of(cells)[axis]);
   }
   for (const auto& [name, corner] : {std::pair("lower", &grid.lower), std::pair("upper", &grid.upper)}) {
     const auto coordinates = items_of(setting.at(name));
@@ -42,12 +44,11 @@ std::optional<BoundaryCondition> read_condition(const Setting& setting, int dime
   const Setting& given = setting.children.front();
   Setting kind = given;
   kind.text = given.name;
-  constexpr auto kinds = std::to_array<std::string_view>({"dirichlet", "neumann", "robin"});
-  const std::size_t chosen = choice_index(kind, kinds);
+  const std::size_t chosen = choice_index(kind, condition_names);
   if (chosen == 0) return BoundaryCondition{1, 0, values.formula(given, dimensions)};
   if (chosen == 1) return BoundaryCondition{0, 1, values.formula(given, dimensions)};
 
-  given.require_keys({"a", "b", "value"});
+  given.require_keys(robin_keys);
   const Setting* value = given.find("value");
   BoundaryCondition robin{values.formula(given.at("a"), 0).formula, values.formula(given.at("b"), 0).formula,
                           value != nullptr ? values.formula(*value, dimensions) : Field{}};
@@ -82,9 +83,9 @@ void read_boundary(const Setting& boundary, const ValueReader& values, GridProbl
 }
 
 bool read_null_space(const Setting& setting, const InspectedMatrix& a) {
-  constexpr auto names = std::to_array<std::string_view>({"auto", "constant", "none"});
-  const std::string_view chosen = names.at(choice_index(setting, names));
-  return chosen == "auto" ? a.rows_sum_to_zero && a.columns_sum_to_zero : chosen == "constant";
+  const auto chosen = choice<NullSpace>(setting);
+  return chosen == NullSpace::automatic ? a.rows_sum_to_zero && a.columns_sum_to_zero
+                                        : chosen == NullSpace::constant;
 }
 
 }  // namespace
@@ -137,13 +138,12 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
 }
 
 TimeInterval read_time(const Setting& time, const Grid& grid, const ValueReader& values) {
-  constexpr auto schemes = std::to_array<std::string_view>({"backward_euler", "crank_nicolson"});
   TimeInterval interval;
   interval.initial = values.field(time.at("initial"), grid);
   interval.start = values.number(time.at("start"));
   interval.end = values.number(time.at("end"));
   interval.step = values.formula(time.at("step"), 0);
-  interval.scheme = choice<TimeScheme>(time.at("scheme"), schemes);
+  interval.scheme = choice<TimeScheme>(time.at("scheme"));
   if (interval.end <= interval.start)
     time.at("end").refuse(fmt::format("must come after the start, {}", interval.start));
   interval.step_at(interval.start);

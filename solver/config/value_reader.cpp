@@ -19,15 +19,10 @@ bool is_identifier(const std::string& name) {
 
 }  // namespace
 
-std::size_t choice_index(const Setting& setting, std::span<const std::string_view> names,
-                         std::initializer_list<std::string_view> not_built) {
+std::size_t choice_index(const Setting& setting, std::span<const std::string_view> names) {
   const std::string word = lower_case(setting.text);
   if (const auto found = std::ranges::find(names, word); found != names.end()) return found - names.begin();
   if (word.empty()) setting.refuse(fmt::format("expected one of: {}", fmt::join(names, ", ")));
-  if (std::ranges::count(not_built, word) != 0) {
-    setting.refuse(
-        fmt::format("this version does not support '{}' (allowed: {})", word, fmt::join(names, ", ")));
-  }
   setting.refuse(fmt::format("unknown value {}{}", in_quotes(setting.text), suggestion(word, names)));
 }
 
@@ -67,7 +62,10 @@ double ValueReader::non_negative(const Setting& setting) const {
   return value;
 }
 
-Count ValueReader::count(const Setting& setting, Count lowest, Count highest) const {
+Count ValueReader::count(const Setting& setting, Count most) const {
+  const Key& key = key_of(setting);
+  const Count lowest = key.lowest;
+  const Count highest = std::min(key.highest, most);
   const double value = number(setting);
   if (value != std::floor(value) || value < static_cast<double>(lowest) ||
       value > static_cast<double>(highest)) {

@@ -1,20 +1,17 @@
 #pragma once
 
 #include "solver/config/input_files.hpp"
+#include "solver/config/keys.hpp"
 
 namespace graphsolve {
 
-inline constexpr Count largest_count = 1'000'000'000'000;
+/// The position in `names` of a setting's word, in any letter case.
+std::size_t choice_index(const Setting& setting, std::span<const std::string_view> names);
 
-/// The position in `names` of a setting's word, in any letter case. `not_built` are words that a later version
-/// will take.
-std::size_t choice_index(const Setting& setting, std::span<const std::string_view> names,
-                         std::initializer_list<std::string_view> not_built = {});
-
+/// Among the words that its key allows.
 template <class Enum>
-Enum choice(const Setting& setting, std::span<const std::string_view> names,
-            std::initializer_list<std::string_view> not_built = {}) {
-  return static_cast<Enum>(choice_index(setting, names, not_built));
+Enum choice(const Setting& setting) {
+  return static_cast<Enum>(choice_index(setting, key_of(setting).words));
 }
 
 bool is_word(const Setting& setting, std::string_view word);
@@ -29,7 +26,8 @@ class ValueReader {
 
   double number(const Setting& setting) const;
   double non_negative(const Setting& setting) const;
-  Count count(const Setting& setting, Count lowest, Count highest) const;
+  /// Within its key's range, and at most `most`.
+  Count count(const Setting& setting, Count most = largest_count) const;
 
   /// Of x, y and z as far as `dimensions` goes, and of t in a time-dependent run.
   Field formula(const Setting& setting, int dimensions) const;

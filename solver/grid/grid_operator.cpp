@@ -1,9 +1,13 @@
 #include "solver/grid/grid_operator.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "solver/grid/assembly_kernels.hpp"
 #include "solver/grid/setup_kernels.hpp"
 #include "solver/linalg/row_operator.hpp"
+#include "solver/linalg/sparse_algebra.hpp"
 
 namespace graphsolve {
 namespace {
@@ -15,19 +19,22 @@ auto with_stencil(const Grid& grid, const Lattice& lattice, const Coefficients& 
   return use(Stencil<Coefficients, 2>{lattice, coefficients});
 }
 
-template <class Rows>
-SparseMatrix assemble_rows(const Rows& rows) {
-  const Count size = rows.lattice.extent().cells();
-  std::vector<MatrixEntry> entries;
-  entries.reserve(size * (2 * Rows::dimensions + 1));
-  for (Index index = 0; index < size; ++index) {
-    const Cell cell = cell_from_index(index, rows.lattice.cells[0], rows.lattice.cells[1]);
-    entries.push_back({index, index, rows.diagonal(cell)});
-    rows.for_each_neighbour(rows.row(cell), cell, [&](double coupling, const Cell& next) {
-      if (coupling != 0) entries.push_back({index, next.index, -coupling});
-    });
-  }
-  return SparseMatrix::from_entries(size, size, entries);
+template <class Coefficients>
+GridEntries list_entries(Executor& executor, ListStencilRows<Coefficients> list) {
+  const auto size = static_cast<Index>(list.lattice.extent().cells());
+  GridEntries entries{Buffer<Index>(executor, Count{size} + 1), {}, {}};
+  list.offsets = entries.offsets.data();
+  run_now(executor, size, list);
+  const Count nonzeros = counts_to_offsets(executor, entries.offsets.view());
+  if (nonzeros > max_kernel_cells)
+    throw InputError(
+        fmt::format("the grid's matrix has {} entries; at most {} can be stored", nonzeros, max_kernel_cells));
+  entries.columns = Buffer<Index>(executor, nonzeros);
+  entries.values = Buffer<double>(executor, nonzeros);
+  list.columns = entries.columns.data();
+  list.values = entries.values.data();
+  run_now(executor, size, list);
+  return entries;
 }
 
 }  // namespace
@@ -116,16 +123,20 @@ std::unique_ptr<LinearOperator> GridOperator::make_operator(double reaction) con
   return with_stencil(grid_, lattice_, *arrays, make);
 }
 
-SparseMatrix GridOperator::assemble() const {
-  const auto assemble = [](const auto& rows) { return assemble_rows(rows); };
-  if (!stored()) return with_stencil(grid_, lattice_, constants(uniform_reaction()), assemble);
+GridEntries GridOperator::entries() const {
+  const auto list = [&]<class Coefficients>(const Coefficients& coefficients) {
+    return list_entries<Coefficients>(
+        executor_, {lattice_, coefficients, grid_.dimensions == 3, nullptr, nullptr, nullptr});
+  };
+  const auto arrays = stored();
+  return arrays ? list(*arrays) : list(constants(uniform_reaction()));
+}
 
-  const std::array arrays{faces_[0].download(), faces_[1].download(), faces_[2].download(),
-                          cell_reaction_.download()};
-  const auto pointer = [&](int n) { return arrays.at(n).empty() ? nullptr : arrays.at(n).data(); };
-  const StoredCoefficients<double> on_host{
-      {pointer(0), pointer(1), pointer(2)}, pointer(3), uniform_reaction()};
-  return with_stencil(grid_, lattice_, on_host, assemble);
+SparseMatrix GridOperator::assemble() const {
+  const GridEntries listed = entries();
+  const std::vector<Index> offsets = listed.offsets.download();
+  const Count size = grid_.cells.cells();
+  return {size, size, {offsets.begin(), offsets.end()}, listed.columns.download(), listed.values.download()};
 }
 
 }  // namespace graphsolve

@@ -10,6 +10,12 @@
 
 namespace graphsolve {
 
+/// CSR arrays in an executor's memory, with sorted rows.
+struct GridEntries {
+  Buffer<Index> offsets, columns;
+  Buffer<double> values;
+};
+
 /// (reaction + shift)·u − div(diffusion·grad u) by cell-centred finite volumes, per unit volume, matrix-free.
 class GridOperator {
  public:
@@ -27,6 +33,8 @@ class GridOperator {
   /// The operator without the shift.
   std::unique_ptr<LinearOperator> unshifted() const { return make_operator(reaction_); }
 
+  GridEntries entries() const;
+  /// The same on the host.
   SparseMatrix assemble() const;
 
   const Grid& grid() const { return grid_; }

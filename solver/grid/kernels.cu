@@ -1,4 +1,5 @@
 #include "graphs/cuda/launch.cuh"
+#include "solver/grid/assembly_kernels.hpp"
 #include "solver/grid/setup_kernels.hpp"
 #include "solver/linalg/row_kernels.hpp"
 
@@ -11,6 +12,8 @@ GS_DEVICE_KERNEL(GatherField);
 GS_DEVICE_KERNEL(MeasureFaces<0>);
 GS_DEVICE_KERNEL(MeasureFaces<1>);
 GS_DEVICE_KERNEL(MeasureFaces<2>);
+GS_DEVICE_KERNEL(ListStencilRows<ConstantCoefficients<double>>);
+GS_DEVICE_KERNEL(ListStencilRows<StoredCoefficients<double>>);
 GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 2>);
 GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 3>);
 GS_DEVICE_ROW_KERNELS(Stencil<StoredCoefficients<double>, 2>);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "solver/grid/grid.hpp"
@@ -11,6 +12,8 @@ struct Patch {
   Grid grid;
   /// Halvings of the root grid.
   int level = 0;
+  /// Its first cell, among all that its level would have.
+  std::array<Count, 3> first{};
 
   bool operator==(const Patch&) const = default;
 };
@@ -21,5 +24,13 @@ struct PatchField {
   /// Patch after patch; x varies fastest.
   std::vector<double> values;
 };
+
+inline bool is_uniform(const std::vector<Patch>& patches) { return patches.size() == 1; }
+
+/// The mean over each cell of the root grid.
+std::vector<double> root_means(const Grid& root, const std::vector<Patch>& patches,
+                               std::span<const double> values);
+/// The finest level in each cell of the root grid.
+std::vector<std::uint8_t> finest_levels(const Grid& root, const std::vector<Patch>& patches);
 
 }  // namespace graphsolve

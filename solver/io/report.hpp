@@ -7,6 +7,7 @@
 #include "graphs/core/executor.hpp"
 #include "graphsolve/result.hpp"
 #include "solver/amr/refinement_options.hpp"
+#include "solver/iterative/stopping.hpp"
 #include "solver/multigrid/algebraic/level_size.hpp"
 
 namespace graphsolve {
@@ -36,6 +37,8 @@ struct SolveRecord {
   std::optional<double> estimated_error{};
   /// Set if there are several right-hand sides, counting from 1.
   std::optional<Count> column{};
+  /// It is the last of its sweep point.
+  bool ends_point = false;
 };
 
 /// An automatic choice that was given up.
@@ -63,6 +66,8 @@ struct Timings {
 };
 
 struct Report {
+  /// Of the configuration or the matrix; it may be empty.
+  std::string name;
   /// The first failure.
   Status status = Status::converged;
   bool on_gpu = false;
@@ -72,6 +77,9 @@ struct Report {
   /// Whether b and x were in managed memory.
   bool managed = false;
   std::string mode, method, preconditioner;
+  StoppingCriteria stopping;
+  /// The refinement's.
+  double error_tolerance = 0;
   /// Why `auto` chose them; empty if it had no choice.
   std::string choice;
   std::vector<Fallback> fallbacks;

@@ -28,21 +28,23 @@ void Gmres::record_run(Recorder& rec, const Iteration& it) const {
                            passes_.data(),
                            RuntimeWeights::of(it.a.space().weights),
                            it.monitor};
-  it.repeat(rec, [&] {
-    rec.run(size(), StartCycle{shared});
-    rec.loop_while(&cycle->extending, [&] {
-      it.run_with_intake<ExtendBasis>(rec, shared);                  // vⱼ = w / ‖w‖
-      it.precondition_and_apply(rec, shared.r, shared.y, shared.w);  // zⱼ = M⁻¹vⱼ, w = Azⱼ
-      // Classical Gram-Schmidt, twice: as accurate as the modified kind, in far fewer launches.
-      for (const bool is_second_pass : {false, true}) {
-        for (Index first = 0; first < columns(); first += projections_per_pass) {
-          rec.only_if(shared.passes + first / projections_per_pass, [&] {
-            rec.run(size(), Project{shared, first});  // h = Vᵀw
-          });
-        }
-        rec.run(size(), Orthogonalise{shared, is_second_pass});  // w −= Vh
+  const auto extend_basis = [&] {
+    it.run_with_intake<ExtendBasis>(rec, shared);                  // vⱼ = w / ‖w‖
+    it.precondition_and_apply(rec, shared.r, shared.y, shared.w);  // zⱼ = M⁻¹vⱼ, w = Azⱼ
+    // Classical Gram-Schmidt, twice: as accurate as the modified kind, in far fewer launches.
+    for (const bool is_second_pass : {false, true}) {
+      for (Index first = 0; first < columns(); first += projections_per_pass) {
+        rec.only_if(shared.passes + first / projections_per_pass, [&] {
+          rec.run(size(), Project{shared, first});  // h = Vᵀw
+        });
       }
-    });
+      rec.run(size(), Orthogonalise{shared, is_second_pass});  // w −= Vh
+    }
+  };
+  // Only the inner loop is cut short, so that x still gains from the finished columns.
+  rec.loop_while(&it.monitor.state->iterating, [&] {
+    rec.run(size(), StartCycle{shared});
+    rec.loop_while(&cycle->extending, extend_basis, [shared] { shared.end_cycle(Status::interrupted); });
     rec.only_if(&cycle->columns, [&] {
       rec.run(SolveLeastSquares{shared});
       rec.run(size(), EndCycle{shared});  // x += Zy

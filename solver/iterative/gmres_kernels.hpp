@@ -53,6 +53,12 @@ struct GmresKernel {
     for (Index pass = next.extending != 0 ? last_pass : 0; pass <= last_pass; ++pass)
       passes[pass] = next.extending;
   }
+
+  /// Ends the run too, and drops the unfinished column.
+  GS_HD void end_cycle(Status reason) const {
+    monitor.end_run(reason);
+    move_to({0, cycle->columns, cycle->norm, cycle->starting_norm});
+  }
 };
 
 struct StartCycle : GmresKernel {
@@ -143,8 +149,7 @@ struct Orthogonalise : GmresKernel {
     hessenberg.add_projections(now.columns, is_second_pass);
     if (!is_second_pass) return;
     if (!std::isfinite(norm.value()) || !hessenberg.close_column(now.columns, norm.value())) {
-      monitor.end_run(std::isfinite(norm.value()) ? Status::breakdown : Status::not_finite);
-      move_to({0, now.columns, now.norm, now.starting_norm});
+      end_cycle(std::isfinite(norm.value()) ? Status::breakdown : Status::not_finite);
       return;
     }
     const Index columns = now.columns + 1;

@@ -51,9 +51,10 @@ class IterativeMethod {
     StepScalars* scalars;
     Monitor monitor;
 
-    /// Records `body` as the loop that goes on until the monitor ends the run.
+    /// Records `body` as the loop that goes on until the monitor ends the run. x must be of use after
+    /// each of its steps.
     void repeat(Recorder& rec, const std::function<void()>& body) const {
-      rec.loop_while(&monitor.state->iterating, body);
+      rec.loop_while(&monitor.state->iterating, body, [run = monitor] { run.end_run(Status::interrupted); });
     }
 
     /// Records a kernel that feeds the preconditioner's intake.

@@ -76,8 +76,10 @@ struct Monitor {
     const double scaled_rhs_norm = s.scale * s.rhs_norm;
     const bool stop_requested = control->stop != 0;
     const double norm = std::sqrt(squared_norm);
-    s.iterations = control->progress = iterations;
-    if (iterations < history.size) history.data[iterations] = norm / scaled_rhs_norm;
+    const double relative = norm / scaled_rhs_norm;
+    s.iterations = control->progress.steps = iterations;
+    control->progress.measure = relative;
+    if (iterations < history.size) history.data[iterations] = relative;
 
     if (!std::isfinite(norm)) {
       end_run(Status::not_finite);
@@ -118,12 +120,13 @@ struct Monitor {
       s.residual_norm = 0;
       s.replace_x = 1;
     }
-    if (s.iterations < history.size)
-      history.data[s.iterations] = s.rhs_norm == 0 ? 0 : s.residual_norm / s.rhs_norm;
+    const double relative = s.rhs_norm == 0 ? 0 : s.residual_norm / s.rhs_norm;
+    if (s.iterations < history.size) history.data[s.iterations] = relative;
 
     s.unfinished = is_over(s) ? 0 : 1;
     if (s.unfinished != 0) {
       plan_run(s);
+      control->progress = {s.iterations, relative, s.target / (s.scale * s.rhs_norm)};
     } else if (s.status != Status::converged) {
       keep_best(s);
     }

@@ -77,6 +77,34 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest_shown ? "..." : "");
 }
 
+std::string grouped(std::int64_t count) {
+  std::string digits = std::to_string(count);
+  for (auto place = std::ssize(digits) - 3; place > (count < 0 ? 1 : 0); place -= 3)
+    digits.insert(place, 1, ',');
+  return digits;
+}
+
+std::string format_bytes(std::size_t bytes) {
+  auto size = static_cast<double>(bytes) / 1000;
+  for (const char* unit : {"kB", "MB"}) {
+    if (size < 1000) return fmt::format("{:.1f} {}", size, unit);
+    size /= 1000;
+  }
+  return fmt::format("{:.1f} GB", size);
+}
+
+std::string format_milliseconds(double milliseconds) {
+  if (milliseconds < 999.5) return fmt::format("{:.3g} ms", milliseconds);
+  return fmt::format("{:.{}f} s", milliseconds / 1000, milliseconds < 10'000 ? 2 : 1);
+}
+
+std::pair<std::string, std::string> tell_apart(double first, double second) {
+  for (int digits = 4;; ++digits) {
+    std::pair texts{fmt::format("{:.{}g}", first, digits), fmt::format("{:.{}g}", second, digits)};
+    if (texts.first != texts.second || !(first < second || second < first)) return texts;
+  }
+}
+
 std::string suggestion(std::string_view word, std::span<const std::string_view> known) {
   const std::string lower = lower_case(word.substr(0, longest_shown));
   const auto distance = [&](std::string_view name) {

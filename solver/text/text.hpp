@@ -20,6 +20,15 @@ std::string lower_case(std::string_view text);
 /// In quotes, shortened if long, with control characters replaced.
 std::string in_quotes(std::string_view text);
 
+/// Such as "65,536".
+std::string grouped(std::int64_t count);
+/// Such as "3.7 MB".
+std::string format_bytes(std::size_t bytes);
+/// Such as "0.42 ms" or "12.5 s".
+std::string format_milliseconds(double milliseconds);
+/// Both numbers with four digits, or with as many as show that they differ.
+std::pair<std::string, std::string> tell_apart(double first, double second);
+
 /// "; did you mean 'a'?" if one of `known` is close, then " (allowed: a, b, c)".
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);
 

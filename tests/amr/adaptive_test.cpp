@@ -185,7 +185,7 @@ TEST_P(Adaptive, ALimitKeepsTheLastSolutionAndSaysWhy) {
 
 TEST_P(Adaptive, RunningOutOfMemoryKeepsTheLastSolution) {
   const Config config = file_of(boundary_layer + "refinement: {tolerance: 1e-9, max_level: 12}").point(0);
-  Session session(config.execution, nullptr);
+  Session session(config.execution);
   Timings times;
   session.executor().limit_memory(std::size_t{60} << 20);
   session.load(config, times);
@@ -208,13 +208,14 @@ TEST_P(Adaptive, TheMeshFollowsHeatAndKeepsItsIntegral) {
                             "solver: {{rtol: 1e-13}}\nrefinement: {{tolerance: 1e-2, every: 3}}",
                             scheme))
             .point(0);
-    Session session(config.execution, nullptr);
+    Session session(config.execution);
     Timings times;
     session.load(config, times);
     Vector integrals;
     std::vector<Count> cells;
     session.solve(config, times, [&](const SolveResult& /*result*/, auto /*t*/) {
-      const Vector means = session.problem().solution();
+      const PatchField u = session.problem().solution_on_mesh();
+      const Vector means = root_means(std::get<GridProblem>(config.problem).grid, u.patches, u.values);
       integrals.push_back(std::accumulate(means.begin(), means.end(), 0.0) / 256);
       cells.push_back(session.refinement().value_or(RefinementSummary{}).cells);
     });

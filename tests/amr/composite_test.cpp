@@ -129,7 +129,7 @@ TEST_P(Composite, FullyRefinedEqualsTheUniformSolver) {
     uniform->reset_solution();
     uniform->hand_operator_to(solver, config.solver);
     solver.solve(uniform->b(), uniform->x());
-    const Vector expected = uniform->solution();
+    const Vector expected = uniform->solution_on_mesh().values;
 
     ASSERT_EQ(refined.values.size(), expected.size());
     auto value = refined.values.begin();

@@ -212,11 +212,19 @@ TEST_P(HardSystems, BelowTheRoundingFloor) {
   exact.rtol = 1e-10;
   exact.restart = 150;
   for (const Options& pair : every_pair(exact, false)) {
-    // Without a preconditioner CG needs over 5000 iterations to reach the floor, and the others never do.
-    if (pair.preconditioner == PreconditionerKind::none) continue;
     Solver solver(arrays_of(nos7), pair);
     SCOPED_TRACE(solver.choice());
-    stops(nos7, nos7.row_sums(), 2e-7, solver);
+    if (pair.preconditioner != PreconditionerKind::none) {
+      stops(nos7, nos7.row_sums(), 2e-7, solver);
+      continue;
+    }
+    // Unaided, a method is still far above the floor at this cap, and must not blame rounding.
+    Options capped = pair;
+    capped.max_iterations = 300;
+    solver.set_options(capped);
+    const Outcome outcome = outcome_of(solver, nos7.row_sums());
+    EXPECT_EQ(name_of(outcome.status), "max_iterations");
+    EXPECT_GT(relative_residual(nos7, nos7.row_sums(), outcome.x), 1e-5);
   }
 }
 

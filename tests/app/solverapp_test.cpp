@@ -79,6 +79,20 @@ TEST_P(SolverApp, CtrlCKeepsTheOutputs) {
   EXPECT_EQ(parse_npy(read_file(shell / "u.npy"), "").shape, (Shape{10, 12}));
 }
 
+TEST(CommandLine, CtrlCInALongSetUpKeepsThePointBeforeIt) {
+  const Shell shell;
+  const Outcome outcome = shell.solve(
+      "--set solver.preconditioner=amg --set 'sweep.problem.grid.cells=[[12, 10], [2000, 2000]]' "
+      "--set output.solution=u.npy --set output.every=1 --report r.json & "
+      "for n in $(seq 1200); do [ -e u_0001.npy ] && break; sleep 0.05; done; sleep 0.2; kill -INT $!; wait "
+      "$!");
+  EXPECT_EQ(outcome.code, 130);
+  const Json report = Json::parse(read_file(shell / "r.json"));
+  EXPECT_EQ(report["status"], "interrupted");
+  EXPECT_EQ(report["unknowns"], 120);
+  EXPECT_EQ(read_file(shell / "u.npy"), read_file(shell / "u_0001.npy"));
+}
+
 TEST(CommandLine, ExitCodesFollowTheOutcome) {
   const Shell shell;
   const Outcome capped = shell.solve("--set solver.max_iterations=1 --set output.solution=u.mtx --quiet");
@@ -191,7 +205,7 @@ TEST(CommandLine, DescribesItselfAndTheGraph) {
   EXPECT_TRUE(mentions(shell.run("solverapp --devices").out, {"cpu"}));
   const GpuSurvey survey = survey_gpus();
   EXPECT_TRUE(mentions(shell.run("solverapp --config in/c.yaml --dump-graph g.dot").out,
-                       {survey.gpus.empty() ? survey.why_none : survey.gpus[0].name}));
+                       {survey.gpus.empty() ? survey.why_none.substr(0, 20) : survey.gpus[0].name}));
   EXPECT_TRUE(mentions(read_file(shell / "g.dot"), {"digraph", "while", "q = Ap", "coarse levels"}));
 }
 

@@ -160,12 +160,21 @@ TEST_P(Programs, TheHostSeesProgressAndCanStopALoop) {
   rec.loop_while(running.data(), [&] { rec.run(RunUntilStopped{running.data(), executor().control()}); });
   const auto runner = executor().make_runner(run_options());
   runner->load(rec.finish());
-  const std::jthread watcher([&] {
-    while (executor().progress() < 100) std::this_thread::yield();
-    stop = true;
-  });
+  executor().set_heartbeat([&] { stop = stop || executor().progress().steps >= 100; });
   runner->run();
-  EXPECT_GE(executor().progress(), 100);
+  EXPECT_GE(executor().progress().steps, 100);
+  executor().set_heartbeat({});
+  executor().watch_stop_request(nullptr);
+}
+
+TEST_P(Programs, AStopRequestAbandonsOnlyWorkThatAllowsIt) {
+  const std::atomic<bool> stop = true;
+  executor().watch_stop_request(&stop);
+  const auto x = upload<double>({1, 2});
+  const auto add = [&] { run_now(executor(), 2, AddValue{x.view(), 1}); };
+  EXPECT_THROW(executor().run_unless_stopped(add), Abandoned);
+  add();
+  EXPECT_EQ(x.download(), (std::vector{2.0, 3.0}));
   executor().watch_stop_request(nullptr);
 }
 

@@ -35,7 +35,7 @@ struct RunUntilStopped {
   RunControl* control;
 
   GS_HD void operator()() const {
-    ++control->progress;
+    ++control->progress.steps;
     if (control->stop != 0) *running = 0;
   }
 };

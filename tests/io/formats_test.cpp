@@ -3,7 +3,6 @@
 
 #include "solver/io/array_files.hpp"
 #include "solver/io/matrix_market.hpp"
-#include "solver/io/vtu.hpp"
 #include "tests/support/dense.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/test_files.hpp"
@@ -167,33 +166,6 @@ TEST(Files, AFailedWriteKeepsTheEarlierFile) {
   EXPECT_EQ(read_file(path), "earlier");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   EXPECT_TRUE(refuses<MachineError>([&] { require_writable(path / "below"); }, {"not a folder"}));
-}
-
-/// The values of one appended array.
-template <class T>
-std::vector<T> vtu_array(const std::string& file, const std::string& name) {
-  const std::size_t offset =
-      std::stoul(file.substr(file.find("offset=\"", file.find("Name=\"" + name + '"')) + 8, 20));
-  const char* start = &file.at(file.find("\n_") + 2 + offset);
-  std::uint64_t bytes = 0;
-  std::memcpy(&bytes, start, sizeof(bytes));
-  std::vector<T> values(bytes / sizeof(T));
-  std::memcpy(values.data(), start + sizeof(bytes), bytes);
-  return values;
-}
-
-TEST(Vtu, HoldsEachCellWithItsCornersValueAndLevel) {
-  std::ostringstream out;
-  write_vtu(out, {{Patch{{2, {1, 1}}, 0}, Patch{{2, {2, 1}, {1, 0, 0}, {2, 0.5, 1}}, 1}}, {7, 8, 9}});
-  const std::string file = out.str();
-  EXPECT_TRUE(mentions(file, {R"(NumberOfPoints="10" NumberOfCells="3")"}));
-  EXPECT_EQ(vtu_array<double>(file, "u"), (std::vector<double>{7, 8, 9}));
-  EXPECT_EQ(vtu_array<char>(file, "level"), (std::vector<char>{0, 1, 1}));
-  EXPECT_EQ(vtu_array<char>(file, "types"), (std::vector<char>{9, 9, 9}));
-  EXPECT_EQ(vtu_array<Count>(file, "offsets"), (std::vector<Count>{4, 8, 12}));
-  EXPECT_EQ(vtu_array<Count>(file, "connectivity"), (std::vector<Count>{0, 1, 3, 2, 4, 5, 8, 7, 5, 6, 9, 8}));
-  using Point = std::array<double, 3>;
-  EXPECT_EQ(vtu_array<Point>(file, "points").at(8), (Point{1.5, 0.5, 0}));
 }
 
 }  // namespace

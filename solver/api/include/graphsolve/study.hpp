@@ -21,9 +21,12 @@ struct StudyOptions {
   std::optional<std::string> graph_file{};
   /// Setting it ends the run and keeps its result. A signal handler may do so.
   const std::atomic<bool>* stop_request = nullptr;
-  /// Called once, after reading and set-up, which do not look at `stop_request`. Until then there is nothing to
-  /// keep.
+  /// Called once, after reading and the first set-up, which do not look at `stop_request`. Until then there is
+  /// nothing to keep.
   std::function<void()> before_first_solve{};
+  /// Gets a line for a person, such as "iteration 120, residual 3.1e-05, about 4 s left", up to ten times a
+  /// second. It is called on the solving thread, and must not throw.
+  std::function<void(const std::string&)> show_progress{};
 };
 
 struct StudyCheck {
@@ -56,6 +59,9 @@ class GRAPHSOLVE_API Study {
   Study(Study&& other) noexcept;
   Study& operator=(Study&& other) noexcept;
   ~Study();
+
+  /// A JSON Schema of configurations.
+  static std::string schema();
 
   /// Applies "dotted.key=YAML value".
   void set(const std::string& assignment);
