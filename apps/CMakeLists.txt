@@ -5,6 +5,7 @@ add_compile_options("${GRAPHSOLVE_WARNINGS}")
 # solverapp sees only the public headers.
 add_executable(solverapp solverapp/command_line.cpp solverapp/main.cpp solverapp/progress_line.cpp)
 target_link_libraries(solverapp PRIVATE GraphSolve::graphsolve_static Threads::Threads CLI11::CLI11)
+add_executable(GraphSolve::solverapp ALIAS solverapp)
 
 add_executable(solverbench
   solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/main.cpp

@@ -12,7 +12,7 @@ endif()
 install(FILES solver/api/graphsolve.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graphsolve/fortran)
 
 if(TARGET solverapp)
-  install(TARGETS solverapp)
+  install(TARGETS solverapp EXPORT GraphSolveTargets)
   install(DIRECTORY configs apps/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/graphsolve PATTERN .* EXCLUDE)
   install(DIRECTORY docs/ TYPE DOC)
 endif()

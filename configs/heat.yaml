@@ -21,8 +21,8 @@ time:
   scheme: crank_nicolson
 
 # output:
-#   solution: heat.npy
-#   every: 20            # also heat_000020.npy, heat_000040.npy, ...
+#   solution: heat.vti
+#   every: 20            # also heat_000020.vti, heat_000040.vti, ..., and heat.pvd for ParaView
 
 expect:
   status: converged

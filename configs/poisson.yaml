@@ -23,7 +23,8 @@ execution:
   mode: auto           # loop: the whole solve is one graph launch. Try replay or stream
 
 # output:
-#   solution: u.npy    # numpy.load gives an array of shape (ny, nx)
+#   solution: [u.npy, u.png, u.vti]   # for NumPy, with shape (ny, nx); a picture; for ParaView
+#   html: report.html                 # charts and pictures on one page
 #   report: report.json
 
 expect:                # optional: makes this file a regression case

@@ -106,29 +106,28 @@ void Outputs::save_series() {
   since_series_saved_.emplace();
 }
 
-void Outputs::remember_point(Session& session, Count index, Count points) {
-  constexpr Count most_histories = 24;
-  const bool is_last = index + 1 == points || session.executor().stop_requested();
-  if (options_.html && (is_last || index % ((points + most_histories - 1) / most_histories) == 0)) {
-    std::vector<ChartPoint> history;
-    for (const double residual : report_.residual_history)
-      history.push_back({static_cast<double>(history.size()), residual});
-    histories_.push_back({describe(report_.solves.back().point), thinned(std::move(history))});
-  }
+void Outputs::keep_solution(Session& session) {
+  if (!needs_solution()) return;
   if (options_.html) program_ = session.solver().program();
-  if (is_last || !needs_solution()) return;
   solution_.reset();
   solution_ = download_solution(session.problem(), report_.solves.back().t);
-  solution_->further_arrays.clear();
+}
+
+void Outputs::keep_history(Count index, Count points) {
+  constexpr Count most_histories = 24;
+  if (!options_.html || (index + 1 != points && index % ((points + most_histories - 1) / most_histories) != 0))
+    return;
+  std::vector<ChartPoint> history;
+  for (const double residual : report_.residual_history)
+    history.push_back({static_cast<double>(history.size()), residual});
+  histories_.push_back({describe(report_.solves.back().point), thinned(std::move(history))});
 }
 
 void Outputs::write_solutions(Session* session) {
   const SolveRecord& last = report_.solves.back();
-  if (session != nullptr && needs_solution()) {
-    solution_.reset();
-    solution_ = download_solution(session->problem(), last.t);
-  }
+  if (session != nullptr) keep_solution(*session);
   if (!solution_) return;
+  if (session == nullptr) solution_->further_arrays.clear();
   for (const Path& file : options_.solutions) {
     write_solution_file(file, *solution_);
     report_.files_written.push_back(file.string());

@@ -21,10 +21,12 @@ class Outputs {
   /// without a sweep, and `step` without time.
   void write_snapshot(Session& session, Count point, Count step);
 
-  /// After each sweep point. Keeps what the page shows of it, and what a stop before the next would lose.
-  void remember_point(Session& session, Count index, Count points);
+  /// Copies the solution and the graph to the host, as far as the outputs need them.
+  void keep_solution(Session& session);
+  /// Adds the report's residual history to the page's chart, if this point is among those that it shows.
+  void keep_history(Count index, Count points);
 
-  /// Writes the session's solution, or with null the last point's.
+  /// Writes the session's solution, or with null the one that was kept.
   void write_solutions(Session* session);
   void write_system_and_graph(Session& session);
   /// After `write_solutions`.

@@ -75,7 +75,7 @@ void Session::solve_adaptively(Refiner& refiner, const Config& config, Timings& 
     judge(times, [&] { refiner.judge(problem_->b(), is_success(result.status)); });
     on_solve(result, std::nullopt);
     if (!is_success(result.status) || executor().stop_requested()) return;
-    regrid(times, [&] { refined = refiner.refine(); });
+    change_mesh(times, [&] { refined = refiner.refine(); });
   }
 }
 
@@ -107,7 +107,7 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
     on_solve(result, stepper.time());
     if (!is_success(result.status) || executor().stop_requested()) return;
     if (regrid_is_due && !stepper.finished())
-      regrid(times, [&] {
+      change_mesh(times, [&] {
         mesh_changed = refiner->follow(time, stepper.time(), stepper.rate_to_carry(problem_->x()));
       });
   }
@@ -119,15 +119,25 @@ void Session::reset_solution(const Config& config, Timings& times) {
     return;
   }
   // With the solver's vectors in place, the mesh cannot grow into memory that the solve will need.
-  times.setup += timed(executor(), [&] { problem_->hand_operator_to(solver_, config.solver); });
+  set_up(times, [&] { problem_->hand_operator_to(solver_, config.solver); });
   regrid(times, [&] { problem_->reset_solution(); });
 }
 
+bool Session::may_abandon() const {
+  // A GPU changes a mesh in less time than it would take to make the last solution safe.
+  const bool adapts_on_gpu = executor().is_gpu() && problem_ && problem_->refiner() != nullptr;
+  return !adapts_on_gpu && hooks_.may_abandon && hooks_.may_abandon();
+}
+
 void Session::set_up(Timings& times, const std::function<void()>& work) const {
-  // On an adaptive mesh, x may have moved since the last solve. The solve that follows must describe it.
-  const bool may_abandon =
-      hooks_.may_abandon && hooks_.may_abandon() && !(problem_ && problem_->refiner() != nullptr);
-  times.setup += timed(executor(), [&] { may_abandon ? executor().run_unless_stopped(work) : work(); });
+  times.setup += timed(executor(), [&] { may_abandon() ? executor().run_unless_stopped(work) : work(); });
+}
+
+void Session::regrid(Timings& times, const std::function<void()>& work) const {
+  const Phase phase("regrid");
+  const double before = times.setup;
+  set_up(times, work);
+  times.regrid += times.setup - before;
 }
 
 void Session::judge(Timings& times, const std::function<void()>& estimate) const {
@@ -138,11 +148,9 @@ void Session::judge(Timings& times, const std::function<void()>& estimate) const
   }
 }
 
-void Session::regrid(Timings& times, const std::function<void()>& work) const {
-  const Phase phase("regrid");
-  const double milliseconds = timed(executor(), work);
-  times.setup += milliseconds;
-  times.regrid += milliseconds;
+void Session::change_mesh(Timings& times, const std::function<void()>& work) const {
+  if (may_abandon() && hooks_.keep_result) hooks_.keep_result();
+  regrid(times, work);
 }
 
 SolveResult Session::solve_system(const Config& config, bool matrix_changed, const SolvePlace& place,

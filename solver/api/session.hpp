@@ -15,6 +15,8 @@ struct SessionHooks {
   /// Whether a result is safe elsewhere, so that a stop request may end set-up by throwing Abandoned.
   std::function<bool()> may_abandon{};
   ProgressMeter* meter = nullptr;
+  /// Asks for the last solve to be made safe, before a change of mesh that may be abandoned.
+  std::function<void()> keep_result{};
 };
 
 /// One executor with one solver, and so one graph, that solves one configuration after another.
@@ -48,9 +50,11 @@ class Session {
   void solve_adaptively(Refiner& refiner, const Config& config, Timings& times, const OnSolve& on_solve);
   void solve_in_time(const TimeInterval& time, const Config& config, Timings& times, const OnSolve& on_solve);
   void reset_solution(const Config& config, Timings& times);
+  bool may_abandon() const;
   void set_up(Timings& times, const std::function<void()>& work) const;
   void judge(Timings& times, const std::function<void()>& estimate) const;
   void regrid(Timings& times, const std::function<void()>& work) const;
+  void change_mesh(Timings& times, const std::function<void()>& work) const;
   SolveResult solve_system(const Config& config, bool matrix_changed, const SolvePlace& place, Timings& times);
 
   ExecutionOptions options_;

@@ -83,7 +83,7 @@ class StudyRun {
   }
 
   void solve_point(Count index) {
-    holds_result_ = false;
+    keep_result();
     point_ = index;
     meter_.begin_point(index, file_.point_count());
     if (index > 0) {
@@ -98,23 +98,37 @@ class StudyRun {
       session_ = std::make_unique<Session>(
           config_.execution,
           SessionHooks{options_.stop_request, index == 0 ? options_.before_first_solve : nullptr,
-                       [this] { return !report_.solves.empty(); }, &meter_});
+                       [this] { return !report_.solves.empty(); }, &meter_, [this] { keep_result(); }});
     }
     session_->load(config_, report_.time_ms);
     report_.has_series = report_.has_series || session_->problem().right_hand_sides() > 1;
     solve_and_record(index);
     if (config_.time || !config_.refinement) measure_error();
+    describe_last_solve();
+    holds_result_ = true;  // Even if a last regrid, which changed nothing, had it kept.
+    record_refinement();
     end_point();
     if (!config_.time) outputs_.write_snapshot(*session_, number_of_point(), 0);
     if (options_.verify && !stop_requested()) verify();
   }
 
-  void end_point() {
-    report_.solves.back().ends_point = true;
-    record_refinement();
+  void describe_last_solve() {
     session_->describe(report_);
+    report_.refinement = session_->refinement();
+    report_.error_tolerance = config_.refinement ? config_.refinement->tolerance : 0;
     report_.residual_history = session_->solver().residual_history();
-    outputs_.remember_point(*session_, point_, file_.point_count());
+  }
+
+  void end_point() {
+    if (std::exchange(report_.solves.back().ends_point, true)) return;
+    outputs_.keep_history(point_, stop_requested() ? point_ + 1 : file_.point_count());
+  }
+
+  /// Before x is overwritten by work that may not finish.
+  void keep_result() {
+    if (!std::exchange(holds_result_, false)) return;
+    describe_last_solve();
+    outputs_.keep_solution(*session_);
   }
 
   /// Sampling the exact solution can take longer than a stop should.
@@ -189,9 +203,8 @@ class StudyRun {
   }
 
   void record_refinement() {
-    const std::optional<RefinementSummary> refinement = report_.refinement = session_->refinement();
+    const std::optional<RefinementSummary>& refinement = report_.refinement;
     if (!refinement || !config_.refinement) return;
-    report_.error_tolerance = config_.refinement->tolerance;
     if (refinement->limit != RefinementLimit::none && is_success(report_.status))
       report_.status = Status::refinement_limit;
     const std::string text = explain(*refinement, *config_.refinement);
@@ -237,7 +250,8 @@ class StudyRun {
   void salvage() {
     if (is_success(report_.status)) report_.status = Status::interrupted;
     meter_.announce("writing");
-    if (holds_result_) end_point();
+    if (holds_result_) describe_last_solve();
+    end_point();
     outputs_.write_solutions(holds_result_ ? session_.get() : nullptr);
     finish_report();
   }

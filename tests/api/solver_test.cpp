@@ -207,7 +207,7 @@ TEST_P(Solvers, NotConvergingIsAStatusWithAnExplanation) {
   Vector x(900);
   const SolveResult result = solver.solve(random_vector(900), x);
   EXPECT_EQ(name_of(result.status), "max_iterations");
-  EXPECT_TRUE(mentions(solver.explain(result), {"after 1 iterations", "raise"}));
+  EXPECT_TRUE(mentions(solver.explain(result), {"after 1 iteration,", "raise"}));
 }
 
 TEST_P(Solvers, RunningOutOfMemoryGivesTheBytesAndLeavesTheSolverUsable) {

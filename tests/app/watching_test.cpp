@@ -72,6 +72,34 @@ TEST_P(Watching, ASweepThatEndsBetweenPointsKeepsTheLastSolution) {
   EXPECT_EQ(values_in("u.npy"), values_in("first.npy"));
 }
 
+TEST(Stopping, AnAdaptiveRunCanBeLeftAtAnyStep) {
+  for (const std::string time : {"", "\ntime: {end: 0.3, step: 0.1}"}) {
+    Config config = config_of("grid: {cells: [8, 8]}, source: 'if(x < 0.3, 50, 0)', diffusion: 1 + 9*x*y",
+                              "refinement: {tolerance: 1e-3, max_level: 2, every: 1}" + time);
+    config.execution.device = Device::cpu(1);
+    int abandoned = 0;
+    std::atomic<bool> stop = true;
+    for (int last_step = 1; stop; last_step += 7) {
+      stop = false;
+      bool has_solved = false;
+      Session session(config.execution, {.stop_request = &stop, .may_abandon = [&] { return has_solved; }});
+      int steps = 0;
+      session.executor().set_heartbeat([&] { stop = has_solved && ++steps >= last_step; });
+      Timings times;
+      session.load(config, times);
+      try {
+        session.solve(config, times, [&](const SolveResult& result, auto /*t*/) {
+          has_solved = true;
+          EXPECT_TRUE(result.status == Status::converged || result.status == Status::interrupted);
+        });
+      } catch (const Abandoned&) {
+        ++abandoned;
+      }
+    }
+    EXPECT_GT(abandoned, 0);
+  }
+}
+
 TEST(Stopping, OnTheCpuAnyStepOfAnIterationCanBeTheLast) {
   Config config = config_of("grid: {cells: [40, 36]}, source: 1 + x, diffusion: 1 + 9*y");
   config.execution.device = Device::cpu(1);
