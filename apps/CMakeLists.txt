@@ -8,8 +8,8 @@ target_link_libraries(solverapp PRIVATE GraphSolve::graphsolve_static Threads::T
 add_executable(GraphSolve::solverapp ALIAS solverapp)
 
 add_executable(solverbench
-  solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/main.cpp
-  solverbench/multigrid_table.cpp solverbench/refinement_table.cpp
+  solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/floor.cpp
+  solverbench/host_table.cpp solverbench/main.cpp solverbench/multigrid_table.cpp solverbench/refinement_table.cpp
   solverbench/reproducible_table.cpp solverbench/table.cpp solverbench/workbench.cpp)
 target_link_libraries(solverbench
   PRIVATE graphsolve_static graphsolve_settings CLI11::CLI11 nlohmann_json::nlohmann_json)

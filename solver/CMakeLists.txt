@@ -22,8 +22,9 @@ graphsolve_layer(grid
 graphsolve_layer(multigrid
   SOURCES multigrid/coarsening.cpp multigrid/geometric_multigrid.cpp multigrid/hierarchy.cpp
           multigrid/algebraic/aggregation.cpp multigrid/algebraic/algebraic_multigrid.cpp
-          multigrid/algebraic/transfer.cpp
-  CUDA_SOURCES multigrid/kernels.cu multigrid/algebraic/kernels.cu)
+          multigrid/algebraic/reordering.cpp multigrid/algebraic/transfer.cpp multigrid/tuned/columns.cpp
+  CUDA_SOURCES multigrid/kernels.cu multigrid/algebraic/kernels.cu multigrid/tuned/coarse_cycle.cu
+               multigrid/tuned/legs.cu)
 
 graphsolve_layer(amr
   SOURCES amr/block_sampler.cpp amr/composite_multigrid.cpp amr/composite_system.cpp amr/estimator.cpp

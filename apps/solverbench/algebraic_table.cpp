@@ -71,10 +71,13 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
   const auto in_matrices = [&](std::size_t bytes) {
     return static_cast<double>(bytes - held_before) / csr_bytes;
   };
+  const double traffic =
+      CgTraffic{matrix.rows, csr_bytes, true}.bytes(result.iterations) +
+      static_cast<double>(result.iterations) * algebraic_cycle_bytes(solver->algebraic_levels());
   return {label,
-          {times.setup, milliseconds, result.iterations, result.relative_residual, times.refresh,
-           in_matrices(executor.held_bytes()), in_matrices(executor.peak_bytes()),
-           nonzeros / static_cast<double>(matrix.nonzeros())}};
+          {times.setup, milliseconds, settings.limits.floor_milliseconds(traffic, *solver, result.iterations),
+           result.iterations, result.relative_residual, times.refresh, in_matrices(executor.held_bytes()),
+           in_matrices(executor.peak_bytes()), nonzeros / static_cast<double>(matrix.nonzeros())}};
 }
 
 }  // namespace
@@ -82,7 +85,8 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
 Table algebraic_table(Executor& executor, const Settings& settings) {
   Table table{"algebraic",
               "CSR with default options, to a true relative residual of 1e-8; memory in units of the matrix",
-              {"setup_ms", "solve_ms", "iterations", "residual", "refresh_ms", "held", "peak", "complexity"}};
+              {"setup_ms", "solve_ms", "floor_ms", "iterations", "residual", "refresh_ms", "held", "peak",
+               "complexity"}};
   using enum Variant;
   for (const auto& [grid, variant] : std::to_array<std::pair<Grid, Variant>>({{unit_box(2, 256), plain},
                                                                               {unit_box(2, 1024), plain},
@@ -92,6 +96,7 @@ Table algebraic_table(Executor& executor, const Settings& settings) {
                                                                               {unit_box(3, 256), plain},
                                                                               {unit_box(3, 128), bubble},
                                                                               {unit_box(3, 32), permuted},
+                                                                              {unit_box(3, 64), permuted},
                                                                               {unit_box(3, 128), permuted},
                                                                               {unit_box(3, 256), permuted}})) {
     const std::string label =

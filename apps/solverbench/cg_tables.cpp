@@ -10,17 +10,20 @@ constexpr int iterations = 160;
 
 struct CgRun {
   double microseconds_per_iteration;
+  double floor;
   double relative_residual;
 };
 
 CgRun time_cg(Executor& executor, const LinearOperator& a, const Workbench& vectors, const Settings& settings,
-              int count = iterations) {
+              double matrix_bytes, int count = iterations) {
   LinearSolver solver(executor, settings.run);
   solver.set_operator(a, {Method::cg, PreconditionerKind::none, {0, 0, count}});
   SolveResult result;
   const double milliseconds = vectors.time(solver, result);
   if (result.iterations != count) throw Error(fmt::format("CG stopped after {} iterations", result.iterations));
-  return {1e3 * milliseconds / count, result.relative_residual};
+  const double floor =
+      settings.limits.floor_milliseconds(CgTraffic{a.size(), matrix_bytes, false}.bytes(count), solver, count);
+  return {1e3 * milliseconds / count, 1e3 * floor / count, result.relative_residual};
 }
 
 /// A fast time means nothing unless the same work was done.
@@ -50,24 +53,27 @@ Table cg_table(Executor& executor, const Settings& settings) {
   Table table{
       "cg",
       fmt::format("Unpreconditioned CG on Poisson, microseconds per iteration over {} iterations", iterations),
-      {"stencil", "csr", "library_loop", "library_graph"}};
+      {"stencil", "stencil_floor", "csr", "csr_floor", "library_loop", "library_graph"}};
   for (const Grid& grid :
        {unit_box(2, 64), unit_box(2, 256), unit_box(2, 1024), unit_box(3, 128), unit_box(3, 256)}) {
     if (!settings.includes(label_of(grid), grid.cells.cells())) continue;
     const Workbench vectors(executor, grid.cells.cells(), settings.repeats);
     const GridOperator poisson(executor, grid, {});
-    const CgRun stencil = time_cg(executor, poisson.linear_operator(), vectors, settings);
-    Table::Row row{label_of(grid), {stencil.microseconds_per_iteration, {}, {}, {}}};
+    const CgRun stencil = time_cg(executor, poisson.linear_operator(), vectors, settings, 0);
+    const std::size_t held_before = executor.held_bytes();
     const CsrMatrix matrix(executor, poisson.assemble());
-    const CgRun csr = time_cg(executor, matrix.linear_operator(), vectors, settings);
+    const auto csr_bytes = static_cast<double>(executor.held_bytes() - held_before);
+    const CgRun csr = time_cg(executor, matrix.linear_operator(), vectors, settings, csr_bytes);
     require_agreement(csr.relative_residual, stencil.relative_residual);
-    row.figures[1] = csr.microseconds_per_iteration;
+    Table::Row row{
+        label_of(grid),
+        {stencil.microseconds_per_iteration, stencil.floor, csr.microseconds_per_iteration, csr.floor, {}, {}}};
 #if GRAPHSOLVE_CUDA
     for (const bool in_graph : {false, true}) {
       if (!executor.is_gpu() || !settings.baselines) break;
       const BaselineRun baseline = time_library_cg(executor, matrix, vectors, iterations, in_graph);
       require_agreement(baseline.relative_residual, stencil.relative_residual);
-      row.figures[in_graph ? 3 : 2] = 1e3 * baseline.milliseconds / iterations;
+      row.figures[in_graph ? 5 : 4] = 1e3 * baseline.milliseconds / iterations;
     }
 #endif
     table.rows.push_back(row);
@@ -96,7 +102,7 @@ Table spmv_table(Executor& executor, const Settings& settings) {
       row.figures.emplace_back();
       if (spmv == Spmv::cusparse && a.spmv() != spmv) continue;
       row.figures.back() =
-          time_cg(executor, a.linear_operator(), vectors, settings, count).microseconds_per_iteration;
+          time_cg(executor, a.linear_operator(), vectors, settings, 0, count).microseconds_per_iteration;
     }
     table.rows.push_back(row);
   }

@@ -10,13 +10,10 @@ namespace {
 
 int run(int argc, char** argv) {
   const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{
-      {"algebraic", algebraic_table},
-      {"cg", cg_table},
-      {"embedding", embedding_table},
-      {"multigrid", multigrid_table},
-      {"refinement", refinement_table},
-      {"reproducible", reproducible_table},
-      {"spmv", spmv_table}};
+      {"algebraic", algebraic_table},       {"cg", cg_table},
+      {"embedding", embedding_table},       {"host", host_table},
+      {"multigrid", multigrid_table},       {"refinement", refinement_table},
+      {"reproducible", reproducible_table}, {"spmv", spmv_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{
@@ -52,10 +49,17 @@ int run(int argc, char** argv) {
     fmt::print(stderr, "note: running on the CPU: {}\n", device.fallback_reason);
   if (!executor.is_gpu() && max_cells->empty()) settings.max_cells = Count{1} << 21;
 
-  const double gigabytes_per_second = measure_copy_bandwidth(executor) / 1e9;
-  nlohmann::ordered_json report{{"device_name", executor.name()}, {"copy_gb_per_s", gigabytes_per_second}};
+  settings.limits = measure_limits(executor);
+  const double gigabytes_per_second = settings.limits.bytes_per_second / 1e9;
+  const double launch_microseconds = settings.limits.seconds_per_launch * 1e6;
+  nlohmann::ordered_json report{{"device_name", executor.name()},
+                                {"copy_gb_per_s", gigabytes_per_second},
+                                {"launch_us", launch_microseconds}};
   if (executor.is_gpu()) report["mode"] = mode_name;
-  if (!json) fmt::print("{}, copy bandwidth {:.0f} GB/s\n", executor.name(), gigabytes_per_second);
+  if (!json) {
+    fmt::print("{}, copy bandwidth {:.0f} GB/s, {:.2f} µs a launch\n", executor.name(), gigabytes_per_second,
+               launch_microseconds);
+  }
   for (const std::string& name : tables) {
     const Table table = makers.at(name)(executor, settings);
     report["tables"][table.name] = table.to_json();

@@ -23,6 +23,9 @@ Table refinement_table(Executor& executor, const Settings& settings);
 /// What the public Solver costs its caller: patching, enqueueing, and arrays outside device memory.
 Table embedding_table(Executor& executor, const Settings& settings);
 
+/// The CPU executor against the memory's bandwidth, and reading a matrix.
+Table host_table(Executor& executor, const Settings& settings);
+
 /// Both CSR kernels over row lengths: the evidence for `choose_spmv`.
 Table spmv_table(Executor& executor, const Settings& settings);
 

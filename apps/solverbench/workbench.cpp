@@ -1,6 +1,7 @@
 #include "apps/solverbench/workbench.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "apps/solverbench/bench_kernels.hpp"
 #include "solver/api/timing.hpp"
@@ -13,23 +14,18 @@ Grid unit_box(int dimensions, Count cells_per_axis) {
   return {dimensions, {cells_per_axis, cells_per_axis, dimensions == 3 ? cells_per_axis : 1}};
 }
 
-std::string label_of(const Grid& grid) { return fmt::format("{}^{}", grid.cells[0], grid.dimensions); }
+std::string label_of(const Grid& grid) {
+  const auto counts = std::span(grid.cells.counts).first(grid.dimensions);
+  if (std::ranges::count(counts, counts[0]) == grid.dimensions)
+    return fmt::format("{}^{}", counts[0], grid.dimensions);
+  return fmt::format("{}", fmt::join(counts, "x"));
+}
 
 GridCoefficients bubble_in(Executor& executor, const Grid& grid, Buffer<double>& storage) {
   const Field field{Formula::compile("if((x - 0.5)^2 + (y - 0.5)^2 + (z - 0.5)^2 < 0.25^2, 1000, 1)")};
   GridCoefficients coefficients;
   coefficients.diffusion.fill(FieldSampler(executor, grid, field).sample(0, storage));
   return coefficients;
-}
-
-double measure_copy_bandwidth(Executor& executor) {
-  // Far larger than any cache, and on a GPU long enough to hide the launch.
-  const std::size_t bytes =
-      std::min(executor.free_bytes() / 4, std::size_t{1} << (executor.is_gpu() ? 32U : 27U));
-  const Workbench vectors(executor, static_cast<Count>(bytes / sizeof(double)), 5);
-  const double milliseconds = vectors.time(
-      [&] { executor.copy(vectors.x().data, vectors.b().data, bytes / sizeof(double) * sizeof(double)); });
-  return 2e3 * static_cast<double>(bytes) / milliseconds;
 }
 
 Workbench::Workbench(Executor& executor, Count size, int repeats)

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "apps/solverbench/floor.hpp"
 #include "solver/api/linear_solver.hpp"
 #include "solver/linalg/csr_matrix.hpp"
 
@@ -9,6 +10,7 @@ namespace graphsolve::bench {
 
 struct Settings {
   RunOptions run;
+  DeviceLimits limits;
   int repeats = 9;
   /// Larger cases are left out.
   Count max_cells = Count{1} << 28;
@@ -29,9 +31,6 @@ std::string label_of(const Grid& grid);
 
 /// Diffusion 1000 in a centred ball of radius 1/4, and 1 outside.
 GridCoefficients bubble_in(Executor& executor, const Grid& grid, Buffer<double>& storage);
-
-/// Bytes read plus bytes written by a large copy, per second.
-double measure_copy_bandwidth(Executor& executor);
 
 /// A right-hand side that is uniformly random in [−0.5, 0.5], and a solution vector, on the device.
 class Workbench {

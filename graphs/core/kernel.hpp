@@ -15,8 +15,8 @@
 //   dimensions    2 or 3 if it uses `cell.at`; otherwise only `cell.index` is meaningful
 //   begin()       copies scalars from device memory into the kernel, once per thread
 //   read(cell)    does the loads and returns `values`, so that `batch` cells can be in flight at once
-//   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell. If it is Sum or
-//                 some A<Sum>, a reproducible program passes ReproducibleSum in its place
+//   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell, but may not see
+//                 what they stored. A reproducible program turns Sum and any A<Sum> into ReproducibleSum
 //
 // A group kernel, `operator()(item, group [, accumulator])`, gives each item `lanes` threads: a power of two up
 // to 32. All lanes take the same path through it, and differ only inside these:
@@ -34,6 +34,9 @@
 // A nested kernel, `operator()(item, spawn)`, runs once per item and launches more nested kernels from the
 // device. `spawn.child(items, kernel)` may start at once. `spawn.tail(items, kernel)` starts when the launching
 // kernel, its children and its earlier tails are done. The first has a `launch_log()`, and cannot be in a loop.
+//
+// A tuned kernel that is `device_only` has just its arguments, and its own `launch_on_device`. Whoever records
+// it must record kernels of the five kinds for the CPU.
 namespace graphsolve {
 
 template <class K>
@@ -49,6 +52,9 @@ concept TeamKernel = requires { K::scratch_bytes; };
 
 template <class K>
 concept NestedKernel = requires(const K kernel) { kernel.launch_log(); };
+
+template <class K>
+concept DeviceOnlyKernel = K::device_only;
 
 template <class K>
 concept Reduction = requires { typename K::Accumulator; };

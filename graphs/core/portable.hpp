@@ -20,6 +20,13 @@
 #define GS_UNROLL _Pragma("GCC unroll 8")
 #endif
 
+// For loops on rare paths, which nvcc would unroll into most of a kernel's code.
+#ifdef __CUDA_ARCH__
+#define GS_ROLLED _Pragma("unroll 1")
+#else
+#define GS_ROLLED
+#endif
+
 namespace graphsolve {
 
 /// Counts and offsets on the host.

@@ -10,7 +10,8 @@ namespace graphsolve {
 
 template <class K>
 constexpr KernelEntry make_kernel_entry() {
-  KernelEntry entry{K::name, &run_on_host<K>, nullptr, NestedKernel<K>};
+  KernelEntry entry{K::name, nullptr, nullptr, NestedKernel<K>};
+  if constexpr (!DeviceOnlyKernel<K>) entry.run_on_host = &run_on_host<K>;
 #if GRAPHSOLVE_CUDA
   if constexpr (NestedKernel<K>) {
     entry.launch_on_device = &launch_nested_on_device<K>;

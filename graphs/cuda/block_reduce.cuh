@@ -14,6 +14,8 @@ __device__ __forceinline__ int thread_rank() {
   return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
 }
 
+__device__ __forceinline__ int thread_count() { return static_cast<int>(blockDim.x * blockDim.y * blockDim.z); }
+
 /// Merges the first `Lanes` lanes into lane 0.
 template <int Lanes, class A>
 __device__ __forceinline__ A warp_reduce(A total) {
@@ -30,7 +32,8 @@ __device__ __forceinline__ A warp_reduce(A total) {
   return total;
 }
 
-/// The result is valid in thread 0. Calls must be separated by a barrier.
+/// For whole warps, up to `block_threads`. The result is valid in thread 0. Calls must be separated by a
+/// barrier.
 template <class A>
 __device__ __forceinline__ A block_reduce(A total) {
   constexpr int warps = block_threads / warp_threads;
@@ -40,7 +43,8 @@ __device__ __forceinline__ A block_reduce(A total) {
   total = warp_reduce<warp_threads>(total);
   if (rank % warp_threads == 0) warp_totals[rank / warp_threads] = total;
   __syncthreads();
-  if (rank < warp_threads) total = warp_reduce<warps>(warp_totals[rank % warps]);
+  if (rank < warp_threads)
+    total = warp_reduce<warps>(rank * warp_threads < thread_count() ? warp_totals[rank] : A{});
   return total;
 }
 
@@ -52,8 +56,43 @@ __device__ __forceinline__ unsigned count_arrival(unsigned* arrivals, unsigned l
   return before;
 }
 
-/// True in the one thread of the grid whose `total` has become the sum over all threads. The last block to
-/// arrive adds up the parts, which saves a second kernel.
+template <class A>
+using WordsOf = std::array<unsigned, sizeof(A) / sizeof(unsigned)>;
+
+/// A word travels with its mark in one store, so the reader needs no fence.
+template <class A>
+__device__ __forceinline__ void post_part(const A& part, ReductionScratch* scratch) {
+  WordsOf<A> words;
+  memcpy(words.data(), &part, sizeof(A));
+#pragma unroll
+  for (std::size_t n = 0; n < words.size(); ++n)
+    static_cast<volatile std::uint64_t&>(scratch->mailboxes[n][blockIdx.x]) =
+        std::uint64_t{1} << 32U | words[n];
+}
+
+/// Waits for a block's part, and empties its mailboxes.
+template <class A>
+__device__ __forceinline__ A collect_part(unsigned block, ReductionScratch* scratch) {
+  WordsOf<A> words;
+  for (unsigned arrived = 0; arrived == 0;) {
+    arrived = 1;
+#pragma unroll
+    for (std::size_t n = 0; n < words.size(); ++n) {
+      const std::uint64_t letter = static_cast<volatile std::uint64_t&>(scratch->mailboxes[n][block]);
+      words[n] = static_cast<unsigned>(letter);
+      arrived &= static_cast<unsigned>(letter >> 32U);
+    }
+  }
+#pragma unroll
+  for (std::size_t n = 0; n < words.size(); ++n) scratch->mailboxes[n][block] = 0;
+  A part;
+  memcpy(static_cast<void*>(&part), words.data(), sizeof(A));
+  return part;
+}
+
+/// True in the one thread of the grid whose `total` has become the sum over all threads. One block adds up the
+/// parts, which saves a second kernel. In a small grid it is the highest, which waits for the others: that
+/// saves a fence and an atomic. In a large one it is the last to arrive.
 template <class A>
 __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch) {
   static_assert(sizeof(A) % sizeof(int) == 0);
@@ -61,18 +100,26 @@ __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch)
   total = block_reduce(total);
   if (gridDim.x == 1) return rank == 0;
 
-  A* parts = reinterpret_cast<A*>(scratch->parts.data());
-  bool is_last = false;
-  if (rank == 0) {
-    parts[blockIdx.x] = total;
-    is_last = count_arrival(&scratch->arrivals, gridDim.x - 1) == gridDim.x - 1;
-  }
-  if (__syncthreads_or(static_cast<int>(is_last)) == 0) return false;
-
-  total = A{};
+  A sum{};
+  if (sizeof(A) <= max_posted_words * sizeof(unsigned) && gridDim.x <= max_posting_blocks) {
+    if (rank == 0) post_part(total, scratch);
+    if (blockIdx.x != gridDim.x - 1) return false;
+#pragma unroll 1
+    for (unsigned block = rank; block < gridDim.x; block += thread_count())
+      sum.merge(collect_part<A>(block, scratch));
+    __syncthreads();
+  } else {
+    A* parts = reinterpret_cast<A*>(scratch->parts.data());
+    bool is_last = false;
+    if (rank == 0) {
+      parts[blockIdx.x] = total;
+      is_last = count_arrival(&scratch->arrivals, gridDim.x - 1) == gridDim.x - 1;
+    }
+    if (__syncthreads_or(static_cast<int>(is_last)) == 0) return false;
 #pragma unroll 4
-  for (unsigned part = rank; part < gridDim.x; part += block_threads) total.merge(parts[part]);
-  total = block_reduce(total);
+    for (unsigned block = rank; block < gridDim.x; block += thread_count()) sum.merge(parts[block]);
+  }
+  total = block_reduce(sum);
   return rank == 0;
 }
 

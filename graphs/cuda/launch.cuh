@@ -13,6 +13,13 @@
 #define GS_DEVICE_KERNEL(...) \
   template void launch_on_device<__VA_ARGS__>(const void*, const Extent&, const DeviceLaunch&)
 
+/// The same for a kernel with a device version of its own, which `detail::launcher(kernel, launch)` starts.
+#define GS_TUNED_KERNEL(launcher, ...)                                                                   \
+  template <>                                                                                            \
+  void launch_on_device<__VA_ARGS__>(const void* arguments, const Extent&, const DeviceLaunch& launch) { \
+    detail::launcher(*static_cast<const __VA_ARGS__*>(arguments), launch);                               \
+  }
+
 namespace graphsolve {
 namespace detail {
 

@@ -7,8 +7,8 @@
 namespace graphsolve {
 namespace {
 
-/// A pass of a WHILE node costs about as much as two small kernels, so short bodies are unrolled to this.
-constexpr int steps_per_pass = 16;
+/// A pass of a WHILE node costs about as much as six skipped kernels, so short bodies are unrolled to this.
+constexpr int steps_per_pass = 24;
 
 struct CapturePoint {
   cudaGraph_t graph = nullptr;

@@ -25,7 +25,7 @@ std::array<Index, 3> block_shape(const Extent& extent, int dimensions) {
 /// Long runs amortise a thread's set-up and its share of a reduction, but small extents need many blocks.
 Index run_length(Count cells, int dimensions) {
   constexpr Count wanted_blocks = 512;
-  const Count longest_run = dimensions == 1 ? 16 : 32;
+  const Count longest_run = dimensions == 1 ? 16 : 64;
   const Count run = std::clamp<Count>(cells / (wanted_blocks * block_threads), 1, longest_run);
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(run)));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "graphs/core/extent.hpp"
 
@@ -10,8 +11,13 @@ inline constexpr int block_threads = 256;
 inline constexpr int max_reduction_blocks = 8192;
 inline constexpr std::size_t reduction_bytes = 1 << 20;
 
+inline constexpr int max_posting_blocks = 1024;
+inline constexpr int max_posted_words = 20;
+
 /// Where the blocks of a reduction leave their parts.
 struct ReductionScratch {
+  /// For small reductions: each 32-bit word of each block's part, beside a mark. Zero between kernels.
+  std::array<std::array<std::uint64_t, max_posting_blocks>, max_posted_words> mailboxes;
   alignas(16) std::array<unsigned char, reduction_bytes> parts;
   /// Blocks that have finished; the last one sets it back to zero.
   unsigned arrivals;

@@ -120,6 +120,7 @@ struct BlockMesh {
   GS_HD double mean_of_children(Index cell, const Value& value) const {
     const Index first = first_child_cell(cell);
     double sum = 0;
+    GS_ROLLED
     for (Index corner = 0; corner < family_size(); ++corner) sum += value(first + corner_offset(corner));
     return sum / family_size();
   }
@@ -134,9 +135,9 @@ struct BlockMesh {
   template <class Visit>
   GS_HD void for_each_sibling_on(Index cell, int axis, const Visit& visit) const {
     const Index first = cell & ~corner_offset((family_size() - 1) ^ 1 << axis);
-    for (Index corner = 0; corner < family_size(); ++corner) {
-      if ((corner >> axis & 1) == 0) visit(first + corner_offset(corner));
-    }
+    GS_ROLLED
+    for (Index n = 0; n < family_size() / 2; ++n)
+      visit(first + (n & 1) * stride(axis == 0 ? 1 : 0) + (n >> 1) * stride(axis == 2 ? 1 : 2));
   }
 
   GS_HD SpaceTime centre(Index cell, double t) const {

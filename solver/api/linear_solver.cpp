@@ -48,7 +48,29 @@ void LinearSolver::set_operator(const CsrMatrix& a, const SolverOptions& options
     all_attempts_failed_ = false;
   }
   choice_ = std::move(choice);
-  activate({.a = &a.linear_operator(options.reproducible), .matrix = &a}, reuse);
+  const CsrMatrix& solved = in_best_order(a, reuse);
+  activate({.a = &solved.linear_operator(options.reproducible), .matrix = &solved}, reuse);
+}
+
+const CsrMatrix& LinearSolver::in_best_order(const CsrMatrix& a, Reuse reuse) {
+  // Only AMG passes over the matrix often enough to repay a copy. Blocks, given vectors and cuSPARSE need the
+  // caller's order.
+  const SolverOptions& first = choice_.attempts.front();
+  const bool may_reorder = first.preconditioner == PreconditionerKind::amg && !first.custom_preconditioner &&
+                           first.amg.block_size == 1 && !first.amg.near_null && a.has_short_rows() &&
+                           (first.reproducible || a.spmv() == Spmv::fused);
+  if (may_reorder != may_reorder_) {
+    std::unique_ptr<ReorderedSystem> next = may_reorder ? ReorderedSystem::try_make(executor_, a) : nullptr;
+    if (next || reordered_) preconditioner_.forget_pattern();
+    reordered_ = std::move(next);
+    may_reorder_ = may_reorder;
+  }
+  if (!reordered_) return a;
+  reordered_->take_values(a);
+  // The error must name the caller's row.
+  if (reuse != Reuse::keep && reordered_->matrix().traits().zero_diagonal_row)
+    require_diagonal(a.traits().zero_diagonal_row, "AMG");
+  return reordered_->matrix();
 }
 
 void LinearSolver::configure(const OperatorSource& source, Choice choice) {
@@ -105,10 +127,16 @@ void LinearSolver::forget_operator() {
 void LinearSolver::forget_matrix() {
   forget_operator();
   preconditioner_.forget_pattern();
+  reordered_.reset();
+  may_reorder_ = false;
   traits_.reset();
   scaled_norms_.reset();
   attempt_ = 0;
   all_attempts_failed_ = false;
+}
+
+SolveVectors LinearSolver::as_solved(const SolveVectors& vectors) const {
+  return reordered_ ? SolveVectors{reordered_->b(), reordered_->x()} : vectors;
 }
 
 void LinearSolver::record(Recorder& rec, const SolveVectors& vectors) const {
@@ -121,7 +149,10 @@ void LinearSolver::record(Recorder& rec, const SolveVectors& vectors) const {
   };
   copy(vectors.load_b);
   copy(vectors.load_x);
-  method_->record(rec, {*source_.a, preconditioner_.get(), vectors.b, vectors.x, result_.data()});
+  if (reordered_) reordered_->record_load(rec, vectors.b, vectors.x);
+  const SolveVectors solved = as_solved(vectors);
+  method_->record(rec, {*source_.a, preconditioner_.get(), solved.b, solved.x, result_.data()});
+  if (reordered_) reordered_->record_store(rec, vectors.x);
   copy(vectors.store_x);
 }
 
@@ -156,7 +187,8 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   }
   // Then b was probably at fault, and the next deserves the fast method.
   all_attempts_failed_ = !failed_.empty() && !is_success(outcome.status);
-  if (is_success(outcome.status)) host_result_.data()->scaled_residual = measure_scaled_residual(vectors);
+  if (is_success(outcome.status))
+    host_result_.data()->scaled_residual = measure_scaled_residual(as_solved(vectors));
   return result();
 }
 

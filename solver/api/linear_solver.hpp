@@ -9,6 +9,7 @@
 #include "solver/linalg/traits_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/multigrid/algebraic/level_size.hpp"
+#include "solver/multigrid/algebraic/reordering.hpp"
 
 namespace graphsolve {
 
@@ -81,16 +82,19 @@ class LinearSolver {
   const std::vector<FailedAttempt>& failed_attempts() const { return failed_; }
   /// Empty unless the preconditioner is AMG.
   std::vector<LevelSize> algebraic_levels() const;
+  bool is_reordered() const { return reordered_ != nullptr; }
   GraphCounts graph_counts() const;
   const Program& program() const { return program_; }
 
  private:
   void configure(const OperatorSource& source, Choice choice);
+  const CsrMatrix& in_best_order(const CsrMatrix& a, Reuse reuse);
   void switch_to(std::size_t attempt);
   void activate(const OperatorSource& source, Reuse reuse);
   SolveResult run(const SolveVectors& vectors);
   double measure_scaled_residual(const SolveVectors& vectors) const;
   std::unique_ptr<IterativeMethod> make_method() const;
+  SolveVectors as_solved(const SolveVectors& vectors) const;
   void record(Recorder& rec, const SolveVectors& vectors) const;
 
   Executor& executor_;
@@ -104,6 +108,9 @@ class LinearSolver {
   /// What ended the attempts before the present one.
   std::string setbacks_;
   SolverOptions options_;
+  bool may_reorder_ = false;
+  /// If set, this is the system that is solved.
+  std::unique_ptr<ReorderedSystem> reordered_;
   PreconditionerSlot preconditioner_;
   std::unique_ptr<IterativeMethod> method_;
   Program program_;

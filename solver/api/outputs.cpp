@@ -41,7 +41,7 @@ Outputs::Outputs(OutputOptions options, std::optional<Path> graph_file, Report& 
   if (options_.report == "-") options_.report.reset();  // Standard output is the application's.
 }
 
-void Outputs::check(const PathsWithKeys& inputs) const {
+std::vector<Path> Outputs::all_paths() const {
   std::vector<Path> paths = options_.solutions;
   if (options_.report) paths.push_back(*options_.report);
   if (options_.html) paths.push_back(*options_.html);
@@ -54,6 +54,11 @@ void Outputs::check(const PathsWithKeys& inputs) const {
   if (options_.system) {
     for (const char* name : {matrix_file, rhs_file, config_file}) paths.push_back(*options_.system / name);
   }
+  return paths;
+}
+
+void Outputs::check(const PathsWithKeys& inputs) const {
+  const std::vector<Path> paths = all_paths();
   std::set<Path> seen;
   for (std::size_t n = 0; n < paths.size(); ++n) {
     const Path& path = paths[n];
@@ -118,6 +123,7 @@ void Outputs::keep_history(Count index, Count points) {
   if (!options_.html || (index + 1 != points && index % ((points + most_histories - 1) / most_histories) != 0))
     return;
   std::vector<ChartPoint> history;
+  history.reserve(report_.residual_history.size());
   for (const double residual : report_.residual_history)
     history.push_back({static_cast<double>(history.size()), residual});
   histories_.push_back({describe(report_.solves.back().point), thinned(std::move(history))});
@@ -128,8 +134,9 @@ void Outputs::write_solutions(Session* session) {
   if (session != nullptr) keep_solution(*session);
   if (!solution_) return;
   if (session == nullptr) solution_->further_arrays.clear();
+  const Solution& solution = *solution_;
   for (const Path& file : options_.solutions) {
-    write_solution_file(file, *solution_);
+    write_solution_file(file, solution);
     report_.files_written.push_back(file.string());
     // The last step need not be a multiple of `every`.
     if (options_.every != 0 && last.t && last.point.empty()) add_to_series(file, "", file, *last.t);

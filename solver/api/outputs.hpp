@@ -33,6 +33,8 @@ class Outputs {
   void write_reports(const std::function<std::string()>& configuration);
 
  private:
+  /// Solutions come first.
+  std::vector<Path> all_paths() const;
   /// The snapshots that one .pvd file lists.
   struct TimeSeries {
     std::string extension;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "solver/api/timing.hpp"
 #include "solver/iterative/stopping.hpp"
 

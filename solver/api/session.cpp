@@ -143,8 +143,8 @@ void Session::regrid(Timings& times, const std::function<void()>& work) const {
 void Session::judge(Timings& times, const std::function<void()>& estimate) const {
   try {
     regrid(times, [&] { executor().run_unless_stopped(estimate); });
-  } catch (
-      const Abandoned&) {  // NOLINT(bugprone-empty-catch): x is whole, and the caller sees the request next.
+  } catch (const Abandoned&) {
+    return;  // x is whole, and the caller sees the request next.
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/grid/stencil.hpp"
+#include "solver/linalg/stencil.hpp"
 
 namespace graphsolve {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/grid/coefficients.hpp"
-#include "solver/grid/stencil.hpp"
+#include "solver/linalg/stencil.hpp"
 
 namespace graphsolve {
 

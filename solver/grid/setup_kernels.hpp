@@ -3,7 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
 #include "solver/grid/coefficients.hpp"
-#include "solver/grid/stencil.hpp"
+#include "solver/linalg/stencil.hpp"
 
 namespace graphsolve {
 

@@ -11,18 +11,22 @@ void ConjugateGradient::fit(const VectorSpace& space) {
 }
 
 void ConjugateGradient::record_run(Recorder& rec, const Iteration& it) const {
+  std::visit([&](const auto& intake) { iterate(rec, it, intake); }, it.m.intake());
+}
+
+template <class Intake>
+void ConjugateGradient::iterate(Recorder& rec, const Iteration& it, const Intake& intake) const {
+  using Z = typename Intake::Z;
   Recurrence* recurrence = &it.scalars->recurrence;
-  const DirectionBuffers p{even_p_.data(), odd_p_.data()};
-  const auto next_direction = [&]<class Z>(const Z* z) -> AnyDirection {
-    return NextDirection<Z>{z, p, recurrence, it.r.data};
-  };
-  const auto advance = [&](const auto& intake) { it.advance(rec, MinimisingStep{p, conjugate_}, intake); };
+  double* curvature = &it.scalars->curvature;
+  const DirectionBuffers<Z> p{reinterpret_cast<Z*>(even_p_.data()), reinterpret_cast<Z*>(odd_p_.data())};
+  const auto advance = [&](const auto& q) { it.advance(rec, MinimisingStep<Z>{p, conjugate_}, q, intake); };
 
   it.repeat(rec, [&] {
-    const Preconditioned z = it.m.apply_dot(rec, it.r, &recurrence->rho);  // z = M⁻¹r, ρ = r·z
-    it.a.apply_dot(rec, std::visit(next_direction, z), it.q,
-                   &it.scalars->curvature);  // p = z + βp, q = Ap, p·q
-    std::visit(advance, it.m.intake());      // x += αp, r −= αq, stop test
+    const Z* z = std::get<const Z*>(it.m.apply_dot(rec, it.r, &recurrence->rho));  // z = M⁻¹r, ρ = r·z
+    const NextDirection<Z> next{z, p, recurrence};                                 // p = z + βp
+    const AnyProduct q = it.a.apply_dot(rec, next, it.q, curvature);               // q = Ap, p·q
+    std::visit(advance, q);  // x += αp, r −= αq, stop test
   });
 }
 

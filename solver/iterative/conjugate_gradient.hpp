@@ -14,8 +14,11 @@ class ConjugateGradient final : public IterativeMethod {
 
  private:
   void record_run(Recorder& rec, const Iteration& it) const override;
+  template <class Intake>
+  void iterate(Recorder& rec, const Iteration& it, const Intake& intake) const;
 
   bool conjugate_;
+  /// An FP32 direction takes the first half of each.
   Buffer<double> even_p_, odd_p_;
 };
 

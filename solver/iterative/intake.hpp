@@ -6,11 +6,13 @@
 #include "graphs/core/view.hpp"
 
 // An intake is the pointwise first stage of a preconditioner. It runs inside the kernel that writes the
-// residual, which saves a launch and a pass over r. `take` stores its result and returns it.
+// residual, which saves a launch and a pass over r. `take` stores its result and returns it. `Z` is the
+// type in which the preconditioner ends.
 namespace graphsolve {
 
 /// z is r itself.
 struct PassResidual {
+  using Z = double;
   struct Values {};
 
   GS_HD static Values read(const Cell& /*cell*/) { return {}; }
@@ -19,6 +21,7 @@ struct PassResidual {
 
 /// z = factors·r
 struct ScaleResidual {
+  using Z = double;
   using Values = double;
   const double* factors;
   double* z;
@@ -29,6 +32,7 @@ struct ScaleResidual {
 
 /// Rounds r to FP32, for a preconditioner that goes on in that precision.
 struct NarrowResidual : PassResidual {
+  using Z = float;
   float* narrow;
 
   GS_HD double take(const Cell& cell, Values /*values*/, double r) const {

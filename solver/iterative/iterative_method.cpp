@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "solver/linalg/vector_kernels.hpp"
+
 namespace graphsolve {
 namespace {
 
@@ -75,12 +77,9 @@ void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const
 
 void IterativeMethod::Iteration::precondition_and_apply(Recorder& rec, View<double> u, View<double> y,
                                                         View<double> product) const {
-  // A run starts with β = 0, so this direction is M⁻¹u itself, in FP64 whatever M works in.
-  const auto copy = [&]<class Z>(const Z* z) -> AnyDirection {
-    return NextDirection<Z>{z, {y.data, y.data}, &scalars->recurrence, u.data};
-  };
-  a.apply_dot(rec, std::visit(copy, m.apply_dot(rec, u, &scalars->recurrence.rho)), product,
-              &scalars->curvature);
+  std::visit([&]<class Z>(const Z* z) { rec.run(y.size, CopyToFp64<Z>{z, y}); },
+             m.apply_dot(rec, u, &scalars->recurrence.rho));
+  a.apply(rec, y, product);
 }
 
 std::vector<double> IterativeMethod::residual_history(Count iterations) const {

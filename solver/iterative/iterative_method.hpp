@@ -70,13 +70,19 @@ class IterativeMethod {
 
     /// Records x += αp, r −= αq, the preconditioner's intake and the stop test, as one kernel.
     template <class Step, class Intake>
-    void advance(Recorder& rec, const Step& step, const Intake& intake) const {
-      std::visit(
-          [&]<class Weights>(const Weights& weights) {
-            rec.run(r.size, Advance<Step, Intake, Weights>{step, intake, weights, monitor, scalars, q, x, r,
-                                                           a.has_constant_null_space()});
-          },
-          a.space().weights);
+    void advance(Recorder& rec, const Step& step, const StoredProduct& ap, const Intake& intake) const {
+      std::visit([&](const auto& weights) { advance(rec, r.size, step, ap, intake, weights); },
+                 a.space().weights);
+    }
+    template <class Step, class Intake, int D>
+    void advance(Recorder& rec, const Step& step, const ConstantStencil<D>& ap, const Intake& intake) const {
+      advance(rec, ap.lattice.extent(), step, ap, intake, std::get<EqualWeights>(a.space().weights));
+    }
+    template <class Step, class Product, class Intake, class Weights>
+    void advance(Recorder& rec, const Extent& extent, const Step& step, const Product& ap, const Intake& intake,
+                 const Weights& weights) const {
+      rec.run(extent, Advance<Step, Intake, Product, Weights>{step, intake, weights, monitor, scalars, ap, x, r,
+                                                              a.has_constant_null_space()});
     }
   };
 

@@ -3,6 +3,7 @@
 #include "solver/iterative/intake.hpp"
 #include "solver/iterative/stopping.hpp"
 #include "solver/linalg/direction.hpp"
+#include "solver/linalg/product.hpp"
 
 namespace graphsolve {
 
@@ -18,8 +19,9 @@ struct StepScalars {
 };
 
 /// The step length α along a direction p, or the reason why there is none.
+template <class T>
 struct StepChoice {
-  const double* p = nullptr;
+  const T* p = nullptr;
   double alpha = 0;
   Status failure = Status::converged;
 
@@ -27,14 +29,15 @@ struct StepChoice {
 };
 
 /// α = ρ / p·Ap, which minimises the error's energy along p.
+template <class T>
 struct MinimisingStep {
-  DirectionBuffers p;
+  DirectionBuffers<T> p;
   /// Whether the next direction is made conjugate to this one.
   bool conjugate;
 
-  GS_HD StepChoice choose(const StepScalars& now) const {
+  GS_HD StepChoice<T> choose(const StepScalars& now) const {
     const double rho = now.recurrence.rho;
-    StepChoice step{p.newer(now.recurrence.parity)};
+    StepChoice<T> step{p.newer(now.recurrence.parity)};
     // Only a change of sign is a fault: CG works as well on a negative definite matrix.
     const auto flipped = [](double value, double before) { return before != 0 && (value < 0) != (before < 0); };
     if (!std::isfinite(rho) || !std::isfinite(now.curvature)) {
@@ -60,7 +63,7 @@ struct FixedStep {
   const double* p;
   double alpha;
 
-  GS_HD StepChoice choose(const StepScalars& /*now*/) const { return {p, alpha}; }
+  GS_HD StepChoice<double> choose(const StepScalars& /*now*/) const { return {p, alpha}; }
   GS_HD static StepScalars next(const StepScalars& now, double /*new_rho*/) { return now; }
 };
 
@@ -115,10 +118,11 @@ struct StartRun {
   GS_HD void finish(const auto& rz) const { *scalars = StepScalars{{rz.value()}}; }
 };
 
-/// The second half of an iteration, given q = Ap.
-template <class Step, class Intake, class Weights>
+/// The second half of an iteration. `Product` gives q = Ap.
+template <class Step, class Intake, class Product, class Weights>
 struct Advance {
   static constexpr const char* name = "x += αp, r −= αq, z = M⁻¹r, stop test";
+  static constexpr int dimensions = Product::dimensions;
   static constexpr int batch = 2;
   using Accumulator = ResidualProducts<Sum>;
   Step rule;
@@ -126,12 +130,12 @@ struct Advance {
   Weights weights;
   Monitor monitor;
   StepScalars* scalars;
-  View<const double> q;
+  Product q;
   View<double> x, r;
   /// Each step takes out the mean that rounding left in r. Multigrid would amplify it until CG diverged.
   bool remove_mean;
 
-  StepChoice step{};
+  StepChoice<typename Intake::Z> step{};
   double mean = 0;
   double unscale = 1;
 
@@ -147,7 +151,8 @@ struct Advance {
   }
   GS_HD Values read(const Cell& cell) const {
     const Index i = cell.index;
-    return {std::fma(step.alpha * step.p[i], unscale, x[i]), std::fma(-step.alpha, q[i], r[i] - mean),
+    return {std::fma(step.alpha * step.p[i], unscale, x[i]),
+            std::fma(-step.alpha, q.product(cell, ValueAt<typename Intake::Z>{step.p}), r[i] - mean),
             intake.read(cell)};
   }
   /// After a failure α is zero. Should that spoil x (0·∞), the residual check restores the saved one.

@@ -12,10 +12,11 @@ void WeightedJacobi::record_run(Recorder& rec, const Iteration& it) const {
 
   // Where constants are in the null space, a checkerboard often has the eigenvalue 2, and would flip for ever.
   const double weight = it.a.has_constant_null_space() ? std::min(relaxation_, 0.9) : relaxation_;
+  const FixedStep step{diagonal->z, weight};
 
   it.repeat(rec, [&] {
     it.a.apply(rec, {diagonal->z, size()}, it.q);                // q = Az
-    it.advance(rec, FixedStep{diagonal->z, weight}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
+    it.advance(rec, step, StoredProduct{it.q.data}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
   });
 }
 

@@ -55,6 +55,14 @@ CsrMatrix::CsrMatrix(Executor& executor, const CsrArrays& arrays, Spmv spmv)
 CsrMatrix::CsrMatrix(Executor& executor, const SparseMatrix& matrix, bool constant_null_space, Spmv spmv)
     : CsrMatrix(executor, arrays_of(matrix, constant_null_space), spmv) {}
 
+CsrMatrix::CsrMatrix(const CsrMatrix& original, const CsrRows& reordered)
+    : executor_(original.executor_),
+      pattern_{original.size(), original.nonzeros(), 0, {reordered.offsets}, {reordered.columns}},
+      values_{reordered.values},
+      null_space_(original.null_space_),
+      longest_row_(original.longest_row_),
+      operators_(make_operators(reordered.values, original.linear_operator().has_constant_null_space())) {}
+
 bool CsrMatrix::set_values(ArrayRef<const double> values) {
   Imported<double> given = import_values(executor_, pattern_, values);
   const bool singular = is_singular(inspect(executor_, pattern_, given.data()));

@@ -16,6 +16,8 @@ class CsrMatrix {
   CsrMatrix(Executor& executor, const CsrArrays& arrays, Spmv spmv = Spmv::automatic);
   CsrMatrix(Executor& executor, const SparseMatrix& matrix, bool constant_null_space = false,
             Spmv spmv = Spmv::automatic);
+  /// Borrows the rows of `original` in another order. They are not checked again.
+  CsrMatrix(const CsrMatrix& original, const CsrRows& reordered);
 
   /// For the same pattern; bad values change nothing. True if that made a new operator, which programs recorded
   /// for the old one do not see.
@@ -29,6 +31,7 @@ class CsrMatrix {
   /// The same for preconditioners, in which the few rows that are far longer than the rest appear empty.
   SparseRows<double> sparse_rows() const;
   bool has_dense_rows() const { return longest_row_ > sparse_rows().longest; }
+  bool has_short_rows() const { return choose_spmv(size(), nonzeros(), longest_row_) == Spmv::fused; }
   /// Of the present values. The first call after a change looks at them.
   const MatrixTraits& traits() const;
   Count size() const { return pattern_.rows; }

@@ -20,8 +20,8 @@ class CusparseOperator final : public RowOperator<CsrRows> {
     rec.call("cuSPARSE SpMV", [this, x, y](void* stream) { spmv_.enqueue(stream, x.data, y.data); });
   }
 
-  void apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
-    apply_dot_in_parts(rec, *this, p, input_.view(), q, curvature);
+  AnyProduct apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
+    return apply_dot_in_parts(rec, *this, p, input_.view(), q, curvature);
   }
 
  private:

@@ -30,8 +30,8 @@ class CallingOperator final : public LinearOperator {
   void apply(Recorder& rec, View<const double> x, View<double> y) const override {
     record_call(rec, "the caller's operator", apply_, x.data, y.data);
   }
-  void apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
-    apply_dot_in_parts(rec, *this, p, input_.view(), q, curvature);
+  AnyProduct apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
+    return apply_dot_in_parts(rec, *this, p, input_.view(), q, curvature);
   }
   void residual(Recorder& rec, const ResidualArguments& arguments) const override {
     apply(rec, arguments.x, input_.view());
@@ -51,13 +51,14 @@ class CallingOperator final : public LinearOperator {
 
 }  // namespace
 
-void apply_dot_in_parts(Recorder& rec, const LinearOperator& a, const AnyDirection& p, View<double> input,
-                        View<double> q, double* curvature) {
+AnyProduct apply_dot_in_parts(Recorder& rec, const LinearOperator& a, const AnyDirection& p, View<double> input,
+                              View<double> q, double* curvature) {
   std::visit([&]<class Z>(
                  const NextDirection<Z>& direction) { rec.run(a.size(), StoreDirection<Z>{direction, input}); },
              p);
   a.apply(rec, input, q);
   rec.run(a.size(), DotProduct{input, q, curvature});
+  return StoredProduct{q.data};
 }
 
 void record_call(Recorder& rec, std::string name, const VectorFunction& function, const double* in,

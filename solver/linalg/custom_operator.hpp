@@ -6,8 +6,8 @@
 namespace graphsolve {
 
 /// `apply_dot` for an operator that needs its input in one fixed array.
-void apply_dot_in_parts(Recorder& rec, const LinearOperator& a, const AnyDirection& p, View<double> input,
-                        View<double> q, double* curvature);
+AnyProduct apply_dot_in_parts(Recorder& rec, const LinearOperator& a, const AnyDirection& p, View<double> input,
+                              View<double> q, double* curvature);
 
 /// Records a call of a user's function.
 void record_call(Recorder& rec, std::string name, const VectorFunction& function, const double* in,

@@ -17,36 +17,35 @@ struct Recurrence {
 };
 
 /// A search direction is two buffers, because neighbours read the old one while the new one is written.
+template <class T>
 struct DirectionBuffers {
-  double* even;
-  double* odd;
+  T* even;
+  T* odd;
 
-  GS_HD double* newer(Flag parity) const { return parity != 0 ? odd : even; }
-  GS_HD double* older(Flag parity) const { return parity != 0 ? even : odd; }
+  GS_HD T* newer(Flag parity) const { return parity != 0 ? odd : even; }
+  GS_HD T* older(Flag parity) const { return parity != 0 ? even : odd; }
 };
 
-/// p = z + βp as an expression, which an operator evaluates inside its own kernel.
-template <class Z>
+/// p = z + βp as an expression, which an operator evaluates inside its own kernel. p has the precision of z.
+/// Rounding it only picks a slightly different direction: Ap, x and r follow that one in FP64.
+template <class T>
 struct NextDirection {
-  const Z* z;
-  DirectionBuffers p;
+  const T* z;
+  DirectionBuffers<T> p;
   const Recurrence* recurrence;
-  /// Any finite vector. It stands in for the old direction when β = 0, which keeps a branch out of the loads.
-  const double* finite;
 
-  double beta = 0;
-  const double* old_p = nullptr;
-  double* new_p = nullptr;
+  T beta = 0;
+  const T* old_p = nullptr;
+  T* new_p = nullptr;
 
   GS_HD void begin() {
     const Recurrence now = *recurrence;
-    beta = now.previous_rho != 0 ? now.rho / now.previous_rho : 0;
-    old_p = beta != 0 ? p.older(now.parity) : finite;
+    beta = now.previous_rho != 0 ? static_cast<T>(now.rho / now.previous_rho) : 0;
+    // There may be no old direction yet. z stands in for it, which keeps a branch out of the loads.
+    old_p = beta != 0 ? p.older(now.parity) : z;
     new_p = p.newer(now.parity);
   }
-  GS_HD double operator()(const Cell& cell) const {
-    return std::fma(beta, old_p[cell.index], static_cast<double>(z[cell.index]));
-  }
+  GS_HD T operator()(const Cell& cell) const { return std::fma(beta, old_p[cell.index], z[cell.index]); }
 };
 
 using AnyDirection = std::variant<NextDirection<double>, NextDirection<float>>;

@@ -17,6 +17,8 @@ GS_DEVICE_KERNEL(MeasureDistance<BlockWeights>);
 GS_DEVICE_KERNEL(Invert);
 GS_DEVICE_KERNEL(StoreDirection<double>);
 GS_DEVICE_KERNEL(StoreDirection<float>);
+GS_DEVICE_KERNEL(CopyToFp64<double>);
+GS_DEVICE_KERNEL(CopyToFp64<float>);
 GS_DEVICE_KERNEL(CopyCells);
 GS_DEVICE_KERNEL(FreshResidual<StoredProduct>);
 GS_DEVICE_KERNEL(NarrowIndices);

@@ -2,6 +2,7 @@
 
 #include "graphs/core/recorder.hpp"
 #include "solver/linalg/direction.hpp"
+#include "solver/linalg/product.hpp"
 #include "solver/linalg/residual.hpp"
 #include "solver/linalg/vector_space.hpp"
 
@@ -22,8 +23,9 @@ class LinearOperator {
   /// y = Ax
   virtual void apply(Recorder& rec, View<const double> x, View<double> y) const = 0;
 
-  /// Stores the new direction p, q = Ap and `*curvature` = p·q.
-  virtual void apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const = 0;
+  /// Stores the new direction p and `*curvature` = p·Ap. Returns where to get Ap from, which may be q.
+  virtual AnyProduct apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
+                               double* curvature) const = 0;
 
   /// r = b − Ax, with its norms.
   virtual void residual(Recorder& rec, const ResidualArguments& arguments) const = 0;

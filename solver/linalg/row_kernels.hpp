@@ -2,19 +2,13 @@
 
 #include "graphs/core/kernel.hpp"
 #include "solver/linalg/direction.hpp"
+#include "solver/linalg/product.hpp"
 #include "solver/linalg/residual.hpp"
 
 // The kernels of every operator that can compute one row at a time. A `Rows` type has `dimensions`, `batch`,
 // `product(cell, x)`, `magnitude(cell, x)` and `diagonal(cell)`, where x is a function of a cell. If its
 // cells differ in volume, it has `weights` too. It may have a more accurate `residual(cell, b, x)`.
 namespace graphsolve {
-
-template <class T>
-struct ValueAt {
-  const T* values;
-
-  GS_HD T operator()(const Cell& cell) const { return values[cell.index]; }
-};
 
 template <class Rows>
 concept HasWeights = requires(Rows rows) { rows.weights; };
@@ -56,14 +50,15 @@ struct ApplyToDirection : RowKernel<Rows> {
   double* curvature;
 
   struct Values {
-    double p, q;
+    Z p;
+    double q;
   };
 
   GS_HD void begin() { direction.begin(); }
   GS_HD Values read(const Cell& cell) const { return {direction(cell), this->rows.product(cell, direction)}; }
   GS_HD void operator()(const Cell& cell, const Values& values, auto& sum) const {
     direction.new_p[cell.index] = values.p;
-    q[cell.index] = values.q;
+    if constexpr (!IsAppliedAgain<Rows>) q[cell.index] = values.q;
     sum.add_product(this->weight(cell) * values.p, values.q);
   }
   GS_HD void finish(const auto& sum) const { *curvature = sum.value(); }
@@ -111,25 +106,6 @@ struct ExtractDiagonal : RowKernel<Rows> {
   GS_HD void operator()(const Cell& cell) const { d[cell.index] = this->rows.diagonal(cell); }
 };
 
-/// Stands in for rows whose product is already known. |A||x| can then only be guessed.
-struct StoredProduct {
-  static constexpr int dimensions = 1;
-  static constexpr int batch = 1;
-  const double* products;
-  /// May be null.
-  const double* diagonal;
-
-  template <class X>
-  GS_HD double product(const Cell& cell, const X& /*x*/) const {
-    return products[cell.index];
-  }
-  template <class X>
-  GS_HD double magnitude(const Cell& cell, const X& x) const {
-    const double own = diagonal != nullptr ? diagonal[cell.index] * x(cell) : 0;
-    return std::fabs(own) + std::fabs(products[cell.index] - own);
-  }
-};
-
 /// For operators that need their input in one fixed array.
 template <class Z>
 struct StoreDirection {
@@ -139,8 +115,8 @@ struct StoreDirection {
   View<double> copy;
 
   GS_HD void begin() { direction.begin(); }
-  GS_HD double read(const Cell& cell) const { return direction(cell); }
-  GS_HD void operator()(const Cell& cell, double p) const {
+  GS_HD Z read(const Cell& cell) const { return direction(cell); }
+  GS_HD void operator()(const Cell& cell, Z p) const {
     direction.new_p[cell.index] = p;
     copy[cell.index] = p;
   }

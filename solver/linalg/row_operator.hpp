@@ -20,12 +20,17 @@ class RowOperator : public LinearOperator {
   void apply(Recorder& rec, View<const double> x, View<double> y) const override {
     rec.run(extent_, ApplyRows<Rows>{{rows_}, x, y});
   }
-  void apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
+  AnyProduct apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
     std::visit(
         [&]<class Z>(const NextDirection<Z>& direction) {
           rec.run(extent_, ApplyToDirection<Rows, Z>{{rows_}, direction, q, curvature});
         },
         p);
+    if constexpr (IsAppliedAgain<Rows>) {
+      return rows_;
+    } else {
+      return StoredProduct{q.data};
+    }
   }
   void residual(Recorder& rec, const ResidualArguments& arguments) const override {
     rec.run(extent_, FreshResidual<Rows>{{rows_}, arguments});

@@ -28,6 +28,17 @@ struct Combine {
   }
 };
 
+template <class T>
+struct CopyToFp64 {
+  static constexpr const char* name = "copy to FP64";
+  static constexpr int batch = 4;
+  const T* from;
+  View<double> to;
+
+  GS_HD T read(const Cell& cell) const { return from[cell.index]; }
+  GS_HD void operator()(const Cell& cell, T value) const { to[cell.index] = value; }
+};
+
 /// to = from + added, between any two layouts. A null `from` or `added` is zero.
 struct CopyCells {
   static constexpr const char* name = "copy";

@@ -43,15 +43,15 @@ struct GeometricSteps {
 };
 
 /// The rest of the cycle below some level, in one thread block with its vectors in shared memory. A launch for
-/// each of these small steps would cost ten times their work.
+/// each of these small steps would cost ten times their work. A GPU runs tuned/coarse_cycle.cu in its place.
 template <class Op>
 struct CoarseCycle {
   using T = typename Op::T;
   static constexpr const char* name = "coarse levels";
+  /// In its top level, and in all the others together.
   static constexpr Count max_cells = 1024;
-  static constexpr Count max_total_cells = 2048;
   static constexpr int max_levels = 11;
-  static constexpr std::size_t scratch_bytes = max_total_cells * 3 * sizeof(T);
+  static constexpr std::size_t scratch_bytes = 2 * max_cells * 3 * sizeof(T);
 
   const T* b;
   T* x;

@@ -2,6 +2,7 @@
 
 #include "solver/multigrid/geometric_cycle.hpp"
 #include "solver/multigrid/level_builder.hpp"
+#include "solver/multigrid/tuned/legs.hpp"
 
 namespace graphsolve {
 namespace {
@@ -39,12 +40,42 @@ class GeometricHierarchy final : public Hierarchy {
  private:
   /// One launch a step, down to the first level that fits a CoarseCycle.
   struct Steps : GeometricSteps<Steps, Op, Recorder> {
+    using Shared = GeometricSteps<Steps, Op, Recorder>;
     const GeometricHierarchy& hierarchy;
     LevelVectors<T> finest;
     double* rho;
 
     LevelVectors<T> vectors_of(int l) const {
       return l == 0 ? finest : this->levels[l].vectors_in(hierarchy.vectors_.data());
+    }
+    void smooth_down(int l) const {
+      if (!hierarchy.has_legs(l)) Shared::smooth_down(l);
+    }
+    void restrict_residual(int l) const {
+      if (!hierarchy.has_legs(l)) {
+        Shared::restrict_residual(l);
+        return;
+      }
+      const LevelVectors<T> v = vectors_of(l);
+      run_leg(l, DownLeg<Op>{this->levels[l], v.b, has_up_leg(l) ? v.temporary : v.x, vectors_of(l + 1).b});
+    }
+    void smooth_up(int l) const {
+      const LevelVectors<T> v = vectors_of(l);
+      if (!has_up_leg(l)) {
+        Shared::smooth_up(l);
+      } else if (l == 0) {
+        run_leg(l, UpLeg<Op, true>{this->levels[l], v.b, v.temporary, vectors_of(l + 1).x, v.x, rho});
+      } else {
+        run_leg(l, UpLeg<Op, false>{this->levels[l], v.b, v.temporary, vectors_of(l + 1).x, v.x, nullptr});
+      }
+    }
+    /// A leg's sum depends on its order.
+    bool has_up_leg(int l) const {
+      return hierarchy.has_legs(l) && (l > 0 || !this->launcher.is_reproducible());
+    }
+    template <class Leg>
+    void run_leg(int l, const Leg& leg) const {
+      if constexpr (narrows) this->launcher.run(this->levels[l].extent(), leg);
     }
     void solve_coarsest() const { this->launcher.run(hierarchy.coarse_cycle()); }
     void last_sweep(int l, const Sweep<Op>& sweep) const {
@@ -55,6 +86,8 @@ class GeometricHierarchy final : public Hierarchy {
       }
     }
   };
+
+  bool has_legs(int l) const { return narrows && executor_.is_gpu() && suits_legs(levels_[l]); }
 
   void lay_out(const std::vector<LevelPlan>& plans) {
     levels_.assign(plans.size(), {});
@@ -80,10 +113,10 @@ class GeometricHierarchy final : public Hierarchy {
   int find_first_resident() const {
     const auto count = static_cast<int>(levels_.size());
     int first = count - 1;
-    for (Count total = 1; first > 1 && count - first < CoarseCycle<Op>::max_levels; --first) {
+    for (Count lower_cells = 1; first > 1 && count - first < CoarseCycle<Op>::max_levels; --first) {
       const Count cells = levels_[first - 1].extent().cells();
-      total += cells;
-      if (cells > CoarseCycle<Op>::max_cells || total > CoarseCycle<Op>::max_total_cells) break;
+      if (std::max(cells, lower_cells) > CoarseCycle<Op>::max_cells) break;
+      lower_cells += cells;
     }
     return first;
   }

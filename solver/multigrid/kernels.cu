@@ -1,14 +1,13 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/multigrid/coefficient_kernels.hpp"
-#include "solver/multigrid/geometric_cycle.hpp"
+#include "solver/multigrid/level_kernels.hpp"
 
 #define GS_DEVICE_CYCLE(...)                                      \
   GS_DEVICE_KERNEL(SmoothFromZero<LevelOperator<__VA_ARGS__>>);   \
   GS_DEVICE_KERNEL(RestrictResidual<LevelOperator<__VA_ARGS__>>); \
   GS_DEVICE_KERNEL(CorrectAndSweep<LevelOperator<__VA_ARGS__>>);  \
   GS_DEVICE_KERNEL(Sweep<LevelOperator<__VA_ARGS__>>);            \
-  GS_DEVICE_KERNEL(SweepAndDot<LevelOperator<__VA_ARGS__>>);      \
-  GS_DEVICE_KERNEL(CoarseCycle<LevelOperator<__VA_ARGS__>>)
+  GS_DEVICE_KERNEL(SweepAndDot<LevelOperator<__VA_ARGS__>>)
 
 #define GS_DEVICE_HIERARCHY(T)                    \
   GS_DEVICE_KERNEL(ScaleCoefficients<T>);         \

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "solver/grid/stencil.hpp"
+#include "solver/linalg/stencil.hpp"
 
 namespace graphsolve {
 
@@ -18,14 +18,19 @@ struct Aggregation {
     return coarse.is_last(parent, axis) ? fine_cells[axis] - 1 : first_child(parent, axis) + shift[axis];
   }
 
+  GS_HD bool is_outer_child(Index at, const Cell& parent, int axis, bool upper) const {
+    return at == (upper ? last_child(parent, axis) : first_child(parent, axis));
+  }
+
   template <int D>
-  GS_HD Index parent_index(const Cell& child) const {
-    Index index = 0;
+  GS_HD Cell parent_of(const Cell& child) const {
+    Cell parent{};
     GS_UNROLL
     for (int axis = 0; axis < D; ++axis) {
-      index += std::min(child.at[axis] >> shift[axis], coarse.cells[axis] - 1) * coarse.stride(axis);
+      parent.at[axis] = std::min(child.at[axis] >> shift[axis], coarse.cells[axis] - 1);
+      parent.index += parent.at[axis] * coarse.stride(axis);
     }
-    return index;
+    return parent;
   }
 
   /// Calls `visit` with the coordinates of each child.
@@ -47,6 +52,37 @@ struct ChildWeights {
   T in_last_parent = 1;
   T last_child = 1;
 };
+
+/// The same over all axes. `is_outer(axis, upper)` says whether the child lies at that side of its parent.
+template <int D, class T, class IsOuter>
+GS_HD T child_weight(const std::array<ChildWeights<T>, 3>& weights, const Lattice& coarse, const Cell& parent,
+                     const IsOuter& is_outer) {
+  T weight = 1;
+  GS_UNROLL
+  for (int a = 0; a < D; ++a) {
+    const T at_end = is_outer(a, true) ? weights[a].last_child : weights[a].in_last_parent;
+    weight *= coarse.is_last(parent, a) ? at_end : weights[a].inner;
+  }
+  return weight;
+}
+
+/// A child's residual, less the fluxes between siblings, which cancel in their parent's sum.
+template <class T, int D, class Around, class IsOuter>
+GS_HD T outer_residual(const StencilRow<T, D>& row, T b, T x, const Around& around, const IsOuter& is_outer) {
+  T residual = std::fma(-(row.walls + row.reaction), x, b);
+  GS_UNROLL
+  for (int a = 0; a < D; ++a) {
+    if (is_outer(a, false)) residual = std::fma(row.below[a], around(a, false) - x, residual);
+    if (is_outer(a, true)) residual = std::fma(row.above[a], around(a, true) - x, residual);
+  }
+  return residual;
+}
+
+/// x + step·(b − Ax) at one cell.
+template <class T, int D, class Around>
+GS_HD T jacobi_update(const StencilRow<T, D>& row, T step, T b, T x, const Around& around) {
+  return std::fma(step, b - row.times(x, around), x);
+}
 
 /// The inverse of the diagonal that the smoother divides by.
 template <class Coefficients>
@@ -97,7 +133,7 @@ struct LevelOperator {
   /// x + weight·D⁻¹(b − Ax) at one cell, where x is a function of a cell.
   template <class X>
   GS_HD T relaxed(const Cell& cell, T weight, T b, const X& x) const {
-    return std::fma(step(cell, weight), b - stencil.product(cell, x), x(cell));
+    return jacobi_update(stencil.row(cell), step(cell, weight), b, x(cell), stencil.around(cell, x));
   }
 };
 

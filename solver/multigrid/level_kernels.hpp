@@ -64,33 +64,20 @@ struct RestrictResidual : LevelKernel<Op> {
     } else {
       aggregation.for_each_child(parent, [&](const std::array<Index, 3>& at) {
         sum += share(parent, at, [&](int axis, bool upper) {
-          return at[axis] ==
-                 (upper ? aggregation.last_child(parent, axis) : aggregation.first_child(parent, axis));
+          return aggregation.is_outer_child(at[axis], parent, axis, upper);
         });
       });
     }
     coarse_b[parent.index] = sum;
   }
 
-  /// A child's weighted residual, less the fluxes between siblings, which cancel in the sum.
   template <class IsOuter>
   GS_HD T share(const Cell& parent, const std::array<Index, 3>& at, const IsOuter& is_outer) const {
     const auto& stencil = this->op.stencil;
     const Cell child = stencil.lattice.cell_at(at);
-    const auto row = stencil.row(child);
-    const T centre = x[child.index];
-    T residual = std::fma(-(row.walls + row.reaction), centre, b[child.index]);
-    T weight = 1;
-    GS_UNROLL
-    for (int a = 0; a < dimensions; ++a) {
-      if (is_outer(a, false))
-        residual = std::fma(row.below[a], x[stencil.lattice.below(child, a).index] - centre, residual);
-      if (is_outer(a, true))
-        residual = std::fma(row.above[a], x[stencil.lattice.above(child, a).index] - centre, residual);
-      const T at_end = is_outer(a, true) ? weights[a].last_child : weights[a].in_last_parent;
-      weight *= aggregation.coarse.is_last(parent, a) ? at_end : weights[a].inner;
-    }
-    return weight * residual;
+    return child_weight<dimensions>(weights, aggregation.coarse, parent, is_outer) *
+           outer_residual(stencil.row(child), b[child.index], x[child.index],
+                          stencil.around(child, ValueAt<T>{x}), is_outer);
   }
 };
 
@@ -107,7 +94,7 @@ struct CorrectAndSweep : LevelKernel<Op> {
 
   GS_HD T read(const Cell& cell) const {
     const auto corrected = [&](const Cell& at) {
-      return x[at.index] + coarse_x[aggregation.parent_index<Op::dimensions>(at)];
+      return x[at.index] + coarse_x[aggregation.parent_of<Op::dimensions>(at).index];
     };
     return this->op.relaxed(cell, weight, b[cell.index], corrected);
   }

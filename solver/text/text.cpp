@@ -101,7 +101,7 @@ std::string format_milliseconds(double milliseconds) {
 std::pair<std::string, std::string> tell_apart(double first, double second) {
   for (int digits = 4;; ++digits) {
     std::pair texts{fmt::format("{:.{}g}", first, digits), fmt::format("{:.{}g}", second, digits)};
-    if (texts.first != texts.second || !(first < second || second < first)) return texts;
+    if (texts.first != texts.second || !std::islessgreater(first, second)) return texts;
   }
 }
 

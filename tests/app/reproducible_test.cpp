@@ -69,6 +69,10 @@ TEST_P(SameBits, OnMatrices) {
   }
 }
 
+TEST_P(SameBits, OnAMatrixThatIsReordered) {
+  expect_same_bits(problem_with(shuffled_matrix(laplacian(2, 320))), "rtol: 1e-4");
+}
+
 TEST_P(SameBits, WhereCusparseWouldBeChosen) {
   Entries entries = entries_of(laplacian(2, 70));
   for (Index row = 1; row < 600; ++row) connect(entries, 0, row, 0.01);

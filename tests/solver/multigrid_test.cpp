@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "graphs/api/device_choice.hpp"
 #include "solver/grid/grid_system.hpp"
 #include "solver/multigrid/geometric_multigrid.hpp"
 #include "tests/support/solving.hpp"
@@ -132,6 +133,65 @@ TEST_P(Multigrid, TheCycleIsSymmetricAndPositive) {
           << boundary << diffusion;
     }
   }
+}
+
+/// One cycle on a random residual: z, and then r·z.
+template <class T>
+std::pair<std::vector<T>, double> one_cycle(Executor& executor, const GridProblem& problem) {
+  constexpr bool narrows = std::is_same_v<T, float>;
+  GridSystem system(executor, problem);
+  GeometricMultigrid cycle(executor);
+  cycle.refresh(system.matrix(), narrows ? Precision::mixed : Precision::full);
+  const Vector values = random_vector(problem.grid.cells.cells());
+  const Buffer<double> r(executor, values);
+  const Buffer<double> rho(executor, 1);
+  if constexpr (narrows) {
+    const std::vector<float> rounded(values.begin(), values.end());
+    executor.copy(std::get<NarrowResidual>(cycle.intake()).narrow, rounded.data(),
+                  rounded.size() * sizeof(float));
+  }
+  const T* z = nullptr;
+  run_now(executor, [&](Recorder& rec) { z = std::get<const T*>(cycle.apply_dot(rec, r.view(), rho.data())); });
+  return {to_host(executor, View<const T>{z, r.size()}), rho.download().front()};
+}
+
+class GpuCycle : public GpuTest {
+ protected:
+  template <class T>
+  static void expect_the_bits_of_the_cpu(std::initializer_list<const char*> grids) {
+    const auto gpu = choose_device({.kind = DeviceKind::gpu}).executor;
+    const auto cpu = choose_device({.kind = DeviceKind::cpu}).executor;
+    for (const char* cells : grids) {
+      for (const std::string& boundary : boundaries()) {
+        for (const std::string terms :
+             {"reaction: 0", "reaction: 3", "diffusion: 1 + x*x", "diffusion: 2 + x, reaction: x"}) {
+          const auto problem = std::get<GridProblem>(config_of(cells + (", " + boundary) + terms).problem);
+          const auto [z, rho] = one_cycle<T>(*gpu, problem);
+          const auto [shared_z, shared_rho] = one_cycle<T>(*cpu, problem);
+          EXPECT_TRUE(z == shared_z) << cells << boundary << terms;
+          EXPECT_NEAR(rho, shared_rho, 1e-11 * shared_rho) << cells << boundary << terms;
+        }
+      }
+    }
+  }
+};
+
+TEST_F(GpuCycle, TunedLegsGiveTheBitsOfTheSharedKernels) {
+  expect_the_bits_of_the_cpu<float>(
+      {"grid: {cells: [4, 2]}", "grid: {cells: [4, 2, 2]}", "grid: {cells: [1100, 302], upper: [3.6, 1]}",
+       "grid: {cells: [32, 32, 32]}", "grid: {cells: [264, 46, 38], upper: [2.6, 0.45, 0.4]}"});
+}
+
+TEST_F(GpuCycle, TunedCoarseLevelsGiveTheBitsOfTheSharedKernels) {
+  const auto grids = {"grid: {cells: [2]}",
+                      "grid: {cells: [2048]}",
+                      "grid: {cells: [64, 64]}",
+                      "grid: {cells: [51, 43]}",
+                      "grid: {cells: [3, 700, 2]}",
+                      "grid: {cells: [19, 23, 21]}",
+                      "grid: {cells: [16, 16, 16], upper: [1, 9, 1]}"};
+  expect_the_bits_of_the_cpu<float>(grids);
+  expect_the_bits_of_the_cpu<double>(grids);
 }
 
 TEST_P(Multigrid, NewCoefficientsRefreshInPlace) {

@@ -36,7 +36,7 @@ class Ruler {
     constexpr double most_steps = 5;
     if (lowest_ > highest_) lowest_ = highest_ = 0;
     const double size = std::max(std::fabs(lowest_), std::fabs(highest_));
-    const double least_step = scale_ != Scale::linear ? 1 : size > 1e-300 ? size * 1e-3 : 1;
+    const double least_step = scale_ == Scale::linear && size > 1e-300 ? size * 1e-3 : 1;
     const double wanted = std::max((highest_ - lowest_) / most_steps, least_step);
     const double decade = std::pow(10, std::floor(std::log10(wanted)));
     for (const double digit : {10, 5, 2, 1}) {

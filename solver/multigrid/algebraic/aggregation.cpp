@@ -1,6 +1,5 @@
 #include "solver/multigrid/algebraic/aggregation.hpp"
 
-#include "solver/linalg/sparse_algebra.hpp"
 #include "solver/multigrid/algebraic/aggregation_kernels.hpp"
 
 namespace graphsolve {
@@ -37,14 +36,9 @@ void elect_roots(Executor& executor, const NodeGraph& graph, View<Index> labels)
   run_now(executor, nodes, JoinRoots{election, labels.data});
 }
 
-}  // namespace
-
-Aggregates aggregate(Executor& executor, const SparseRows<double>& a, Index block, double* inverse_roots) {
-  const Count nodes = a.rows / block;
-  Aggregates aggregates{Buffer<Index>(executor, nodes), 0, Buffer<Coupling>(executor, a.nonzeros)};
-  const NodeGraph graph{a, block, aggregates.couplings.data()};
+void grow_aggregates(Executor& executor, const NodeGraph& graph, Aggregates& aggregates) {
+  const Count nodes = aggregates.of_node.size();
   Index* labels = aggregates.of_node.data();
-  rate_couplings(executor, graph, a, inverse_roots);
   elect_roots(executor, graph, aggregates.of_node.view());
 
   const Buffer<Index> spare(executor, nodes + 1);
@@ -57,7 +51,31 @@ Aggregates aggregate(Executor& executor, const SparseRows<double>& a, Index bloc
   });
   aggregates.count = static_cast<Index>(counts_to_offsets(executor, spare.view()));
   run_now(executor, nodes, NumberAggregates{spare.data(), labels});
+}
+
+}  // namespace
+
+Aggregates aggregate(Executor& executor, const SparseRows<double>& a, Index block, double* inverse_roots) {
+  Aggregates aggregates{Buffer<Index>(executor, a.rows / block), 0, Buffer<Coupling>(executor, a.nonzeros)};
+  const NodeGraph graph{a, block, aggregates.couplings.data()};
+  rate_couplings(executor, graph, a, inverse_roots);
+  grow_aggregates(executor, graph, aggregates);
   return aggregates;
+}
+
+Aggregates aggregate_pattern(Executor& executor, const PatternView& pattern) {
+  Aggregates aggregates{Buffer<Index>(executor, pattern.rows), 0, Buffer<Coupling>(executor, pattern.nonzeros)};
+  const NodeGraph graph{pattern, 1, aggregates.couplings.data()};
+  run_now(executor, pattern.rows, CoupleAll{graph});
+  grow_aggregates(executor, graph, aggregates);
+  aggregates.couplings = {};
+  return aggregates;
+}
+
+Pattern members_of(Executor& executor, View<const Index> labels, Index count) {
+  Pattern members = transposed_pattern(executor, pattern_of_labels(executor, labels, count).view());
+  sort_rows(executor, members);
+  return members;
 }
 
 }  // namespace graphsolve

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graphs/core/buffer.hpp"
+#include "solver/linalg/sparse_algebra.hpp"
 #include "solver/multigrid/algebraic/strength_kernels.hpp"
 
 namespace graphsolve {
@@ -15,5 +15,11 @@ struct Aggregates {
 /// Groups the nodes of `block` rows each along their strong couplings. The result depends on the matrix alone.
 /// `inverse_roots` holds ±1/√|aᵢᵢ|, and is left with zeros in the rows that were set aside.
 Aggregates aggregate(Executor& executor, const SparseRows<double>& a, Index block, double* inverse_roots);
+
+/// The same with every entry a strong coupling.
+Aggregates aggregate_pattern(Executor& executor, const PatternView& pattern);
+
+/// Row n lists the nodes that are labelled n, in order.
+Pattern members_of(Executor& executor, View<const Index> labels, Index count);
 
 }  // namespace graphsolve

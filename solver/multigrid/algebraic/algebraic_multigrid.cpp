@@ -55,7 +55,8 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
   std::vector<LevelSize> sizes() const override {
     std::vector<LevelSize> sizes;
     sizes.reserve(levels_.size());
-    for (const StoredLevel<T>& level : levels_) sizes.push_back({level.pattern.rows, level.pattern.nonzeros});
+    for (const StoredLevel<T>& level : levels_)
+      sizes.push_back({level.pattern.rows, level.pattern.nonzeros, level.p_values.size()});
     return sizes;
   }
   std::vector<double> values(int level) const override {
@@ -206,7 +207,7 @@ class AlgebraicHierarchy final : public AlgebraicMultigrid {
 
   /// Large matrices need few lanes a row to read well, and small ones many to finish soon.
   static int lanes_for(const PatternView& pattern, bool in_one_block) {
-    const Count threads = in_one_block ? 1024 : 131'072;
+    const Count threads = in_one_block ? 1024 : 65'536;
     const int enough = static_cast<int>(
         std::bit_floor(static_cast<std::size_t>(std::clamp<Count>(threads / pattern.rows, 1, 32))));
     return std::max(in_one_block ? 1 : pattern.lanes_for(8), std::min(enough, pattern.lanes_for(2)));

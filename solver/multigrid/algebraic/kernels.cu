@@ -1,6 +1,7 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/multigrid/algebraic/aggregation_kernels.hpp"
 #include "solver/multigrid/algebraic/cycle.hpp"
+#include "solver/multigrid/algebraic/reordering_kernels.hpp"
 #include "solver/multigrid/algebraic/transfer_kernels.hpp"
 #include "solver/multigrid/algebraic/value_kernels.hpp"
 
@@ -16,6 +17,14 @@
 
 namespace graphsolve {
 
+GS_DEVICE_KERNEL(MeasureScatter);
+GS_DEVICE_KERNEL(AdoptLoneNodes);
+GS_DEVICE_KERNEL(Renumber);
+GS_DEVICE_KERNEL(InvertOrder);
+GS_DEVICE_KERNEL(ListReorderedRows);
+GS_DEVICE_KERNEL(ReorderValues);
+GS_DEVICE_KERNEL(ReorderVector);
+GS_DEVICE_KERNEL(CoupleAll);
 GS_DEVICE_KERNEL(SetAsideDominantRows);
 GS_DEVICE_KERNEL(FindStrongest);
 GS_DEVICE_KERNEL(RateCouplings);

@@ -44,6 +44,17 @@ struct NodeGraph {
   }
 };
 
+struct CoupleAll {
+  static constexpr const char* name = "couple all neighbours";
+  NodeGraph graph;
+
+  GS_HD void operator()(const Cell& node) const {
+    const Index end = graph.pattern.end(node.index);
+    for (Index n = graph.pattern.begin(node.index); n < end; ++n)
+      graph.couplings[n] = graph.pattern.columns[n] != node.index ? Coupling{1, true} : Coupling{0, false};
+  }
+};
+
 /// Sets the inverse root of a row to zero if the smoother solves that row well enough by itself: one with no
 /// neighbours, a penalty or a dominant diagonal. Such rows join no aggregate.
 struct SetAsideDominantRows {

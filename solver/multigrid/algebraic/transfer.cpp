@@ -10,9 +10,7 @@ Buffer<double> fit_near_null(Executor& executor, Transfer& transfer, Index aggre
                              const Buffer<double>& given, View<const double> inverse_roots) {
   const Count vectors = transfer.vectors;
   transfer.tentative_values = Buffer<double>(executor, inverse_roots.size * vectors);
-  Pattern members = transposed_pattern(
-      executor, pattern_of_labels(executor, transfer.aggregates.view(), aggregate_count).view());
-  sort_rows(executor, members);
+  const Pattern members = members_of(executor, transfer.aggregates.view(), aggregate_count);
   Buffer<double> coarse(executor, aggregate_count * vectors * vectors);
   run_now(executor, inverse_roots.size, LoadNearNull{transfer.tentative(), given.view(), inverse_roots});
   run_now(executor, aggregate_count,

@@ -73,6 +73,18 @@ struct StencilRow {
     for (int axis = 0; axis < D; ++axis) sum += below[axis] + above[axis];
     return sum;
   }
+
+  /// `around(axis, upper)` gives the values beside the centre.
+  template <class Around>
+  GS_HD T times(T centre, const Around& around) const {
+    T sum = (walls + reaction) * centre;
+    GS_UNROLL
+    for (int axis = 0; axis < D; ++axis) {
+      sum = std::fma(below[axis], centre - around(axis, false), sum);
+      sum = std::fma(above[axis], centre - around(axis, true), sum);
+    }
+    return sum;
+  }
 };
 
 /// Couplings from a few numbers per axis. The last cell may differ, as it does on a coarsened odd grid.
@@ -165,14 +177,17 @@ struct Stencil {
     }
   }
 
+  /// A function of a cell, as `StencilRow::times` wants it.
+  template <class U>
+  GS_HD auto around(const Cell& cell, const U& u) const {
+    return [&](int axis, bool upper) -> T {
+      return u(upper ? lattice.above(cell, axis) : lattice.below(cell, axis));
+    };
+  }
+
   template <class U>
   GS_HD T product(const Cell& cell, const U& u) const {
-    const StencilRow<T, D> here = row(cell);
-    const T centre = u(cell);
-    T sum = (here.walls + here.reaction) * centre;
-    for_each_neighbour(here, cell,
-                       [&](T coupling, const Cell& next) { sum = std::fma(coupling, centre - u(next), sum); });
-    return sum;
+    return row(cell).times(u(cell), around(cell, u));
   }
 
   template <class U>
