@@ -44,7 +44,8 @@ double reading_bytes_per_second(Executor& cpu, int repeats) {
   write_file(file.path, [&](std::ostream& out) { write_matrix_market(out, matrix); });
   const double milliseconds = Workbench(cpu, 1, repeats).time([&] {
     const SparseMatrix read = read_system_matrix(file.path);
-    if (read.find_asymmetry() || read.rows_sum_to_zero()) throw Error("the matrix has changed in its file");
+    if (read.find_asymmetry() || read.rows_sum_to_zero() || read.columns_sum_to_zero())
+      throw Error("the matrix has changed in its file");
   });
   return 1e3 * static_cast<double>(std::filesystem::file_size(file.path)) / milliseconds;
 }

@@ -29,8 +29,11 @@ struct Cell {
   /// Bit a promises that the cell is neither first nor one of the last two along axis a. Executors pass it
   /// as a constant, so that a stencil's edge tests compile away in the inner loop.
   unsigned inner_axes = 0;
+  /// Bit a promises only that it is not the last, as an inner cell's neighbours are not.
+  unsigned near_inner_axes = 0;
 
   GS_HD bool is_inner(int axis) const { return ((inner_axes >> axis) & 1U) != 0; }
+  GS_HD bool may_be_last(int axis) const { return (((inner_axes | near_inner_axes) >> axis) & 1U) == 0; }
 };
 
 GS_HD Cell cell_from_index(Index index, Index nx, Index ny) {

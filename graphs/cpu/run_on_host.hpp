@@ -36,28 +36,50 @@ GS_FLATTEN [[gnu::noinline]] void run_edge_cells(const K& kernel, Cell cell, Ind
   for (Index n = 0; n < count; ++n, ++cell.at[0], ++cell.index) run_cell(kernel, cell, total);
 }
 
-/// Runs `count` cells of one row. Each SIMD lane has its own accumulator, which keeps the order fixed.
+/// Each SIMD lane has its own accumulator, which keeps the order fixed.
 template <class K>
-GS_FLATTEN void run_row(const K& shared_kernel, Cell first, Index count, Index nx, AccumulatorOf<K>& total) {
-  constexpr Index lanes = 8;
-  constexpr bool has_edges = dimensions_of<K>() > 1;
+using LaneSums = std::array<AccumulatorOf<K>, HasRead<K> ? 32 : 1>;
+
+/// The cells are far from every edge, so the loop has no branches and vectorises.
+template <class K>
+GS_FLATTEN [[gnu::noinline]] void run_inner_cells(const K& shared_kernel, Cell first, Index count,
+                                                  LaneSums<K>& sums) {
+  constexpr unsigned all_axes = dimensions_of<K>() > 1 ? (1U << dimensions_of<K>()) - 1 : 0;
   const K kernel = shared_kernel;  // A local copy cannot alias the arrays it writes.
-  const auto shifted = [&](Index n, unsigned inner_axes) {
-    return Cell{{first.at[0] + n, first.at[1], first.at[2]}, first.index + n, inner_axes};
-  };
-  Index done = has_edges && first.at[0] == 0 ? 1 : 0;
-  run_edge_cells(shared_kernel, first, done, total);
-  if constexpr (HasRead<K>) {
-    const Index inner_end = has_edges ? std::min(count, nx - 2 - first.at[0]) : count;
-    std::array<AccumulatorOf<K>, lanes> sums{};
-    for (; done + lanes <= inner_end; done += lanes) {
+  const Index lanes = Reduction<K> ? static_cast<Index>(sums.size()) : count;
+  for (Index done = 0; done < count; done += lanes) {
+    const Index width = std::min(lanes, count - done);
 #pragma GCC ivdep
 #pragma GCC unroll 1
-      for (Index lane = 0; lane < lanes; ++lane) run_cell(kernel, shifted(done + lane, 1U), sums[lane]);
+    for (Index lane = 0; lane < width; ++lane) {
+      const Cell cell{
+          {first.at[0] + done + lane, first.at[1], first.at[2]}, first.index + done + lane, all_axes};
+      run_cell(kernel, cell, sums[Reduction<K> ? lane : 0]);
     }
-    for (const auto& sum : sums) total.merge(sum);
   }
-  run_edge_cells(shared_kernel, shifted(done, 0U), count - done, total);
+}
+
+/// Runs `count` cells of one row.
+template <class K>
+void run_row(const K& kernel, const Extent& extent, Cell first, Index count, LaneSums<K>& sums) {
+  const auto shifted = [&](Index n) {
+    return Cell{{first.at[0] + n, first.at[1], first.at[2]}, first.index + n};
+  };
+  Index begin = 0;
+  Index end = 0;
+  if constexpr (HasRead<K>) {
+    end = count;
+    for (int axis = 1; axis < dimensions_of<K>(); ++axis) {
+      if (first.at[axis] == 0 || first.at[axis] >= extent[axis] - 2) end = 0;
+    }
+    if (dimensions_of<K>() > 1) {
+      end = std::clamp(static_cast<Index>(extent[0]) - 2 - first.at[0], 0, end);
+      begin = std::min(first.at[0] == 0 ? 1 : 0, end);
+    }
+    run_edge_cells(kernel, first, begin, sums[0]);
+    run_inner_cells(kernel, shifted(begin), end - begin, sums);
+  }
+  run_edge_cells(kernel, shifted(end), count - end, sums[0]);
 }
 
 template <class K>
@@ -73,12 +95,14 @@ AccumulatorOf<K> run_range(const K& kernel, const Extent& extent, Count begin, C
     }
     return total;
   }
+  LaneSums<K> sums{};
   for (Count index = begin; index < end;) {
     const Cell first = cell_from_index(static_cast<Index>(index), nx, ny);
     const auto count = static_cast<Index>(std::min<Count>(end - index, nx - first.at[0]));
-    run_row(kernel, first, count, nx, total);
+    run_row(kernel, extent, first, count, sums);
     index += count;
   }
+  for (const auto& sum : sums) total.merge(sum);
   return total;
 }
 

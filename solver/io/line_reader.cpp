@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "graphsolve/errors.hpp"
 #include "solver/text/text.hpp"
@@ -13,6 +15,16 @@ namespace {
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 std::string found(std::string_view word) { return word.empty() ? "the end of the line" : in_quotes(word); }
+
+/// The quick way for nearly every word: takes it off `line` if it is a plain number that `is_allowed`.
+template <class T, class IsAllowed>
+bool take_plain(std::string_view& line, T& value, const IsAllowed& is_allowed) {
+  const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), value);
+  const std::string_view rest = line.substr(end - line.data());
+  if (error != std::errc{} || (!rest.empty() && !is_blank(rest.front())) || !is_allowed(value)) return false;
+  line = rest;
+  return true;
+}
 
 }  // namespace
 
@@ -47,6 +59,8 @@ std::string_view LineReader::word() {
 }
 
 double LineReader::number(std::string_view what) {
+  skip_blanks();
+  if (double plain = 0; take_plain(line_, plain, [](double read) { return std::isfinite(read); })) return plain;
   const std::string_view text = word();
   const auto value = parse_number(text);
   if (!value) {
@@ -57,6 +71,9 @@ double LineReader::number(std::string_view what) {
 }
 
 Count LineReader::integer(std::string_view what, Count lowest, Count highest, std::string_view hint) {
+  skip_blanks();
+  if (Count plain = 0; take_plain(line_, plain, [&](Count read) { return read >= lowest && read <= highest; }))
+    return plain;
   const std::string_view text = word();
   const auto value = parse_integer(text);
   if (!value || *value < lowest || *value > highest) {

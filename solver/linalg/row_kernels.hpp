@@ -72,19 +72,25 @@ struct FreshResidual : RowKernel<Rows> {
   ResidualArguments arguments;
   double b_mean = 0;
 
+  struct Values {
+    RowResidual r;
+    double b, magnitude;
+  };
+
   GS_HD void begin() { b_mean = arguments.b_mean != nullptr ? *arguments.b_mean : 0; }
-  GS_HD void operator()(const Cell& cell, auto& norms) const {
+  GS_HD Values read(const Cell& cell) const {
     const ValueAt<double> x{arguments.x.data};
     const double b = arguments.b[cell.index] - b_mean;
-    const auto [r, size] = residual(cell, b, x);
-    const double magnitude = this->rows.magnitude(cell, x);
-    arguments.r[cell.index] = r;
+    return {residual(cell, b, x), b, this->rows.magnitude(cell, x)};
+  }
+  GS_HD void operator()(const Cell& cell, const Values& values, auto& norms) const {
+    arguments.r[cell.index] = values.r.value;
     const double weight = this->weight(cell);
     const double root = std::sqrt(weight);
-    norms.residual.add(root * size);
-    norms.rhs.add(root * b);
-    norms.magnitude.add(root * magnitude);
-    norms.residual_sum.add(weight * r);
+    norms.residual.add(root * values.r.size);
+    norms.rhs.add(root * values.b);
+    norms.magnitude.add(root * values.magnitude);
+    norms.residual_sum.add(weight * values.r.value);
   }
   GS_HD RowResidual residual(const Cell& cell, double b, const ValueAt<double>& x) const {
     if constexpr (HasResidual<Rows>) {

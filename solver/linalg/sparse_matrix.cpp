@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <span>
 
 #include "graphsolve/errors.hpp"
 #include "solver/linalg/balance.hpp"
@@ -23,30 +22,40 @@ SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count,
     ++row_start[entry.row + 1];
   }
   std::partial_sum(row_start.begin(), row_start.end(), row_start.begin());
-  std::vector<MatrixEntry> by_row(entries.size());
-  std::vector<Count> next = row_start;
-  for (const MatrixEntry& entry : entries) by_row[next[entry.row]++] = entry;
 
   SparseMatrix matrix;
   matrix.rows = rows;
   matrix.column_count = column_count;
   matrix.offsets.reserve(rows + 1);
-  matrix.columns.reserve(entries.size());
-  matrix.values.reserve(entries.size());
-  for (Count row = 0; row < rows; ++row) {
-    const std::span line(by_row.begin() + row_start[row], by_row.begin() + row_start[row + 1]);
-    if (!std::ranges::is_sorted(line, {}, &MatrixEntry::column))
-      std::ranges::stable_sort(line, {}, &MatrixEntry::column);
-    for (const MatrixEntry& entry : line) {
-      if (matrix.nonzeros() > matrix.offsets.back() && matrix.columns.back() == entry.column) {
-        matrix.values.back() += entry.value;
+  matrix.columns.resize(entries.size());
+  matrix.values.resize(entries.size());
+  std::vector<Count>& row_end = row_start;
+  for (const MatrixEntry& entry : entries) {
+    const Count place = row_end[entry.row]++;
+    matrix.columns[place] = entry.column;
+    matrix.values[place] = entry.value;
+  }
+
+  // Sorts each row, and moves it down over the duplicates that were added up before it.
+  std::vector<std::pair<Index, double>> line;
+  Count kept = 0;
+  for (Count row = 0, next = 0; row < rows; ++row) {
+    for (line.clear(); next < row_end[row]; ++next)
+      line.emplace_back(matrix.columns[next], matrix.values[next]);
+    const auto column_of = &std::pair<Index, double>::first;
+    if (!std::ranges::is_sorted(line, {}, column_of)) std::ranges::stable_sort(line, {}, column_of);
+    for (const auto& [column, value] : line) {
+      if (kept > matrix.offsets.back() && matrix.columns[kept - 1] == column) {
+        matrix.values[kept - 1] += value;
       } else {
-        matrix.columns.push_back(entry.column);
-        matrix.values.push_back(entry.value);
+        matrix.columns[kept] = column;
+        matrix.values[kept++] = value;
       }
     }
-    matrix.offsets.push_back(matrix.nonzeros());
+    matrix.offsets.push_back(kept);
   }
+  matrix.columns.resize(kept);
+  matrix.values.resize(kept);
   return matrix;
 }
 

@@ -28,7 +28,7 @@ struct Lattice {
   GS_HD bool wraps(int axis) const { return wrap[axis] != 0; }
   GS_HD static bool is_first(const Cell& cell, int axis) { return !cell.is_inner(axis) && cell.at[axis] == 0; }
   GS_HD bool is_last(const Cell& cell, int axis) const {
-    return !cell.is_inner(axis) && cell.at[axis] == cells[axis] - 1;
+    return cell.may_be_last(axis) && cell.at[axis] == cells[axis] - 1;
   }
 
   GS_HD Cell cell_at(const std::array<Index, 3>& at) const {
@@ -45,6 +45,7 @@ struct Lattice {
   GS_HD Cell moved(Cell cell, int axis, Index steps) const {
     cell.at[axis] += steps;
     cell.index += steps * stride(axis);
+    cell.near_inner_axes = cell.inner_axes & (1U << axis);
     cell.inner_axes &= ~(1U << axis);
     return cell;
   }

@@ -27,7 +27,8 @@ struct Aggregation {
     Cell parent{};
     GS_UNROLL
     for (int axis = 0; axis < D; ++axis) {
-      parent.at[axis] = std::min(child.at[axis] >> shift[axis], coarse.cells[axis] - 1);
+      parent.at[axis] = child.at[axis] >> shift[axis];
+      if (child.may_be_last(axis)) parent.at[axis] = std::min(parent.at[axis], coarse.cells[axis] - 1);
       parent.index += parent.at[axis] * coarse.stride(axis);
     }
     return parent;

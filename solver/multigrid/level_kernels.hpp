@@ -46,7 +46,7 @@ struct RestrictResidual : LevelKernel<Op> {
   const T* x;
   T* coarse_b;
 
-  GS_HD void operator()(const Cell& parent) const {
+  GS_HD T read(const Cell& parent) const {
     bool is_regular = true;
     GS_UNROLL
     for (int a = 0; a < dimensions; ++a) {
@@ -68,13 +68,15 @@ struct RestrictResidual : LevelKernel<Op> {
         });
       });
     }
-    coarse_b[parent.index] = sum;
+    return sum;
   }
+  GS_HD void operator()(const Cell& parent, T sum) const { coarse_b[parent.index] = sum; }
 
   template <class IsOuter>
   GS_HD T share(const Cell& parent, const std::array<Index, 3>& at, const IsOuter& is_outer) const {
     const auto& stencil = this->op.stencil;
-    const Cell child = stencil.lattice.cell_at(at);
+    Cell child = stencil.lattice.cell_at(at);
+    child.inner_axes = parent.inner_axes;
     return child_weight<dimensions>(weights, aggregation.coarse, parent, is_outer) *
            outer_residual(stencil.row(child), b[child.index], x[child.index],
                           stencil.around(child, ValueAt<T>{x}), is_outer);
