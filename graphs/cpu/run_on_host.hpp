@@ -33,7 +33,11 @@ Count scrambling_step(Count count);
 template <class K>
 GS_FLATTEN [[gnu::noinline]] void run_edge_cells(const K& kernel, Cell cell, Index count,
                                                  AccumulatorOf<K>& total) {
-  for (Index n = 0; n < count; ++n, ++cell.at[0], ++cell.index) run_cell(kernel, cell, total);
+  // As a local and a constant, these stay out of memory.
+  AccumulatorOf<K> sum = total;
+  cell.inner_axes = cell.near_inner_axes = 0;
+  for (Index n = 0; n < count; ++n, ++cell.at[0], ++cell.index) run_cell(kernel, cell, sum);
+  total = sum;
 }
 
 /// Each SIMD lane has its own accumulator, which keeps the order fixed.

@@ -65,7 +65,7 @@ struct CompositeMultigrid::Steps {
     }
   }
 
-  LevelKernel kernel(int l) const { return {cycle.rows_, cycle.levels_.at(l).blocks}; }
+  BlockLevelKernel kernel(int l) const { return {cycle.rows_, cycle.levels_.at(l).blocks}; }
   const std::vector<double>& weights(int l) const { return cycle.levels_.at(l).weights; }
   template <class K>
   void run(int l, const K& work) const {

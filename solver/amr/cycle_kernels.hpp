@@ -9,7 +9,7 @@
 namespace graphsolve {
 
 /// One level's equations. Coarser leaves beside it hold its boundary values.
-struct LevelKernel {
+struct BlockLevelKernel {
   CompositeRows rows;
   LevelBlocks level;
 
@@ -32,7 +32,7 @@ struct LevelKernel {
 };
 
 /// A level's right-hand side, once the level below has been smoothed.
-struct LevelResidual : LevelKernel {
+struct LevelResidual : BlockLevelKernel {
   const double* r;
   double* b;
   const double* x;
@@ -84,7 +84,7 @@ struct ScatterRoot {
 
 /// One Jacobi sweep. With `Correct`, each cell first adds its parent's value.
 template <bool Correct>
-struct SweepLevel : LevelKernel {
+struct SweepLevel : BlockLevelKernel {
   static constexpr const char* name = Correct ? "correct, sweep" : "sweep";
   double weight;
   const double* b;
