@@ -33,9 +33,9 @@ struct SlotSort {
   ClassCounts* totals;
   Index* sorted;
 
-  /// A thread walks along a chunk, and then, in batches, along all chunks. Both should take equally long.
+  /// A thread walks along a chunk, and then along all chunks, so both should be equally long.
   GS_HD Index chunks() const {
-    return std::min({Index{max_chunks}, slots, static_cast<Index>(3 * std::sqrt(static_cast<double>(slots)))});
+    return std::min(Index{max_chunks}, static_cast<Index>(std::sqrt(static_cast<double>(slots))));
   }
 
   template <class Classify, class Visit>
@@ -63,24 +63,17 @@ struct CountClasses {
 
 /// Turns each chunk's count into the count of the chunks before it.
 struct OffsetChunks {
-  /// Loads in flight together.
-  static constexpr Index batch = 8;
   SlotSort sort;
 
   template <class Spawn>
   GS_HD void operator()(Index of_class, const Spawn& /*spawn*/) const {
     const Index chunks = sort.chunks();
     Index sum = 0;
-    for (Index first = 0; first < chunks; first += batch) {
-      std::array<Index, batch> counts{};
-      GS_UNROLL
-      for (Index n = 0; n < batch; ++n)
-        counts[n] = first + n < chunks ? sort.chunk_counts[first + n].counts[of_class] : 0;
-      GS_UNROLL
-      for (Index n = 0; n < batch; ++n) {
-        if (first + n < chunks) sort.chunk_counts[first + n].counts[of_class] = sum;
-        sum += counts[n];
-      }
+    for (Index chunk = 0; chunk < chunks; ++chunk) {
+      Index& count = sort.chunk_counts[chunk].counts[of_class];
+      const Index before = sum;
+      sum += count;
+      count = before;
     }
     sort.totals->counts[of_class] = sum;
   }
