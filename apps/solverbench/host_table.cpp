@@ -18,7 +18,7 @@ double triad_bytes_per_second(Executor& cpu, int repeats) {
 }
 
 double cg_bytes_per_second(Executor& cpu, int repeats) {
-  constexpr Count iterations = 40;
+  constexpr Count iterations = 160;
   const Grid grid = unit_box(3, 128);
   const GridOperator poisson(cpu, grid, {});
   LinearSolver solver(cpu);
