@@ -53,6 +53,10 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
     app.parse(argc, argv);
     if (!line.config && !line.matrix && !line.list_devices && !line.print_schema)
       throw CLI::RequiredError("--config or --matrix");
+  } catch (const CLI::ExtrasError& error) {
+    app.exit(CLI::ExtrasError(std::string(error.what()) + "\nA file goes after --config or --matrix.",
+                              CLI::ExitCodes::ExtrasError));
+    return bad_input;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_input;
   }

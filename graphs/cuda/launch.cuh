@@ -24,7 +24,6 @@ namespace graphsolve {
 namespace detail {
 
 inline constexpr int team_threads = 1024;
-inline constexpr int hopper_multiprocessors = 132;
 
 /// Per multiprocessor. Four cap a thread at 64 registers; both more and fewer measured slower, unless the
 /// accumulator takes most of them.

@@ -14,20 +14,25 @@ Index threads_for(Count cells, Count most) {
 
 std::array<Index, 3> block_shape(const Extent& extent, int dimensions) {
   if (dimensions == 1) return {block_threads, 1, 1};
-  // In 3D a squarer tile finds more of its neighbours in L1.
-  const Index x = threads_for(extent[0], dimensions == 2 ? 128 : 64);
+  // In 3D a squarer tile finds more of its neighbours in L1, and a narrower one may leave fewer warps idle.
+  const Count width_in_3d = ceil_div(extent[0], 32) % 2 == 0 ? 64 : 32;
+  const Index x = threads_for(extent[0], dimensions == 2 ? 128 : width_in_3d);
   const Index y = dimensions == 2 ? block_threads / x : threads_for(extent[1], block_threads / x);
   constexpr Index max_z = 64;  // CUDA's limit on blockDim.z
   const Index z = std::min(max_z, block_threads / (x * y));
   return {x, block_threads / (x * z), z};
 }
 
-/// Long runs amortise a thread's set-up and its share of a reduction, but small extents need many blocks.
-Index run_length(Count cells, int dimensions) {
-  constexpr Count wanted_blocks = 512;
-  const Count longest_run = dimensions == 1 ? 16 : 64;
-  const Count run = std::clamp<Count>(cells / (wanted_blocks * block_threads), 1, longest_run);
-  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(run)));
+/// Long runs amortise a thread's set-up and its share of a reduction, but the blocks should fill whole waves.
+Index run_length(const Extent& extent, const std::array<Index, 3>& threads, int dimensions) {
+  constexpr Count wave = Count{4} * hopper_multiprocessors;
+  if (extent.cells() == 0) return 1;
+  const Count wanted_run = dimensions == 1 ? 16 : 64;
+  Count columns = 1;
+  for (int axis = 0; axis < dimensions - 1; ++axis) columns *= ceil_div(extent[axis], threads.at(axis));
+  const Count layers = ceil_div(extent[dimensions - 1], threads.at(dimensions - 1));
+  const Count waves = ceil_div(columns * layers, wave * wanted_run);
+  return static_cast<Index>(ceil_div(layers, std::max<Count>(1, waves * wave / columns)));
 }
 
 }  // namespace
@@ -36,7 +41,7 @@ Tiling plan_tiling(const Extent& extent, int dimensions, Index most_blocks) {
   const Extent shape = dimensions == 1 ? Extent(extent.cells()) : extent;
   Tiling tiling{};
   tiling.threads = block_shape(shape, dimensions);
-  tiling.run = run_length(shape.cells(), dimensions);
+  tiling.run = run_length(shape, tiling.threads, dimensions);
   tiling.tile_count = 1;
   for (int axis = 0; axis < 3; ++axis) {
     const Count tile_cells = Count{tiling.threads[axis]} * (axis == dimensions - 1 ? tiling.run : 1);

@@ -8,6 +8,8 @@
 namespace graphsolve {
 
 inline constexpr int block_threads = 256;
+/// Launches are planned for this many on every card, so that sums do not depend on the card.
+inline constexpr int hopper_multiprocessors = 132;
 inline constexpr int max_reduction_blocks = 8192;
 inline constexpr std::size_t reduction_bytes = 1 << 20;
 

@@ -48,29 +48,40 @@ void LinearSolver::set_operator(const CsrMatrix& a, const SolverOptions& options
     all_attempts_failed_ = false;
   }
   choice_ = std::move(choice);
-  const CsrMatrix& solved = in_best_order(a, reuse);
-  activate({.a = &solved.linear_operator(options.reproducible), .matrix = &solved}, reuse);
+  const auto activate_on = [&](const CsrMatrix& solved) {
+    activate({.a = &solved.linear_operator(options.reproducible), .matrix = &solved}, reuse);
+  };
+  const bool is_new_order = choose_order(a);
+  try {
+    if (reordered_) reordered_->take_values(a);
+    activate_on(reordered_ ? reordered_->matrix() : a);
+  } catch (const OutOfMemory&) {
+    // The copy only saves time. But reproducible results must not depend on what memory is free.
+    if (!is_new_order || options.reproducible) throw;
+    preconditioner_.forget_pattern();
+    reordered_.reset();
+    activate_on(a);
+  }
 }
 
-const CsrMatrix& LinearSolver::in_best_order(const CsrMatrix& a, Reuse reuse) {
+bool LinearSolver::choose_order(const CsrMatrix& a) {
   // Only AMG passes over the matrix often enough to repay a copy. Blocks, given vectors and cuSPARSE need the
   // caller's order.
   const SolverOptions& first = choice_.attempts.front();
   const bool may_reorder = first.preconditioner == PreconditionerKind::amg && !first.custom_preconditioner &&
                            first.amg.block_size == 1 && !first.amg.near_null && a.has_short_rows() &&
                            (first.reproducible || a.spmv() == Spmv::fused);
-  if (may_reorder != may_reorder_) {
-    std::unique_ptr<ReorderedSystem> next = may_reorder ? ReorderedSystem::try_make(executor_, a) : nullptr;
-    if (next || reordered_) preconditioner_.forget_pattern();
-    reordered_ = std::move(next);
-    may_reorder_ = may_reorder;
+  if (may_reorder == may_reorder_) return false;
+  std::unique_ptr<ReorderedSystem> next;
+  try {
+    if (may_reorder) next = ReorderedSystem::try_make(executor_, a);
+  } catch (const OutOfMemory&) {
+    if (first.reproducible) throw;
   }
-  if (!reordered_) return a;
-  reordered_->take_values(a);
-  // The error must name the caller's row.
-  if (reuse != Reuse::keep && reordered_->matrix().traits().zero_diagonal_row)
-    require_diagonal(a.traits().zero_diagonal_row, "AMG");
-  return reordered_->matrix();
+  if (next || reordered_) preconditioner_.forget_pattern();
+  reordered_ = std::move(next);
+  may_reorder_ = may_reorder;
+  return reordered_ != nullptr;
 }
 
 void LinearSolver::configure(const OperatorSource& source, Choice choice) {

@@ -88,7 +88,8 @@ class LinearSolver {
 
  private:
   void configure(const OperatorSource& source, Choice choice);
-  const CsrMatrix& in_best_order(const CsrMatrix& a, Reuse reuse);
+  /// True if it has made a reordered copy.
+  bool choose_order(const CsrMatrix& a);
   void switch_to(std::size_t attempt);
   void activate(const OperatorSource& source, Reuse reuse);
   SolveResult run(const SolveVectors& vectors);

@@ -95,7 +95,10 @@ SystemFile read_system(const Path& path) {
     throw InputError(fmt::format("{} has {} rows but only {} entries, so some rows are empty", path.string(),
                                  file.rows, file.entries.size()));
   }
-  return {file.to_sparse(), std::move(file.rhs), std::move(file.initial_guess)};
+  SparseMatrix matrix = file.to_sparse();
+  if (!std::ranges::all_of(matrix.values, [](double value) { return std::isfinite(value); }))
+    throw InputError(fmt::format("{} lists an entry several times, and their sum overflows", path.string()));
+  return {std::move(matrix), std::move(file.rhs), std::move(file.initial_guess)};
 }
 
 std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {

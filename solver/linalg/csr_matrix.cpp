@@ -57,6 +57,7 @@ CsrMatrix::CsrMatrix(Executor& executor, const SparseMatrix& matrix, bool consta
 
 CsrMatrix::CsrMatrix(const CsrMatrix& original, const CsrRows& reordered)
     : executor_(original.executor_),
+      original_(&original),
       pattern_{original.size(), original.nonzeros(), 0, {reordered.offsets}, {reordered.columns}},
       values_{reordered.values},
       null_space_(original.null_space_),
@@ -89,8 +90,11 @@ SparseRows<double> CsrMatrix::sparse_rows() const {
 }
 
 const MatrixTraits& CsrMatrix::traits() const {
-  if (!traits_) traits_ = find_traits(executor_, sparse_rows(), linear_operator().has_constant_null_space());
-  return *traits_;
+  if (traits_) return *traits_;
+  MatrixTraits found = find_traits(executor_, sparse_rows(), linear_operator().has_constant_null_space());
+  if (found.zero_diagonal_row && original_ != nullptr)
+    found.zero_diagonal_row = find_traits(executor_, original_->sparse_rows(), false).zero_diagonal_row;
+  return traits_.emplace(found);
 }
 
 bool CsrMatrix::is_singular(const CsrFindings& found) const {

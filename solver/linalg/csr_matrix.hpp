@@ -16,7 +16,8 @@ class CsrMatrix {
   CsrMatrix(Executor& executor, const CsrArrays& arrays, Spmv spmv = Spmv::automatic);
   CsrMatrix(Executor& executor, const SparseMatrix& matrix, bool constant_null_space = false,
             Spmv spmv = Spmv::automatic);
-  /// Borrows the rows of `original` in another order. They are not checked again.
+  /// Borrows the rows of `original` in another order. They are not checked again, and traits name the
+  /// original's rows.
   CsrMatrix(const CsrMatrix& original, const CsrRows& reordered);
 
   /// For the same pattern; bad values change nothing. True if that made a new operator, which programs recorded
@@ -48,6 +49,7 @@ class CsrMatrix {
   Operators make_operators(const double* values, bool singular) const;
 
   Executor& executor_;
+  const CsrMatrix* original_ = nullptr;
   CsrPattern pattern_;
   Imported<double> values_;
   NullSpace null_space_;

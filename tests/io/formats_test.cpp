@@ -139,6 +139,14 @@ TEST(Npy, RefusesDamagedFiles) {
               {"it has 0"}));
 }
 
+TEST(ArrayFiles, RefuseDuplicatesWhoseSumOverflows) {
+  const TemporaryFolder folder;
+  write_file(folder / "a.mtx", [](std::ostream& out) {
+    out << "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1e308\n1 1 1e308\n2 2 1\n";
+  });
+  EXPECT_TRUE(refuses([&] { read_system(folder / "a.mtx"); }, {"a.mtx", "overflows"}));
+}
+
 TEST(ArrayFiles, ReadVectorsInEveryFormatAndCheckSizes) {
   const TemporaryFolder folder;
   const Vector values{1, 0, -2.5};

@@ -63,6 +63,27 @@ TEST_P(Reordering, AnErrorNamesTheCallersRow) {
   const CsrMatrix matrix(executor(), a);
   LinearSolver solver(executor(), run_options());
   EXPECT_TRUE(refuses([&] { solver.set_operator(matrix, amg_cg); }, {"row 778"}));
+  solver.set_operator(matrix, plain_cg);
+  EXPECT_TRUE(refuses([&] { solver.set_operator(matrix, amg_cg, Reuse::keep); }, {"row 778"}));
+}
+
+TEST_P(Reordering, IsLeftOutWhenMemoryIsShort) {
+  const SparseMatrix& a = shuffled_square();
+  const CsrMatrix matrix(executor(), a);
+  const std::size_t before = executor().held_bytes();
+  const auto is_reordered_within = [&](double matrices, bool reproducible) {
+    executor().limit_memory(before + static_cast<std::size_t>(matrices * static_cast<double>(before)));
+    LinearSolver solver(executor(), run_options());
+    SolverOptions options = stopping_at(amg_cg, 1e-3);
+    options.reproducible = reproducible;
+    solver.set_operator(matrix, options);
+    const Vector b = random_vector(a.rows);
+    EXPECT_LE(relative_residual(a, b, solve_with(executor(), solver, b).x), 1e-3);
+    return solver.is_reordered();
+  };
+  EXPECT_TRUE(is_reordered_within(6, false));
+  EXPECT_FALSE(is_reordered_within(3.3, false));
+  EXPECT_THROW(is_reordered_within(3.3, true), OutOfMemory);
 }
 
 }  // namespace
