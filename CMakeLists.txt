@@ -29,6 +29,8 @@ include(cmake/Layer.cmake)
 
 add_subdirectory(graphs)
 add_subdirectory(solver)
+add_subdirectory(bindings)
+include(cmake/Library.cmake)
 if(GRAPHSOLVE_TESTS)
   enable_testing()
 endif()

@@ -3,13 +3,13 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/GraphSolve)
 
 install(TARGETS graphsolve_shared graphsolve_graphs_shared EXPORT GraphSolveTargets)
 install(TARGETS graphsolve_static graphsolve_graphs_static EXPORT GraphSolveStaticTargets)
-install(DIRECTORY graphs/include/ solver/api/include/ TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 if(GRAPHSOLVE_HAS_FORTRAN)
   install(TARGETS graphsolve_fortran EXPORT GraphSolveTargets)
   install(FILES ${PROJECT_BINARY_DIR}/fortran/graphsolve.mod DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graphsolve/fortran)
 endif()
 # A module file suits one compiler only; others compile the source.
-install(FILES solver/api/graphsolve.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graphsolve/fortran)
+install(FILES bindings/fortran/graphsolve.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graphsolve/fortran)
 
 if(TARGET solverapp)
   install(TARGETS solverapp EXPORT GraphSolveTargets)

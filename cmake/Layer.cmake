@@ -31,7 +31,7 @@ endif()
 # For code that sees the library's insides. Nothing here reaches users.
 add_library(graphsolve_settings INTERFACE)
 target_include_directories(graphsolve_settings
-  INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/graphs/include ${PROJECT_SOURCE_DIR}/solver/api/include)
+  INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(graphsolve_settings INTERFACE GRAPHSOLVE_CUDA=${GRAPHSOLVE_HAS_CUDA})
 target_link_libraries(graphsolve_settings INTERFACE fmt::fmt $<$<BOOL:${GRAPHSOLVE_HAS_CUDA}>:CUDA::cudart_static>)
 # A parent project with no build type should still get a fast solver.
@@ -72,11 +72,10 @@ function(graphsolve_layer name)
   endif()
 endfunction()
 
-# graphsolve_libraries(NAME EXPORT_NAME ... LAYERS ... HEADERS ...) joins layers into NAME_shared and NAME_static,
+# graphsolve_libraries(NAME EXPORT_NAME ... LAYERS ...) joins layers into NAME_shared and NAME_static,
 # which users know as GraphSolve::EXPORT_NAME and GraphSolve::EXPORT_NAME_static.
 function(graphsolve_libraries name)
-  cmake_parse_arguments(PARSE_ARGV 1 library "" EXPORT_NAME "LAYERS;HEADERS")
-  list(TRANSFORM library_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" EXPORT_NAME LAYERS)
   foreach(kind shared static)
     set(target ${name}_${kind})
     string(REPLACE _shared "" export_name ${library_EXPORT_NAME}_${kind})
@@ -88,7 +87,7 @@ function(graphsolve_libraries name)
     if(NOT GRAPHSOLVE_INSTALL)
       set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
     endif()
-    target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${library_HEADERS}>"
+    target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${target} PRIVATE fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
     foreach(layer IN LISTS library_LAYERS)

@@ -14,4 +14,4 @@ if(NOT GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_layer_graphs PRIVATE cuda/no_gpu.cpp)
 endif()
 
-graphsolve_libraries(graphsolve_graphs EXPORT_NAME graphs LAYERS graphs HEADERS graphs/include)
+graphsolve_libraries(graphsolve_graphs EXPORT_NAME graphs LAYERS graphs)

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "apps/solverbench/tables.hpp"
-#include "solver/io/array_files.hpp"
+#include "solver/study/io/array_files.hpp"
 
 namespace graphsolve::bench {
 namespace {
@@ -39,20 +39,20 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
                    const Settings& settings) {
   const Workbench vectors(executor, matrix.rows, settings.repeats);
   const std::size_t held_before = executor.held_bytes();
-  const CsrMatrix callers(executor, matrix);
+  const CsrOperator callers(executor, matrix);
   const auto csr_bytes = static_cast<double>(executor.held_bytes() - held_before);
   const CsrRows rows = callers.rows();
   executor.forget_peak();
 
   // Set-up is everything from the caller's device arrays to a graph that is ready to launch.
-  std::unique_ptr<CsrMatrix> a;
+  std::unique_ptr<CsrOperator> a;
   std::unique_ptr<LinearSolver> solver;
   const auto discard = [&] {
     solver.reset();
     a.reset();
   };
   const auto set_up = [&]() -> LinearSolver& {
-    a = std::make_unique<CsrMatrix>(executor, CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
+    a = std::make_unique<CsrOperator>(executor, CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
     solver = std::make_unique<LinearSolver>(executor, settings.run);
     solver->set_operator(*a, {}, Reuse::rebuild);
     return *solver;

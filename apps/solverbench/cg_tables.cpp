@@ -61,7 +61,7 @@ Table cg_table(Executor& executor, const Settings& settings) {
     const GridOperator poisson(executor, grid, {});
     const CgRun stencil = time_cg(executor, poisson.linear_operator(), vectors, settings, 0);
     const std::size_t held_before = executor.held_bytes();
-    const CsrMatrix matrix(executor, poisson.assemble());
+    const CsrOperator matrix(executor, poisson.assemble());
     const auto csr_bytes = static_cast<double>(executor.held_bytes() - held_before);
     const CgRun csr = time_cg(executor, matrix.linear_operator(), vectors, settings, csr_bytes);
     require_agreement(csr.relative_residual, stencil.relative_residual);
@@ -98,7 +98,7 @@ Table spmv_table(Executor& executor, const Settings& settings) {
     const Workbench vectors(executor, shape.rows, settings.repeats);
     Table::Row row{label, {}};
     for (const Spmv spmv : {Spmv::fused, Spmv::cusparse, Spmv::automatic}) {
-      const CsrMatrix a(executor, matrix, false, spmv);
+      const CsrOperator a(executor, matrix, false, spmv);
       row.figures.emplace_back();
       if (spmv == Spmv::cusparse && a.spmv() != spmv) continue;
       row.figures.back() =

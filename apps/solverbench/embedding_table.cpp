@@ -4,7 +4,7 @@
 
 #include "apps/solverbench/tables.hpp"
 #include "graphsolve/graphsolve.hpp"
-#include "solver/api/timing.hpp"
+#include "solver/study/timing.hpp"
 
 namespace graphsolve::bench {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/api/linear_solver.hpp"
+#include "solver/engine/linear_solver.hpp"
 
 // The least time that a solve could take as it is designed: each kernel moves its arrays once, at the speed of
 // a copy, or else costs one launch.

@@ -3,8 +3,8 @@
 
 #include "apps/solverbench/tables.hpp"
 #include "graphs/cpu/cpu_executor.hpp"
-#include "solver/io/array_files.hpp"
-#include "solver/io/matrix_market.hpp"
+#include "solver/study/io/array_files.hpp"
+#include "solver/study/io/matrix_market.hpp"
 
 namespace graphsolve::bench {
 namespace {

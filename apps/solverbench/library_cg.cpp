@@ -5,7 +5,7 @@
 
 #include "apps/solverbench/bench_kernels.hpp"
 #include "graphs/cuda/cuda_executor.hpp"
-#include "solver/linalg/cusparse_spmv.hpp"
+#include "solver/operators/csr/cusparse_spmv.hpp"
 
 namespace graphsolve::bench {
 namespace {
@@ -17,7 +17,7 @@ void check(cublasStatus_t status) {
 
 class LibraryCg {
  public:
-  LibraryCg(Executor& gpu, const CsrMatrix& a, const Workbench& vectors, bool scalars_on_device)
+  LibraryCg(Executor& gpu, const CsrOperator& a, const Workbench& vectors, bool scalars_on_device)
       : n_(static_cast<int>(a.size())),
         on_device_(scalars_on_device),
         b_(vectors.b().data),
@@ -95,7 +95,7 @@ class LibraryCg {
 
 }  // namespace
 
-BaselineRun time_library_cg(Executor& gpu, const CsrMatrix& a, const Workbench& vectors, int iterations,
+BaselineRun time_library_cg(Executor& gpu, const CsrOperator& a, const Workbench& vectors, int iterations,
                             bool in_graph) {
   LibraryCg cg(gpu, a, vectors, in_graph);
   const auto runner = gpu.make_runner({in_graph ? Mode::loop : Mode::stream});

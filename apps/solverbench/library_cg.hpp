@@ -12,7 +12,7 @@ struct BaselineRun {
 
 /// Textbook CG from cuSPARSE and cuBLAS calls, for a fixed number of iterations. Either the host reads each dot
 /// product, or the scalars stay on the device and all iterations are one graph.
-BaselineRun time_library_cg(Executor& gpu, const CsrMatrix& a, const Workbench& vectors, int iterations,
+BaselineRun time_library_cg(Executor& gpu, const CsrOperator& a, const Workbench& vectors, int iterations,
                             bool in_graph);
 
 }  // namespace graphsolve::bench

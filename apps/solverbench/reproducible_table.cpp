@@ -35,7 +35,7 @@ Table reproducible_table(Executor& executor, const Settings& settings) {
         {label_of(grid),
          {ratio({Method::jacobi}), ratio({Method::cg, PreconditionerKind::none}),
           ratio({Method::gmres, PreconditionerKind::none}), ratio({Method::cg}), ratio({Method::bicgstab}),
-          ratio({Method::gmres}), cost_ratio(executor, CsrMatrix(executor, a.assemble()), {}, settings)}});
+          ratio({Method::gmres}), cost_ratio(executor, CsrOperator(executor, a.assemble()), {}, settings)}});
   }
   return table;
 }

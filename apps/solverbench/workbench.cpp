@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "apps/solverbench/bench_kernels.hpp"
-#include "solver/api/timing.hpp"
-#include "solver/grid/field_sampler.hpp"
+#include "solver/study/timing.hpp"
+#include "solver/fields/field_sampler.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve::bench {

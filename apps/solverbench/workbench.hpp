@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "apps/solverbench/floor.hpp"
-#include "solver/api/linear_solver.hpp"
-#include "solver/linalg/csr_matrix.hpp"
+#include "solver/engine/linear_solver.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
 
 namespace graphsolve::bench {
 

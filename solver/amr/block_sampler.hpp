@@ -4,7 +4,7 @@
 #include "solver/amr/block_field.hpp"
 #include "solver/amr/composite_rows.hpp"
 #include "solver/amr/forest.hpp"
-#include "solver/grid/checked_field.hpp"
+#include "solver/fields/checked_field.hpp"
 
 namespace graphsolve {
 

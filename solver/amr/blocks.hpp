@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "solver/grid/grid.hpp"
+#include "solver/operators/grid/grid.hpp"
 
 // The mesh as kernels see it. A block of 8 cells along each axis lives in a slot, and a vector has a value for
 // every cell of every slot. Root blocks come first, in grid order; the children of a block follow each other.

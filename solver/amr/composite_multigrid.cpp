@@ -1,7 +1,7 @@
 #include "solver/amr/composite_multigrid.hpp"
 
 #include "solver/amr/cycle_kernels.hpp"
-#include "solver/multigrid/v_cycle.hpp"
+#include "solver/preconditioners/multigrid/v_cycle.hpp"
 
 namespace graphsolve {
 namespace {
@@ -77,7 +77,7 @@ void CompositeMultigrid::refresh(const CompositeSystem& system) {
   const Forest& forest = system.forest();
   rows_ = system.rows();
   for (Buffer<double>* vector : {&b_, &x_, &temporary_})
-    system.linear_operator().space().fit(executor_, *vector);
+    system.linear_operator().layout().fit(executor_, *vector);
   root_b_.ensure_size(executor_, rows_.mesh.root.cells.cells());
   root_.refresh(system.root(), Precision::full);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/amr/composite_system.hpp"
-#include "solver/multigrid/geometric_multigrid.hpp"
+#include "solver/preconditioners/multigrid/geometric_multigrid.hpp"
 
 namespace graphsolve {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "solver/amr/setup_kernels.hpp"
-#include "solver/linalg/row_operator.hpp"
+#include "solver/operators/row_operator.hpp"
 
 namespace graphsolve {
 
@@ -56,7 +56,7 @@ void CompositeSystem::sample_coefficients() {
   for (const Side side : problem_.walls()) root.walls.at(side.number()) = problem_.wall_at(side, t_);
   rows_ = {};
   rows_.mesh = forest_.mesh();
-  rows_.weights = std::get<BlockWeights>(forest_.space().weights);
+  rows_.weights = std::get<BlockWeights>(forest_.layout().weights);
   rows_.walls = root.walls;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     rows_.inverse_squares.at(axis) = 1 / (grid.spacing(axis) * grid.spacing(axis));
@@ -78,7 +78,7 @@ void CompositeSystem::sample_faces(GridCoefficients& root) {
   const BlockMesh& mesh = forest_.mesh();
   const int sides = 2 * mesh.dimensions();
   forest_.arrays().fit(faces_, Count{sides} * mesh.block_cells());
-  forest_.space().fit(executor_, centre_diffusion_);
+  forest_.layout().fit(executor_, centre_diffusion_);
   rows_.faces = {faces_.data(), mesh.slot_shift(), sides};
   for (int axis = 0; axis < mesh.dimensions(); ++axis) {
     if (axis < std::ssize(fields_.diffusion))
@@ -102,7 +102,7 @@ void CompositeSystem::sample_reaction(GridCoefficients& root) {
     rows_.reaction = root.reaction.constant = fields_.reaction.at(t_).constant;
     return;
   }
-  forest_.space().fit(executor_, cell_reaction_);
+  forest_.layout().fit(executor_, cell_reaction_);
   root_reaction_.ensure_size(executor_, problem_.grid.cells.cells());
   fields_.reaction.sample(t_, cell_reaction_.view());
   run_now(executor_,
@@ -119,7 +119,7 @@ CompositeRows CompositeSystem::shifted_rows(double shift) const {
 
 std::unique_ptr<LinearOperator> CompositeSystem::make_operator(double shift) const {
   const CompositeRows rows = shifted_rows(shift);
-  const VectorSpace space = forest_.space();
+  const Layout space = forest_.layout();
   return std::make_unique<RowOperator<CompositeRows>>(rows, space.size, space,
                                                       root_->is_singular(rows.reaction));
 }

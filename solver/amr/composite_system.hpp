@@ -1,8 +1,8 @@
 #pragma once
 
 #include "solver/amr/block_sampler.hpp"
-#include "solver/grid/discrete_system.hpp"
-#include "solver/grid/grid_operator.hpp"
+#include "solver/fields/discrete_system.hpp"
+#include "solver/operators/grid/grid_operator.hpp"
 
 namespace graphsolve {
 

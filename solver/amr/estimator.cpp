@@ -50,13 +50,13 @@ void Estimator::estimate_interpolated(View<const double> u, const EstimateTimes&
 }
 
 void Estimator::prepare_accumulated() {
-  system_.forest().space().fit(executor_, defect_);
+  system_.forest().layout().fit(executor_, defect_);
   multigrid_.refresh(system_);
 }
 
 double Estimator::estimate_accumulated(View<const double> u, View<const double> b) {
   prepare_accumulated();
-  const VectorSpace& space = system_.linear_operator().space();
+  const Layout& space = system_.linear_operator().layout();
   const bool singular = system_.linear_operator().has_constant_null_space();
   const double* error = nullptr;
   run_now(executor_, [&](Recorder& rec) {
@@ -86,7 +86,7 @@ double Estimator::estimate_leaves(const double* u, const EstimateTimes& times) {
                               surveys_.data(),
                               estimates,
                               curvatures_.data()};
-  return find_largest_(forest.space().size, kernel).value();
+  return find_largest_(forest.layout().size, kernel).value();
 }
 
 void Estimator::survey(const EstimateTimes& times, BlockSampler* start) {
@@ -101,7 +101,7 @@ void Estimator::survey(const EstimateTimes& times, BlockSampler* start) {
   for (int look = 0; look <= (varies ? times.looks : 0); ++look) {
     ProblemData data = data_at(look == 0 ? times.now : times.now + times.ahead * look / times.looks, times);
     if (start != nullptr && look == 0) data.start = start->at(times.now);
-    run_now(executor_, forest.space().size, SurveyBlocks{data, surveyed, surveys_.data()});
+    run_now(executor_, forest.layout().size, SurveyBlocks{data, surveyed, surveys_.data()});
   }
   surveyed_generation_ = forest.generation();
 }

@@ -90,7 +90,7 @@ RegridResult Forest::regrid(const RegridRule& rule, const CarriedVectors& carrie
   return {counters.outcome, changed};
 }
 
-VectorSpace Forest::space() {
+Layout Forest::layout() {
   const BlockWeights weights{static_cast<double>(mesh_.root.cells.cells()), weights_.data(),
                              mesh_.slot_shift()};
   return {slots() * mesh_.block_cells(), weights, &arrays_};

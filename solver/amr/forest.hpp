@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/amr/regrid.hpp"
-#include "solver/linalg/vector_space.hpp"
+#include "solver/linalg/layout.hpp"
 
 namespace graphsolve {
 
@@ -35,7 +35,7 @@ class Forest {
   /// One for each slot, to be set before a regrid.
   View<BlockEstimate> estimates() const { return estimates_.view(); }
   /// Vectors over all slots, of which the leaves count.
-  VectorSpace space();
+  Layout layout();
   GrowingArrays& arrays() { return arrays_; }
 
   Count slots() const { return arrays_.items(); }

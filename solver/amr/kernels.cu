@@ -3,7 +3,7 @@
 #include "solver/amr/defect_kernels.hpp"
 #include "solver/amr/estimate_kernels.hpp"
 #include "solver/amr/setup_kernels.hpp"
-#include "solver/linalg/row_kernels.hpp"
+#include "solver/operators/row_kernels.hpp"
 
 namespace graphsolve {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/amr/composite_system.hpp"
-#include "solver/grid/patch.hpp"
+#include "solver/fields/patch.hpp"
 
 // Copies to the host, for output. Leaves come in the order of their slots.
 namespace graphsolve {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/grid/grid_problem.hpp"
+#include "solver/fields/grid_problem.hpp"
 
 namespace graphsolve {
 

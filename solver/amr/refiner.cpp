@@ -25,7 +25,7 @@ Refiner::Refiner(Executor& executor, CompositeSystem& system, RefinementOptions 
       estimator_(executor, system, options_.where) {
   if (!(options_.tolerance > 0) || options_.every < 1)
     throw InputError("the refinement's tolerance and every must be positive");
-  forest_.space().fit(executor_, u_);
+  forest_.layout().fit(executor_, u_);
 }
 
 RefinementSummary Refiner::summary() const {
@@ -123,7 +123,7 @@ bool Refiner::follow(const TimeInterval& time, double t, View<double> carried) {
 void Refiner::restart(BlockSampler& field, double t) {
   summary_ = {};
   if (forest_.generation() > 1) forest_.reset();
-  forest_.space().fit(executor_, u_);
+  forest_.layout().fit(executor_, u_);
   system_.follow_mesh();
   system_.set_time(t);
   field.sample(t, u());
@@ -156,7 +156,7 @@ bool Refiner::regrid(bool may_merge, double* carried) {
     rule_.merge_below = may_merge ? rule_.split_above / merge_ratio : 0;
     const RegridResult result = forest_.regrid(rule_, {u_.data(), carried});
     if (result.outcome == RegridOutcome::done) {
-      forest_.space().fit(executor_, u_);
+      forest_.layout().fit(executor_, u_);
       return result.changed;
     }
     if (refused_by_ == RefinementLimit::none)

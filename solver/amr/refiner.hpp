@@ -2,7 +2,7 @@
 
 #include "solver/amr/estimator.hpp"
 #include "solver/amr/refinement_options.hpp"
-#include "solver/grid/time_stepper.hpp"
+#include "solver/fields/time_stepper.hpp"
 
 namespace graphsolve {
 

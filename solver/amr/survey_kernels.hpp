@@ -5,7 +5,7 @@
 #include "graphs/core/atomics.hpp"
 #include "graphs/core/kernel.hpp"
 #include "solver/amr/block_field.hpp"
-#include "solver/grid/coefficients.hpp"
+#include "solver/operators/grid/coefficients.hpp"
 
 // What a problem's data say about the error before anything is solved. A solution cannot show a feature that
 // falls between cell centres, so formulas are sampled along lines inside each cell.

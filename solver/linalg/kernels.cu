@@ -1,6 +1,6 @@
 #include "graphs/cuda/launch.cuh"
-#include "solver/linalg/csr_import_kernels.hpp"
-#include "solver/linalg/row_kernels.hpp"
+#include "solver/operators/csr/csr_import_kernels.hpp"
+#include "solver/operators/row_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/linalg/weights.hpp"
 

@@ -7,7 +7,7 @@
 
 namespace graphsolve {
 
-MatrixTraits find_traits(Executor& executor, const SparseRows<double>& a, bool constant_null_space) {
+MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, bool constant_null_space) {
   const Buffer<double> inverse_roots(executor, a.rows);
   const DiagonalSurvey diagonal =
       HostReduction<DiagonalSurvey>(executor)(a.rows, SurveyDiagonal{{}, a, inverse_roots.data()});

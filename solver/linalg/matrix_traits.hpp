@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "graphs/core/executor.hpp"
-#include "solver/linalg/sparse_rows.hpp"
+#include "solver/linalg/csr_view.hpp"
 
 namespace graphsolve {
 
@@ -23,7 +23,7 @@ struct MatrixTraits {
   double largest_diagonal = 0;
 };
 
-MatrixTraits find_traits(Executor& executor, const SparseRows<double>& a, bool constant_null_space);
+MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, bool constant_null_space);
 
 /// Throws InputError, naming the row, if the diagonal has a zero.
 void require_diagonal(std::optional<Count> zero_row, const char* needed_by);

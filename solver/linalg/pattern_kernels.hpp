@@ -2,7 +2,7 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/atomics.hpp"
-#include "solver/linalg/sparse_rows.hpp"
+#include "solver/linalg/csr_view.hpp"
 
 // The kernels behind sparse_algebra.hpp that deal in indices: prefix sums, transposes and products' patterns.
 namespace graphsolve {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/linalg/sparse_rows.hpp"
+#include "solver/linalg/csr_view.hpp"
 
 // The kernels behind sparse_algebra.hpp that fill known patterns with values.
 namespace graphsolve {
@@ -13,8 +13,8 @@ struct MultiplyRows {
   static constexpr Index sums_per_lane = 8;
   static constexpr std::size_t scratch_per_lane = sums_per_lane * (sizeof(double) + sizeof(Index));
   int lanes;
-  SparseRows<Left> a;
-  SparseRows<Right> b;
+  CsrView<Left> a;
+  CsrView<Right> b;
   PatternView c;
   double* values;
 
@@ -51,7 +51,7 @@ template <class T>
 struct TransposeRows {
   static constexpr const char* name = "transpose's values";
   int lanes;
-  SparseRows<T> a;
+  CsrView<T> a;
   PatternView transposed;
   T* values;
 

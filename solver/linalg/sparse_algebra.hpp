@@ -18,7 +18,7 @@ struct Pattern {
             static_cast<Index>(columns.size())};
   }
   template <class T>
-  SparseRows<T> with(const Buffer<T>& values) const {
+  CsrView<T> with(const Buffer<T>& values) const {
     return {view(), values.data()};
   }
 };
@@ -48,7 +48,7 @@ std::optional<Pattern> try_product_pattern(Executor& executor, const PatternView
                                            Count most);
 
 template <class Left, class Right>
-void product_values(Executor& executor, const SparseRows<Left>& a, const SparseRows<Right>& b,
+void product_values(Executor& executor, const CsrView<Left>& a, const CsrView<Right>& b,
                     const PatternView& product, double* values) {
   using Kernel = MultiplyRows<Left, Right>;
   const int lanes = std::max(b.lanes_for(1.25, 2), product.lanes_for(Kernel::sums_per_lane / 2.0));
@@ -57,7 +57,7 @@ void product_values(Executor& executor, const SparseRows<Left>& a, const SparseR
 
 /// A's rows must be sorted.
 template <class T>
-void transpose_values(Executor& executor, const SparseRows<T>& a, const PatternView& transposed, T* values) {
+void transpose_values(Executor& executor, const CsrView<T>& a, const PatternView& transposed, T* values) {
   run_now(executor, transposed.rows, TransposeRows<T>{transposed.lanes_for(2), a, transposed, values});
 }
 

@@ -2,7 +2,7 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "solver/linalg/hash.hpp"
-#include "solver/linalg/sparse_rows.hpp"
+#include "solver/linalg/csr_view.hpp"
 
 namespace graphsolve {
 
@@ -27,7 +27,7 @@ struct DiagonalSurvey {
 
 struct SurveyDiagonal : StoresTotal<DiagonalSurvey> {
   static constexpr const char* name = "survey the diagonal";
-  SparseRows<double> a;
+  CsrView<double> a;
   /// Takes 1/√|aᵢᵢ|, or 0 for a zero.
   double* inverse_roots;
 
@@ -59,7 +59,7 @@ struct ScaledNorms {
 /// Of D⁻¹(b − Ax) and D⁻¹b, without the rows whose diagonal is zero.
 struct MeasureScaledResidual : StoresTotal<ScaledNorms> {
   static constexpr const char* name = "scaled residual";
-  SparseRows<double> a;
+  CsrView<double> a;
   const double* b;
   /// Subtracted from b; null for none.
   const double* b_mean;
@@ -91,7 +91,7 @@ struct Asymmetry {
 /// Needs no search for mirror images, so rows may be unsorted.
 struct MeasureAsymmetry : StoresTotal<Asymmetry> {
   static constexpr const char* name = "measure asymmetry";
-  SparseRows<double> a;
+  CsrView<double> a;
   /// Null leaves A unscaled.
   const double* inverse_roots;
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "solver/api/session.hpp"
+#include "solver/study/session.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/studies.hpp"
 

@@ -1,4 +1,4 @@
-#include "solver/io/array_files.hpp"
+#include "solver/study/io/array_files.hpp"
 #include "tests/support/embedding.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"

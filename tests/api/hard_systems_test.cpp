@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "solver/io/array_files.hpp"
+#include "solver/study/io/array_files.hpp"
 #include "tests/support/embedding.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"

@@ -1,7 +1,7 @@
 #include <thread>
 
-#include "solver/linalg/csr_matrix.hpp"
-#include "solver/linalg/row_kernels.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
+#include "solver/operators/row_kernels.hpp"
 #include "tests/support/embedding.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/studies.hpp"
@@ -29,7 +29,7 @@ Vector positive(Vector values) {
 }
 
 /// y = Ax as a user's callback would do it, with one of the library's kernels for want of their own.
-VectorFunction product_with(const CsrMatrix& a, bool on_gpu) {
+VectorFunction product_with(const CsrOperator& a, bool on_gpu) {
   return [&a, on_gpu](const double* x, double* y, StreamHandle stream) {
     const ApplyRows<CsrRows> kernel{{a.rows()}, {x, a.size()}, {y, a.size()}};
     const KernelEntry& entry = kernel_entry<ApplyRows<CsrRows>>;
@@ -115,8 +115,8 @@ TEST_P(Solvers, BAndXMayBeOneArray) {
 }
 
 TEST_P(Solvers, TakeTheCallersOperatorAndPreconditioner) {
-  const CsrMatrix a(executor(), to_sparse({{2, -1, 0}, {-1, 2, -1}, {0, -1, 2}}));
-  const CsrMatrix inverse(executor(), to_sparse({{0.75, 0.5, 0.25}, {0.5, 1, 0.5}, {0.25, 0.5, 0.75}}));
+  const CsrOperator a(executor(), to_sparse({{2, -1, 0}, {-1, 2, -1}, {0, -1, 2}}));
+  const CsrOperator inverse(executor(), to_sparse({{0.75, 0.5, 0.25}, {0.5, 1, 0.5}, {0.25, 0.5, 0.75}}));
   Solver solver(CustomOperator{3, product_with(a, GetParam().gpu)}, options());
   EXPECT_LE(max_difference(solution_of(solver, {0, 0, 4}), {1, 2, 3}), 1e-12);
   EXPECT_EQ(solver.result().iterations, 3);
@@ -138,7 +138,7 @@ TEST_P(Solvers, TakeTheCallersOperatorAndPreconditioner) {
 }
 
 TEST_P(Solvers, AnExceptionInACallbackPassesThroughAndLeavesTheSolverUsable) {
-  const CsrMatrix a(executor(), to_sparse({{2, 0}, {0, 4}}));
+  const CsrOperator a(executor(), to_sparse({{2, 0}, {0, 4}}));
   int calls = 0;
   const auto fails_once = [&](const double* x, double* y, StreamHandle stream) {
     if (++calls == 2) throw std::domain_error("mine");

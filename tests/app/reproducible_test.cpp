@@ -1,5 +1,5 @@
 #include "graphs/cpu/cpu_executor.hpp"
-#include "solver/io/matrix_market.hpp"
+#include "solver/study/io/matrix_market.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"
 #include "tests/support/solving.hpp"

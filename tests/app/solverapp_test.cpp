@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 
 #include "graphs/cuda/gpu.hpp"
-#include "solver/config/options.hpp"
-#include "solver/io/npy.hpp"
+#include "solver/study/config/options.hpp"
+#include "solver/study/io/npy.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/test_files.hpp"

@@ -1,4 +1,4 @@
-#include "solver/io/matrix_market.hpp"
+#include "solver/study/io/matrix_market.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"
 #include "tests/support/studies.hpp"

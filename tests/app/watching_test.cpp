@@ -1,4 +1,4 @@
-#include "solver/api/session.hpp"
+#include "solver/study/session.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/pairs.hpp"
 #include "tests/support/solving.hpp"

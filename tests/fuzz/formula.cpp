@@ -1,4 +1,4 @@
-#include "solver/grid/formula.hpp"
+#include "solver/fields/formula.hpp"
 
 #include "tests/fuzz/fuzz.hpp"
 

@@ -1,4 +1,4 @@
-#include "solver/io/gzip.hpp"
+#include "solver/study/io/gzip.hpp"
 
 #include "tests/fuzz/fuzz.hpp"
 

@@ -1,4 +1,4 @@
-#include "solver/io/matrix_market.hpp"
+#include "solver/study/io/matrix_market.hpp"
 
 #include "tests/fuzz/fuzz.hpp"
 

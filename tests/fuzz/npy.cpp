@@ -1,4 +1,4 @@
-#include "solver/io/npy.hpp"
+#include "solver/study/io/npy.hpp"
 
 #include <sstream>
 

@@ -1,4 +1,4 @@
-#include "solver/config/config_file.hpp"
+#include "solver/study/config/config_file.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/test_files.hpp"
 

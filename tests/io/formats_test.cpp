@@ -1,8 +1,8 @@
 #include <cstring>
 #include <sstream>
 
-#include "solver/io/array_files.hpp"
-#include "solver/io/matrix_market.hpp"
+#include "solver/study/io/array_files.hpp"
+#include "solver/study/io/matrix_market.hpp"
 #include "tests/support/dense.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/test_files.hpp"

@@ -1,5 +1,5 @@
 #include "graphs/cpu/cpu_executor.hpp"
-#include "solver/multigrid/algebraic/algebraic_multigrid.hpp"
+#include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"
 #include "tests/support/solving.hpp"
@@ -83,7 +83,7 @@ TEST_P(Algebraic, CopesWithLoneAndDenseRows) {
   EXPECT_LE(iterations(square(3000, entries)), 20);
   for (Index row = 0; row < 2998; ++row) connect(entries, row, 2998 + row % 2, 1e-3);
   EXPECT_LE(iterations(square(3000, entries)), 25);
-  const CsrMatrix matrix(executor(), square(3000, entries));
+  const CsrOperator matrix(executor(), square(3000, entries));
   EXPECT_LT(AlgebraicMultigrid::build(executor(), matrix, {}, Precision::mixed)->sizes().at(1).nonzeros,
             matrix.nonzeros() / 2);
 }
@@ -117,7 +117,7 @@ TEST_P(Algebraic, NewValuesAreKeptRefreshedOrRebuilt) {
   const SparseMatrix after = laplacian(2, 64, 1, [](Index point, int) { return std::exp(point / 1000.0); });
   const Vector b = random_vector(before.rows);
   const auto iterations_after = [&](Reuse reuse) {
-    CsrMatrix matrix(executor(), before);
+    CsrOperator matrix(executor(), before);
     LinearSolver solver(executor(), run_options());
     solver.set_operator(matrix, amg_cg);
     const Solution first = solve_with(executor(), solver, b);
@@ -144,8 +144,8 @@ TEST_P(Algebraic, EveryExecutorBuildsTheSameHierarchy) {
                                    {jumping(70), {}},
                                    {swirl(50, 10), {}},
                                    {truss(30), elastic}}) {
-    const CsrMatrix here(executor(), a);
-    const CsrMatrix there(*reference, a);
+    const CsrOperator here(executor(), a);
+    const CsrOperator there(*reference, a);
     const auto found = AlgebraicMultigrid::build(executor(), here, options, Precision::mixed);
     const auto expected = AlgebraicMultigrid::build(*reference, there, options, Precision::mixed);
     ASSERT_GT(expected->sizes().size(), 2U);

@@ -1,4 +1,4 @@
-#include "solver/grid/field_sampler.hpp"
+#include "solver/fields/field_sampler.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/expect_error.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "solver/grid/grid_system.hpp"
+#include "solver/fields/grid_system.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/solving.hpp"
 

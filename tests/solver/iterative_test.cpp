@@ -1,6 +1,6 @@
 #include "graphs/cpu/cpu_executor.hpp"
 #include "graphs/cuda/gpu.hpp"
-#include "solver/io/array_files.hpp"
+#include "solver/study/io/array_files.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/solving.hpp"
 #include "tests/support/test_files.hpp"
@@ -56,7 +56,7 @@ TEST_P(Methods, BothCsrKernelsSolveAndRepeatAndFollowNewBuffers) {
   const Dense a = random_spd(300, 2);
   const Vector b = random_vector(300);
   for (const Spmv spmv : {Spmv::fused, Spmv::cusparse}) {
-    const CsrMatrix matrix(executor(), to_sparse(a), false, spmv);
+    const CsrOperator matrix(executor(), to_sparse(a), false, spmv);
     EXPECT_EQ(matrix.spmv(), GetParam().gpu ? spmv : Spmv::fused);
     for (const SolverOptions& method : every_method) {
       LinearSolver solver(executor(), run_options());
@@ -196,8 +196,8 @@ TEST_P(Methods, AConstantNullSpaceIsProjectedOut) {
 }
 
 TEST_P(Methods, APatchedGraphUsesTheNewMatrixAndBuffers) {
-  const CsrMatrix once(executor(), tridiagonal());
-  const CsrMatrix twice(executor(), tridiagonal(2));
+  const CsrOperator once(executor(), tridiagonal());
+  const CsrOperator twice(executor(), tridiagonal(2));
   const auto b = upload<double>({0, 0, 4});
   const auto first = upload<double>({0, 0, 0});
   const auto second = upload<double>({0, 0, 0});
@@ -242,8 +242,8 @@ TEST_P(Methods, PublicMatricesTakeAsManyIterationsAsSciPy) {
 /// Every method on the stencil and on both CSR kernels.
 std::vector<Solution> solve_a_mix(Executor& executor, const RunOptions& run) {
   const GridOperator stencil(executor, {3, {37, 29, 23}}, {});
-  const CsrMatrix fused(executor, stencil.assemble(), false, Spmv::fused);
-  const CsrMatrix library(executor, stencil.assemble(), false, Spmv::cusparse);
+  const CsrOperator fused(executor, stencil.assemble(), false, Spmv::fused);
+  const CsrOperator library(executor, stencil.assemble(), false, Spmv::cusparse);
   const Vector b = random_vector(fused.size());
   LinearSolver solver(executor, run);
   solver.set_operator(stencil, {});

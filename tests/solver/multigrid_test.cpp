@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "graphs/api/device_choice.hpp"
-#include "solver/grid/grid_system.hpp"
-#include "solver/multigrid/geometric_multigrid.hpp"
+#include "solver/fields/grid_system.hpp"
+#include "solver/preconditioners/multigrid/geometric_multigrid.hpp"
 #include "tests/support/solving.hpp"
 
 namespace graphsolve::testing {

@@ -1,9 +1,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "solver/io/array_files.hpp"
-#include "solver/iterative/chebyshev.hpp"
-#include "solver/iterative/incomplete_lu.hpp"
+#include "solver/study/io/array_files.hpp"
+#include "solver/preconditioners/chebyshev.hpp"
+#include "solver/preconditioners/incomplete_lu.hpp"
 #include "tests/support/matrices.hpp"
 #include "tests/support/solving.hpp"
 #include "tests/support/test_files.hpp"
@@ -99,7 +99,7 @@ using Preconditioners = SolverTest;
 GS_ON_EVERY_EXECUTOR(Preconditioners);
 
 TEST_P(Preconditioners, ChebyshevBoundsTheLargestEigenvalueClosely) {
-  const CsrMatrix a(executor(), laplacian(2, 30));
+  const CsrOperator a(executor(), laplacian(2, 30));
   ChebyshevPreconditioner chebyshev(executor());
   chebyshev.refresh(a.linear_operator(), 3);
   const double exact = 1 + std::cos(std::numbers::pi / 31);
@@ -128,7 +128,7 @@ TEST_P(Preconditioners, IluIsTheTextbookOneInColourOrder) {
   Entries entries = entries_of(random_sparse(70, 70, 6, 3));
   for (Index row = 0; row < 70; ++row) entries.push_back({row, row, 60});
   const SparseMatrix a = square(70, entries);
-  const CsrMatrix matrix(executor(), a);
+  const CsrOperator matrix(executor(), a);
   const IncompleteLu ilu(executor(), matrix);
   const std::vector<Index> colours = ilu.colours();
   for (const MatrixEntry& entry : entries)

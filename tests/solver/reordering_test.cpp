@@ -16,7 +16,7 @@ const SparseMatrix& shuffled_square() {
 class Reordering : public SolverTest {
  protected:
   bool is_reordered(const SparseMatrix& a) {
-    return ReorderedSystem::try_make(executor(), CsrMatrix(executor(), a)) != nullptr;
+    return ReorderedSystem::try_make(executor(), CsrOperator(executor(), a)) != nullptr;
   }
 };
 GS_ON_EVERY_EXECUTOR(Reordering);
@@ -36,7 +36,7 @@ TEST_P(Reordering, IsForScatteredMatricesThatHaveABetterOrder) {
 TEST_P(Reordering, SolvesInTheCallersOrderWithTheCallersPresentValues) {
   SparseMatrix a = shuffled_square();
   const Vector b = random_vector(a.rows);
-  CsrMatrix matrix(executor(), a);
+  CsrOperator matrix(executor(), a);
   LinearSolver solver(executor(), run_options());
   solver.set_operator(matrix, amg_cg);
   ASSERT_TRUE(solver.is_reordered());
@@ -60,7 +60,7 @@ TEST_P(Reordering, SolvesInTheCallersOrderWithTheCallersPresentValues) {
 TEST_P(Reordering, AnErrorNamesTheCallersRow) {
   SparseMatrix a = shuffled_square();
   for (Count n = a.offsets[777]; n < a.offsets[778]; ++n) a.values[n] = a.columns[n] == 777 ? 0 : a.values[n];
-  const CsrMatrix matrix(executor(), a);
+  const CsrOperator matrix(executor(), a);
   LinearSolver solver(executor(), run_options());
   EXPECT_TRUE(refuses([&] { solver.set_operator(matrix, amg_cg); }, {"row 778"}));
   solver.set_operator(matrix, plain_cg);
@@ -69,7 +69,7 @@ TEST_P(Reordering, AnErrorNamesTheCallersRow) {
 
 TEST_P(Reordering, IsLeftOutWhenMemoryIsShort) {
   const SparseMatrix& a = shuffled_square();
-  const CsrMatrix matrix(executor(), a);
+  const CsrOperator matrix(executor(), a);
   const std::size_t before = executor().held_bytes();
   const auto is_reordered_within = [&](double matrices, bool reproducible) {
     executor().limit_memory(before + static_cast<std::size_t>(matrices * static_cast<double>(before)));

@@ -12,7 +12,7 @@ struct Uploaded {
   Pattern pattern;
   Buffer<double> values;
 
-  SparseRows<double> rows() const { return pattern.with(values); }
+  CsrView<double> rows() const { return pattern.with(values); }
 };
 
 class SparseAlgebra : public ExecutorTest {

@@ -9,7 +9,7 @@ namespace graphsolve::testing {
 TestForest::TestForest(Executor& executor, const Grid& root, const std::array<bool, 3>& periodic,
                        const RunOptions& run)
     : executor_(executor), forest_(executor, root, periodic, 10'000'000, run) {
-  forest_.space().fit(executor, u_);
+  forest_.layout().fit(executor, u_);
   u_.upload(random_vector(u_.size()));
 }
 
@@ -18,7 +18,7 @@ RegridResult TestForest::regrid(const std::function<double(const Block&)>& error
   for (const Block& block : blocks()) estimates.push_back({block.is_leaf() ? error(block) : 0});
   executor_.copy(forest_.estimates().data, estimates.data(), estimates.size() * sizeof(BlockEstimate));
   const RegridResult result = forest_.regrid({1, 0.5, deepest_level, max_cells}, {u_.data()});
-  forest_.space().fit(executor_, u_);
+  forest_.layout().fit(executor_, u_);
   return result;
 }
 

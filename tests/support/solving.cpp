@@ -1,6 +1,6 @@
 #include "tests/support/solving.hpp"
 
-#include "solver/config/config_file.hpp"
+#include "solver/study/config/config_file.hpp"
 
 namespace graphsolve::testing {
 
@@ -17,7 +17,7 @@ Config config_of(const std::string& problem, const std::string& rest) {
 
 Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const SolverOptions& options,
                            const Vector& start, bool constant_null_space) {
-  const CsrMatrix matrix(executor(), a, constant_null_space);
+  const CsrOperator matrix(executor(), a, constant_null_space);
   LinearSolver solver(executor(), run_options());
   solver.set_operator(matrix, options);
   return solve_with(executor(), solver, b, start);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/api/loaded_problem.hpp"
-#include "solver/linalg/csr_matrix.hpp"
+#include "solver/study/loaded_problem.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
 #include "tests/support/dense.hpp"
 #include "tests/support/executors.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "solver/io/files.hpp"
+#include "solver/study/io/files.hpp"
 
 namespace graphsolve::testing {
 

@@ -1,0 +1,12 @@
+graphsolve_layer(c SOURCES c/c_interface.cpp)
+
+if(GRAPHSOLVE_HAS_FORTRAN)
+  add_library(graphsolve_fortran STATIC fortran/graphsolve.f90)
+  add_library(GraphSolve::fortran ALIAS graphsolve_fortran)
+  set_target_properties(graphsolve_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
+                        Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/fortran)
+  target_include_directories(graphsolve_fortran INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/fortran>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/graphsolve/fortran>)
+  target_compile_options(graphsolve_fortran PRIVATE "${GRAPHSOLVE_WARNINGS}")
+  target_link_libraries(graphsolve_fortran PUBLIC graphsolve_shared)
+endif()

@@ -1,0 +1,153 @@
+#include "solver/engine/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+namespace graphsolve {
+namespace {
+
+/// For failures of the two methods that take any matrix.
+std::string general_cause(Status status, const SolverOptions& options) {
+  if (status == Status::breakdown)
+    return "A sends a search direction to zero. The matrix is probably singular, with no solution for this b";
+  const char* finding = status == Status::diverged ? "the residual grew" : "the residual stopped falling";
+  if (status == Status::max_iterations)
+    finding = "raise solver.max_iterations if the residual is still falling";
+  return fmt::format("{}. Unless the matrix is singular, {} or another preconditioner", finding,
+                     options.method == Method::bicgstab ? "try method gmres" : "try a larger solver.restart");
+}
+
+std::string cause(const SolveResult& result, const SolverOptions& options) {
+  const bool jacobi = options.method == Method::jacobi;
+  const bool general = options.method == Method::bicgstab || options.method == Method::gmres;
+  if (general && result.status >= Status::max_iterations && result.status <= Status::diverged)
+    return general_cause(result.status, options);
+  switch (result.status) {
+    case Status::rounding_limit:
+      return fmt::format(
+          "FP64 rounding sets a floor of about {:.1e} for this system, so the tolerance cannot be met",
+          result.rounding_floor);
+    case Status::stagnated:
+      return fmt::format(
+          "it stopped falling; the FP64 rounding floor is about {:.1e}. The system is singular or very badly "
+          "scaled",
+          result.rounding_floor);
+    case Status::max_iterations:
+      return jacobi ? "raise solver.max_iterations, or use method cg, which is far faster"
+                    : "raise solver.max_iterations";
+    case Status::breakdown:
+      return "a search direction had no curvature. The matrix is probably singular, with no solution for this "
+             "b, or indefinite";
+    case Status::indefinite:
+      return "the curvature changed sign. The method needs a symmetric definite matrix; check signs, such as a "
+             "negative reaction, or use method gmres";
+    case Status::diverged:
+      return jacobi ? "the residual grew. Jacobi needs a dominant diagonal; lower solver.relaxation, or use "
+                      "method cg"
+                    : "the residual grew. The matrix is probably singular or not symmetric";
+    case Status::not_finite:
+      return "a value overflowed or was not a number. Rescale the system";
+    case Status::interrupted:
+      return "stopped on request";
+    case Status::stale_graph:
+      return "the solver has changed since this graph was captured. Capture it again";
+    case Status::not_run:
+      return "no solve has run yet";
+    case Status::converged:
+    case Status::refinement_limit:
+      break;
+  }
+  return {};
+}
+
+std::string explain_status(const SolveResult& result, const SolverOptions& options) {
+  if (result.status == Status::converged) return {};
+  if (result.status >= Status::stale_graph)
+    return fmt::format("{}: {}", name_of(result.status), cause(result, options));
+  return fmt::format("{} after {} iteration{}, at a relative residual of {:.2e}: {}", name_of(result.status),
+                     result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual,
+                     cause(result, options));
+}
+
+std::string explain_projection(const SolveResult& result, const SolverOptions& options) {
+  if (result.projected_out <= options.stopping.rtol) return {};
+  return fmt::format(
+      "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} of "
+      "its norm",
+      result.projected_out);
+}
+
+std::string explain_row_scales(const SolveResult& result, const SolverOptions& options) {
+  const double reached =
+      std::max({options.stopping.rtol, result.relative_residual, std::numeric_limits<double>::epsilon()});
+  if (result.scaled_residual <= std::sqrt(reached)) return {};
+  return fmt::format(
+      "the rows' scales make the tolerance meaningless: a few large rows, such as penalties, dominate the "
+      "residual. "
+      "With each row divided by its diagonal it is still {:.2e}. Scale or eliminate those rows, or lower "
+      "solver.rtol",
+      result.scaled_residual);
+}
+
+}  // namespace
+
+std::vector<std::string> remarks_on(const SolveResult& result, const SolverOptions& options,
+                                    bool known_asymmetric) {
+  std::vector<std::string> remarks{explain_status(result, options), explain_projection(result, options),
+                                   explain_row_scales(result, options)};
+  const bool failed = result.status >= Status::max_iterations && result.status <= Status::not_finite;
+  if (failed && known_asymmetric && options.method == Method::cg)
+    remarks.emplace_back("the matrix is not symmetric, which CG needs; use method auto, bicgstab or gmres");
+  std::erase(remarks, "");
+  return remarks;
+}
+
+std::string explain(const RefinementSummary& summary, const RefinementOptions& options) {
+  const double error = summary.estimated_error.value_or(0);
+  const std::string finding =
+      error > options.tolerance
+          ? fmt::format("the estimated error is {:.2e}, for a tolerance of {:.2e}", error, options.tolerance)
+          : "refinement.where asks for finer cells";
+  switch (summary.limit) {
+    case RefinementLimit::max_level:
+      return fmt::format("refinement_limit: {}, and refinement.max_level ({}) allows no finer cells", finding,
+                         options.max_level);
+    case RefinementLimit::max_cells:
+      return fmt::format("refinement_limit: {}, and refinement.max_cells ({}) allows no more cells", finding,
+                         options.max_cells);
+    case RefinementLimit::memory:
+      return fmt::format("refinement_limit: {}, and memory holds no more cells", finding);
+    case RefinementLimit::none:
+      break;
+  }
+  return summary.lagged ? finding + ": the solution outran the mesh. Lower refinement.every" : "";
+}
+
+std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report) {
+  std::vector<std::string> missed;
+  if (expected.status ? report.status != *expected.status : !is_success(report.status)) {
+    missed.push_back(fmt::format("expect.status: expected {}, got {}",
+                                 name_of(expected.status.value_or(Status::converged)), name_of(report.status)));
+  }
+  Count iterations = 0;
+  Count cells = 0;
+  Maximum error;
+  for (const SolveRecord& solve : report.solves) {
+    iterations = std::max(iterations, solve.iterations);
+    cells = std::max(cells, solve.cells);
+    if (solve.error && solve.ends_point) error.add(solve.error->max);
+  }
+  if (expected.max_iterations && iterations > *expected.max_iterations) {
+    missed.push_back(fmt::format("expect.max_iterations: expected at most {}, took {}",
+                                 *expected.max_iterations, iterations));
+  }
+  if (expected.max_error && !(error.value() <= *expected.max_error)) {
+    missed.push_back(fmt::format("expect.max_error: expected at most {:.4g}, got {:.4g}", *expected.max_error,
+                                 error.value()));
+  }
+  if (expected.max_cells && cells > *expected.max_cells) {
+    missed.push_back(fmt::format("expect.max_cells: expected at most {}, used {}", *expected.max_cells, cells));
+  }
+  return missed;
+}
+
+}  // namespace graphsolve

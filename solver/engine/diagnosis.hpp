@@ -1,0 +1,21 @@
+#pragma once
+
+#include "solver/study/config/config.hpp"
+#include "solver/study/io/report.hpp"
+#include "solver/krylov/iterative_method.hpp"
+
+namespace graphsolve {
+
+/// Why a solve did not converge and what to try; that a null space removed part of b; that a few rows dominate
+/// the residual. Empty if all is well.
+std::vector<std::string> remarks_on(const SolveResult& result, const SolverOptions& options,
+                                    bool known_asymmetric);
+
+/// Why the estimated error is above the tolerance, and what to try. Empty if all is well.
+std::string explain(const RefinementSummary& summary, const RefinementOptions& options);
+
+/// One sentence for each expectation that does not hold in every solve. With no status given, success is
+/// expected.
+std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report);
+
+}  // namespace graphsolve

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "graphs/core/buffer.hpp"
+#include "solver/fields/grid_problem.hpp"
+
+namespace graphsolve {
+
+enum class Sign { any, positive };
+
+/// A field with its copy on the device, and the errors for values that are not allowed. Each is an InputError
+/// with the field's origin and the position.
+class CheckedField {
+ public:
+  /// Checks a field from a file at once.
+  CheckedField(Executor& executor, const Grid& grid, Field field, Sign sign);
+
+  const Field& field() const { return field_; }
+  const Grid& grid() const { return grid_; }
+  bool must_be_positive() const { return sign_ == Sign::positive; }
+
+  /// For a uniform field.
+  double uniform_value(double t) const;
+  /// For a boundary value; refuses one from a file.
+  bool is_zero_on_wall(double t) const;
+
+  /// In device memory.
+  FormulaCode code();
+  const double* uploaded_values();
+
+  [[noreturn]] void refuse(double value, const std::string& place, double t) const;
+  [[noreturn]] void refuse_in_cell(double value, Count index, double t) const;
+  [[noreturn]] void refuse_on_wall(double value, Side side, const SpaceTime& point) const;
+
+ private:
+  bool allows(double value) const;
+
+  Executor* executor_;
+  Grid grid_;
+  Field field_;
+  Sign sign_;
+  Buffer<Instruction> code_;
+  Buffer<double> uploaded_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+
+#include "solver/operators/linear_operator.hpp"
+
+namespace graphsolve {
+
+/// A grid problem on some mesh: its matrix and its right-hand side at any time.
+class DiscreteSystem {
+ public:
+  virtual ~DiscreteSystem() = default;
+
+  /// Moves to time t, and says whether the matrix changed.
+  virtual bool set_time(double t) = 0;
+
+  /// An extra constant reaction, such as a time step's 1/Δt.
+  virtual void set_shift(double shift) = 0;
+
+  /// The source plus the boundary terms.
+  virtual void compute_rhs(View<double> b) = 0;
+
+  /// Valid until the matrix changes.
+  virtual const LinearOperator& linear_operator() const = 0;
+  /// The operator without the shift.
+  virtual std::unique_ptr<LinearOperator> unshifted() const = 0;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,52 @@
+#include "solver/fields/field_sampler.hpp"
+
+#include "solver/operators/grid/setup_kernels.hpp"
+#include "solver/linalg/vector_kernels.hpp"
+
+namespace graphsolve {
+
+FieldSampler::FieldSampler(Executor& executor, const Grid& grid, Field field, Sign sign)
+    : executor_(&executor), field_(executor, grid, std::move(field), sign), find_refused_(executor) {}
+
+void FieldSampler::sample(double t, View<double> values) {
+  if (const auto& from_file = field_.field().values) {
+    // A field that is asked for again, as in time stepping, stays on the device from then on.
+    const double* from = std::exchange(was_sampled_, true) ? field_.uploaded_values() : from_file->data();
+    executor_->copy(values.data, from, from_file->size() * sizeof(double));
+  } else if (field_.field().is_uniform()) {
+    run_now(*executor_, values.size, Fill{values, field_.uniform_value(t)});
+  } else {
+    const Grid& grid = field_.grid();
+    const FirstFound refused =
+        find_refused_(grid.cells, SampleFormula{{}, grid, field_.code(), t, field_.must_be_positive(), values});
+    if (refused.found()) field_.refuse_in_cell(refused.value, refused.index, t);
+  }
+}
+
+CellValues FieldSampler::sample(double t, Buffer<double>& storage) {
+  if (field_.field().is_uniform()) return {{}, field_.uniform_value(t)};
+  const Extent& cells = field_.grid().cells;
+  storage.ensure_size(*executor_, cells.cells());
+  sample(t, storage.view());
+  return {StridedView<const double>::dense(storage.data(), cells)};
+}
+
+void FieldSampler::add_wall_term(double t, Side side, const GridCoefficients& coefficients, View<double> b) {
+  if (field_.is_zero_on_wall(t)) return;
+  const Grid& grid = field_.grid();
+  Extent layer = grid.cells;
+  layer.counts.at(side.axis) = 1;
+  const AddWallTerm kernel{{},
+                           grid,
+                           Lattice(grid.cells, {}),
+                           side,
+                           coefficients.walls.at(side.number()),
+                           coefficients.diffusion.at(side.axis),
+                           field_.code(),
+                           t,
+                           b};
+  const FirstFound refused = find_refused_(layer, kernel);
+  if (refused.found()) field_.refuse_on_wall(refused.value, side, kernel.face_centre(grid.cell(refused.index)));
+}
+
+}  // namespace graphsolve

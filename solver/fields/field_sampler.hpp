@@ -1,0 +1,30 @@
+#pragma once
+
+#include "graphs/core/accumulators.hpp"
+#include "solver/fields/checked_field.hpp"
+#include "solver/operators/grid/coefficients.hpp"
+
+namespace graphsolve {
+
+/// Evaluates one field on a grid, on the device, and refuses values that are not allowed.
+class FieldSampler {
+ public:
+  FieldSampler(Executor& executor, const Grid& grid, Field field, Sign sign = Sign::any);
+
+  /// At cell centres.
+  void sample(double t, View<double> values);
+
+  /// The same, but a uniform field needs no array. Otherwise `storage` is sized and filled.
+  CellValues sample(double t, Buffer<double>& storage);
+
+  /// Takes the field as the boundary value on one side, and adds its part of the right-hand side to b.
+  void add_wall_term(double t, Side side, const GridCoefficients& coefficients, View<double> b);
+
+ private:
+  Executor* executor_;
+  CheckedField field_;
+  bool was_sampled_ = false;
+  HostReduction<FirstFound> find_refused_;
+};
+
+}  // namespace graphsolve

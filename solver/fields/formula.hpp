@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "solver/fields/formula_code.hpp"
+
+namespace graphsolve {
+
+using Parameters = std::map<std::string, double, std::less<>>;
+
+/// A function of x, y, z and t.
+class Formula {
+ public:
+  Formula(double constant = 0) : code_{{Operation::constant, constant}} {}
+
+  /// Parameters become constants. Throws InputError with the column of a mistake.
+  static Formula compile(std::string_view text, const Parameters& parameters = {});
+
+  /// Whether formulas already use this name for something.
+  static bool is_reserved(std::string_view name);
+
+  double operator()(const SpaceTime& point) const {
+    return FormulaCode{code_.data(), static_cast<Index>(code_.size())}(point);
+  }
+  double at_time(double t) const { return (*this)({0, 0, 0, t}); }
+
+  bool uses(Operation variable) const;
+  bool varies_in_space() const { return uses(Operation::x) || uses(Operation::y) || uses(Operation::z); }
+  bool varies_in_time() const { return uses(Operation::t); }
+  const std::vector<Instruction>& code() const { return code_; }
+
+ private:
+  std::vector<Instruction> code_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,61 @@
+#include "solver/fields/grid_problem.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "graphsolve/errors.hpp"
+
+namespace graphsolve {
+
+void GridProblem::validate() const {
+  grid.validate();
+  if (diffusion.size() != 1 && std::ssize(diffusion) != grid.dimensions) {
+    throw InputError("diffusion is one field, or one for each axis");
+  }
+}
+
+std::vector<Side> GridProblem::walls() const {
+  std::vector<Side> sides;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (periodic.at(axis)) continue;
+    for (const bool upper : {false, true}) sides.push_back({axis, upper});
+  }
+  return sides;
+}
+
+Wall GridProblem::wall_at(Side side, double t) const {
+  const BoundaryCondition& condition = boundary.at(side.number());
+  return checked_wall({condition.a.at_time(t), condition.b.at_time(t)}, side, condition.value.origin);
+}
+
+Wall checked_wall(const Wall& wall, Side side, const std::string& origin) {
+  const bool opposite_signs = (wall.a < 0 && wall.b > 0) || (wall.a > 0 && wall.b < 0);
+  if (!std::isfinite(wall.a + wall.b) || wall.a + wall.b == 0 || opposite_signs) {
+    throw InputError(
+        fmt::format("{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite "
+                    "sign (n points outward)",
+                    origin, side.name(), wall.a, wall.b));
+  }
+  return wall;
+}
+
+bool GridProblem::has_uniform_coefficients() const {
+  return reaction.is_uniform() && std::ranges::all_of(diffusion, &Field::is_uniform);
+}
+
+bool GridProblem::matrix_varies_in_time() const {
+  const auto wall_varies = [&](Side side) {
+    const BoundaryCondition& condition = boundary.at(side.number());
+    return condition.a.varies_in_time() || condition.b.varies_in_time();
+  };
+  return reaction.varies_in_time() || std::ranges::any_of(diffusion, &Field::varies_in_time) ||
+         std::ranges::any_of(walls(), wall_varies);
+}
+
+bool GridProblem::varies_in_time() const {
+  const auto value_varies = [&](Side side) { return boundary.at(side.number()).value.varies_in_time(); };
+  return matrix_varies_in_time() || source.varies_in_time() || std::ranges::any_of(walls(), value_varies);
+}
+
+}  // namespace graphsolve

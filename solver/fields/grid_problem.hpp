@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solver/operators/grid/coefficients.hpp"
+#include "solver/fields/formula.hpp"
+#include "solver/operators/grid/grid.hpp"
+
+namespace graphsolve {
+
+/// A formula, or one value per cell.
+struct Field {
+  Formula formula;
+  /// Replaces the formula if set; x varies fastest.
+  std::shared_ptr<const std::vector<double>> values{};
+  /// How error messages name this field.
+  std::string origin = "field";
+
+  bool is_uniform() const { return !values && !formula.varies_in_space(); }
+  bool varies_in_time() const { return !values && formula.varies_in_time(); }
+};
+
+/// a·u + b·diffusion·du/dn = value. a and b may depend on t only.
+struct BoundaryCondition {
+  Formula a = 1;
+  Formula b = 0;
+  Field value{};
+};
+
+/// Throws InputError, which begins with `origin`, if its a and b are not allowed.
+Wall checked_wall(const Wall& wall, Side side, const std::string& origin);
+
+/// reaction·u − div(diffusion·grad u) = source
+struct GridProblem {
+  Grid grid;
+  /// One for all axes, or one for each.
+  std::vector<Field> diffusion{Field{1}};
+  Field reaction{};
+  Field source{};
+  /// By Side::number(); not used on a periodic axis.
+  std::array<BoundaryCondition, 6> boundary{};
+  std::array<bool, 3> periodic{};
+  Field initial_guess{};
+  std::optional<Field> exact{};
+
+  /// Throws InputError for a bad grid, or the wrong number of diffusion fields.
+  void validate() const;
+
+  /// The sides that are not periodic.
+  std::vector<Side> walls() const;
+  /// Throws InputError if its a and b are not allowed.
+  Wall wall_at(Side side, double t) const;
+  bool has_uniform_coefficients() const;
+  bool matrix_varies_in_time() const;
+  /// The matrix or the right-hand side.
+  bool varies_in_time() const;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "solver/operators/grid/grid.hpp"
+
+namespace graphsolve {
+
+/// A box of equal cells within a mesh.
+struct Patch {
+  Grid grid;
+  /// Halvings of the root grid.
+  int level = 0;
+  /// Its first cell, among all that its level would have.
+  std::array<Count, 3> first{};
+
+  bool operator==(const Patch&) const = default;
+};
+
+/// A value for each cell of a mesh, on the host. A uniform grid is one patch.
+struct PatchField {
+  std::vector<Patch> patches;
+  /// Patch after patch; x varies fastest.
+  std::vector<double> values;
+};
+
+inline bool is_uniform(const std::vector<Patch>& patches) { return patches.size() == 1; }
+
+/// The mean over each cell of the root grid.
+std::vector<double> root_means(const Grid& root, const std::vector<Patch>& patches,
+                               std::span<const double> values);
+/// The finest level in each cell of the root grid.
+std::vector<std::uint8_t> finest_levels(const Grid& root, const std::vector<Patch>& patches);
+
+}  // namespace graphsolve

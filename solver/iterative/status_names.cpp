@@ -1,7 +1,0 @@
-#include "solver/iterative/status_names.hpp"
-
-namespace graphsolve {
-
-std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
-
-}  // namespace graphsolve

@@ -1,0 +1,40 @@
+#include "graphs/cuda/launch.cuh"
+#include "solver/krylov/bicgstab_kernels.hpp"
+#include "solver/preconditioners/chebyshev_kernels.hpp"
+#include "solver/krylov/gmres_kernels.hpp"
+#include "solver/preconditioners/ilu_kernels.hpp"
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot take them
+#define GS_DEVICE_INTAKES(Kernel)          \
+  GS_DEVICE_KERNEL(Kernel<PassResidual>);  \
+  GS_DEVICE_KERNEL(Kernel<ScaleResidual>); \
+  GS_DEVICE_KERNEL(Kernel<NarrowResidual>)
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(StartBicgstab);
+GS_DEVICE_INTAKES(BicgstabDirection);
+GS_DEVICE_KERNEL(ChooseAlpha);
+GS_DEVICE_INTAKES(BicgstabHalfStep);
+GS_DEVICE_KERNEL(ChooseOmega);
+GS_DEVICE_KERNEL(BicgstabFullStep);
+
+GS_DEVICE_KERNEL(StartCycle);
+GS_DEVICE_INTAKES(ExtendBasis);
+GS_DEVICE_KERNEL(Project);
+GS_DEVICE_KERNEL(Orthogonalise);
+GS_DEVICE_KERNEL(SolveLeastSquares);
+GS_DEVICE_KERNEL(EndCycle);
+
+GS_DEVICE_KERNEL(PowerStep);
+GS_DEVICE_KERNEL(ChebyshevStep);
+
+GS_DEVICE_KERNEL(LabelSparseRows);
+GS_DEVICE_KERNEL(TakeDiagonal);
+GS_DEVICE_KERNEL(ColourRows);
+GS_DEVICE_KERNEL(ListColour);
+GS_DEVICE_KERNEL(FactoriseColour);
+GS_DEVICE_KERNEL(SubstituteColour);
+
+}  // namespace graphsolve

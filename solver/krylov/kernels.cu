@@ -1,0 +1,29 @@
+#include "graphs/cuda/launch.cuh"
+#include "solver/engine/revision_kernels.hpp"
+#include "solver/krylov/step_kernels.hpp"
+#include "solver/linalg/weights.hpp"
+
+#define GS_DEVICE_CG_STEPS(...)                                                  \
+  GS_DEVICE_KERNEL(Advance<MinimisingStep<double>, PassResidual, __VA_ARGS__>);  \
+  GS_DEVICE_KERNEL(Advance<MinimisingStep<double>, ScaleResidual, __VA_ARGS__>); \
+  GS_DEVICE_KERNEL(Advance<MinimisingStep<float>, NarrowResidual, __VA_ARGS__>)
+
+#define GS_DEVICE_STEPS(Weights)                       \
+  GS_DEVICE_KERNEL(StartRun<PassResidual, Weights>);   \
+  GS_DEVICE_KERNEL(StartRun<ScaleResidual, Weights>);  \
+  GS_DEVICE_KERNEL(StartRun<NarrowResidual, Weights>); \
+  GS_DEVICE_CG_STEPS(StoredProduct, Weights);          \
+  GS_DEVICE_KERNEL(Advance<FixedStep, ScaleResidual, StoredProduct, Weights>)
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(CheckRevision);
+GS_DEVICE_KERNEL(EndRun);
+GS_DEVICE_KERNEL(CheckResidual);
+GS_DEVICE_KERNEL(ReplaceSolution);
+GS_DEVICE_STEPS(EqualWeights);
+GS_DEVICE_STEPS(BlockWeights);
+GS_DEVICE_CG_STEPS(ConstantStencil<2>, EqualWeights);
+GS_DEVICE_CG_STEPS(ConstantStencil<3>, EqualWeights);
+
+}  // namespace graphsolve

@@ -1,0 +1,242 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "graphs/core/executor.hpp"
+#include "graphsolve/result.hpp"
+#include "solver/operators/residual.hpp"
+
+// A solve is a series of runs. A run iterates on a recurrence for the residual; then a freshly computed
+// residual decides whether the solve is over or another run starts from it. Only that check says `converged`.
+namespace graphsolve {
+
+struct StoppingCriteria {
+  double rtol = 1e-8;
+  double atol = 0;
+  Count max_iterations = 10000;
+  /// Below 1, the first run aims this far under the starting residual, even if that meets the tolerance.
+  double first_reduction = 1;
+  /// BiCGSTAB and GMRES stagnate if so many iterations do not halve the residual. Zero waits for ever.
+  Count patience = 0;
+
+  bool operator==(const StoppingCriteria&) const = default;
+};
+
+/// The convergence state. It lives in device memory.
+struct SolveState {
+  Flag unfinished;
+  Flag iterating;
+  /// x is the best so far, and the next run saves it.
+  Flag is_best;
+  /// x must be replaced: by zero if b is zero, else by the saved one.
+  Flag replace_x;
+  /// While a run is on, and after it has met its target, this is `converged`.
+  Status status;
+  Count iterations;
+  Count runs;
+
+  ResidualNorms fresh;
+  double rhs_mean;
+  double solution_mean;
+  double rhs_norm;
+  /// Of the x that is returned.
+  double residual_norm;
+  double rounding_floor;
+  double best_residual_norm;
+  double best_rounding_floor;
+
+  /// A run works on scale·r, where this power of two makes the norm about 1.
+  double scale;
+  /// The scaled norm at which the run ends.
+  double target;
+  /// The scaled norm when it last halved, and the iteration.
+  double milestone;
+  Count milestone_iteration;
+};
+
+/// The stopping rule, as functions for kernels to call from one thread.
+struct Monitor {
+  SolveState* state;
+  StoppingCriteria criteria;
+  /// Relative residuals; entry k belongs to iteration k.
+  View<double> history;
+  RunControl* control;
+  /// Whether every iteration lowers the error in some norm, even when the residual rises.
+  bool error_decreases;
+
+  /// Ends an iteration, given the recurrence's scaled ‖r‖².
+  GS_HD void count_iteration(double squared_norm) const {
+    constexpr double divergence = 1e12;
+    SolveState& s = *state;
+    // All loads come before the first store, so that they travel together.
+    const Count iterations = s.iterations + 1;
+    const double target = s.target;
+    const double scaled_rhs_norm = s.scale * s.rhs_norm;
+    const bool stop_requested = control->stop != 0;
+    const double norm = std::sqrt(squared_norm);
+    const double relative = norm / scaled_rhs_norm;
+    s.iterations = control->progress.steps = iterations;
+    control->progress.measure = relative;
+    if (iterations < history.size) history.data[iterations] = relative;
+
+    if (!std::isfinite(norm)) {
+      end_run(Status::not_finite);
+    } else if (norm <= target) {
+      end_run(Status::converged);
+    } else if (norm > divergence) {
+      end_run(Status::diverged);
+    } else if (iterations >= criteria.max_iterations) {
+      end_run(Status::max_iterations);
+    } else if (stop_requested) {
+      end_run(Status::interrupted);
+    }
+  }
+
+  /// After `count_iteration`, for methods that can stall.
+  GS_HD void watch_progress(double norm) const {
+    SolveState& s = *state;
+    if (norm <= s.milestone / 2) {
+      s.milestone = norm;
+      s.milestone_iteration = s.iterations;
+    } else if (s.iterating != 0 && s.iterations - s.milestone_iteration == criteria.patience) {
+      end_run(Status::stagnated);
+    }
+  }
+
+  GS_HD void end_run(Status reason) const {
+    state->status = reason;
+    state->iterating = 0;
+  }
+
+  /// Judges the fresh residual, and either ends the solve or sets up the next run.
+  GS_HD void check(bool first) const {
+    SolveState s = *state;
+    if (first) reset(s);
+    s.residual_norm = s.fresh.residual;
+    s.rounding_floor = std::numeric_limits<double>::epsilon() * s.fresh.magnitude;
+    if (s.rhs_norm == 0) {
+      s.residual_norm = 0;
+      s.replace_x = 1;
+    }
+    const double relative = s.rhs_norm == 0 ? 0 : s.residual_norm / s.rhs_norm;
+    if (s.iterations < history.size) history.data[s.iterations] = relative;
+
+    s.unfinished = is_over(s) ? 0 : 1;
+    if (s.unfinished != 0) {
+      plan_run(s);
+      control->progress = {s.iterations, relative, s.target / (s.scale * s.rhs_norm)};
+    } else if (s.status != Status::converged) {
+      keep_best(s);
+    }
+    *state = s;
+  }
+
+ private:
+  static constexpr double infinity = std::numeric_limits<double>::infinity();
+
+  GS_HD static void reset(SolveState& s) {
+    s.iterating = s.is_best = s.replace_x = 0;
+    s.iterations = s.runs = 0;
+    s.status = Status::converged;
+    s.rhs_norm = s.fresh.rhs;
+    s.best_residual_norm = s.best_rounding_floor = infinity;
+  }
+
+  GS_HD double tolerance(const SolveState& s) const {
+    return std::max(criteria.rtol * s.rhs_norm, criteria.atol);
+  }
+
+  GS_HD bool owes_first_run(const SolveState& s) const {
+    return s.runs == 0 && criteria.first_reduction < 1 && criteria.max_iterations > 0 && s.rhs_norm != 0 &&
+           s.residual_norm > std::max(criteria.atol, 4 * s.rounding_floor);
+  }
+
+  /// Sets the final status if so.
+  GS_HD bool is_over(SolveState& s) const {
+    const auto end_with = [&](Status status) {
+      s.status = status;
+      return true;
+    };
+    if (!std::isfinite(s.residual_norm) || !std::isfinite(s.rhs_norm)) return end_with(Status::not_finite);
+    if (s.residual_norm <= tolerance(s) && !owes_first_run(s)) return end_with(Status::converged);
+    if (s.status == Status::max_iterations || s.status == Status::interrupted) return true;
+
+    // A later run aims at least four times lower. If the true residual does not follow, rounding is in the
+    // way; and at the floor a method's own failures are rounding too.
+    const bool method_failed = s.status != Status::converged;
+    const bool stalled = s.runs > 1 && s.residual_norm > s.best_residual_norm / 2;
+    const double best = std::min(s.residual_norm, s.best_residual_norm);
+    const bool nearly_solved = best < 1e-5 * s.rhs_norm;
+    if (method_failed)
+      return nearly_solved && best <= s.rounding_floor ? end_with(Status::rounding_limit) : true;
+    if (stalled) return end_with(nearly_solved ? Status::rounding_limit : Status::stagnated);
+    if (s.iterations >= criteria.max_iterations) return end_with(Status::max_iterations);
+    return control->stop != 0 && end_with(Status::interrupted);
+  }
+
+  GS_HD void plan_run(SolveState& s) const {
+    // Beyond this reduction the recurrence says nothing about the true residual.
+    constexpr double deepest_reduction = 0x1p-48;
+    const double wanted =
+        s.runs > 0
+            ? tolerance(s)
+            : std::min(tolerance(s), std::max(criteria.atol, criteria.first_reduction * s.residual_norm));
+    double target = std::max(wanted, s.rounding_floor / 16);
+    if (s.runs > 0) target = std::min(target, s.residual_norm / 4);
+    target = std::max(target, deepest_reduction * s.residual_norm);
+
+    s.scale = std::ldexp(1.0, std::clamp(-std::ilogb(s.residual_norm), -1022, 1022));
+    s.target = s.scale * target;
+    s.milestone = s.scale * s.residual_norm;
+    s.milestone_iteration = s.iterations;
+    s.is_best = s.residual_norm < s.best_residual_norm ? 1 : 0;
+    if (s.is_best != 0) {
+      s.best_residual_norm = s.residual_norm;
+      s.best_rounding_floor = s.rounding_floor;
+    }
+    s.iterating = 1;
+    ++s.runs;
+  }
+
+  GS_HD void keep_best(SolveState& s) const {
+    const bool cut_short = s.status == Status::max_iterations || s.status == Status::interrupted;
+    if (s.runs == 0 || (cut_short && error_decreases) || s.residual_norm <= s.best_residual_norm) return;
+    s.replace_x = 1;
+    s.residual_norm = s.best_residual_norm;
+    s.rounding_floor = s.best_rounding_floor;
+  }
+};
+
+struct CheckResidual {
+  static constexpr const char* name = "check the fresh residual";
+  Monitor monitor;
+  bool first;
+  /// The norm of the vector of ones, if b's mean has been taken out; else zero.
+  double norm_of_ones;
+  SolveResult* result;
+
+  GS_HD void operator()() const {
+    monitor.check(first);
+    const SolveState& s = *monitor.state;
+    if (s.unfinished != 0) return;
+    const auto relative = [&](double norm) { return s.rhs_norm == 0 ? 0 : norm / s.rhs_norm; };
+    const double removed = norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0;
+    *result = {s.status, s.iterations, relative(s.residual_norm), relative(s.rounding_floor),
+               removed != 0 ? removed / std::hypot(removed, s.rhs_norm) : 0};
+  }
+};
+
+struct ReplaceSolution {
+  static constexpr const char* name = "restore the best x, if needed";
+  const SolveState* state;
+  View<const double> saved;
+  View<double> x;
+
+  GS_HD void operator()(const Cell& cell) const {
+    x[cell.index] = state->rhs_norm == 0 ? 0 : saved[cell.index];
+  }
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,35 @@
+#include "solver/linalg/layout.hpp"
+
+#include "solver/linalg/vector_kernels.hpp"
+
+namespace graphsolve {
+
+double Layout::total_weight() const {
+  return std::visit([](const auto& kind) { return kind.total; }, weights);
+}
+
+void Layout::fit(Executor& executor, Buffer<double>& vector) const {
+  if (arrays != nullptr) {
+    arrays->fit(vector, size / arrays->items());
+  } else {
+    vector.ensure_size(executor, size);
+  }
+}
+
+void Layout::measure_mean(Recorder& rec, View<const double> x, double* mean, bool refine) const {
+  std::visit([&]<class W>(const W& kind) { rec.run(size, MeasureMean<W>{kind, x, mean, refine}); }, weights);
+}
+
+void Layout::remove_mean(Recorder& rec, View<double> x, double* mean) const {
+  measure_mean(rec, x, mean);
+  rec.run(size, SubtractMean{x, mean});
+}
+
+Difference Layout::difference(Executor& executor, View<const double> x, View<const double> y) const {
+  const HostReduction<Distance> measure(executor);
+  const Distance distance = std::visit(
+      [&]<class W>(const W& kind) { return measure(size, MeasureDistance<W>{{}, kind, x, y}); }, weights);
+  return {distance.norm.value() / std::sqrt(total_weight()), distance.largest.value()};
+}
+
+}  // namespace graphsolve

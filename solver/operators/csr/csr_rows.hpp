@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cmath>
+
+#include "solver/operators/residual.hpp"
+#include "solver/linalg/csr_view.hpp"
+
+namespace graphsolve {
+
+/// Compressed sparse rows, one thread a row, summed from left to right.
+struct CsrRows {
+  static constexpr int dimensions = 1;
+  static constexpr int batch = 1;
+
+  const Index* offsets;
+  const Index* columns;
+  const double* values;
+
+  template <class X>
+  GS_HD double product(const Cell& row, const X& x) const {
+    return sparse_dot(values, offsets[row.index], offsets[row.index + 1], 1,
+                      [&](Index position) { return x(column_of(position)); });
+  }
+
+  /// b − Ax as if in twice the precision: near the rounding floor, a solve would otherwise fit x to the errors
+  /// of this very sum. The plain sum counts too, because that is what a user's check will see.
+  template <class X>
+  GS_HD RowResidual residual(const Cell& row, double b, const X& x) const {
+    double sum = b;
+    double lost = 0;
+    for (Index n = offsets[row.index]; n < offsets[row.index + 1]; ++n) {
+      const double operand = x(column_of(n));
+      const double term = -values[n] * operand;
+      const double next = sum + term;
+      const double taken = next - sum;
+      lost += std::fma(-values[n], operand, -term) + ((sum - (next - taken)) + (term - taken));
+      sum = next;
+    }
+    return {sum + lost, std::max(std::fabs(sum + lost), std::fabs(sum))};
+  }
+
+  template <class X>
+  GS_HD double magnitude(const Cell& row, const X& x) const {
+    double sum = 0;
+    for (Index n = offsets[row.index]; n < offsets[row.index + 1]; ++n)
+      sum += std::fabs(values[n] * x(column_of(n)));
+    return sum;
+  }
+
+  GS_HD double diagonal(const Cell& row) const {
+    return product(row, [&](const Cell& column) { return column.index == row.index ? 1.0 : 0.0; });
+  }
+
+  GS_HD Cell column_of(Index position) const { return {{columns[position], 0, 0}, columns[position]}; }
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "graphs/core/view.hpp"
+#include "solver/operators/grid/grid.hpp"
+
+namespace graphsolve {
+
+GS_HD bool is_allowed(double value, bool must_be_positive) {
+  return std::isfinite(value) && (!must_be_positive || value > 0);
+}
+
+/// A value per cell: an array in device memory, or one number.
+struct CellValues {
+  StridedView<const double> array;
+  double constant = 0;
+
+  GS_HD bool is_constant() const { return array.data == nullptr; }
+  GS_HD double operator()(const Cell& cell) const { return is_constant() ? constant : array[cell]; }
+};
+
+/// a·u + b·diffusion·du/dn = value, with n pointing outward. Dirichlet is (1, 0) and Neumann is (0, 1).
+struct Wall {
+  double a = 1;
+  double b = 0;
+
+  /// The flux into a cell of width h, per unit volume, is weight·(value − a·u).
+  GS_HD double weight(double diffusion, double h) const { return 1 / (h * (a * h / (2 * diffusion) + b)); }
+  GS_HD double conductance(double diffusion, double h) const { return a * weight(diffusion, h); }
+};
+
+/// All that defines the matrix of reaction·u − div(diffusion·grad u) on a grid.
+struct GridCoefficients {
+  std::array<CellValues, 3> diffusion{CellValues{{}, 1}, CellValues{{}, 1}, CellValues{{}, 1}};
+  /// If set, the diffusion on each of `Lattice::faces(axis)`, instead of a mean of the cells beside it.
+  std::array<const double*, 3> face_diffusion{};
+  CellValues reaction;
+  /// By Side::number(); not used on a periodic axis.
+  std::array<Wall, 6> walls;
+  std::array<bool, 3> periodic{};
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,93 @@
+#include "solver/preconditioners/amg/reordering.hpp"
+
+#include "solver/preconditioners/amg/aggregation.hpp"
+#include "solver/preconditioners/amg/reordering_kernels.hpp"
+
+namespace graphsolve {
+namespace {
+
+bool is_scattered(Executor& executor, const PatternView& a) {
+  constexpr Index samples = 4096;
+  const Scatter scatter = HostReduction<Scatter>(executor)(samples, MeasureScatter{{}, a, a.rows / samples});
+  return 2 * scatter.far.value() > scatter.entries.value();
+}
+
+Buffer<Index> ranks_of(Executor& executor, const Buffer<Index>& order) {
+  Buffer<Index> ranks(executor, order.size());
+  run_now(executor, order.size(), InvertOrder{order.data(), ranks.data()});
+  return ranks;
+}
+
+Pattern graph_of_aggregates(Executor& executor, const PatternView& graph, const Aggregates& aggregates) {
+  const Pattern parents = pattern_of_labels(executor, aggregates.of_node.view(), aggregates.count);
+  return product_pattern(executor, transposed_pattern(executor, parents.view()).view(),
+                         product_pattern(executor, graph, parents.view()).view());
+}
+
+/// Lists nodes aggregate by aggregate, and orders the aggregates in the same way, like a space-filling curve.
+/// Empty if the graph is too small or too loose for that.
+Buffer<Index> nested_order(Executor& executor, const PatternView& graph) {
+  constexpr Index fewest_nodes = 256;
+  if (graph.rows < fewest_nodes) return {};
+  const Aggregates aggregates = aggregate_pattern(executor, graph);
+  if (aggregates.count < graph.rows / fewest_nodes || aggregates.count > graph.rows / 2) return {};
+  Index* labels = aggregates.of_node.data();
+  run_now(executor, graph.rows, AdoptLoneNodes{labels, aggregates.count});
+  const Buffer<Index> coarse_order =
+      nested_order(executor, graph_of_aggregates(executor, graph, aggregates).view());
+  if (coarse_order.size() != 0)
+    run_now(executor, graph.rows, Renumber{ranks_of(executor, coarse_order).data(), labels});
+  return std::move(members_of(executor, aggregates.of_node.view(), aggregates.count).columns);
+}
+
+}  // namespace
+
+std::unique_ptr<ReorderedSystem> ReorderedSystem::try_make(Executor& executor, const CsrOperator& a) {
+  // Below this, vectors stay in cache whatever the order.
+  constexpr Count fewest_rows = 100'000;
+  if (a.size() < fewest_rows || !is_scattered(executor, a.sparse_rows())) return nullptr;
+  Buffer<Index> order = nested_order(executor, a.sparse_rows());
+  if (order.size() == 0) return nullptr;
+  const Buffer<Index> ranks = ranks_of(executor, order);
+  const auto rows = static_cast<Index>(a.size());
+  Pattern pattern = make_pattern(executor, rows, rows, [&](Index* offsets, Index* columns) {
+    run_now(executor, rows, ListReorderedRows{a.rows(), order.data(), ranks.data(), offsets, columns});
+  });
+  // A random graph has no better order.
+  if (is_scattered(executor, pattern.view())) return nullptr;
+  return std::make_unique<ReorderedSystem>(executor, a, std::move(order), std::move(pattern));
+}
+
+ReorderedSystem::ReorderedSystem(Executor& executor, const CsrOperator& a, Buffer<Index> order, Pattern pattern)
+    : executor_(executor),
+      order_(std::move(order)),
+      pattern_(std::move(pattern)),
+      values_(executor, a.nonzeros()),
+      b_(executor, a.size()),
+      x_(executor, a.size()) {}
+
+void ReorderedSystem::take_values(const CsrOperator& a) {
+  original_ = a.rows();
+  run_now(executor_, [&](Recorder& rec) { record_values(rec); });
+  matrix_ =
+      std::make_unique<CsrOperator>(a, CsrRows{pattern_.offsets.data(), pattern_.columns.data(), values_.data()});
+}
+
+void ReorderedSystem::record_values(Recorder& rec) const {
+  const PatternView pattern = pattern_.view();
+  const int lanes = executor_.is_gpu() ? pattern.lanes_for(2) : 1;
+  rec.run(pattern.rows, ReorderValues{lanes, original_, order_.data(), pattern, values_.data()});
+}
+
+void ReorderedSystem::record_load(Recorder& rec, View<const double> callers_b,
+                                  View<const double> callers_x) const {
+  record_values(rec);
+  rec.run(b_.size(), ReorderVector{order_.data(), callers_b.data, b_.data(), false});
+  rec.run(x_.size(), ReorderVector{order_.data(), callers_x.data, x_.data(), false});
+}
+
+void ReorderedSystem::record_store(Recorder& rec, View<double> callers_x) const {
+  rec.run(x_.size(), ReorderVector{order_.data(), x_.data(), callers_x.data, true});
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+
+#include "solver/linalg/csr_view.hpp"
+
+// Which entries of a matrix are strong. A node is `block` neighbouring rows, and its entries are all of theirs.
+namespace graphsolve {
+
+/// One byte for each entry.
+struct Coupling {
+  /// Beside the strongest in its node, in steps of 1/127. Zero is weak.
+  std::uint8_t strength : 7;
+  /// It is strong for the nodes at both ends.
+  bool mutual : 1;
+};
+
+struct NodeGraph {
+  PatternView pattern;
+  Index block;
+  Coupling* couplings;
+
+  GS_HD Index node_of(Index row) const { return block == 1 ? row : row / block; }
+
+  /// Calls `visit(row, position, other node)` for the entries that lead out of a node.
+  template <class Visit>
+  GS_HD void for_each_link(Index node, const Visit& visit) const {
+    for (Index row = node * block; row < (node + 1) * block; ++row) {
+      const Index end = pattern.end(row);
+      for (Index n = pattern.begin(row); n < end; ++n) {
+        if (const Index other = node_of(pattern.columns[n]); other != node) visit(row, n, other);
+      }
+    }
+  }
+
+  template <class Visit>
+  GS_HD void for_each_mutual(Index node, const Visit& visit) const {
+    for (Index row = node * block; row < (node + 1) * block; ++row) {
+      const Index end = pattern.end(row);
+      for (Index n = pattern.begin(row); n < end; ++n) {
+        if (couplings[n].mutual) visit(node_of(pattern.columns[n]));
+      }
+    }
+  }
+};
+
+struct CoupleAll {
+  static constexpr const char* name = "couple all neighbours";
+  NodeGraph graph;
+
+  GS_HD void operator()(const Cell& node) const {
+    const Index end = graph.pattern.end(node.index);
+    for (Index n = graph.pattern.begin(node.index); n < end; ++n)
+      graph.couplings[n] = graph.pattern.columns[n] != node.index ? Coupling{1, true} : Coupling{0, false};
+  }
+};
+
+/// Sets the inverse root of a row to zero if the smoother solves that row well enough by itself: one with no
+/// neighbours, a penalty or a dominant diagonal. Such rows join no aggregate.
+struct SetAsideDominantRows {
+  static constexpr const char* name = "set aside dominant rows";
+  CsrView<double> a;
+  double* inverse_roots;
+
+  GS_HD void operator()(const Cell& cell) const {
+    constexpr double least_share = 0.15;
+    const Index row = cell.index;
+    const double others = a.off_diagonal_sum(row);
+    if (others * inverse_roots[row] * inverse_roots[row] <= least_share) inverse_roots[row] = 0;
+  }
+};
+
+struct StrengthKernel {
+  NodeGraph graph;
+  const double* values;
+  /// ±1/√|aᵢᵢ|, with the diagonal's sign.
+  const double* inverse_roots;
+  float* strongest;
+
+  /// Smooth errors follow only the couplings that oppose the diagonal. Within blocks signs mean nothing.
+  GS_HD double pull(Index row, Index position) const {
+    const double value = -values[position] * inverse_roots[row];
+    return graph.block == 1 ? value : std::fabs(value);
+  }
+  /// With the matrix scaled to a unit diagonal, so that both ends see the same.
+  GS_HD double scaled(Index row, Index position) const {
+    return pull(row, position) * std::fabs(inverse_roots[graph.pattern.columns[position]]);
+  }
+  /// What interpolation goes by. Unscaled, so that a row leans on a far stiffer neighbour.
+  GS_HD double one_sided(Index row, Index position) const {
+    if (graph.block != 1) return scaled(row, position);
+    return inverse_roots[graph.pattern.columns[position]] != 0 ? pull(row, position) : 0;
+  }
+};
+
+struct FindStrongest : StrengthKernel {
+  static constexpr const char* name = "find strongest couplings";
+
+  GS_HD void operator()(const Cell& node) const {
+    double most = 0;
+    graph.for_each_link(node.index, [&](Index row, Index n, Index) { most = std::max(most, scaled(row, n)); });
+    strongest[node.index] = static_cast<float>(most);
+  }
+};
+
+struct RateCouplings : StrengthKernel {
+  static constexpr const char* name = "rate couplings";
+  /// Above a quarter, which is what the corners of stretched bilinear elements reach.
+  static constexpr double threshold = 0.3;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const Index node = cell.index;
+    for (Index row = node * graph.block; row < (node + 1) * graph.block; ++row) {
+      for (Index n = graph.pattern.begin(row); n < graph.pattern.end(row); ++n) graph.couplings[n] = {};
+    }
+    double most = 0;
+    graph.for_each_link(node, [&](Index row, Index n, Index) { most = std::max(most, one_sided(row, n)); });
+    if (strongest[node] == 0) return;
+    graph.for_each_link(node, [&](Index row, Index n, Index other) {
+      const bool mutual = scaled(row, n) > threshold * std::max(strongest[node], strongest[other]);
+      const double share = one_sided(row, n) / most;
+      if (mutual || share > threshold)
+        graph.couplings[n] = {static_cast<std::uint8_t>(static_cast<unsigned>(1.5 + 126 * share) & 127U),
+                              mutual};
+    });
+  }
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,173 @@
+#pragma once
+
+#include "solver/linalg/csr_view.hpp"
+
+// The kernels that turn a level's FP64 matrix into what the cycle reads. Sums run in one thread, so that every
+// executor gets the same bits.
+namespace graphsolve {
+
+/// A row's magnitude is what its diagonal would be if nothing had cancelled on the way from the finest level.
+template <class T>
+struct CoarsenMagnitudes {
+  static constexpr const char* name = "coarsen magnitudes";
+  CsrView<T> r;
+  const double* fine;
+  double* coarse;
+
+  GS_HD void operator()(const Cell& row) const {
+    double sum = 0;
+    const Index end = r.end(row.index);
+    for (Index n = r.begin(row.index); n < end; ++n)
+      sum = std::fma(static_cast<double>(r.values[n]) * r.values[n], fine[r.columns[n]], sum);
+    coarse[row.index] = sum;
+  }
+};
+
+/// ±1/√|aᵢᵢ|. It is zero where the diagonal is only rounding: that row stands for a vector in the null space.
+struct FindInverseRoots {
+  static constexpr const char* name = "inverse roots of the diagonal";
+  CsrView<double> a;
+  bool is_finest;
+  double* magnitudes;
+  double* inverse_roots;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const double diagonal = a.at(cell.index, cell.index);
+    const double size = std::fabs(diagonal);
+    if (is_finest) magnitudes[cell.index] = size;
+    inverse_roots[cell.index] =
+        size > 1e-13 * magnitudes[cell.index] ? std::copysign(1 / std::sqrt(size), diagonal) : 0;
+  }
+};
+
+/// dᵢ = Σ|aᵢⱼ|·√|aᵢᵢ/aⱼⱼ|. By Gershgorin's theorem no eigenvalue of D⁻¹A exceeds 1, so no estimate can be
+/// wrong. Without symmetry the root is left out, because rows are then often scaled on their own.
+struct InvertRowNorms {
+  static constexpr const char* name = "smoother's diagonal";
+  CsrView<double> a;
+  bool symmetric;
+  const double* inverse_roots;
+  double* inverse_diagonal;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const Index row = cell.index;
+    const double own = inverse_roots[row];
+    const double sum = sparse_dot(a.values, a.begin(row), a.end(row), 1, [&](Index n) {
+      const double other = inverse_roots[a.columns[n]];
+      return std::copysign(symmetric || other == 0 ? other : own, a.values[n]);
+    });
+    // The sweeps over a row that appears empty add up to about four times its inverse diagonal.
+    const double norm = a.is_dense(row) ? 4 / std::fabs(own) : sum;
+    inverse_diagonal[row] = own != 0 ? own / norm : 0;
+  }
+};
+
+/// to = diag(row_divisors)⁻¹ · from · diag(column_factors), where null is the identity.
+template <class From, class T>
+struct ScaleEntries {
+  static constexpr const char* name = "scale entries";
+  int lanes;
+  CsrView<From> from;
+  const double* row_divisors;
+  const double* column_factors;
+  /// Entries in the columns of dense rows become zero.
+  bool has_dense_rows;
+  T* to;
+
+  template <class Group>
+  GS_HD void operator()(Index row, const Group& group) const {
+    const double divisor = row_divisors != nullptr ? row_divisors[row] : 1;
+    const double row_factor = divisor != 0 ? 1 / divisor : 0;
+    for_each_entry(from, row, group, [&](Index n) {
+      const Index column = from.columns[n];
+      const double factor = has_dense_rows && from.is_dense(column) ? 0 : column_factors[column];
+      to[n] = static_cast<T>(from.values[n] * (row_factor * factor));
+    });
+  }
+};
+
+template <class T>
+struct NarrowVector {
+  static constexpr const char* name = "scale a vector";
+  const double* from;
+  double scale;
+  T* to;
+
+  GS_HD void operator()(const Cell& cell) const { to[cell.index] = static_cast<T>(scale * from[cell.index]); }
+};
+
+/// D·A⁻¹ by Gauss-Jordan elimination. An unknown whose pivot is only rounding is fixed at zero, so a singular
+/// matrix gets a generalised inverse.
+struct InvertCoarsest {
+  static constexpr const char* name = "invert the coarsest level";
+  static constexpr Index most_rows = 128;
+  static constexpr std::size_t scratch_bytes = std::size_t{2} * most_rows * sizeof(double);
+  CsrView<double> a;
+  const double* magnitudes;
+  const double* inverse_diagonal;
+  bool singular;
+  double* inverse;
+
+  struct Load {
+    static constexpr int dimensions = 2;
+    const InvertCoarsest& all;
+
+    GS_HD void operator()(const Cell& cell) const {
+      all.inverse[cell.index] = all.a.at(cell.at[1], cell.at[0]);
+    }
+  };
+
+  struct Pivot {
+    const InvertCoarsest& all;
+    Index k;
+    double* row;
+    double* column;
+
+    GS_HD void operator()(const Cell& cell) const {
+      const Index size = all.a.rows;
+      const double pivot = all.inverse[k * size + k];
+      const double rounding = all.singular && k == size - 1 ? 1e-8 : 2e-12;
+      const double scale = std::fabs(pivot) > rounding * all.magnitudes[k] ? 1 / pivot : 0;
+      row[cell.index] = cell.index == k ? scale : scale * all.inverse[k * size + cell.index];
+      column[cell.index] = all.inverse[cell.index * size + k];
+    }
+  };
+
+  /// The lanes go along a row.
+  struct Eliminate : Pivot {
+    int lanes;
+
+    template <class Group>
+    GS_HD void operator()(Index i, const Group& group) const {
+      double* values = all.inverse + Count{i} * all.a.rows;
+      group.run([&](int lane) {
+        for (Index j = lane; j < all.a.rows; j += lanes)
+          values[j] = i == k ? row[j] : std::fma(-column[i], row[j], j == k ? 0 : values[j]);
+      });
+    }
+  };
+
+  struct Unscale {
+    static constexpr int dimensions = 2;
+    const InvertCoarsest& all;
+
+    GS_HD void operator()(const Cell& cell) const {
+      const double divisor = all.inverse_diagonal[cell.at[1]];
+      all.inverse[cell.index] = divisor != 0 ? all.inverse[cell.index] / divisor : 0;
+    }
+  };
+
+  template <class Team>
+  GS_HD void operator()(const Team& team) const {
+    auto* scratch = static_cast<double*>(team.scratch);
+    team.run({a.rows, a.rows}, Load{*this});
+    for (Index k = 0; k < a.rows; ++k) {
+      const Pivot pivot{*this, k, scratch, scratch + most_rows};
+      team.run(a.rows, pivot);
+      team.run(a.rows, Eliminate{pivot, 16});
+    }
+    team.run({a.rows, a.rows}, Unscale{*this});
+  }
+};
+
+}  // namespace graphsolve

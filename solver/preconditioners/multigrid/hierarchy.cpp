@@ -1,0 +1,157 @@
+#include "solver/preconditioners/multigrid/hierarchy.hpp"
+
+#include "solver/preconditioners/multigrid/geometric_cycle.hpp"
+#include "solver/preconditioners/multigrid/level_builder.hpp"
+#include "solver/preconditioners/multigrid/tuned/legs.hpp"
+
+namespace graphsolve {
+namespace {
+
+template <class Coefficients, int D>
+class GeometricHierarchy final : public Hierarchy {
+  using T = typename Coefficients::Scalar;
+  using Op = LevelOperator<Coefficients, D>;
+  static constexpr bool narrows = std::is_same_v<T, float>;
+
+ public:
+  explicit GeometricHierarchy(Executor& executor) : executor_(executor) {}
+
+  void refresh(const HierarchyPlan& plan, const GridOperator& a) override {
+    lay_out(plan.levels);
+    builder_.build(executor_, plan, a, levels_);
+    levels_.back().weights = {plan.singular ? T{0} : T{1}, 0};
+  }
+
+  AnyIntake intake() const override {
+    if constexpr (narrows) {
+      return NarrowResidual{{}, levels_.front().vectors_in(vectors_.data()).b};
+    } else {
+      return PassResidual{};
+    }
+  }
+
+  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override {
+    LevelVectors<T> finest = levels_.front().vectors_in(vectors_.data());
+    if constexpr (!narrows) finest.b = r.data;
+    v_cycle(Steps{{rec, levels_.data(), first_resident_ + 1}, *this, finest, rho});
+    return finest.x;
+  }
+
+ private:
+  /// One launch a step, down to the first level that fits a CoarseCycle.
+  struct Steps : GeometricSteps<Steps, Op, Recorder> {
+    using Shared = GeometricSteps<Steps, Op, Recorder>;
+    const GeometricHierarchy& hierarchy;
+    LevelVectors<T> finest;
+    double* rho;
+
+    LevelVectors<T> vectors_of(int l) const {
+      return l == 0 ? finest : this->levels[l].vectors_in(hierarchy.vectors_.data());
+    }
+    void smooth_down(int l) const {
+      if (!hierarchy.has_legs(l)) Shared::smooth_down(l);
+    }
+    void restrict_residual(int l) const {
+      if (!hierarchy.has_legs(l)) {
+        Shared::restrict_residual(l);
+        return;
+      }
+      const LevelVectors<T> v = vectors_of(l);
+      run_leg(l, DownLeg<Op>{this->levels[l], v.b, has_up_leg(l) ? v.temporary : v.x, vectors_of(l + 1).b});
+    }
+    void smooth_up(int l) const {
+      const LevelVectors<T> v = vectors_of(l);
+      if (!has_up_leg(l)) {
+        Shared::smooth_up(l);
+      } else if (l == 0) {
+        run_leg(l, UpLeg<Op, true>{this->levels[l], v.b, v.temporary, vectors_of(l + 1).x, v.x, rho});
+      } else {
+        run_leg(l, UpLeg<Op, false>{this->levels[l], v.b, v.temporary, vectors_of(l + 1).x, v.x, nullptr});
+      }
+    }
+    /// A leg's sum depends on its order.
+    bool has_up_leg(int l) const {
+      return hierarchy.has_legs(l) && (l > 0 || !this->launcher.is_reproducible());
+    }
+    template <class Leg>
+    void run_leg(int l, const Leg& leg) const {
+      if constexpr (narrows) this->launcher.run(this->levels[l].extent(), leg);
+    }
+    void solve_coarsest() const { this->launcher.run(hierarchy.coarse_cycle()); }
+    void last_sweep(int l, const Sweep<Op>& sweep) const {
+      if (l == 0) {
+        this->launcher.run(this->levels[l].extent(), SweepAndDot<Op>{sweep, rho});
+      } else {
+        this->launcher.run(this->levels[l].extent(), sweep);
+      }
+    }
+  };
+
+  bool has_legs(int l) const { return narrows && executor_.is_gpu() && suits_legs(levels_[l]); }
+
+  void lay_out(const std::vector<LevelPlan>& plans) {
+    levels_.assign(plans.size(), {});
+    for (std::size_t l = 0; l < plans.size(); ++l) {
+      Level<Op>& level = levels_[l];
+      level.op.stencil.lattice = plans[l].lattice();
+      if (l + 1 < plans.size()) {
+        const auto& halves = plans[l].halves;
+        level.aggregation = {
+            level.op.stencil.lattice.cells, plans[l + 1].lattice(), {halves[0], halves[1], halves[2]}};
+      }
+    }
+    first_resident_ = find_first_resident();
+    Count total = 0;
+    for (Level<Op>& level : std::span(levels_).first(first_resident_ + 1)) {
+      level.padded_cells = padded(level.extent().cells());
+      level.offset = std::exchange(total, total + 3 * level.padded_cells);
+    }
+    vectors_.ensure_size(executor_, total);
+  }
+
+  /// Never the finest level, because that one ends in a reduction.
+  int find_first_resident() const {
+    const auto count = static_cast<int>(levels_.size());
+    int first = count - 1;
+    for (Count lower_cells = 1; first > 1 && count - first < CoarseCycle<Op>::max_levels; --first) {
+      const Count cells = levels_[first - 1].extent().cells();
+      if (std::max(cells, lower_cells) > CoarseCycle<Op>::max_cells) break;
+      lower_cells += cells;
+    }
+    return first;
+  }
+
+  CoarseCycle<Op> coarse_cycle() const {
+    const LevelVectors<T> top = levels_[first_resident_].vectors_in(vectors_.data());
+    CoarseCycle<Op> cycle{top.b, top.x, static_cast<int>(levels_.size()) - first_resident_, {}};
+    Count total = 0;
+    for (int l = 0; l < cycle.level_count; ++l) {
+      Level<Op>& level = cycle.levels.at(l) = levels_[first_resident_ + l];
+      level.padded_cells = level.extent().cells();
+      level.offset = std::exchange(total, total + 3 * level.padded_cells);
+    }
+    return cycle;
+  }
+
+  Executor& executor_;
+  std::vector<Level<Op>> levels_;
+  int first_resident_ = 0;
+  Buffer<T> vectors_;
+  LevelBuilder<Coefficients, D> builder_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Hierarchy> make_hierarchy(Executor& executor, int dimensions, bool stored_coefficients) {
+  const auto make = [&]<class Coefficients>(const Coefficients& /*kind*/) -> std::unique_ptr<Hierarchy> {
+    if (dimensions == 3) return std::make_unique<GeometricHierarchy<Coefficients, 3>>(executor);
+    return std::make_unique<GeometricHierarchy<Coefficients, 2>>(executor);
+  };
+  return stored_coefficients ? make(StoredCoefficients<T>{}) : make(ConstantCoefficients<T>{});
+}
+
+template std::unique_ptr<Hierarchy> make_hierarchy<float>(Executor&, int, bool);
+template std::unique_ptr<Hierarchy> make_hierarchy<double>(Executor&, int, bool);
+
+}  // namespace graphsolve

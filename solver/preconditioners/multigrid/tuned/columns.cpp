@@ -1,0 +1,56 @@
+#include "solver/preconditioners/multigrid/tuned/columns.hpp"
+
+#include <algorithm>
+
+namespace graphsolve {
+namespace {
+
+Index ceil_div(Index a, Index b) { return (a - 1) / b + 1; }
+
+/// Into as few boxes as so many threads allow. It takes at least three.
+Columns::Across cut(Index patches, Index threads) {
+  if (patches <= threads) return {patches, 1, patches, 0};
+  const Index boxes = ceil_div(patches, threads - 2);
+  return {patches, boxes, ceil_div(patches, boxes), 1};
+}
+
+Count box_count(const std::array<Columns::Across, 2>& across) {
+  return Count{across[0].boxes} * across[1].boxes;
+}
+
+/// Of the cuts with the fewest boxes, the one with the longest rows.
+std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions, Index threads) {
+  const Index along_x = lattice.cells[0] / patch_width;
+  if (dimensions == 2) return {cut(along_x, threads), {}};
+  std::array<Columns::Across, 2> best;
+  for (Index width = threads / 4; width >= 8; width -= 2) {
+    const Columns::Across x = cut(along_x, width);
+    const std::array both{x, cut(lattice.cells[1] / patch_height(3), threads / x.threads())};
+    if (width == threads / 4 || box_count(both) < box_count(best)) best = both;
+  }
+  return best;
+}
+
+}  // namespace
+
+Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks) {
+  constexpr Index most_waves = 8;
+  constexpr Index extra_steps = 4;
+  const Index layers = lattice.cells.at(dimensions - 1);
+  const std::array across = cut_layer(lattice, dimensions, threads);
+  const auto per_layer = static_cast<Index>(box_count(across));
+
+  // Each cut along the march repeats steps, but too few leave the last wave of blocks half empty.
+  Columns best;
+  Count fewest_steps = std::numeric_limits<Count>::max();
+  for (Index waves = 1; waves <= most_waves; ++waves) {
+    const Index box_layers = 2 * ceil_div(layers / 2, std::max(1, waves * resident_blocks / per_layer));
+    const Columns columns{across, box_layers, per_layer * ceil_div(layers, box_layers)};
+    const Count steps = Count{ceil_div(columns.box_count, resident_blocks)} * (box_layers + extra_steps);
+    if (steps < fewest_steps) best = columns;
+    fewest_steps = std::min(fewest_steps, steps);
+  }
+  return best;
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "solver/operators/grid/stencil.hpp"
+
+namespace graphsolve {
+
+/// A patch is one thread's cells in one layer: four along x and, in 3D, two rows of them.
+inline constexpr Index patch_width = 4;
+constexpr Index patch_height(int dimensions) { return dimensions - 1; }
+constexpr Index patch_cells(int dimensions) { return patch_width * patch_height(dimensions); }
+
+/// How a level is cut into boxes. A thread block has a thread for each column of patches in a box and its halo,
+/// and marches through the layers of the last axis.
+struct Columns {
+  /// Along x or y, in patches.
+  struct Across {
+    Index patches = 1;
+    Index boxes = 1;
+    Index box = 1;
+    /// 1, unless one box spans the axis.
+    Index halo = 0;
+
+    GS_HD Index threads() const { return box + 2 * halo; }
+  };
+  std::array<Across, 2> across;
+  /// Even, so that a box holds whole parents.
+  Index box_layers = 0;
+  Index box_count = 0;
+
+  GS_HD Index threads() const { return across[0].threads() * across[1].threads(); }
+};
+
+/// It depends on the level alone, so sums come out the same in every mode and on every card.
+Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks);
+
+}  // namespace graphsolve

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <variant>
+
+#include "solver/amr/refinement_options.hpp"
+#include "solver/study/config/options.hpp"
+#include "solver/fields/time_stepper.hpp"
+#include "solver/study/io/files.hpp"
+#include "solver/linalg/sparse_matrix.hpp"
+
+namespace graphsolve {
+
+using SharedVector = std::shared_ptr<const std::vector<double>>;
+
+/// A matrix from a file, with what was found out about it.
+struct InspectedMatrix {
+  SparseMatrix matrix;
+  std::optional<MatrixEntry> asymmetry;
+  bool rows_sum_to_zero = false;
+  bool columns_sum_to_zero = false;
+  /// Null unless the file has them.
+  SharedVector rhs{}, initial_guess{};
+};
+
+struct MatrixProblem {
+  std::shared_ptr<const InspectedMatrix> a;
+  /// One or more, one after another.
+  SharedVector rhs;
+  /// Null for zero. One for all, or one for each.
+  SharedVector initial_guess;
+  bool constant_null_space = false;
+
+  Count right_hand_sides() const { return std::ssize(*rhs) / a->matrix.rows; }
+};
+
+/// Input files, each with every key that names it.
+using PathsWithKeys = std::set<std::pair<Path, std::string>>;
+
+struct OutputOptions {
+  std::vector<Path> solutions;
+  /// Time steps or sweep points between numbered snapshots; 0 for none.
+  Count every = 0;
+  std::optional<Path> report, html, system;
+};
+
+inline bool holds_plain_array(const Path& path) {
+  return extension_of(path) == ".npy" || extension_of(path) == ".mtx";
+}
+inline bool is_vtk(const Path& path) { return extension_of(path) == ".vti" || extension_of(path) == ".vtu"; }
+
+struct Expectations {
+  std::optional<Status> status;
+  std::optional<Count> max_iterations;
+  std::optional<double> max_error;
+  std::optional<Count> max_cells;
+};
+
+/// One point of a configuration, checked, with its input files read.
+struct Config {
+  std::variant<GridProblem, MatrixProblem> problem;
+  SolverOptions solver;
+  ExecutionOptions execution;
+  std::optional<TimeInterval> time;
+  std::optional<RefinementOptions> refinement;
+  OutputOptions output;
+  std::optional<Expectations> expect;
+  /// About input that is allowed but probably not meant.
+  std::vector<std::string> warnings;
+
+  /// Whether a vector is needed to sample fields into, for the error or a file.
+  bool samples_fields() const {
+    const auto* on_grid = std::get_if<GridProblem>(&problem);
+    return on_grid != nullptr && (on_grid->exact || std::ranges::any_of(output.solutions, is_vtk));
+  }
+  double start_time() const { return time ? time->start : 0; }
+  double end_time() const { return time ? time->end : 0; }
+};
+
+}  // namespace graphsolve

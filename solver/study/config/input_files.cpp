@@ -1,0 +1,50 @@
+#include "solver/study/config/input_files.hpp"
+
+#include "solver/study/io/array_files.hpp"
+
+namespace graphsolve {
+
+template <class T, class Read>
+std::shared_ptr<const T> InputFiles::load(const Setting& file, const std::vector<Count>& shape,
+                                          const Read& read) {
+  if (file.text.empty()) file.refuse("expected a file name");
+  const Path path = file.folder / file.text;
+  Kept& kept = kept_[file.key];
+  if (kept.path != path || kept.shape != shape) {
+    try {
+      kept = {path, shape, std::make_shared<const T>(read(path))};
+    } catch (const InputError& error) {
+      file.refuse(error.what());
+    }
+    keys_by_path_.emplace(path, file.key);
+  }
+  return std::static_pointer_cast<const T>(kept.content);
+}
+
+std::shared_ptr<const InspectedMatrix> InputFiles::matrix(const Setting& file) {
+  return load<InspectedMatrix>(file, {}, [](const Path& path) {
+    const auto share = [](std::vector<double>& values) {
+      return values.empty() ? nullptr : std::make_shared<const std::vector<double>>(std::move(values));
+    };
+    SystemFile system = read_system(path);
+    InspectedMatrix a{std::move(system.matrix), {}};
+    a.rhs = share(system.rhs);
+    a.initial_guess = share(system.initial_guess);
+    a.asymmetry = a.matrix.find_asymmetry();
+    a.rows_sum_to_zero = a.matrix.rows_sum_to_zero();
+    a.columns_sum_to_zero = a.matrix.columns_sum_to_zero();
+    return a;
+  });
+}
+
+SharedVector InputFiles::vectors(const Setting& file, std::optional<Count> size) {
+  return load<std::vector<double>>(file, {size.value_or(0)},
+                                   [&](const Path& path) { return read_vectors(path, size); });
+}
+
+SharedVector InputFiles::field(const Setting& file, const Grid& grid) {
+  return load<std::vector<double>>(file, shape_of(grid),
+                                   [&](const Path& path) { return read_field(path, grid); });
+}
+
+}  // namespace graphsolve

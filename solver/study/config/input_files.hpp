@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "solver/study/config/config.hpp"
+#include "solver/study/config/setting.hpp"
+
+namespace graphsolve {
+
+/// Reads the files that settings name. Each key's last file is kept, so that a sweep does not read it again.
+class InputFiles {
+ public:
+  std::shared_ptr<const InspectedMatrix> matrix(const Setting& file);
+  SharedVector vectors(const Setting& file, std::optional<Count> size);
+  SharedVector field(const Setting& file, const Grid& grid);
+
+  /// Every file read so far, with the key that named it.
+  const PathsWithKeys& keys_by_path() const { return keys_by_path_; }
+
+ private:
+  struct Kept {
+    Path path;
+    std::vector<Count> shape;
+    std::shared_ptr<const void> content;
+  };
+
+  template <class T, class Read>
+  std::shared_ptr<const T> load(const Setting& file, const std::vector<Count>& shape, const Read& read);
+
+  std::map<std::string, Kept> kept_;
+  PathsWithKeys keys_by_path_;
+};
+
+}  // namespace graphsolve

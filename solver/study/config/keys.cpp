@@ -1,0 +1,196 @@
+#include "solver/study/config/keys.hpp"
+
+#include <stdexcept>
+
+#include "solver/amr/blocks.hpp"
+#include "solver/study/config/options.hpp"
+#include "solver/krylov/status_names.hpp"
+#include "solver/preconditioners/amg/algebraic_multigrid.hpp"
+
+namespace graphsolve {
+namespace {
+
+using enum Use;
+using enum ValueType;
+
+template <class... Words>
+constexpr auto words(Words... each) {
+  return std::array{std::string_view(each)...};
+}
+
+// Where an enumeration goes with a list, they have one order.
+constexpr auto null_spaces = words("auto", "constant", "none");
+constexpr auto switches = words("false", "true", "no", "yes", "off", "on");
+constexpr auto devices = words("auto", "gpu", "cpu", "gpu:N");
+constexpr auto modes = words(mode_names[0], mode_names[1], mode_names[2], "auto");
+constexpr auto memories = words("device", "managed");
+constexpr auto schemes = words("backward_euler", "crank_nicolson");
+constexpr auto extensions = words(".npy", ".mtx", ".vti", ".vtu", ".png");
+constexpr auto outcomes = std::span(status_names).first(static_cast<std::size_t>(Status::stale_graph));
+
+constexpr Key up_to(Count most_items, Key key) {
+  key.most_items = most_items;
+  return key;
+}
+constexpr Key between(Count lowest, Count highest, Key key) {
+  key.lowest = lowest;
+  key.highest = highest;
+  return key;
+}
+
+constexpr std::string_view required = Key::required;
+constexpr std::string_view on_axis = "Both sides of the axis. It beats 'all'";
+constexpr std::string_view on_side = "One side. It beats its axis and 'all'";
+
+// clang-format off
+constexpr auto keys = std::to_array<Key>({
+    {"parameters", parameters, "Named constants. Any number in the file may be a formula of them"},
+    {"problem", section, "What to solve: reaction*u - div(diffusion*grad u) = source on a grid, or a matrix", required},
+    {"solver", section, "The method and when it stops", "{}"},
+    {"execution", section, "Where and how the solve runs", "{}"},
+    {"sweep", sweep, "Dotted keys with lists of values. Every combination is solved"},
+    {"time", section, "Adds du/dt, and steps from start to end", "", with_grid},
+    {"refinement", section, "Adapts the mesh to an error tolerance", "", with_grid},
+    {"output", section, "Files to write"},
+    {"expect", section, "Makes the file a regression case, and decides the exit code"},
+
+    {"problem.grid", section, "A box of equal cells", "", with_grid},
+    up_to(3, {"problem.diffusion", field, "A positive field, or one for each axis", "1", with_grid}),
+    {"problem.reaction", field, "The coefficient of u", "0", with_grid},
+    {"problem.source", field, "The right-hand side", "0", with_grid},
+    {"problem.boundary", section, "Conditions by side, by axis or for all", "{}", with_grid},
+    {"problem.exact", field, "The true solution. The report then gives the error", "", with_grid},
+    {"problem.initial_guess", field, "A field on a grid; with a matrix, a file like rhs"},
+    {"problem.matrix", file, "A square, real Matrix Market file", "", with_matrix},
+    {"problem.rhs", file, ".mtx, .npy, or text with one number a line. By default A times ones", "", with_matrix},
+    {"problem.null_space", word, "Whether constants are in the null space", "auto", with_matrix, null_spaces},
+
+    up_to(3, between(1, max_kernel_cells, {"problem.grid.cells", count, "One to three counts, x first", required})),
+    up_to(3, {"problem.grid.lower", number, "The lower corner. By default the origin"}),
+    up_to(3, {"problem.grid.upper", number, "The upper corner. By default 1 on each axis"}),
+
+    {"problem.boundary.all", condition, "Every side that has no condition of its own", "{dirichlet: 0}"},
+    {"problem.boundary.x", condition, on_axis},
+    {"problem.boundary.y", condition, on_axis},
+    {"problem.boundary.z", condition, on_axis},
+    {"problem.boundary.x_min", condition, on_side},
+    {"problem.boundary.x_max", condition, on_side},
+    {"problem.boundary.y_min", condition, on_side},
+    {"problem.boundary.y_max", condition, on_side},
+    {"problem.boundary.z_min", condition, on_side},
+    {"problem.boundary.z_max", condition, on_side},
+
+    {"solver.method", word, "The iteration", "auto", always, method_names},
+    {"solver.preconditioner", word_or_section, "For cg, bicgstab and gmres", "auto", always, preconditioner_names},
+    {"solver.rtol", number, "Converged means |b - Ax| <= max(rtol*|b|, atol)", "1e-8"},
+    {"solver.atol", number, "The absolute tolerance on |b - Ax|", "0"},
+    between(0, largest_count, {"solver.max_iterations", count, "For each solve", "10000"}),
+    {"solver.relaxation", number, "The Jacobi method's weight, between 0 and 2", "1"},
+    between(1, longest_restart, {"solver.restart", count, "GMRES's iterations between restarts", "30"}),
+    {"solver.precision", word, "mixed runs the multigrid cycle in FP32. The answer is FP64", "mixed", always, precision_names},
+    {"solver.reproducible", yes_or_no, "The same bits on the CPU and on every GPU", "false", always, switches},
+
+    {"solver.preconditioner.type", word, "The preconditioner", required, always, preconditioner_names},
+    between(1, highest_chebyshev_degree, {"solver.preconditioner.degree", count, "Of chebyshev"}),
+    between(1, most_near_null_vectors, {"solver.preconditioner.block_size", count, "Of amg: unknowns at each node"}),
+    {"solver.preconditioner.near_null", file, "Of amg: vectors that the matrix nearly sends to zero"},
+
+    {"execution.device", device, "auto takes a GPU if there is one. gpu:N is as --devices lists it", "auto", always, devices},
+    {"execution.mode", word, "loop: one launch a solve. replay: the host relaunches a graph. stream: no graphs", "auto", always, modes},
+    between(1, 1000, {"execution.check_every", count_or_auto, "Iterations between two looks by the host, in replay and stream", "auto"}),
+    {"execution.memory", word, "Where b and x are kept on a GPU", "device", always, memories},
+    between(1, 1024, {"execution.threads", count_or_auto, "CPU threads", "auto"}),
+    {"execution.spmv", word, "The matrix-vector product on a GPU", "auto", with_matrix, spmv_names},
+
+    {"time.initial", field, "u at the start", "0"},
+    {"time.start", number, "The first time", "0"},
+    {"time.end", number, "The last time", required},
+    {"time.step", number, "A number, or a formula of t", required},
+    {"time.scheme", word, "First or second order", "crank_nicolson", always, schemes},
+
+    between(0, deepest_level, {"refinement.max_level", count, "Halvings of grid.cells", "6"}),
+    {"refinement.tolerance", number, "The largest discretisation error wanted", "1e-3"},
+    {"refinement.where", number, "A formula: also refine fully where it is positive", "0"},
+    {"refinement.max_cells", count, "The most cells in the mesh", "50000000"},
+    {"refinement.every", count, "Time steps between regrids", "10"},
+
+    up_to(largest_count, {"output.solution", solution_file, "One name or several: .npy .mtx .vti .vtu .png", "", always, extensions}),
+    {"output.every", count, "Time steps or sweep points between snapshots"},
+    {"output.report", file, "The JSON report"},
+    {"output.html", file, "The report as a page, with charts and pictures"},
+    {"output.system", file, "A folder for A.mtx, b.mtx and a configuration that solves them"},
+
+    {"expect.status", word, "The run ends with this status", "", always, outcomes},
+    between(0, largest_count, {"expect.max_iterations", count, "No solve takes more"}),
+    {"expect.max_error", number, "The largest error against problem.exact", "", with_grid},
+    {"expect.max_cells", count, "No solve has more cells", "", with_grid},
+});
+// clang-format on
+
+void check_names(const Setting& given) {
+  std::vector<std::string_view> names;
+  for (const Key& key : keys) {
+    if (key.section() == given.key) names.push_back(key.name());
+  }
+  given.require_keys(names);
+  for (const Setting& child : given.children) {
+    const ValueType type = key_of(child).type;
+    if (type == section || (type == word_or_section && child.is_map())) check_names(child);
+  }
+}
+
+void add_defaults(Setting& parent, Use other_kind) {
+  for (const Key& key : keys) {
+    if (key.section() != parent.key) continue;
+    Setting* given = parent.find(key.name());
+    if (key.use == other_kind) {
+      if (given != nullptr)
+        given->refuse(other_kind == with_grid ? "this key needs a grid, not a matrix"
+                                              : "this key needs a matrix, not a grid");
+      continue;
+    }
+    if (given == nullptr && key.has_default()) {
+      given = &parent.set(std::string(key.name()),
+                          Setting::parse(std::string(key.fallback), parent.place, {}, false));
+    }
+    if (given != nullptr) add_defaults(*given, other_kind);
+  }
+}
+
+void add_unit_box(Setting& grid) {
+  for (const auto& [name, coordinate] : {std::pair("lower", "0"), std::pair("upper", "1")}) {
+    if (grid.find(name) != nullptr) continue;
+    Setting corner = grid.at("cells");
+    corner.text = coordinate;
+    for (Setting& item : corner.children) item.text = coordinate;
+    grid.set(name, corner);
+  }
+}
+
+}  // namespace
+
+std::span<const Key> all_keys() { return keys; }
+
+const Key& key_of(const Setting& setting) {
+  const std::string_view path = std::string_view(setting.key).substr(0, setting.key.find('['));
+  const auto* found = std::ranges::find(keys, path, &Key::path);
+  if (found == keys.end()) throw std::logic_error("the table of keys lacks " + setting.key);
+  return *found;
+}
+
+void complete(Setting& root) {
+  check_names(root);
+  const Setting& problem = root.at("problem");
+  const bool has_grid = problem.find("grid") != nullptr;
+  if (has_grid == (problem.find("matrix") != nullptr)) problem.refuse("needs either 'grid' or 'matrix'");
+  add_defaults(root, has_grid ? with_matrix : with_grid);
+  if (has_grid) add_unit_box(*root.find("problem")->find("grid"));
+}
+
+void complete_options(Setting& root) {
+  root.require_keys({"parameters", "solver", "execution"});
+  check_names(root);
+  add_defaults(root, with_grid);
+}
+
+}  // namespace graphsolve

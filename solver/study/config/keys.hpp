@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "graphs/core/portable.hpp"
+#include "solver/study/config/setting.hpp"
+
+// The one table of configuration keys. The parser and the JSON Schema both read it.
+namespace graphsolve {
+
+inline constexpr Count largest_count = 1'000'000'000'000;
+
+enum class ValueType {
+  section,
+  word,
+  /// Or a formula.
+  number,
+  count,
+  count_or_auto,
+  field,
+  file,
+  yes_or_no,
+  /// A word, or a section whose key `type` holds the word.
+  word_or_section,
+  /// A word, or gpu:N.
+  device,
+  condition,
+  /// A file name that ends in one of the words.
+  solution_file,
+  parameters,
+  sweep,
+};
+
+/// The kind of problem that a key is for.
+enum class Use { always, with_grid, with_matrix };
+
+struct Key {
+  /// Dotted.
+  std::string_view path;
+  ValueType type;
+  std::string_view help;
+  /// YAML; empty if there is none, or `required`.
+  std::string_view fallback{};
+  Use use = Use::always;
+  std::span<const std::string_view> words{};
+  /// Of a count.
+  Count lowest = 1;
+  Count highest = largest_count;
+  /// Above 1, the value may be a list of at most so many.
+  Count most_items = 1;
+
+  static constexpr std::string_view required = "(required)";
+
+  bool is_required() const { return fallback == required; }
+  bool has_default() const { return !fallback.empty() && !is_required(); }
+  std::string_view section() const {
+    return path.substr(0, path.size() - std::min(path.size(), name().size() + 1));
+  }
+  std::string_view name() const { return path.substr(path.rfind('.') + 1); }
+};
+
+inline constexpr auto condition_names = std::to_array<std::string_view>({"dirichlet", "neumann", "robin"});
+inline constexpr auto robin_keys = std::to_array<std::string_view>({"a", "b", "value"});
+inline constexpr auto swept_sections =
+    std::to_array<std::string_view>({"parameters", "problem", "solver", "execution", "time", "refinement"});
+
+std::span<const Key> all_keys();
+/// Of a setting that `complete` has passed, or of an item in its list.
+const Key& key_of(const Setting& setting);
+
+/// Refuses keys that are unknown or for the other kind of problem, and adds the defaults.
+void complete(Setting& root);
+
+/// The same for a Solver's options, which have no problem.
+void complete_options(Setting& root);
+
+}  // namespace graphsolve

@@ -1,0 +1,152 @@
+#include "solver/study/config/read_config.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "solver/amr/forest.hpp"
+#include "solver/study/config/read_options.hpp"
+#include "solver/study/config/read_problem.hpp"
+
+namespace graphsolve {
+namespace {
+
+Path output_path(const Setting& setting) {
+  if (setting.text.empty()) setting.refuse("expected a file name");
+  return setting.text;
+}
+
+OutputOptions read_output(const Setting& root, const ValueReader& values) {
+  const Setting& output = root.at("output");
+  OutputOptions options;
+  if (const Setting* solution = output.find("solution")) {
+    for (const Setting& name : items_of(*solution)) {
+      options.solutions.push_back(output_path(name));
+      Setting extension = name;
+      extension.text = extension_of(name.text);
+      const auto allowed = key_of(name).words;
+      if (extension.text.empty())
+        name.refuse(fmt::format("the name must end in one of: {}", fmt::join(allowed, ", ")));
+      if (extension.text == ".pvd")
+        name.refuse("name a .vti or .vtu file; with output.every it gets a .pvd beside it");
+      choice_index(extension, allowed);
+      if (!holds_plain_array(name.text) && root.at("problem").find("grid") == nullptr)
+        name.refuse(fmt::format("a {} file needs a grid; for a matrix use .npy or .mtx", extension.text));
+    }
+  }
+  if (const Setting* every = output.find("every")) {
+    options.every = values.count(*every);
+    if (options.solutions.empty()) every->refuse("snapshots need output.solution for their name");
+    if (root.find("time") == nullptr && root.find("sweep") == nullptr)
+      every->refuse("snapshots need 'time' or 'sweep'");
+  }
+  if (const Setting* report = output.find("report")) options.report = output_path(*report);
+  if (const Setting* html = output.find("html")) options.html = output_path(*html);
+  if (const Setting* system = output.find("system")) options.system = output_path(*system);
+  return options;
+}
+
+Expectations read_expectations(const Setting& root, const ValueReader& values) {
+  const Setting& expect = root.at("expect");
+  Expectations expectations;
+  if (const Setting* status = expect.find("status")) expectations.status = choice<Status>(*status);
+  if (const Setting* most = expect.find("max_iterations")) expectations.max_iterations = values.count(*most);
+  if (const Setting* most = expect.find("max_error")) {
+    expectations.max_error = values.non_negative(*most);
+    if (root.at("problem").find("exact") == nullptr)
+      most->refuse("needs problem.exact to measure the error against");
+  }
+  if (const Setting* most = expect.find("max_cells")) expectations.max_cells = values.count(*most);
+  return expectations;
+}
+
+RefinementOptions read_refinement(const Setting& root, const Grid& grid, const ValueReader& values) {
+  const Setting& refinement = root.at("refinement");
+  if (!is_word(root.at("execution").at("memory"), "device"))
+    root.at("execution").at("memory").refuse("refinement needs device memory, which can grow in place");
+  try {
+    require_whole_blocks(grid);
+  } catch (const InputError& error) {
+    root.at("problem").at("grid").at("cells").refuse(error.what());
+  }
+  RefinementOptions options;
+  options.max_level = static_cast<int>(values.count(refinement.at("max_level"), deepest_level_on(grid)));
+  options.tolerance = values.number(refinement.at("tolerance"));
+  options.where = values.formula(refinement.at("where"), grid.dimensions);
+  options.max_cells = values.count(refinement.at("max_cells"));
+  options.every = values.count(refinement.at("every"));
+  if (options.tolerance <= 0) refinement.at("tolerance").refuse("must be above 0");
+  if (options.max_cells < grid.cells.cells())
+    refinement.at("max_cells").refuse(fmt::format("the root grid alone has {} cells", grid.cells.cells()));
+  return options;
+}
+
+/// Refuses a method that cannot work on this matrix, and warns of one that may not.
+void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& config) {
+  const Setting& matrix = root.at("problem").at("matrix");
+  const Method method = config.solver.method;
+  const PreconditionerKind preconditioner = config.solver.preconditioner;
+  if (method == Method::multigrid || preconditioner == PreconditionerKind::multigrid) {
+    root.at("solver")
+        .at(method == Method::multigrid ? "method" : "preconditioner")
+        .refuse("multigrid needs a grid; for a matrix use the preconditioner amg");
+  }
+  if (a.asymmetry && method == Method::cg) {
+    const auto [row, column, value] = *a.asymmetry;
+    config.warnings.push_back(fmt::format(
+        "the matrix is not symmetric: entry ({0}, {1}) is {2} and entry ({1}, {0}) is {3}; CG may fail",
+        row + 1, column + 1, value, a.matrix.at(column, row)));
+  }
+  if (config.solver.reproducible && config.execution.spmv == Spmv::cusparse)
+    root.at("execution")
+        .at("spmv")
+        .refuse("cuSPARSE sums in an order of its own, so it cannot be reproducible");
+  using enum PreconditionerKind;
+  const PreconditionerKind divider = method == Method::jacobi ? jacobi : preconditioner;
+  if (divider != jacobi && divider != chebyshev && divider != amg) return;
+  for (Count row = 0; row < a.matrix.rows; ++row) {
+    if (a.matrix.at(row, row) == 0) {
+      matrix.refuse(fmt::format(
+          "the diagonal is zero in row {}, so {} cannot be used; auto, or gmres with ilu0 or none, can",
+          row + 1, name_in(preconditioner_names, divider)));
+    }
+  }
+}
+
+}  // namespace
+
+Config read_config(const Setting& root, InputFiles& files) {
+  const ValueReader values(root, files);
+  Config config;
+  config.execution = read_execution(root.at("execution"), values);
+  if (root.find("output") != nullptr) config.output = read_output(root, values);
+  if (root.find("expect") != nullptr) config.expect = read_expectations(root, values);
+
+  const Setting& problem = root.at("problem");
+  if (problem.find("matrix") != nullptr) {
+    const InspectedMatrix& a = *config.problem.emplace<MatrixProblem>(read_matrix_problem(problem, values)).a;
+    config.solver = read_solver(root.at("solver"), values, a.matrix.rows);
+    check_method_suits(a, root, config);
+    return config;
+  }
+  const Grid& grid = config.problem.emplace<GridProblem>(read_grid_problem(problem, values)).grid;
+  config.solver = read_solver(root.at("solver"), values, grid.cells.cells());
+  if (const Setting* time = root.find("time")) {
+    if (const Setting* guess = problem.find("initial_guess"))
+      guess->refuse("each time step starts from the last; use time.initial");
+    config.time = read_time(*time, grid, values);
+  }
+  if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, grid, values);
+  if (config.refinement && needs_entries(config.solver)) {
+    root.at("solver").at("preconditioner").refuse("an adaptive mesh has no stored matrix; use multigrid");
+  }
+  if (config.refinement && config.time && config.time->initial.values) {
+    config.warnings.emplace_back(
+        "time.initial holds one value a root cell; the error estimate does not cover finer detail that it "
+        "lacks");
+  }
+  return config;
+}
+
+}  // namespace graphsolve

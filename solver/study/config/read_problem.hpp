@@ -1,0 +1,12 @@
+#pragma once
+
+#include "solver/study/config/value_reader.hpp"
+
+// Each takes a section that `complete` has checked and filled.
+namespace graphsolve {
+
+GridProblem read_grid_problem(const Setting& setting, const ValueReader& values);
+MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& values);
+TimeInterval read_time(const Setting& time, const Grid& grid, const ValueReader& values);
+
+}  // namespace graphsolve

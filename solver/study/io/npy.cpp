@@ -1,0 +1,153 @@
+#include "solver/study/io/npy.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "graphsolve/errors.hpp"
+#include "solver/text/text.hpp"
+
+namespace graphsolve {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::size_t most_axes = 8;
+
+template <class T>
+double decode(const char* source, bool big_endian) {
+  std::array<char, sizeof(T)> bytes{};
+  std::memcpy(bytes.data(), source, sizeof(T));
+  if (big_endian) std::ranges::reverse(bytes);
+  return static_cast<double>(std::bit_cast<T>(bytes));
+}
+
+struct ElementType {
+  std::string_view code;
+  double (*decode)(const char*, bool);
+
+  Count bytes() const { return code[1] - '0'; }
+};
+
+constexpr auto element_types = std::to_array<ElementType>({{"f8", decode<double>},
+                                                           {"f4", decode<float>},
+                                                           {"i8", decode<std::int64_t>},
+                                                           {"i4", decode<std::int32_t>},
+                                                           {"i2", decode<std::int16_t>},
+                                                           {"i1", decode<std::int8_t>},
+                                                           {"u8", decode<std::uint64_t>},
+                                                           {"u4", decode<std::uint32_t>},
+                                                           {"u2", decode<std::uint16_t>},
+                                                           {"u1", decode<std::uint8_t>},
+                                                           {"b1", decode<std::uint8_t>}});
+
+std::string_view without_leading(std::string_view text, std::string_view characters) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(characters)));
+}
+
+/// What follows a key in the header, which is a Python dictionary.
+std::string_view after_key(std::string_view header, std::string_view key) {
+  const std::size_t at = header.find(key);
+  if (at == std::string_view::npos) throw InputError(fmt::format("its header has no '{}'", key));
+  return without_leading(header.substr(at + key.size()), "'\": ");
+}
+
+Shape parse_shape(std::string_view text) {
+  const std::size_t close = text.find(')');
+  if (!text.starts_with('(') || close == std::string_view::npos)
+    throw InputError("its header has no valid shape");
+  Shape shape;
+  for (text = without_leading(text.substr(1, close - 1), " "); !text.empty();) {
+    const std::string_view word = text.substr(0, text.find_first_of(", L"));
+    const auto count = parse_integer(word);
+    if (!count || *count < 0) throw InputError("its header has no valid shape");
+    if (shape.size() == most_axes) throw InputError(fmt::format("its shape has over {} axes", most_axes));
+    shape.push_back(*count);
+    text = without_leading(text.substr(word.size()), ", L");
+  }
+  return shape;
+}
+
+/// Takes the preamble and the header off `bytes`, and returns the header.
+std::string_view take_header(std::string_view& bytes) {
+  if (!bytes.starts_with(magic) || bytes.size() < magic.size() + 6)
+    throw InputError("it is not a NumPy .npy file");
+  const char version = bytes[magic.size()];
+  if (version < 1 || version > 3)
+    throw InputError(fmt::format("its format version, {}, is unknown", int{version}));
+  bytes.remove_prefix(magic.size() + 2);
+  const auto length = static_cast<std::size_t>(
+      (version == 1 ? decode<std::uint16_t> : decode<std::uint32_t>)(bytes.data(), false));
+  bytes.remove_prefix(version == 1 ? 2 : 4);
+  if (length > bytes.size()) throw InputError("it ends inside its header");
+  const std::string_view header = bytes.substr(0, length);
+  bytes.remove_prefix(length);
+  return header;
+}
+
+/// Where the element at a row-major position is in a column-major array.
+Count column_major_position(Count position, const Shape& shape) {
+  Count result = 0;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    result = result * shape[axis] + position % shape[axis];
+    position /= shape[axis];
+  }
+  return result;
+}
+
+NpyArray parse(std::string_view bytes) {
+  const std::string_view header = take_header(bytes);
+  std::string_view description = after_key(header, "descr");
+  description = description.substr(0, description.find_first_of("'\""));
+  const auto* type = std::ranges::find(element_types, without_leading(description, "<>|="), &ElementType::code);
+  if (type == element_types.end()) {
+    throw InputError(
+        fmt::format("its element type is {}; save it as float64, float32 or integers", in_quotes(description)));
+  }
+  NpyArray array{parse_shape(after_key(header, "shape")), {}};
+  auto needed = static_cast<double>(type->bytes());  // A product of counts could overflow.
+  for (const Count count : array.shape) needed *= static_cast<double>(count);
+  if (needed != static_cast<double>(bytes.size())) {
+    throw InputError(fmt::format("shape {} needs {:.0f} bytes of data, but it has {}", to_string(array.shape),
+                                 needed, bytes.size()));
+  }
+  const bool column_major = after_key(header, "fortran_order").starts_with("True");
+  array.values.resize(std::ssize(bytes) / type->bytes());
+  for (Count n = 0; n < std::ssize(array.values); ++n) {
+    const Count position = column_major ? column_major_position(n, array.shape) : n;
+    array.values[n] = type->decode(bytes.data() + position * type->bytes(), description.starts_with('>'));
+  }
+  return array;
+}
+
+}  // namespace
+
+std::string to_string(const Shape& shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+NpyArray parse_npy(std::string_view bytes, const std::string& name) {
+  try {
+    return parse(bytes);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}", name, error.what()));
+  }
+}
+
+void write_npy(std::ostream& out, const Shape& shape, std::span<const double> values) {
+  constexpr std::size_t preamble = 10;
+  constexpr std::size_t alignment = 64;
+  std::string header =
+      fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", to_string(shape));
+  header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ').push_back('\n');
+  out << magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
+      << static_cast<char>(header.size() / 256) << header;
+  out.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(values.size_bytes()));
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graphs/core/executor.hpp"
+#include "graphsolve/result.hpp"
+#include "solver/amr/refinement_options.hpp"
+#include "solver/krylov/stopping.hpp"
+#include "solver/preconditioners/amg/level_size.hpp"
+
+namespace graphsolve {
+
+/// Against the exact solution, at cell centres.
+struct SolutionError {
+  double l2 = 0;
+  double max = 0;
+};
+
+/// Swept keys with their values, as YAML text.
+using SweepPoint = std::vector<std::pair<std::string, std::string>>;
+
+/// One sweep point, right-hand side, time step or refinement cycle.
+struct SolveRecord {
+  Status status = Status::converged;
+  Count iterations = 0;
+  double relative_residual = 0;
+  std::optional<SolutionError> error{};
+  /// At the end of a time step.
+  std::optional<double> t{};
+  SweepPoint point{};
+  /// For grids.
+  Count cells = 0;
+  /// Set if the mesh adapts; the estimate only in a steady problem.
+  std::optional<int> levels{};
+  std::optional<double> estimated_error{};
+  /// Set if there are several right-hand sides, counting from 1.
+  std::optional<Count> column{};
+  /// It is the last of its sweep point.
+  bool ends_point = false;
+};
+
+/// An automatic choice that was given up.
+struct Fallback {
+  std::string method, preconditioner;
+  SolveResult result;
+};
+
+/// The same problem solved on the CPU. With several sweep points, the one that differs most.
+struct Verification {
+  Status status = Status::converged;
+  Count iterations = 0;
+  double max_difference = 0;
+  /// ‖x − x_cpu‖ / ‖x_cpu‖
+  double relative_difference = 0;
+};
+
+struct Timings {
+  double read = 0;
+  double setup = 0;
+  /// The part of `setup` spent estimating errors, changing the mesh and evaluating fields on it.
+  double regrid = 0;
+  double solve = 0;
+  double total = 0;
+};
+
+struct Report {
+  /// Of the configuration or the matrix; it may be empty.
+  std::string name;
+  /// The first failure.
+  Status status = Status::converged;
+  bool on_gpu = false;
+  std::string device_name;
+  /// Why `device: auto` ended on the CPU.
+  std::string device_note;
+  /// Whether b and x were in managed memory.
+  bool managed = false;
+  std::string mode, method, preconditioner;
+  StoppingCriteria stopping;
+  /// The refinement's.
+  double error_tolerance = 0;
+  /// Why `auto` chose them; empty if it had no choice.
+  std::string choice;
+  std::vector<Fallback> fallbacks;
+  /// Of algebraic multigrid.
+  std::vector<LevelSize> hierarchy;
+  /// For matrices.
+  std::optional<std::string> spmv;
+  std::optional<Count> nonzeros;
+  /// For grids, x first.
+  std::vector<Count> cells;
+  Count unknowns = 0;
+
+  /// The top-level figures describe the last.
+  std::vector<SolveRecord> solves;
+  bool has_series = false;
+  std::vector<double> residual_history;
+  Timings time_ms;
+  std::size_t memory_bytes = 0;
+  GraphCounts graph;
+  std::optional<RefinementSummary> refinement;
+  std::optional<Verification> verification;
+
+  std::vector<std::string> warnings;
+  /// Set if there is an `expect` block.
+  std::optional<std::vector<std::string>> missed_expectations;
+  std::vector<std::string> files_written;
+
+  void add(SolveRecord solve);
+  /// Ignores repeats, and stops at a number that a person could read.
+  void warn(const std::string& warning);
+
+  std::string to_json() const;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,75 @@
+#include "solver/study/loaded_problem.hpp"
+#include "solver/fields/grid_system.hpp"
+#include "solver/study/io/array_files.hpp"
+
+namespace graphsolve {
+namespace {
+
+class LoadedGrid final : public LoadedProblem {
+ public:
+  LoadedGrid(Executor& executor, const Config& config)
+      : LoadedProblem(executor),
+        system_(executor, std::get<GridProblem>(config.problem), config.start_time()),
+        b_(executor, grid().cells.cells(), config.execution.memory),
+        x_(executor, b_.size(), config.execution.memory) {
+    take_rest_of(config);
+  }
+
+  bool try_reload(const Config& config) override {
+    const auto* problem = std::get_if<GridProblem>(&config.problem);
+    if (problem == nullptr || config.refinement || problem->grid != grid()) return false;
+    system_.set_problem(*problem, config.start_time());
+    system_.set_shift(0);
+    take_rest_of(config);
+    return true;
+  }
+
+  void reset_solution() override { FieldSampler(executor(), grid(), start_).sample(start_time_, x()); }
+  void hand_operator_to(LinearSolver& solver, const SolverOptions& options) override {
+    solver.set_operator(system_.matrix(), options);
+  }
+
+  const LinearOperator& linear_operator() const override { return system_.linear_operator(); }
+  View<double> b() override { return b_.view(); }
+  View<double> x() const override { return x_.view(); }
+  DiscreteSystem* system() override { return &system_; }
+  const GridProblem* grid_problem() const override { return &system_.problem(); }
+
+  Shape shape() const override { return shape_of(grid()); }
+  SparseMatrix assemble() override { return system_.matrix().assemble(); }
+  void describe(Report& report) const override { describe_grid(grid(), x_.size(), report); }
+
+ private:
+  const Grid& grid() const { return system_.problem().grid; }
+
+  PatchField download(View<const double> values) const override {
+    return {{Patch{grid()}}, to_host(executor(), values)};
+  }
+  void with_samples(const Field& field, double t, const UseSamples& use) override {
+    const Buffer<double> samples(executor(), x_.size());
+    FieldSampler(executor(), grid(), field).sample(t, samples.view());
+    use(samples.view());
+  }
+
+  void take_rest_of(const Config& config) {
+    const GridProblem& problem = system_.problem();
+    start_ = config.time ? config.time->initial : problem.initial_guess;
+    start_time_ = config.start_time();
+    // A bad exact solution should be refused before the solve, not after it.
+    if (problem.exact) FieldSampler(executor(), grid(), *problem.exact).sample(config.end_time(), b_.view());
+    if (!config.time) system_.compute_rhs(b_.view());
+  }
+
+  GridSystem system_;
+  Buffer<double> b_, x_;
+  Field start_;
+  double start_time_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<LoadedProblem> load_grid(Executor& executor, const Config& config) {
+  return std::make_unique<LoadedGrid>(executor, config);
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "solver/study/config/config.hpp"
+
+namespace graphsolve {
+
+/// The peak bytes that solving this configuration holds on its executor, to about 10%.
+std::size_t estimate_memory(const Config& config);
+
+}  // namespace graphsolve

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+
+#include "solver/study/session.hpp"
+#include "solver/study/solution_files.hpp"
+#include "solver/study/io/page/chart.hpp"
+
+namespace graphsolve {
+
+/// Writes a run's files and remembers their names. The solution is that of the report's last solve.
+class Outputs {
+ public:
+  Outputs(OutputOptions options, std::optional<Path> graph_file, Report& report);
+
+  /// Before the solve: refuses a name that is used twice, cannot be written, or is an input other than the
+  /// starting field.
+  void check(const PathsWithKeys& inputs) const;
+
+  /// Writes the solution under names like u_0003_000010.npy, if it is time to. Both count from 1; `point` is 0
+  /// without a sweep, and `step` without time.
+  void write_snapshot(Session& session, Count point, Count step);
+
+  /// Copies the solution and the graph to the host, as far as the outputs need them.
+  void keep_solution(Session& session);
+  /// Adds the report's residual history to the page's chart, if this point is among those that it shows.
+  void keep_history(Count index, Count points);
+
+  /// Writes the session's solution, or with null the one that was kept.
+  void write_solutions(Session* session);
+  void write_system_and_graph(Session& session);
+  /// After `write_solutions`.
+  void write_reports(const std::function<std::string()>& configuration);
+
+ private:
+  /// Solutions come first.
+  std::vector<Path> all_paths() const;
+  /// The snapshots that one .pvd file lists.
+  struct TimeSeries {
+    std::string extension;
+    std::vector<SeriesEntry> entries{};
+    bool is_saved = true;
+  };
+
+  bool needs_solution() const { return !options_.solutions.empty() || options_.html; }
+  void add_to_series(const Path& file, const std::string& series_suffix, const Path& name, double time);
+  void save_series();
+  void write_system(Session& session, const Path& folder);
+
+  OutputOptions options_;
+  std::optional<Path> graph_file_;
+  Report& report_;
+  std::optional<Solution> solution_;
+  Program program_;
+  std::vector<Series> histories_;
+  std::map<Path, TimeSeries> series_;
+  std::optional<Stopwatch> since_series_saved_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,208 @@
+#include "solver/study/session.hpp"
+
+#include "graphs/core/phase.hpp"
+#include "solver/study/memory_estimate.hpp"
+#include "solver/study/timing.hpp"
+
+namespace graphsolve {
+namespace {
+
+SolverOptions options_for(const Config& config) {
+  // The last step's or mesh's solution can meet rtol as it stands, where u has a large offset or fine cells at
+  // a wall dominate b. Without this the run would stand still.
+  constexpr double reduction_after_a_change = 1e-4;
+  SolverOptions options = config.solver;
+  if (config.time || config.refinement)
+    options.stopping.first_reduction = std::max(reduction_after_a_change, options.stopping.rtol);
+  return options;
+}
+
+}  // namespace
+
+Session::Session(const ExecutionOptions& options, SessionHooks hooks)
+    : options_(options),
+      hooks_(std::move(hooks)),
+      device_(choose_device(options.device)),
+      device_name_(executor().name()),
+      solver_(executor(), options.run) {
+  executor().watch_stop_request(hooks_.stop_request);
+  if (hooks_.meter != nullptr) hooks_.meter->listen_to(executor());
+}
+
+void Session::load(const Config& config, Timings& times) {
+  const Phase phase("set-up");
+  const std::size_t needed = estimate_memory(config);
+  if (needed > executor().held_bytes()) {
+    const std::size_t available = executor().free_bytes() + executor().held_bytes();
+    if (needed > available) throw OutOfMemory(needed, available);
+  }
+  solver_has_operator_ = false;
+  set_up(times, [&] {
+    if (problem_ && problem_->try_reload(config)) return;
+    if (problem_) earlier_problems_graphs_ += problem_->graph_counts();
+    solver_.forget_matrix();
+    problem_.reset();
+    problem_ = load_problem(executor(), config);
+  });
+}
+
+void Session::solve(const Config& config, Timings& times, const OnSolve& on_solve) {
+  if (config.time) {
+    solve_in_time(*config.time, config, times, on_solve);
+    return;
+  }
+  reset_solution(config, times);
+  if (Refiner* refiner = problem_->refiner()) {
+    solve_adaptively(*refiner, config, times, on_solve);
+    return;
+  }
+  const Count columns = problem_->right_hand_sides();
+  const auto share = [&](Count done) { return static_cast<double>(done) / static_cast<double>(columns); };
+  for (Count n = 0; n < columns && (n == 0 || !executor().stop_requested()); ++n) {
+    problem_->select(n);
+    const SolvePlace place{columns > 1 ? SolvePlace::Kind::column : SolvePlace::Kind::only, n + 1, share(n),
+                           share(n + 1)};
+    on_solve(solve_system(config, !solver_has_operator_, place, times), std::nullopt);
+  }
+}
+
+void Session::solve_adaptively(Refiner& refiner, const Config& config, Timings& times,
+                               const OnSolve& on_solve) {
+  bool refined = true;
+  for (Count mesh = 1; refined; ++mesh) {
+    regrid(times, [&] { problem_->system()->compute_rhs(problem_->b()); });
+    const SolveResult result = solve_system(config, true, {SolvePlace::Kind::mesh, mesh}, times);
+    judge(times, [&] { refiner.judge(problem_->b(), is_success(result.status)); });
+    on_solve(result, std::nullopt);
+    if (!is_success(result.status) || executor().stop_requested()) return;
+    change_mesh(times, [&] { refined = refiner.refine(); });
+  }
+}
+
+void Session::solve_in_time(const TimeInterval& time, const Config& config, Timings& times,
+                            const OnSolve& on_solve) {
+  Refiner* refiner = problem_->refiner();
+  TimeStepper stepper(executor(), *problem_->system(), time);
+  reset_solution(config, times);
+  bool mesh_changed = refiner != nullptr;
+  if (refiner != nullptr && time.initial.values) {
+    regrid(times, [&] {
+      stepper.follow_mesh();
+      refiner->follow(time, time.start, stepper.rate_to_carry(problem_->x()));
+    });
+  }
+  const auto share_done = [&] { return (stepper.time() - time.start) / (time.end - time.start); };
+  for (Count step = 1; !stepper.finished(); ++step) {
+    bool matrix_changed = std::exchange(mesh_changed, false);
+    const double before = share_done();
+    set_up(times, [&] {
+      if (matrix_changed) stepper.follow_mesh();
+      matrix_changed = stepper.begin_step(problem_->x(), problem_->b()) || matrix_changed;
+    });
+    const SolvePlace place{SolvePlace::Kind::time_step, step, before, share_done(), stepper.time()};
+    const SolveResult result = solve_system(config, matrix_changed, place, times);
+    const bool regrid_is_due = refiner != nullptr && is_success(result.status) &&
+                               (step % refiner->options().every == 0 || stepper.finished());
+    if (regrid_is_due) judge(times, [&] { refiner->judge(time, stepper.time()); });
+    on_solve(result, stepper.time());
+    if (!is_success(result.status) || executor().stop_requested()) return;
+    if (regrid_is_due && !stepper.finished())
+      change_mesh(times, [&] {
+        mesh_changed = refiner->follow(time, stepper.time(), stepper.rate_to_carry(problem_->x()));
+      });
+  }
+}
+
+void Session::reset_solution(const Config& config, Timings& times) {
+  if (problem_->refiner() == nullptr) {
+    set_up(times, [&] { problem_->reset_solution(); });
+    return;
+  }
+  // With the solver's vectors in place, the mesh cannot grow into memory that the solve will need.
+  set_up(times, [&] { problem_->hand_operator_to(solver_, config.solver); });
+  regrid(times, [&] { problem_->reset_solution(); });
+}
+
+bool Session::may_abandon() const {
+  // A GPU changes a mesh in less time than it would take to make the last solution safe.
+  const bool adapts_on_gpu = executor().is_gpu() && problem_ && problem_->refiner() != nullptr;
+  return !adapts_on_gpu && hooks_.may_abandon && hooks_.may_abandon();
+}
+
+void Session::set_up(Timings& times, const std::function<void()>& work) const {
+  times.setup += timed(executor(), [&] { may_abandon() ? executor().run_unless_stopped(work) : work(); });
+}
+
+void Session::regrid(Timings& times, const std::function<void()>& work) const {
+  const Phase phase("regrid");
+  const double before = times.setup;
+  set_up(times, work);
+  times.regrid += times.setup - before;
+}
+
+void Session::judge(Timings& times, const std::function<void()>& estimate) const {
+  try {
+    regrid(times, [&] { executor().run_unless_stopped(estimate); });
+  } catch (const Abandoned&) {
+    return;  // x is whole, and the caller sees the request next.
+  }
+}
+
+void Session::change_mesh(Timings& times, const std::function<void()>& work) const {
+  if (may_abandon() && hooks_.keep_result) hooks_.keep_result();
+  regrid(times, work);
+}
+
+SolveResult Session::solve_system(const Config& config, bool matrix_changed, const SolvePlace& place,
+                                  Timings& times) {
+  if (matrix_changed) {
+    set_up(times, [&] {
+      problem_->hand_operator_to(solver_, options_for(config));
+      solver_.prepare(problem_->b(), problem_->x());
+    });
+    solver_has_operator_ = true;
+  }
+  if (hooks_.before_first_solve) std::exchange(hooks_.before_first_solve, {})();
+  const Phase phase("solve");
+  SolveResult result;
+  times.solve += timed(executor(), [&] {
+    if (options_.memory == MemoryKind::managed) {
+      for (const View<double> vector : {problem_->b(), problem_->x()})
+        executor().interop().prefetch(vector.data, vector.size * sizeof(double), Residence::device, nullptr);
+      executor().interop().come_after(nullptr);
+    }
+    if (hooks_.meter != nullptr) hooks_.meter->begin_solve(place, config.solver.stopping.max_iterations);
+    result = solver_.solve(problem_->b(), problem_->x());
+    if (hooks_.meter != nullptr) hooks_.meter->end_solve(result);
+  });
+  return result;
+}
+
+std::optional<RefinementSummary> Session::refinement() const {
+  const Refiner* refiner = problem_->refiner();
+  return refiner != nullptr ? std::optional(refiner->summary()) : std::nullopt;
+}
+
+void Session::describe(Report& report) const {
+  report.on_gpu = executor().is_gpu();
+  report.device_name = device_name_;
+  report.device_note = device_.fallback_reason;
+  report.mode = report.on_gpu ? name_in(mode_names, options_.run.mode) : "cpu";
+  report.managed = report.on_gpu && options_.memory == MemoryKind::managed;
+  report.method = name_in(method_names, solver_.options().method);
+  report.preconditioner = name_in(preconditioner_names, solver_.options().preconditioner);
+  report.stopping = solver_.options().stopping;
+  report.choice = solver_.has_operator() ? solver_.reason() : "";
+  report.hierarchy = solver_.algebraic_levels();
+  if (problem_) problem_->describe(report);
+  if (report.spmv && solver_.options().reproducible) report.spmv = name_in(spmv_names, Spmv::fused);
+}
+
+void Session::add_totals(Report& report) const {
+  report.memory_bytes = std::max(report.memory_bytes, executor().peak_bytes());
+  report.graph += solver_.graph_counts();
+  report.graph += earlier_problems_graphs_;
+  if (problem_) report.graph += problem_->graph_counts();
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,54 @@
+#include "solver/study/solution_files.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/study/io/array_files.hpp"
+#include "solver/study/io/picture/png.hpp"
+#include "solver/study/io/picture/slices.hpp"
+
+namespace graphsolve {
+namespace {
+
+std::string picture_of(const Grid& root, const Solution& solution) {
+  const Slices slices = paint_slices(root, solution.field, root.dimensions == 3 ? 512 : 768);
+  return encode_png(annotate(root, slices, solution.t ? fmt::format("t = {:.6g}", *solution.t) : ""));
+}
+
+}  // namespace
+
+Solution download_solution(LoadedProblem& problem, std::optional<double> t) {
+  Solution solution{problem.shape(), {}, problem.solution_on_mesh(), t};
+  const GridProblem* fields = problem.grid_problem();
+  if (fields == nullptr) return solution;
+  solution.root = fields->grid;
+  const double time = t.value_or(0);
+  if (fields->exact)
+    solution.further_arrays.push_back(
+        {"error", 1, [&problem, time](int) { return problem.download_error(time); }});
+  solution.further_arrays.push_back(
+      {"coefficient", static_cast<int>(fields->diffusion.size()), [&problem, fields, time](int axis) {
+         return problem.download_samples(fields->diffusion.at(axis), time);
+       }});
+  return solution;
+}
+
+void write_solution_file(const Path& path, const Solution& solution) {
+  const std::string extension = extension_of(path);
+  const PatchField& field = solution.field;
+  if (!solution.root || (holds_plain_array(path) && is_uniform(field.patches))) {
+    write_solution(path, solution.shape, field.values);
+    return;
+  }
+  const Grid& root = *solution.root;
+  if (holds_plain_array(path)) {
+    write_solution(path, solution.shape, root_means(root, field.patches, field.values));
+  } else if (extension == ".png") {
+    write_file(path, picture_of(root, solution));
+  } else if (extension == ".vti") {
+    write_file(path, [&](std::ostream& out) { write_vti(out, root, field, solution.further_arrays); });
+  } else {
+    write_file(path, [&](std::ostream& out) { write_vtu(out, field, solution.further_arrays); });
+  }
+}
+
+}  // namespace graphsolve

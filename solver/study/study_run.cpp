@@ -1,0 +1,309 @@
+#include "solver/study/study_run.hpp"
+
+#include <fmt/format.h>
+
+#include "graphs/cpu/cpu_executor.hpp"
+#include "solver/engine/diagnosis.hpp"
+#include "solver/study/memory_estimate.hpp"
+#include "solver/study/outputs.hpp"
+#include "solver/study/timing.hpp"
+
+namespace graphsolve {
+namespace {
+
+/// Reads every point before the first solve, so that a mistake in the last is found at once.
+Config read_all_points(ConfigFile& file) {
+  for (Count index = file.point_count() - 1; index > 0; --index) file.point(index);
+  return file.point(0);
+}
+
+Verification compare(const std::vector<double>& x, const std::vector<double>& reference,
+                     const SolveResult& result) {
+  Norm<> difference;
+  Norm<> size;
+  Maximum largest;
+  for (std::size_t n = 0; n < x.size(); ++n) {
+    difference.add(x[n] - reference[n]);
+    size.add(reference[n]);
+    largest.add(std::fabs(x[n] - reference[n]));
+  }
+  return {result.status, result.iterations, largest.value(),
+          difference.value() == 0 ? 0 : difference.value() / size.value()};
+}
+
+std::string context_of(const SolveRecord& solve) {
+  std::string context;
+  for (const auto& [key, value] : solve.point) context += fmt::format("{} = {}: ", key, value);
+  return solve.column ? fmt::format("{}column {}: ", context, *solve.column) : context;
+}
+
+class StudyRun {
+ public:
+  StudyRun(ConfigFile& file, const StudyOptions& options)
+      : file_(file),
+        options_(options),
+        meter_(options.show_progress),
+        config_(read()),
+        outputs_(config_.output, std::optional<Path>(options.graph_file), report_) {
+    outputs_.check(file.inputs());
+    report_.name = file.name();
+    report_.time_ms.read = watch_.milliseconds();
+    report_.has_series = file.has_sweep() || config_.time || config_.refinement;
+  }
+
+  Report run() {
+    meter_.announce("setting up");
+    try {
+      for (Count index = 0; index < file_.point_count() && (index == 0 || !stop_requested()); ++index)
+        solve_point(index);
+    } catch (const Abandoned&) {
+      salvage();
+      return std::move(report_);
+    } catch (const InputError& error) {
+      // A field can turn bad late in a long run; the solves before it are still good.
+      report_.warn(error.what());
+      if (!report_.solves.empty()) salvage();
+      throw;
+    }
+    if (stop_requested() && is_success(report_.status)) report_.status = Status::interrupted;
+    meter_.announce("writing");
+    outputs_.write_solutions(session_.get());
+    outputs_.write_system_and_graph(*session_);
+    finish_report();
+    return std::move(report_);
+  }
+
+ private:
+  bool stop_requested() const { return options_.stop_request != nullptr && options_.stop_request->load(); }
+  Count passes() const { return options_.repeat + (options_.verify ? 2 : 1); }
+
+  Config read() {
+    meter_.announce("reading");
+    return read_all_points(file_);
+  }
+
+  void solve_point(Count index) {
+    keep_result();
+    point_ = index;
+    meter_.begin_point(index, file_.point_count());
+    if (index > 0) {
+      const Stopwatch reading;
+      config_ = file_.point(index);
+      report_.time_ms.read += reading.milliseconds();
+    }
+    for (const std::string& warning : config_.warnings) report_.warn(warning);
+    if (!session_ || session_->options() != config_.execution) {
+      if (session_) session_->add_totals(report_);
+      session_.reset();
+      session_ = std::make_unique<Session>(
+          config_.execution,
+          SessionHooks{options_.stop_request, index == 0 ? options_.before_first_solve : nullptr,
+                       [this] { return !report_.solves.empty(); }, &meter_, [this] { keep_result(); }});
+    }
+    session_->load(config_, report_.time_ms);
+    report_.has_series = report_.has_series || session_->problem().right_hand_sides() > 1;
+    solve_and_record(index);
+    if (config_.time || !config_.refinement) measure_error();
+    describe_last_solve();
+    holds_result_ = true;  // Even if a last regrid, which changed nothing, had it kept.
+    record_refinement();
+    end_point();
+    if (!config_.time) outputs_.write_snapshot(*session_, number_of_point(), 0);
+    if (options_.verify && !stop_requested()) verify();
+  }
+
+  void describe_last_solve() {
+    session_->describe(report_);
+    report_.refinement = session_->refinement();
+    report_.error_tolerance = config_.refinement ? config_.refinement->tolerance : 0;
+    report_.residual_history = session_->solver().residual_history();
+  }
+
+  void end_point() {
+    if (std::exchange(report_.solves.back().ends_point, true)) return;
+    outputs_.keep_history(point_, stop_requested() ? point_ + 1 : file_.point_count());
+  }
+
+  /// Before x is overwritten by work that may not finish.
+  void keep_result() {
+    if (!std::exchange(holds_result_, false)) return;
+    describe_last_solve();
+    outputs_.keep_solution(*session_);
+  }
+
+  /// Sampling the exact solution can take longer than a stop should.
+  void measure_error() {
+    SolveRecord& last = report_.solves.back();
+    try {
+      session_->executor().run_unless_stopped(
+          [&] { last.error = session_->problem().measure_error(last.t.value_or(0)); });
+    } catch (const Abandoned&) {
+      last.error.reset();
+    }
+  }
+
+  /// With repeats, the last pass is the one recorded, and the first is a warm-up.
+  void solve_and_record(Count index) {
+    std::vector<double> solve_times;
+    for (int pass = 0; pass <= options_.repeat; ++pass) {
+      const bool is_last = pass == options_.repeat || stop_requested();
+      meter_.begin_pass(pass, passes(), options_.repeat > 0 ? fmt::format("run {}", pass + 1) : "");
+      Timings times;
+      Count step = 0;
+      session_->solve(config_, times, [&](const SolveResult& result, std::optional<double> t) {
+        record_fallbacks();
+        if (is_last) record(result, t, index, ++step);
+      });
+      if (pass == 0) {
+        report_.time_ms.setup += times.setup;
+        report_.time_ms.regrid += times.regrid;
+      }
+      if (pass > 0 || is_last) solve_times.push_back(times.solve);
+      if (is_last) break;
+    }
+    report_.time_ms.solve += median(solve_times);
+    for (const std::string& note : std::exchange(notes_, {})) report_.warn(note);
+  }
+
+  void record(const SolveResult& result, std::optional<double> t, Count index, Count step) {
+    holds_result_ = true;
+    SolveRecord solve{
+        result.status, result.iterations, result.relative_residual, {}, t, file_.describe_point(index)};
+    const std::optional<RefinementSummary> refinement = session_->refinement();
+    solve.cells = refinement ? refinement->cells : session_->problem().x().size;
+    if (refinement) solve.levels = refinement->levels;
+    if (refinement && !t) solve.estimated_error = refinement->estimated_error;
+    if (session_->problem().right_hand_sides() > 1) solve.column = step;
+    // Of a steady problem's meshes only the last matters.
+    if (refinement && !t) notes_.clear();
+    // A long run at the rounding floor needs saying once.
+    const bool said_before =
+        t && result.status == Status::rounding_limit && report_.status != Status::converged;
+    for (const std::string& text : session_->solver().remarks_on(result)) {
+      if (said_before) break;
+      if (t) {
+        report_.warn(fmt::format("{}t = {:.6g}: {}", context_of(solve), *t, text));
+      } else {
+        notes_.push_back(context_of(solve) + text);
+      }
+    }
+    report_.add(std::move(solve));
+    if (refinement && !t) measure_error();
+    if (t) outputs_.write_snapshot(*session_, number_of_point(), step);
+  }
+
+  void record_fallbacks() {
+    for (const FailedAttempt& failed : session_->solver().failed_attempts()) {
+      report_.fallbacks.push_back({std::string(name_in(method_names, failed.options.method)),
+                                   std::string(name_in(preconditioner_names, failed.options.preconditioner)),
+                                   failed.result});
+    }
+    if (!session_->solver().failed_attempts().empty())
+      report_.warn("fell back to " + session_->solver().describe_choice());
+  }
+
+  void record_refinement() {
+    const std::optional<RefinementSummary>& refinement = report_.refinement;
+    if (!refinement || !config_.refinement) return;
+    if (refinement->limit != RefinementLimit::none && is_success(report_.status))
+      report_.status = Status::refinement_limit;
+    const std::string text = explain(*refinement, *config_.refinement);
+    if (!text.empty()) report_.warn(context_of(report_.solves.back()) + text);
+  }
+
+  Count number_of_point() const { return file_.has_sweep() ? point_ + 1 : 0; }
+
+  void verify() {
+    if (!cpu_session_) {
+      cpu_session_ =
+          std::make_unique<Session>(ExecutionOptions{Device::cpu(config_.execution.device.threads)},
+                                    SessionHooks{options_.stop_request, {}, [] { return true; }, &meter_});
+    }
+    meter_.begin_pass(passes() - 1, passes(), "verifying");
+    Timings untimed;
+    SolveResult last;
+    try {
+      cpu_session_->load(config_, untimed);
+      cpu_session_->solve(config_, untimed, [&](const SolveResult& result, auto /*t*/) { last = result; });
+    } catch (const Abandoned&) {
+      return;
+    }
+    if (stop_requested()) return;
+    PatchField ours = session_->problem().solution_on_mesh();
+    PatchField reference = cpu_session_->problem().solution_on_mesh();
+    if (const GridProblem* problem = session_->problem().grid_problem();
+        problem != nullptr && ours.patches != reference.patches) {
+      report_.warn("--verify: the CPU built another mesh, so means over the root cells are compared");
+      for (PatchField* field : {&ours, &reference})
+        field->values = root_means(problem->grid, field->patches, field->values);
+    }
+    const Verification found = compare(ours.values, reference.values, last);
+    if (!report_.verification || !(found.relative_difference <= report_.verification->relative_difference)) {
+      report_.verification = found;
+    }
+    if (found.status != report_.solves.back().status) {
+      report_.warn(fmt::format("--verify: the CPU ended with status {}", name_of(found.status)));
+    }
+  }
+
+  /// After a set-up that did not finish: writes the solves before it.
+  void salvage() {
+    if (is_success(report_.status)) report_.status = Status::interrupted;
+    meter_.announce("writing");
+    if (holds_result_) describe_last_solve();
+    end_point();
+    outputs_.write_solutions(holds_result_ ? session_.get() : nullptr);
+    finish_report();
+  }
+
+  void finish_report() {
+    if (session_) session_->add_totals(report_);
+    if (config_.expect) report_.missed_expectations = missed_expectations(*config_.expect, report_);
+    report_.time_ms.total = watch_.milliseconds();
+    outputs_.write_reports([this] { return file_.to_yaml(); });
+  }
+
+  Stopwatch watch_;
+  ConfigFile& file_;
+  const StudyOptions& options_;
+  ProgressMeter meter_;
+  Config config_;
+  Count point_ = 0;
+  Report report_;
+  Outputs outputs_;
+  std::unique_ptr<Session> session_, cpu_session_;
+  /// Whether x is the solution of the last recorded solve.
+  bool holds_result_ = false;
+  /// Warnings about the last solve, which a further one may replace.
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+CheckedStudy check_study(ConfigFile& file, const StudyOptions& options) {
+  Report report;
+  const Outputs outputs(read_all_points(file).output, std::optional<Path>(options.graph_file), report);
+  outputs.check(file.inputs());
+
+  std::size_t most_bytes = 0;
+  const auto cpu = make_cpu_executor();
+  for (Count index = 0; index < file.point_count(); ++index) {
+    Config config = file.point(index);
+    const std::size_t bytes = estimate_memory(config);
+    most_bytes = std::max(most_bytes, bytes);
+    for (const std::string& warning : config.warnings) report.warn(warning);
+    if (bytes > cpu->free_bytes() / 2) {
+      report.warn("the problem is too large for its fields' values to be checked in host memory");
+      continue;
+    }
+    config.refinement.reset();  // Fields are checked on the root grid.
+    const auto problem = load_problem(*cpu, config);
+    problem->reset_solution();
+    if (config.time) problem->system()->compute_rhs(problem->b());
+  }
+  return {most_bytes, report.warnings};
+}
+
+Report run_study(ConfigFile& file, const StudyOptions& options) { return StudyRun(file, options).run(); }
+
+}  // namespace graphsolve
