@@ -35,6 +35,10 @@ class Buffer {
   Buffer(Executor& executor, std::span<const T> values) : Buffer(executor, std::ssize(values)) {
     upload(values);
   }
+  /// Stands for an array that someone else owns, and that must not be written through this.
+  static Buffer borrow(Executor& executor, const T* data, Count size) {
+    return {executor, std::shared_ptr<void>(const_cast<T*>(data), [](void* /*not ours*/) {}), size};
+  }
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer(std::move(other)).swap(*this);
@@ -79,7 +83,7 @@ class Buffer {
   Executor* executor_ = nullptr;
   View<T> view_;
   MemoryKind kind_ = MemoryKind::device;
-  /// Set if the array is one of some GrowingArrays; it frees the memory.
+  /// Set if the array is borrowed, or one of some GrowingArrays; it then frees the memory.
   std::shared_ptr<void> shared_memory_;
 };
 

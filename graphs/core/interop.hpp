@@ -23,6 +23,9 @@ class SharedMemory {
   virtual int export_descriptor() const = 0;
 };
 
+/// A number that is larger at every call in this process. It tells which of two events came first.
+Count next_tick();
+
 /// How an executor deals with its caller's streams and memory. The CPU has no streams, and keeps the defaults.
 class Interop {
  public:
@@ -43,6 +46,13 @@ class Interop {
   /// Adds a program's nodes to the stream's capture. `record` may allocate, which a capture otherwise forbids.
   virtual void add_to_capture(StreamHandle /*stream*/, GraphCounts& /*counts*/,
                               const std::function<Program()>& /*record*/) {}
+
+  /// When the capture on this stream was made, by `next_tick`.
+  virtual Count capture_tick(StreamHandle /*stream*/) const { return next_tick(); }
+
+  /// Starts a program that holds no loop on the caller's stream, outside any graph, and in order with the
+  /// runners' enqueued work. It never waits.
+  virtual void launch(StreamHandle stream, const Program& program) = 0;
 
   virtual std::unique_ptr<SharedMemory> make_shared_memory(std::size_t bytes) = 0;
   virtual std::unique_ptr<SharedMemory> map_shared_memory(int descriptor, std::size_t bytes) = 0;

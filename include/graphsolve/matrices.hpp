@@ -16,7 +16,7 @@ inline constexpr std::int64_t unknown_size = -1;
 /// Distances in values between neighbours along x, y and z. All zero means dense, with x varying fastest.
 using Strides = std::array<std::int64_t, 3>;
 
-/// `T` is double or const double.
+/// `T` is double or float, and may be const.
 template <class T>
 struct ArrayRef {
   /// The first cell, past any ghost cells.
@@ -50,13 +50,52 @@ ArrayRef<T> inside_ghosts(T* start, const std::vector<std::int64_t>& cells, std:
   return {start, strides};
 }
 
-/// An array in a description of a matrix. It refuses temporaries, which would be gone before they were read.
+namespace detail {
+
+template <class Values, class T>
+inline constexpr bool is_array_of = std::is_convertible_v<Values, ArrayRef<T>>;
+
+/// A null pointer converts to both kinds, and counts as doubles.
+template <class Values>
+inline constexpr bool holds_floats = is_array_of<Values, const float> && !is_array_of<Values, const double>;
+
+/// An array of doubles or of floats. `Void` is void or const void.
+template <class Void>
+struct RealArray {
+  Void* data = nullptr;
+  bool is_float32 = false;
+  Strides strides{};
+  std::int64_t size = unknown_size;
+};
+
+template <class Void, class Values>
+RealArray<Void> real_array(Values&& values) {
+  using Real = std::conditional_t<holds_floats<Values>, float, double>;
+  const ArrayRef<std::conditional_t<std::is_const_v<Void>, const Real, Real>> array(values);
+  return {array.data, holds_floats<Values>, array.strides, array.size};
+}
+
+}  // namespace detail
+
+/// An array of doubles or floats in a description of a matrix. It refuses temporaries, which would be gone
+/// before they were read.
 struct LastingArray : ArrayRef<const double> {
+  /// Stands in for `data` if that is null.
+  const float* floats = nullptr;
+
   LastingArray() = default;
   template <class Values,
             class = std::enable_if_t<std::is_convertible_v<const Values&, ArrayRef<const double>>>>
   LastingArray(const Values& values) : ArrayRef(values) {}
+  template <class Values, std::enable_if_t<detail::holds_floats<const Values&>, bool> = true>
+  LastingArray(const Values& values) {
+    const ArrayRef<const float> array(values);
+    floats = array.data;
+    strides = array.strides;
+    size = array.size;
+  }
   LastingArray(std::vector<double>&&) = delete;
+  LastingArray(std::vector<float>&&) = delete;
   LastingArray(Array&&) = delete;
 };
 
@@ -68,9 +107,12 @@ struct Coefficient {
 
   Coefficient(double value = 0) : constant(value) {}
   template <class Values,
-            class = std::enable_if_t<std::is_convertible_v<const Values&, ArrayRef<const double>>>>
+            class = std::enable_if_t<detail::is_array_of<const Values&, const double> ||
+                                     detail::holds_floats<const Values&>>>
   Coefficient(const Values& array) : values(array), is_array(true) {}
+  Coefficient(const LastingArray& array) : values(array), is_array(true) {}
   Coefficient(std::vector<double>&&) = delete;
+  Coefficient(std::vector<float>&&) = delete;
   Coefficient(Array&&) = delete;
 };
 
@@ -127,7 +169,7 @@ struct IndexArray {
 enum class NullSpace { automatic, constant, none };
 
 /// A square matrix in compressed sparse rows. Columns may be unsorted, and duplicates are summed.
-/// On a GPU, values in device memory are used in place, and so are zero-based 32-bit indices: they must outlive
+/// On a GPU, doubles in device memory are used in place, and so are zero-based 32-bit indices: they must outlive
 /// the solver. Everything else is copied.
 struct CsrArrays {
   std::int64_t rows = 0;

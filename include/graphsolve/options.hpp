@@ -72,6 +72,9 @@ struct GRAPHSOLVE_API Options {
   /// The solver throws OutOfMemory rather than hold more.
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
 
+  /// 1 to 3: the guess is extrapolated, to that order, from this solver's last solutions.
+  int extrapolation = 0;
+
   static Options parse(const std::string& yaml);
   static Options load(const std::string& path);
 };

@@ -24,11 +24,13 @@ enum class Status : std::int32_t {
   stale_graph,
   /// No solve has run yet.
   not_run,
+  /// The last `enqueue_update` read a value that `update` would refuse. x was left alone.
+  bad_matrix,
 };
 
 GRAPHSOLVE_API std::string_view name_of(Status status);
 
-/// Whether x is as good as asked for, or as FP64 allows.
+/// Whether x is as good as asked for, or as its precision allows.
 constexpr bool is_success(Status status) {
   return status == Status::converged || status == Status::rounding_limit;
 }
@@ -39,7 +41,7 @@ struct SolveResult {
   std::int64_t iterations = 0;
   /// ‖b − Ax‖ / ‖b‖, computed afresh from the returned x; 0 when both are 0.
   double relative_residual = 0;
-  /// ε·‖|A||x|‖ / ‖b‖
+  /// ε·‖|A||x|‖ / ‖b‖, with the ε of x's type.
   double rounding_floor = 0;
   /// With a constant null space: the norm of the constant taken out of b, over that of the whole b.
   double projected_out = 0;

@@ -22,6 +22,9 @@ struct Call {
 /// Solves Ax = b again and again with one CUDA graph. Use a solver from one thread at a time; different solvers
 /// are independent. docs/embedding.md is the guide.
 class GRAPHSOLVE_API Solver {
+  template <class B, class X>
+  using IfFloats = std::enable_if_t<detail::holds_floats<B> || detail::holds_floats<X>>;
+
  public:
   /// The matrix's arrays are read after the work on `stream`.
   explicit Solver(const GridMatrix& a, const Options& options = {}, StreamHandle stream = nullptr);
@@ -53,6 +56,41 @@ class GRAPHSOLVE_API Solver {
   /// dense copy for an array that needs one.
   void prepare(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
 
+  /// The same four where b, x or both hold floats. The solve meets the tolerance in FP64, and x is then rounded.
+  /// The result describes the rounded x: if only that rounding misses the tolerance, it is `rounding_limit`.
+  template <class B, class X, class = IfFloats<const B&, X>>
+  [[nodiscard]] SolveResult solve(const B& b, X&& x, const Call& call = {}) {
+    return solve_any(input(b), output(x), call);
+  }
+  template <class B, class X, class = IfFloats<const B&, X>>
+  [[nodiscard]] SolveResult solve(const B& b, X&& x, StreamHandle stream) {
+    return solve_any(input(b), output(x), Call{stream});
+  }
+  template <class B, class X, class = IfFloats<const B&, X>>
+  [[nodiscard]] std::vector<SolveResult> solve_many(std::int64_t count, const B& b, X&& x, const Call& call = {}) {
+    return solve_many_any(count, input(b), output(x), call);
+  }
+  template <class B, class X, class = IfFloats<const B&, X>>
+  void enqueue(const B& b, X&& x, const Call& call = {}) {
+    enqueue_any(input(b), output(x), call);
+  }
+  template <class B, class X, class = IfFloats<const B&, X>>
+  void enqueue(const B& b, X&& x, StreamHandle stream) {
+    enqueue_any(input(b), output(x), Call{stream});
+  }
+  template <class B, class X, class = IfFloats<const B&, X>>
+  void prepare(const B& b, X&& x, const Call& call = {}) {
+    prepare_any(input(b), output(x), call);
+  }
+
+  /// z = M⁻¹r with the preconditioner in use, for a Krylov method of your own. It returns at once, and may be
+  /// captured. r and z are as b and x for `enqueue`, but no boundary values are added.
+  void precondition(ArrayRef<const double> r, ArrayRef<double> z, StreamHandle stream = nullptr);
+  template <class R, class Z, class = IfFloats<const R&, Z>>
+  void precondition(const R& r, Z&& z, StreamHandle stream = nullptr) {
+    precondition_any(input(r), output(z), stream);
+  }
+
   /// Of the last solve. Waits for `stream`, and for every `enqueue` outside a capture.
   [[nodiscard]] SolveResult result(StreamHandle stream = nullptr) const;
   /// The same in device memory, for the caller's next kernel. The pointer never changes.
@@ -79,6 +117,20 @@ class GRAPHSOLVE_API Solver {
   void update_values(ArrayRef<const double> values, StreamHandle stream = nullptr) {
     update_values(values, Reuse::refresh, stream);
   }
+  template <class Values, class = IfFloats<const Values&, const Values&>>
+  void update_values(const Values& values, Reuse reuse, StreamHandle stream = nullptr) {
+    update_values_any(input(values), reuse, stream);
+  }
+  template <class Values, class = IfFloats<const Values&, const Values&>>
+  void update_values(const Values& values, StreamHandle stream = nullptr) {
+    update_values_any(input(values), Reuse::refresh, stream);
+  }
+
+  /// Reads the present matrix's arrays again, after the work on `stream`, and refreshes the preconditioner: a
+  /// grid's coefficients and boundary values, CSR values, or a custom operator's diagonal. They must still be
+  /// alive, and on a GPU not in pageable memory. It never waits or allocates, may be captured, and leaves
+  /// captured graphs valid. After a value that `update` would refuse, solves report `bad_matrix`.
+  void enqueue_update(StreamHandle stream = nullptr);
 
   const Options& options() const;
   std::int64_t rows() const;
@@ -88,6 +140,23 @@ class GRAPHSOLVE_API Solver {
   GraphCounts graph_counts() const;
 
  private:
+  using Input = detail::RealArray<const void>;
+  using Output = detail::RealArray<void>;
+  template <class Values>
+  static Input input(Values& values) {
+    return detail::real_array<const void>(values);
+  }
+  template <class Values>
+  static Output output(Values& values) {
+    return detail::real_array<void>(values);
+  }
+  SolveResult solve_any(const Input& b, const Output& x, const Call& call);
+  std::vector<SolveResult> solve_many_any(std::int64_t count, const Input& b, const Output& x, const Call& call);
+  void enqueue_any(const Input& b, const Output& x, const Call& call);
+  void prepare_any(const Input& b, const Output& x, const Call& call);
+  void precondition_any(const Input& r, const Output& z, StreamHandle stream);
+  void update_values_any(const Input& values, Reuse reuse, StreamHandle stream);
+
   class State;
   State& state() const;
 

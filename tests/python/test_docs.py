@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These are what runs this check.
 RUN_BY_CI = ("scripts/test", ".ci/run")
-INCLUDES = [f"-I{ROOT / folder}" for folder in (".", "graphs/include", "solver/api/include")]
+INCLUDES = [f"-I{ROOT / folder}" for folder in (".", "include")]
 
 # What a fragment may take for granted.
 AROUND_YAML = {"parameters": {"alpha": 1}, "problem": {"grid": {"cells": [6, 6]}, "source": "alpha"}}
