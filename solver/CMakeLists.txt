@@ -7,27 +7,28 @@ graphsolve_layer(text
   SOURCES text/markup.cpp text/text.cpp)
 
 graphsolve_layer(linalg
-  SOURCES linalg/callers_array.cpp linalg/layout.cpp linalg/matrix_traits.cpp linalg/sparse_algebra.cpp
-          linalg/sparse_matrix.cpp
+  SOURCES linalg/callers_array.cpp linalg/component.cpp linalg/layout.cpp linalg/matrix_traits.cpp
+          linalg/sparse_algebra.cpp linalg/sparse_matrix.cpp linalg/verdict.cpp
   CUDA_SOURCES linalg/kernels.cu linalg/sparse_kernels.cu)
 
 graphsolve_layer(operators
-  SOURCES operators/custom_operator.cpp operators/csr/csr_import.cpp operators/csr/csr_operator.cpp
-          operators/grid/grid.cpp operators/grid/grid_operator.cpp
-  CUDA_SOURCES operators/csr/cusparse_operator.cpp operators/csr/cusparse_spmv.cpp)
+  SOURCES operators/custom_operator.cpp operators/linear_operator.cpp operators/csr/csr_import.cpp
+          operators/csr/csr_operator.cpp operators/grid/coefficients.cpp operators/grid/grid.cpp
+          operators/grid/grid_operator.cpp
+  CUDA_SOURCES operators/kernels.cu operators/csr/cusparse_spmv.cpp operators/grid/kernels.cu)
 
 graphsolve_layer(krylov
-  SOURCES krylov/bicgstab.cpp krylov/conjugate_gradient.cpp krylov/gmres.cpp krylov/iterative_method.cpp
-          krylov/preconditioner.cpp krylov/status_names.cpp krylov/weighted_jacobi.cpp
+  SOURCES krylov/bicgstab.cpp krylov/conjugate_gradient.cpp krylov/extrapolation.cpp krylov/gmres.cpp
+          krylov/iterative_method.cpp krylov/preconditioner.cpp krylov/status_names.cpp krylov/weighted_jacobi.cpp
   CUDA_SOURCES krylov/general_kernels.cu krylov/kernels.cu)
 
 graphsolve_layer(preconditioners
-  SOURCES preconditioners/chebyshev.cpp preconditioners/incomplete_lu.cpp preconditioners/amg/aggregation.cpp
-          preconditioners/amg/algebraic_multigrid.cpp preconditioners/amg/reordering.cpp
-          preconditioners/amg/transfer.cpp preconditioners/multigrid/coarsening.cpp
-          preconditioners/multigrid/geometric_multigrid.cpp preconditioners/multigrid/hierarchy.cpp
-          preconditioners/multigrid/tuned/columns.cpp
-  CUDA_SOURCES preconditioners/amg/kernels.cu preconditioners/multigrid/kernels.cu
+  SOURCES preconditioners/chebyshev.cpp preconditioners/incomplete_lu.cpp preconditioners/matrix_preconditioner.cpp
+          preconditioners/amg/aggregation.cpp preconditioners/amg/algebraic_multigrid.cpp
+          preconditioners/amg/hierarchy.cpp preconditioners/amg/reordering.cpp preconditioners/amg/transfer.cpp
+          preconditioners/multigrid/coarsening.cpp preconditioners/multigrid/geometric_multigrid.cpp
+          preconditioners/multigrid/hierarchy.cpp preconditioners/multigrid/tuned/columns.cpp
+  CUDA_SOURCES preconditioners/kernels.cu preconditioners/amg/kernels.cu preconditioners/multigrid/kernels.cu
                preconditioners/multigrid/tuned/coarse_cycle.cu preconditioners/multigrid/tuned/legs.cu)
 
 graphsolve_layer(fields
@@ -42,13 +43,15 @@ graphsolve_layer(amr
   NESTED_SOURCES amr/regrid_kernels.cu)
 
 graphsolve_layer(engine
-  SOURCES engine/callers_grid.cpp engine/diagnosis.cpp engine/linear_solver.cpp engine/method_choice.cpp
-          engine/operands.cpp engine/preconditioner_slot.cpp engine/solver.cpp)
+  SOURCES engine/callers_graphs.cpp engine/callers_grid.cpp engine/catalog.cpp engine/diagnosis.cpp
+          engine/fallback.cpp engine/graph_cache.cpp engine/linear_solver.cpp engine/method_choice.cpp
+          engine/operands.cpp engine/option_rules.cpp engine/plan.cpp engine/solver.cpp engine/solver_state.cpp
+  CUDA_SOURCES engine/kernels.cu)
 
 graphsolve_layer(study
-  SOURCES study/devices.cpp study/loaded_forest.cpp study/loaded_grid.cpp study/loaded_matrix.cpp
-          study/loaded_problem.cpp study/memory_estimate.cpp study/outputs.cpp study/progress_meter.cpp
-          study/session.cpp study/solution_files.cpp study/study.cpp study/study_run.cpp
+  SOURCES study/assessment.cpp study/devices.cpp study/loaded_forest.cpp study/loaded_grid.cpp
+          study/loaded_matrix.cpp study/loaded_problem.cpp study/memory_estimate.cpp study/outputs.cpp
+          study/progress_meter.cpp study/session.cpp study/solution_files.cpp study/study.cpp study/study_run.cpp
           study/config/config_file.cpp study/config/input_files.cpp study/config/keys.cpp study/config/options.cpp
           study/config/read_config.cpp study/config/read_options.cpp study/config/read_problem.cpp
           study/config/schema.cpp study/config/setting.cpp study/config/setting_yaml.cpp

@@ -44,7 +44,7 @@ SparseMatrix band_matrix(Index rows, Index half_band, Index hub) {
     for (Index offset = 1; offset <= half_band && row + offset < rows; ++offset) couple(row, row + offset, 1);
   }
   for (Index n = 1; n <= hub; ++n) couple(0, n * (rows / (hub + 1)), 1e-3);
-  return SparseMatrix::from_entries(rows, rows, entries);
+  return matrix_from_entries(rows, rows, entries);
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ bool holds_call(const Program& program) {
 }
 
 int LoopStep::repeats_for(int steps) const {
-  return holds_loop(body) ? 1 : std::max(1, steps / static_cast<int>(body.size()));
+  return is_one_pass || holds_loop(body) ? 1 : std::max(1, steps / static_cast<int>(body.size()));
 }
 
 std::string to_dot(const Program& program) { return DotWriter().write(program); }

@@ -39,6 +39,7 @@ struct LoopStep {
   Program body;
   /// May be empty; see `Recorder::loop_while`.
   std::function<void()> cut_short;
+  bool is_one_pass = false;
 
   /// How many times to repeat the body to get about `steps` steps; bodies that hold a loop are not repeated.
   int repeats_for(int steps) const;

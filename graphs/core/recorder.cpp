@@ -15,6 +15,11 @@ void Recorder::loop_while(const Flag* running, const std::function<void()>& body
   steps_.push_back({LoopStep{running, std::move(steps), std::move(cut_short)}});
 }
 
+void Recorder::once_if(const Flag* condition, const std::function<void()>& body) {
+  loop_while(condition, body);
+  std::get<LoopStep>(steps_.back().action).is_one_pass = true;
+}
+
 void Recorder::only_if(const Flag* condition, const std::function<void()>& body) {
   for (Step& step : record_guarded(condition, body)) {
     if (!std::holds_alternative<KernelStep>(step.action)) throw InputError("only_if can hold only kernels");

@@ -48,6 +48,10 @@ class Recorder {
   /// must clear the flag.
   void loop_while(const Flag* running, const std::function<void()>& body, std::function<void()> cut_short = {});
 
+  /// A loop whose last step clears `*condition`, so that it is not unrolled. Unlike `only_if` it may hold any
+  /// steps, and launches none of them if the condition is clear.
+  void once_if(const Flag* condition, const std::function<void()>& body);
+
   /// The kernels in `body` run only if `*condition` is set. It replaces the guard of an enclosing loop.
   void only_if(const Flag* condition, const std::function<void()>& body);
 

@@ -49,8 +49,8 @@ struct CompositeMultigrid::Steps {
   void smooth_down(int l) const { sweep_on(l, nullptr); }
   void restrict_residual(int l) const { enter(l + 1); }
   void solve_coarsest() const {
-    const Preconditioned z = cycle.root_.apply_dot(rec, cycle.root_b_.view(), cycle.root_rho_.data());
-    run(count() - 1, ScatterRoot{cycle.rows_.mesh, std::get<const double*>(z), cycle.root_.plan().scale, x});
+    const ScaledVector z = cycle.root_->record_nested(rec, cycle.root_b_.view());
+    run(count() - 1, ScatterRoot{cycle.rows_.mesh, z, x});
   }
   void smooth_up(int l) const {
     run(l, SweepLevel<true>{kernel(l), weights(l)[0], b, x, x, temporary});
@@ -73,15 +73,22 @@ struct CompositeMultigrid::Steps {
   }
 };
 
-void CompositeMultigrid::refresh(const CompositeSystem& system) {
+CompositeMultigrid::CompositeMultigrid(Executor& executor, std::unique_ptr<Preconditioner> root)
+    : Preconditioner(executor), root_(root ? std::move(root) : std::make_unique<GeometricMultigrid>(executor)) {}
+
+void CompositeMultigrid::make_plan(const Options& options) {
+  const auto& system = dynamic_cast<const CompositeSystem&>(a());
   const Forest& forest = system.forest();
   rows_ = system.rows();
   for (Buffer<double>* vector : {&b_, &x_, &temporary_})
-    system.linear_operator().layout().fit(executor_, *vector);
-  root_b_.ensure_size(executor_, rows_.mesh.root.cells.cells());
-  root_.refresh(system.root(), Precision::full);
+    layout().fit(executor(), *vector);
+  root_b_.ensure_size(executor(), rows_.mesh.root.cells.cells());
+  Options on_root = options;
+  on_root.precision = Precision::full;
+  root_->plan(system.root(), on_root);
 
-  const HierarchyPlan& root = root_.plan();
+  const auto* geometric = dynamic_cast<const GeometricMultigrid*>(root_.get());
+  const HierarchyPlan root = geometric != nullptr ? geometric->hierarchy_plan() : plan_hierarchy(system.root());
   const bool uniform = system.problem().has_uniform_coefficients();
   levels_.clear();
   for (int level = forest.most_levels() - 1; level >= 0; --level) {
@@ -91,11 +98,11 @@ void CompositeMultigrid::refresh(const CompositeSystem& system) {
   }
 }
 
-Preconditioned CompositeMultigrid::apply_dot(Recorder& rec, View<double> r, double* rho) const {
+Preconditioned CompositeMultigrid::record_fused(Recorder& rec, View<const double> r, double* rho) const {
   const Steps steps{*this, rec, r.data};
   steps.enter(0);
   v_cycle(steps);
-  rec.run(r.size, KeepLeavesAndDot{rows_.weights, r, x_.view(), rho});
+  layout().reduce(rec, KeepLeavesAndDot{rows_.weights, r, x_.view(), rho});
   return x_.data();
 }
 

@@ -9,29 +9,33 @@ namespace graphsolve {
 /// in the volume-weighted inner product, so CG can use it.
 class CompositeMultigrid final : public Preconditioner {
  public:
-  explicit CompositeMultigrid(Executor& executor)
-      : executor_(executor), root_(executor), root_rho_(executor, 1) {}
+  /// Any preconditioner that takes a grid can serve on the root. By default it is geometric multigrid.
+  explicit CompositeMultigrid(Executor& executor, std::unique_ptr<Preconditioner> root = nullptr);
 
-  /// For the system's present mesh and values. The cycle's topology changes only with a new level.
-  void refresh(const CompositeSystem& system);
-
-  AnyIntake intake() const override { return PassResidual{}; }
-  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override;
+  /// The sweeps' weights stay as planned: with stored coefficients they are safe for any values.
+  void record_refresh(Recorder& rec, Verdict* verdict) const override { root_->record_refresh(rec, verdict); }
+  Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
+  /// On the root grid, before the mesh has grown.
+  static double bytes(const SystemShape& shape, const Options& /*options*/) {
+    return vector_bytes(4, shape.rows) + GeometricMultigrid::bytes(shape, {.precision = Precision::full});
+  }
 
  private:
+  /// For a CompositeSystem's present mesh. The cycle's topology changes only with a new level.
+  void make_plan(const Options& options) override;
+
   struct Level {
     LevelBlocks blocks;
     std::vector<double> weights;
   };
   struct Steps;
 
-  Executor& executor_;
   CompositeRows rows_{};
   /// The finest first.
   std::vector<Level> levels_;
   Buffer<double> b_, x_, temporary_;
-  GeometricMultigrid root_;
-  Buffer<double> root_b_, root_rho_;
+  std::unique_ptr<Preconditioner> root_;
+  Buffer<double> root_b_;
 };
 
 }  // namespace graphsolve

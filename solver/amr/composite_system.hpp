@@ -18,7 +18,7 @@ struct ForestFields {
 };
 
 /// A grid problem, discretised on the leaves of a forest.
-class CompositeSystem final : public DiscreteSystem {
+class CompositeSystem final : public DiscreteSystem, public RowOperator {
  public:
   CompositeSystem(Executor& executor, Forest& forest, GridProblem problem, double t = 0);
 
@@ -28,8 +28,16 @@ class CompositeSystem final : public DiscreteSystem {
   bool set_time(double t) override;
   void set_shift(double shift) override;
   void compute_rhs(View<double> b) override;
-  const LinearOperator& linear_operator() const override { return *operator_; }
-  std::unique_ptr<LinearOperator> unshifted() const override { return make_operator(0); }
+  const LinearOperator& linear_operator() const override { return *this; }
+  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const override;
+
+  /// Samples the fields on the present mesh, at the present time.
+  void plan();
+  /// Derives the faces and the root grid's coefficients from the samples.
+  void record_refresh(Recorder& rec, Verdict* verdict) const override;
+  /// On the root grid, before the mesh has grown.
+  static double bytes(const GridShape& shape);
+  bool can_refresh() const override { return true; }
 
   const GridProblem& problem() const { return problem_; }
   ForestFields& fields() { return fields_; }
@@ -39,13 +47,11 @@ class CompositeSystem final : public DiscreteSystem {
   const GridOperator& root() const { return *root_; }
 
  private:
-  void sample_coefficients();
+  void record_means(Recorder& rec) const;
   void sample_faces(GridCoefficients& root);
   void sample_reaction(GridCoefficients& root);
   CompositeRows shifted_rows(double shift) const;
-  std::unique_ptr<LinearOperator> make_operator(double shift) const;
 
-  Executor& executor_;
   Forest& forest_;
   GridProblem problem_;
   ForestFields fields_;
@@ -53,11 +59,10 @@ class CompositeSystem final : public DiscreteSystem {
   double shift_ = 0;
   Index sampled_generation_ = 0;
   CompositeRows rows_{};
-  Buffer<double> faces_, centre_diffusion_, cell_reaction_;
-  std::array<Buffer<double>, 3> root_faces_;
+  Buffer<double> faces_, cell_reaction_;
+  std::array<Buffer<double>, 3> centre_diffusion_, root_faces_;
   Buffer<double> root_reaction_;
   std::unique_ptr<GridOperator> root_;
-  std::unique_ptr<LinearOperator> operator_;
 };
 
 }  // namespace graphsolve

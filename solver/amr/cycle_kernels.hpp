@@ -3,6 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
 #include "solver/amr/composite_rows.hpp"
+#include "solver/krylov/apply_kernels.hpp"
 
 // The kernels of a V-cycle over a forest. Each level smooths only its own blocks, so a cycle costs in
 // proportion to the cells, whatever the depth. Every slot belongs to one level, so one vector holds all levels.
@@ -73,12 +74,12 @@ struct RestrictToRoot : LevelResidual {
 struct ScatterRoot {
   static constexpr const char* name = "from the root grid";
   BlockMesh mesh;
-  const double* on_grid;
-  double scale;
+  ScaledVector on_grid;
   double* x;
 
+  GS_HD void begin() { on_grid.begin(); }
   GS_HD void operator()(const Cell& cell) const {
-    x[cell.index] = scale * on_grid[mesh.root_index(cell.index)];
+    x[cell.index] = on_grid[mesh.root_index(cell.index)];
   }
 };
 

@@ -51,7 +51,7 @@ void Estimator::estimate_interpolated(View<const double> u, const EstimateTimes&
 
 void Estimator::prepare_accumulated() {
   system_.forest().layout().fit(executor_, defect_);
-  multigrid_.refresh(system_);
+  multigrid_.plan(system_, {});
 }
 
 double Estimator::estimate_accumulated(View<const double> u, View<const double> b) {
@@ -62,7 +62,7 @@ double Estimator::estimate_accumulated(View<const double> u, View<const double> 
   run_now(executor_, [&](Recorder& rec) {
     rec.run(space.size, MeasureDefect{{data_at(0, {}), system_.rows(), u.data}, b.data, defect_.view()});
     if (singular) space.remove_mean(rec, defect_.view(), scalar_.data());
-    error = std::get<const double*>(multigrid_.apply_dot(rec, defect_.view(), scalar_.data()));
+    error = std::get<const double*>(multigrid_.record_fused(rec, defect_.view(), scalar_.data()));
     if (singular) space.measure_mean(rec, {error, space.size}, scalar_.data());
   });
   return find_largest_(space.size,

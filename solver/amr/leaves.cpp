@@ -71,7 +71,7 @@ SparseMatrix assemble_leaves(Executor& executor, const CompositeSystem& system) 
     entries.push_back({row_of(cell), row_of(cell), weight * (diagonal + to_walls)});
   }
   const Count size = system.forest().leaf_cells();
-  return SparseMatrix::from_entries(size, size, entries);
+  return matrix_from_entries(size, size, entries);
 }
 
 std::vector<double> weighted_leaves(Executor& executor, const Forest& forest, View<const double> b) {

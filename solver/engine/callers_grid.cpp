@@ -1,9 +1,7 @@
 #include "solver/engine/callers_grid.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "solver/operators/grid/setup_kernels.hpp"
 #include "solver/linalg/callers_array.hpp"
 
 namespace graphsolve {
@@ -20,14 +18,8 @@ Grid grid_of(const GridMatrix& a) {
   return grid;
 }
 
-Extent layer_of(const Grid& grid, int axis) {
-  Extent layer = grid.cells;
-  layer.counts.at(axis) = 1;
-  return layer;
-}
-
 bool is_same_array(const Coefficient& a, const Coefficient& b) {
-  return a.is_array && b.is_array && a.values.data == b.values.data && a.values.strides == b.values.strides;
+  return a.is_array && b.is_array && a.values.data == b.values.data && a.values.floats == b.values.floats && a.values.strides == b.values.strides;
 }
 
 }  // namespace
@@ -45,25 +37,9 @@ CallersGrid::CallersGrid(Executor& executor, const GridMatrix& a) : executor_(ex
     take_boundary(a, axis);
   }
   coefficients_.reaction = take("reaction", a.reaction, grid_.cells, Sign::any);
-}
-
-void CallersGrid::compute_boundary_terms(Buffer<double>& terms) const {
-  terms.ensure_size(executor_, wall_values_.empty() ? 0 : grid_.cells.cells());
-  if (wall_values_.empty()) return;
-  executor_.zero(terms.data(), terms.bytes());
-  const HostReduction<FirstFound> add(executor_);
-  for (const auto& [side, values] : wall_values_) {
-    add(layer_of(grid_, side.axis), AddWallTerm{{},
-                                                grid_,
-                                                Lattice(grid_.cells, {}),
-                                                side,
-                                                coefficients_.walls.at(side.number()),
-                                                coefficients_.diffusion.at(side.axis),
-                                                {},
-                                                0,
-                                                terms.view(),
-                                                values});
-  }
+  coefficients_.arrays_last = std::ranges::all_of(copies_, [](const auto& copy) { return copy.size() == 0; });
+  if (copies_.empty()) return;
+  run_judged(executor, [&](Recorder& rec, Verdict* verdict) { record_checks(rec, grid_, coefficients_, verdict); });
 }
 
 void CallersGrid::take_boundary(const GridMatrix& a, int axis) {
@@ -74,9 +50,7 @@ void CallersGrid::take_boundary(const GridMatrix& a, int axis) {
       throw InputError(fmt::format("along {}, both ends must be periodic, or neither", axis_names.at(axis)));
     if (periodic) continue;
     coefficients_.walls.at(side.number()) = checked_wall({boundary.a, boundary.b}, side, "boundary");
-    const CellValues values =
-        take("the value on " + side.name(), boundary.value, layer_of(grid_, axis), Sign::any);
-    if (!values.is_constant() || values.constant != 0) wall_values_.emplace_back(side, values);
+    coefficients_.wall_values.at(side.number()) = take("the value on " + side.name(), boundary.value, side.layer_in(grid_), Sign::any);
   }
 }
 
@@ -84,16 +58,8 @@ CellValues CallersGrid::take(const std::string& name, const Coefficient& coeffic
                              Sign sign) {
   const CheckedField field(executor_, grid_, {coefficient.constant, {}, name}, sign);
   if (!coefficient.is_array) return {{}, field.uniform_value(0)};
-  const CellValues values{
-      CallersArray(name.c_str(), coefficient.values, extent).readable(executor_, copies_.emplace_back())};
-  const FirstFound refused =
-      HostReduction<FirstFound>(executor_)(extent, CheckValues{{}, values, field.must_be_positive()});
-  if (!refused.found()) return values;
-  const Cell cell = Grid{grid_.dimensions, extent}.cell(refused.index);
-  field.refuse(refused.value,
-               fmt::format(" in cell ({}), counting from 0",
-                           fmt::join(cell.at.begin(), cell.at.begin() + grid_.dimensions, ", ")),
-               0);
+  const CallersArray array(name.c_str(), input_of(coefficient.values), extent, grid_.dimensions);
+  return {array.readable(executor_, copies_.emplace_back())};
 }
 
 }  // namespace graphsolve

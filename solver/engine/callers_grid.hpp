@@ -2,6 +2,7 @@
 
 #include "graphsolve/matrices.hpp"
 #include "solver/fields/checked_field.hpp"
+#include "solver/operators/grid/grid_operator.hpp"
 
 namespace graphsolve {
 
@@ -14,8 +15,6 @@ class CallersGrid {
   const Grid& grid() const { return grid_; }
   const GridCoefficients& coefficients() const { return coefficients_; }
 
-  /// What the boundary values add to b. It is left empty if they are all zero.
-  void compute_boundary_terms(Buffer<double>& terms) const;
 
  private:
   void take_boundary(const GridMatrix& a, int axis);
@@ -24,8 +23,7 @@ class CallersGrid {
   Executor& executor_;
   Grid grid_;
   GridCoefficients coefficients_;
-  std::vector<std::pair<Side, CellValues>> wall_values_;
-  std::vector<Buffer<double>> copies_;
+  std::vector<Buffer<std::byte>> copies_;
 };
 
 }  // namespace graphsolve

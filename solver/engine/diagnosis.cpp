@@ -6,7 +6,7 @@ namespace graphsolve {
 namespace {
 
 /// For failures of the two methods that take any matrix.
-std::string general_cause(Status status, const SolverOptions& options) {
+std::string general_cause(Status status, const Options& options) {
   if (status == Status::breakdown)
     return "A sends a search direction to zero. The matrix is probably singular, with no solution for this b";
   const char* finding = status == Status::diverged ? "the residual grew" : "the residual stopped falling";
@@ -16,7 +16,16 @@ std::string general_cause(Status status, const SolverOptions& options) {
                      options.method == Method::bicgstab ? "try method gmres" : "try a larger solver.restart");
 }
 
-std::string cause(const SolveResult& result, const SolverOptions& options) {
+std::string float32_cause(const SolveResult& result) {
+  if (result.status == Status::not_finite) return "x lies beyond the range of float32. Rescale the system, or use doubles";
+  return fmt::format(
+      "rounding x to float32 sets a floor of about {:.1e} for this system, so the tolerance cannot be met",
+      result.rounding_floor);
+}
+
+std::string cause(const SolveResult& result, const Circumstances& known) {
+  const Options& options = known.options;
+  if (known.outcome.is_due_to_float32 != 0 && known.outcome.result.status == result.status) return float32_cause(result);
   const bool jacobi = options.method == Method::jacobi;
   const bool general = options.method == Method::bicgstab || options.method == Method::gmres;
   if (general && result.status >= Status::max_iterations && result.status <= Status::diverged)
@@ -52,6 +61,8 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
       return "the solver has changed since this graph was captured. Capture it again";
     case Status::not_run:
       return "no solve has run yet";
+    case Status::bad_matrix:
+      return describe(known.outcome.fault);
     case Status::converged:
     case Status::refinement_limit:
       break;
@@ -59,26 +70,26 @@ std::string cause(const SolveResult& result, const SolverOptions& options) {
   return {};
 }
 
-std::string explain_status(const SolveResult& result, const SolverOptions& options) {
+std::string explain_status(const SolveResult& result, const Circumstances& known) {
   if (result.status == Status::converged) return {};
   if (result.status >= Status::stale_graph)
-    return fmt::format("{}: {}", name_of(result.status), cause(result, options));
+    return fmt::format("{}: {}", name_of(result.status), cause(result, known));
   return fmt::format("{} after {} iteration{}, at a relative residual of {:.2e}: {}", name_of(result.status),
                      result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual,
-                     cause(result, options));
+                     cause(result, known));
 }
 
-std::string explain_projection(const SolveResult& result, const SolverOptions& options) {
-  if (result.projected_out <= options.stopping.rtol) return {};
+std::string explain_projection(const SolveResult& result, const Options& options) {
+  if (result.projected_out <= options.rtol) return {};
   return fmt::format(
       "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} of "
       "its norm",
       result.projected_out);
 }
 
-std::string explain_row_scales(const SolveResult& result, const SolverOptions& options) {
+std::string explain_row_scales(const SolveResult& result, const Options& options) {
   const double reached =
-      std::max({options.stopping.rtol, result.relative_residual, std::numeric_limits<double>::epsilon()});
+      std::max({options.rtol, result.relative_residual, std::numeric_limits<double>::epsilon()});
   if (result.scaled_residual <= std::sqrt(reached)) return {};
   return fmt::format(
       "the rows' scales make the tolerance meaningless: a few large rows, such as penalties, dominate the "
@@ -90,64 +101,15 @@ std::string explain_row_scales(const SolveResult& result, const SolverOptions& o
 
 }  // namespace
 
-std::vector<std::string> remarks_on(const SolveResult& result, const SolverOptions& options,
-                                    bool known_asymmetric) {
-  std::vector<std::string> remarks{explain_status(result, options), explain_projection(result, options),
+std::vector<std::string> remarks_on(const SolveResult& result, const Circumstances& known) {
+  const Options& options = known.options;
+  std::vector<std::string> remarks{explain_status(result, known), explain_projection(result, options),
                                    explain_row_scales(result, options)};
   const bool failed = result.status >= Status::max_iterations && result.status <= Status::not_finite;
-  if (failed && known_asymmetric && options.method == Method::cg)
+  if (failed && known.is_asymmetric && options.method == Method::cg)
     remarks.emplace_back("the matrix is not symmetric, which CG needs; use method auto, bicgstab or gmres");
   std::erase(remarks, "");
   return remarks;
-}
-
-std::string explain(const RefinementSummary& summary, const RefinementOptions& options) {
-  const double error = summary.estimated_error.value_or(0);
-  const std::string finding =
-      error > options.tolerance
-          ? fmt::format("the estimated error is {:.2e}, for a tolerance of {:.2e}", error, options.tolerance)
-          : "refinement.where asks for finer cells";
-  switch (summary.limit) {
-    case RefinementLimit::max_level:
-      return fmt::format("refinement_limit: {}, and refinement.max_level ({}) allows no finer cells", finding,
-                         options.max_level);
-    case RefinementLimit::max_cells:
-      return fmt::format("refinement_limit: {}, and refinement.max_cells ({}) allows no more cells", finding,
-                         options.max_cells);
-    case RefinementLimit::memory:
-      return fmt::format("refinement_limit: {}, and memory holds no more cells", finding);
-    case RefinementLimit::none:
-      break;
-  }
-  return summary.lagged ? finding + ": the solution outran the mesh. Lower refinement.every" : "";
-}
-
-std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report) {
-  std::vector<std::string> missed;
-  if (expected.status ? report.status != *expected.status : !is_success(report.status)) {
-    missed.push_back(fmt::format("expect.status: expected {}, got {}",
-                                 name_of(expected.status.value_or(Status::converged)), name_of(report.status)));
-  }
-  Count iterations = 0;
-  Count cells = 0;
-  Maximum error;
-  for (const SolveRecord& solve : report.solves) {
-    iterations = std::max(iterations, solve.iterations);
-    cells = std::max(cells, solve.cells);
-    if (solve.error && solve.ends_point) error.add(solve.error->max);
-  }
-  if (expected.max_iterations && iterations > *expected.max_iterations) {
-    missed.push_back(fmt::format("expect.max_iterations: expected at most {}, took {}",
-                                 *expected.max_iterations, iterations));
-  }
-  if (expected.max_error && !(error.value() <= *expected.max_error)) {
-    missed.push_back(fmt::format("expect.max_error: expected at most {:.4g}, got {:.4g}", *expected.max_error,
-                                 error.value()));
-  }
-  if (expected.max_cells && cells > *expected.max_cells) {
-    missed.push_back(fmt::format("expect.max_cells: expected at most {}, used {}", *expected.max_cells, cells));
-  }
-  return missed;
 }
 
 }  // namespace graphsolve

@@ -1,21 +1,22 @@
 #pragma once
 
-#include "solver/study/config/config.hpp"
-#include "solver/study/io/report.hpp"
-#include "solver/krylov/iterative_method.hpp"
+#include <string>
+#include <vector>
+#include "graphsolve/options.hpp"
+#include "solver/krylov/stopping.hpp"
 
 namespace graphsolve {
 
+/// What is known about a solve besides its result.
+struct Circumstances {
+  const Options& options;
+  /// Of the solver's last solve.
+  const Outcome& outcome;
+  bool is_asymmetric;
+};
+
 /// Why a solve did not converge and what to try; that a null space removed part of b; that a few rows dominate
 /// the residual. Empty if all is well.
-std::vector<std::string> remarks_on(const SolveResult& result, const SolverOptions& options,
-                                    bool known_asymmetric);
-
-/// Why the estimated error is above the tolerance, and what to try. Empty if all is well.
-std::string explain(const RefinementSummary& summary, const RefinementOptions& options);
-
-/// One sentence for each expectation that does not hold in every solve. With no status given, success is
-/// expected.
-std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report);
+std::vector<std::string> remarks_on(const SolveResult& result, const Circumstances& known);
 
 }  // namespace graphsolve

@@ -1,128 +1,102 @@
 #pragma once
 
-#include <optional>
-
-#include "solver/engine/method_choice.hpp"
-#include "solver/engine/preconditioner_slot.hpp"
-#include "solver/krylov/iterative_method.hpp"
-#include "solver/engine/revision_kernels.hpp"
-#include "solver/linalg/traits_kernels.hpp"
-#include "solver/linalg/vector_kernels.hpp"
-#include "solver/preconditioners/amg/level_size.hpp"
-#include "solver/preconditioners/amg/reordering.hpp"
+#include "solver/engine/callers_graphs.hpp"
+#include "solver/engine/fallback.hpp"
+#include "solver/engine/graph_cache.hpp"
+#include "solver/engine/plan.hpp"
 
 namespace graphsolve {
 
-struct FailedAttempt {
-  SolverOptions options;
-  SolveResult result;
-};
-
-/// The dense b and x of a solve, and the copies that connect them to a caller's arrays inside the graph.
-struct SolveVectors {
-  View<const double> b;
-  View<double> x;
-  Extent extent{};
-  std::optional<CopyCells> load_b{}, load_x{}, store_x{};
-
-  bool operator==(const SolveVectors&) const = default;
-};
-
-/// Solves Ax = b again and again with one graph, which is patched when the operator, the options or the
-/// vectors change.
+/// Solves Ax = b again and again. It holds the present plan, and beside it what outlasts a plan: the fallback, the
+/// graphs, the last solutions and the last outcome.
 class LinearSolver {
  public:
   explicit LinearSolver(Executor& executor, const RunOptions& run = {});
 
-  /// The operator must outlive the solves. Call again after it has changed; storage is reused where it fits.
-  void set_operator(const LinearOperator& a, const SolverOptions& options);
-  void set_operator(const GridOperator& a, const SolverOptions& options);
-  void set_operator(const CompositeSystem& a, const SolverOptions& options);
-  /// Unless `reuse` is `rebuild`, `a` is the last call's matrix, and an automatic choice stands.
-  void set_operator(const CsrOperator& a, const SolverOptions& options, Reuse reuse = Reuse::rebuild);
-
-  /// Until the next `set_operator`, solves are refused.
-  void forget_operator();
-  /// Also frees what was built from a matrix's entries.
-  void forget_matrix();
-  bool has_operator() const { return source_.a != nullptr; }
+  /// Chooses and plans anew. The operator must outlive the solves; call again after it has been planned again. If
+  /// this throws, the solver is left with no plan. `first_reduction` is that of StoppingCriteria.
+  void set_operator(const LinearOperator& a, const Options& options, double first_reduction = 1);
+  /// The same for the last operator, with its values unchanged. A matrix is not judged again, and what was built from
+  /// its entries stays if it fits.
+  void set_options(const LinearOperator& a, const Options& options, double first_reduction = 1);
+  /// After the operator has been given new values in the same structure. `reuse` is not `rebuild`.
+  void follow_values(Reuse reuse, bool values_moved = false);
+  /// Of the last `enqueue_update`, which alone can leave a bad one behind. It waits.
+  Verdict verdict() const { return has_enqueued_updates_ ? verdict_.download().front() : Verdict(); }
+  /// Throws InputError if the operator holds a value that no options would make good.
+  void require_usable_values() const;
+  /// Frees the plan. Until the next one, solves are refused.
+  void clear() { plan_.reset(); }
+  bool has_operator() const { return plan_ != nullptr; }
+  /// Later solves are not extrapolated from earlier ones.
+  void restart_extrapolation() { extrapolation_.restart(); }
+  /// Without b and x.
+  static double bytes(const SystemShape& shape, const Options& attempt, bool on_refined_mesh = false);
 
   /// Builds or patches the graph. `solve` does so itself when needed; this moves the cost out of it.
-  void prepare(const SolveVectors& vectors);
+  Runner& prepare(const SolveVectors& vectors);
   void prepare(View<const double> b, View<double> x) { prepare({b, x}); }
-
   /// Starts from the values in x, and waits. If an automatic choice fails, the next goes on from the best x,
   /// and stays for later solves unless all have failed.
   SolveResult solve(const SolveVectors& vectors);
   SolveResult solve(View<const double> b, View<double> x) { return solve({b, x}); }
 
-  /// Starts the prepared solve on a caller's stream.
-  void enqueue(StreamHandle stream) { runner_->enqueue(stream); }
   /// Adds a solve to a caller's capture. `vectors` may allocate.
   void add_to_capture(StreamHandle stream, const std::function<SolveVectors()>& vectors);
-  /// From now on, solves that were added to captures do nothing but report `stale_graph`.
-  void outdate_captures();
+  /// These go on the caller's stream, or into its capture.
+  void enqueue_update(StreamHandle stream);
+  void precondition(StreamHandle stream, const std::function<SolveVectors()>& vectors);
+  /// From now on, work that was added to captures does nothing but report `stale_graph`.
+  void outdate_captures() { callers_graphs_.outdate(); }
+  /// Whether a graph of the caller's may still read the operator's arrays.
+  bool has_enqueued_updates() const { return has_enqueued_updates_; }
 
   /// Of the last solve, once it is done.
-  SolveResult result() const { return *host_result_.data(); }
-  void forget_result();
-  const SolveResult* device_result() const { return result_.data(); }
-  std::vector<double> residual_history() const {
-    return method_ ? method_->residual_history(result().iterations) : std::vector<double>();
-  }
+  SolveResult result() const { return outcome().result; }
+  void reset_result();
+  const SolveResult* device_result() const { return &outcome_.data()->result; }
+  std::vector<double> residual_history() const;
 
   /// With `automatic` resolved.
-  const SolverOptions& options() const { return options_; }
+  const Attempt& attempt() const { return fallback_.attempt(); }
+  const Options& options() const { return attempt().options; }
   /// Why `automatic` came to these options. Empty if there was nothing to choose.
-  std::string reason() const;
+  std::string reason() const { return fallback_.reason(); }
   std::string describe_choice() const;
   /// What a person should be told about a result of this solver.
   std::vector<std::string> remarks_on(const SolveResult& result) const;
   /// Those that the last `solve` gave up.
-  const std::vector<FailedAttempt>& failed_attempts() const { return failed_; }
+  const std::vector<FailedAttempt>& failed_attempts() const { return fallback_.failed(); }
+
   /// Empty unless the preconditioner is AMG.
-  std::vector<LevelSize> algebraic_levels() const;
-  bool is_reordered() const { return reordered_ != nullptr; }
-  GraphCounts graph_counts() const;
-  const Program& program() const { return program_; }
+  std::vector<LevelSize> algebraic_levels() const { return plan_ ? plan_->algebraic_levels() : std::vector<LevelSize>(); }
+  bool is_reordered() const { return plan().is_reordered(); }
+  GraphCounts graph_counts() const { return graphs_.counts() += callers_graphs_.counts(); }
+  const Program& program() const { return graphs_.program(); }
 
  private:
-  void configure(const OperatorSource& source, Choice choice);
-  /// True if it has made a reordered copy.
-  bool choose_order(const CsrOperator& a);
-  void switch_to(std::size_t attempt);
-  void activate(const OperatorSource& source, Reuse reuse);
+  Choice choose(const LinearOperator& a, const Options& options, double first_reduction) const;
+  void replace_plan(const LinearOperator& a, Fallback fallback, bool same_values);
+  void switch_to(Fallback next);
+  void accept_values();
+  const Plan& plan() const;
+  const Outcome& outcome() const { return *host_outcome_.data(); }
+  void record_solve(Recorder& rec, const SolveVectors& vectors) const;
+  void enqueue(StreamHandle stream, const CallersGraphs::Record& record);
   SolveResult run(const SolveVectors& vectors);
-  double measure_scaled_residual(const SolveVectors& vectors) const;
-  std::unique_ptr<IterativeMethod> make_method() const;
-  SolveVectors as_solved(const SolveVectors& vectors) const;
-  void record(Recorder& rec, const SolveVectors& vectors) const;
 
   Executor& executor_;
-  OperatorSource source_;
+  std::unique_ptr<Plan> plan_;
   /// Those that the choice for a matrix rests on, which are not renewed with its values.
   std::optional<MatrixTraits> traits_;
-  Choice choice_;
-  std::size_t attempt_ = 0;
-  bool all_attempts_failed_ = false;
-  std::vector<FailedAttempt> failed_;
-  /// What ended the attempts before the present one.
-  std::string setbacks_;
-  SolverOptions options_;
-  bool may_reorder_ = false;
-  /// If set, this is the system that is solved.
-  std::unique_ptr<ReorderedSystem> reordered_;
-  PreconditionerSlot preconditioner_;
-  std::unique_ptr<IterativeMethod> method_;
-  Program program_;
-  std::optional<SolveVectors> recorded_for_;
-  Buffer<SolveResult> result_, host_result_;
-  /// Set if the rows of the matrix differ much in scale.
-  std::optional<HostReduction<ScaledNorms>> scaled_norms_;
-  Buffer<Revision> revision_;
-  Count revision_number_ = 0;
-  GraphCounts counts_in_callers_graphs_;
-  std::unique_ptr<Runner> runner_;
+  Fallback fallback_;
+  Extrapolation extrapolation_;
+  Buffer<Verdict> verdict_;
+  bool has_enqueued_updates_ = false;
+  Buffer<Outcome> outcome_, host_outcome_;
+  Buffer<double> history_;
+  CallersGraphs callers_graphs_;
+  GraphCache graphs_;
 };
 
 }  // namespace graphsolve

@@ -1,33 +1,38 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "solver/study/config/options.hpp"
+#include "solver/engine/catalog.hpp"
 #include "solver/linalg/matrix_traits.hpp"
 
 namespace graphsolve {
 
+/// Options with no `automatic` left, and what the engine adds to them.
+struct Attempt {
+  Options options{};
+  /// See StoppingCriteria.
+  Count patience = 0;
+  double first_reduction = 1;
+  /// The rows differ so much in scale that the residual may mislead.
+  bool has_uneven_rows = false;
+
+  StoppingCriteria criteria() const {
+    return {options.rtol, options.atol, options.max_iterations, first_reduction, patience};
+  }
+};
+
 /// What `auto` makes of some options.
 struct Choice {
-  /// The first to try, then the fallbacks. None holds `automatic`.
-  std::vector<SolverOptions> attempts;
+  /// The first to try, then the fallbacks.
+  std::vector<Attempt> attempts = std::vector<Attempt>(1);
   /// Why the first was chosen. Empty if the options left nothing to choose.
   std::string reason{};
 };
 
-Choice choose_for_grid(const SolverOptions& options);
+Choice choose_for_grid(const Options& options);
 /// For a matrix that only the caller can apply.
-Choice choose_for_operator(const SolverOptions& options);
-Choice choose_for_matrix(const SolverOptions& options, const MatrixTraits& traits);
+Choice choose_for_operator(const Options& options, bool has_diagonal);
+Choice choose_for_matrix(const Options& options, const MatrixTraits& traits);
 
-/// Whether another method could do better.
-bool calls_for_fallback(const SolveResult& result);
-
-/// These take an attempt.
-bool uses_multigrid(const SolverOptions& options);
-bool uses_diagonal(const SolverOptions& options);
 /// Such as "gmres(30) with ilu0".
-std::string name_of(const SolverOptions& options);
+std::string name_of(const Options& options);
 
 }  // namespace graphsolve

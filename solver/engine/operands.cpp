@@ -2,36 +2,34 @@
 
 namespace graphsolve {
 
-Operands::Operand::Operand(Executor& executor, const char* name, ArrayRef<const double> array,
-                           const Extent& extent)
-    : CallersArray(name, array, extent),
-      residence(executor.interop().residence_of(array.data)),
-      needs_the_host(executor.is_gpu() && residence == Residence::pageable),
-      needs_a_copy(!is_dense() || needs_the_host || residence == Residence::pinned) {}
+Operands::Operand::Operand(const LinearOperator& a, const char* name, const InputArray& array)
+    : CallersArray(name, array, a.layout().lattice.extent(), a.dimensions()),
+      residence(a.executor().interop().residence_of(array.data)),
+      needs_the_host(a.executor().is_gpu() && residence == Residence::pageable),
+      needs_a_copy(!is_dense() || array.is_float32 || needs_the_host || residence == Residence::pinned) {}
 
-Operands::Operands(Executor& executor, const Extent& extent, ArrayRef<const double> b, ArrayRef<double> x,
-                   const Call& call, const double* added_to_b)
-    : executor_(executor),
-      extent_(extent),
-      b_(executor, "b", b, extent),
-      x_(executor, "x", x, extent),
+Operands::Operands(const LinearOperator& a, const InputArray& b, const OutputArray& x, const Call& call, Role role)
+    : executor_(a.executor()),
+      extent_(a.layout().lattice.extent()),
+      b_(a, role == Role::solve ? "b" : "r", b),
+      x_(a, role == Role::solve ? "x" : "z", {x.data, x.is_float32, x.strides, x.size}),
       call_(call),
-      added_to_b_(added_to_b) {
-  if (added_to_b != nullptr || b_.overlaps(x_)) b_.needs_a_copy = true;
+      added_to_b_(role == Role::solve ? a.added_to_b() : nullptr) {
+  if (added_to_b_ != nullptr || b_.overlaps(x_)) b_.needs_a_copy = true;
 }
 
 SolveVectors Operands::vectors(OperandCopies& copies) const {
   const Count size = extent_.cells();
-  const StridedView<const double> b =
-      b_.needs_the_host ? dense(copies.pinned_b, MemoryKind::pinned) : b_.view();
-  const StridedView<double> x = x_.needs_the_host ? dense(copies.pinned_x, MemoryKind::pinned) : writable_x();
-  SolveVectors vectors{{b.data, size}, {x.data, size}, extent_};
+  const RealView<const void> b = b_.needs_the_host ? dense(copies.pinned_b, MemoryKind::pinned) : b_.view();
+  const RealView<void> x = x_.needs_the_host ? dense(copies.pinned_x, MemoryKind::pinned) : writable_x();
+  SolveVectors vectors{{static_cast<const double*>(b.data), size}, {static_cast<double*>(x.data), size}, extent_};
+  vectors.rounds_x = x_.view().is_float32;
   if (b_.needs_a_copy) {
     vectors.load_b = {b, dense(copies.b, MemoryKind::device), added_to_b_};
     vectors.b = copies.b.view();
   }
   if (x_.needs_a_copy) {
-    vectors.load_x = {x, dense(copies.x, MemoryKind::device)};
+    vectors.load_x = {{x.data, x.strides, x.is_float32}, dense(copies.x, MemoryKind::device)};
     vectors.store_x = {dense(copies.x, MemoryKind::device), x};
     vectors.x = copies.x.view();
   }
@@ -47,17 +45,16 @@ void Operands::send(const OperandCopies& copies) const {
   const auto pinned = [&](const Buffer<double>& copy) {
     return StridedView<double>::dense(copy.data(), extent_);
   };
-  if (b_.needs_the_host) copy_on_host({b_.view(), pinned(copies.pinned_b)}, b_.is_dense());
+  if (b_.needs_the_host) copy_on_host({b_.view(), pinned(copies.pinned_b)});
   if (x_.needs_the_host && !call_.start_from_zero)
-    copy_on_host({x_.view(), pinned(copies.pinned_x)}, x_.is_dense());
+    copy_on_host({x_.view(), pinned(copies.pinned_x)});
 }
 
 void Operands::bring_back(const OperandCopies& copies) const {
   if (call_.prefetch_back && x_.residence == Residence::managed)
     executor_.interop().prefetch(x_.view().data, x_.bytes(), Residence::pageable, call_.stream);
   if (x_.needs_the_host)
-    copy_on_host({StridedView<const double>::dense(copies.pinned_x.data(), extent_), writable_x()},
-                 x_.is_dense());
+    copy_on_host({StridedView<const double>::dense(copies.pinned_x.data(), extent_), writable_x()});
 }
 
 StridedView<double> Operands::dense(Buffer<double>& copy, MemoryKind kind) const {
@@ -65,13 +62,14 @@ StridedView<double> Operands::dense(Buffer<double>& copy, MemoryKind kind) const
   return StridedView<double>::dense(copy.data(), extent_);
 }
 
-StridedView<double> Operands::writable_x() const {
-  return {const_cast<double*>(x_.view().data), x_.view().strides};  // It came in as writable.
+RealView<void> Operands::writable_x() const {
+  const RealView<const void>& x = x_.view();
+  return {const_cast<void*>(x.data), x.strides, x.is_float32};  // It came in as writable.
 }
 
-void Operands::copy_on_host(const CopyCells& copy, bool is_dense) const {
-  if (is_dense) {
-    std::copy_n(copy.from.data, extent_.cells(), copy.to.data);
+void Operands::copy_on_host(const CopyCells& copy) const {
+  if (copy.from.is_dense(extent_) && copy.to.is_dense(extent_) && copy.from.is_float32 == copy.to.is_float32) {
+    std::copy_n(static_cast<const double*>(copy.from.data), extent_.cells(), static_cast<double*>(copy.to.data));
   } else {
     run_on_host<CopyCells>(&copy, extent_, {});
   }

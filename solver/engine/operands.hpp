@@ -1,10 +1,13 @@
 #pragma once
 
 #include "graphsolve/solver.hpp"
-#include "solver/engine/linear_solver.hpp"
+#include "solver/engine/solve_vectors.hpp"
 #include "solver/linalg/callers_array.hpp"
+#include "solver/operators/linear_operator.hpp"
 
 namespace graphsolve {
+
+using OutputArray = detail::RealArray<void>;
 
 /// The dense copies of b and x that a caller's arrays may need. They are made when first needed, and kept.
 struct OperandCopies {
@@ -12,13 +15,17 @@ struct OperandCopies {
   Buffer<double> pinned_b, pinned_x;
 };
 
-/// One call's b and x. Dense arrays on the device are used where they are. Others are copied inside the graph,
+/// One call's b and x. Dense doubles on the device are used where they are. Others are copied inside the graph,
 /// and pageable host arrays pass through pinned memory on the way.
 class Operands {
  public:
-  /// `added_to_b` is dense, or null.
-  Operands(Executor& executor, const Extent& extent, ArrayRef<const double> b, ArrayRef<double> x,
-           const Call& call, const double* added_to_b);
+  enum class Role {
+    solve,
+    /// b is r and x is z: no boundary values are added, and x is only written.
+    precondition,
+  };
+
+  Operands(const LinearOperator& a, const InputArray& b, const OutputArray& x, const Call& call, Role role = Role::solve);
 
   /// Whether the host must copy before and after the solve.
   bool needs_the_host() const { return b_.needs_the_host || x_.needs_the_host; }
@@ -37,12 +44,12 @@ class Operands {
     Residence residence;
     bool needs_the_host, needs_a_copy;
 
-    Operand(Executor& executor, const char* name, ArrayRef<const double> array, const Extent& extent);
+    Operand(const LinearOperator& a, const char* name, const InputArray& array);
   };
 
   StridedView<double> dense(Buffer<double>& copy, MemoryKind kind) const;
-  StridedView<double> writable_x() const;
-  void copy_on_host(const CopyCells& copy, bool is_dense) const;
+  RealView<void> writable_x() const;
+  void copy_on_host(const CopyCells& copy) const;
 
   Executor& executor_;
   Extent extent_;

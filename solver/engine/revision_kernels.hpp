@@ -4,11 +4,12 @@
 #include "graphsolve/result.hpp"
 
 // A graph that the caller has captured holds frozen arguments, and the solver cannot patch it. These two put
-// the solve in a loop that runs once, or not at all if the solver has changed since.
+// the work in a loop that runs once, or not at all if the solver has changed since.
 namespace graphsolve {
 
 struct Revision {
-  Count number = 0;
+  /// When the solver last changed, by `next_tick`.
+  Count changed = 0;
   Flag may_run = 0;
 };
 
@@ -16,11 +17,12 @@ struct CheckRevision {
   static constexpr const char* name = "is this graph current?";
   Revision* revision;
   Count captured;
-  SolveResult* result;
+  /// The second is in pinned host memory.
+  std::array<SolveResult*, 2> results;
 
   GS_HD void operator()() const {
-    revision->may_run = revision->number == captured ? 1 : 0;
-    if (revision->may_run == 0) *result = {Status::stale_graph};
+    revision->may_run = revision->changed < captured ? 1 : 0;
+    if (revision->may_run == 0) *results[0] = *results[1] = {Status::stale_graph};
   }
 };
 

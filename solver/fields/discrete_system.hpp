@@ -20,10 +20,9 @@ class DiscreteSystem {
   /// The source plus the boundary terms.
   virtual void compute_rhs(View<double> b) = 0;
 
-  /// Valid until the matrix changes.
   virtual const LinearOperator& linear_operator() const = 0;
-  /// The operator without the shift.
-  virtual std::unique_ptr<LinearOperator> unshifted() const = 0;
+  /// y = Ax without the shift.
+  virtual void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const = 0;
 };
 
 }  // namespace graphsolve

@@ -1,6 +1,6 @@
 #include "solver/fields/field_sampler.hpp"
 
-#include "solver/operators/grid/setup_kernels.hpp"
+#include "solver/fields/sampling_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
@@ -34,8 +34,6 @@ CellValues FieldSampler::sample(double t, Buffer<double>& storage) {
 void FieldSampler::add_wall_term(double t, Side side, const GridCoefficients& coefficients, View<double> b) {
   if (field_.is_zero_on_wall(t)) return;
   const Grid& grid = field_.grid();
-  Extent layer = grid.cells;
-  layer.counts.at(side.axis) = 1;
   const AddWallTerm kernel{{},
                            grid,
                            Lattice(grid.cells, {}),
@@ -45,7 +43,7 @@ void FieldSampler::add_wall_term(double t, Side side, const GridCoefficients& co
                            field_.code(),
                            t,
                            b};
-  const FirstFound refused = find_refused_(layer, kernel);
+  const FirstFound refused = find_refused_(side.layer_in(grid), kernel);
   if (refused.found()) field_.refuse_on_wall(refused.value, side, kernel.face_centre(grid.cell(refused.index)));
 }
 

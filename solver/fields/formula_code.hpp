@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graphs/core/portable.hpp"
+#include "solver/operators/grid/grid.hpp"
 
 // Compiled formulas: postfix code for a small stack machine that runs on the host and on the device.
 namespace graphsolve {
@@ -33,9 +34,6 @@ struct Instruction {
 
   bool operator==(const Instruction&) const = default;
 };
-
-/// x, y, z and t.
-using SpaceTime = std::array<double, 4>;
 
 GS_HD double apply_operation(Operation operation, double a, double b, double c) {
   const auto truth = [](bool value) { return value ? 1.0 : 0.0; };

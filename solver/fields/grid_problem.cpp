@@ -29,17 +29,6 @@ Wall GridProblem::wall_at(Side side, double t) const {
   return checked_wall({condition.a.at_time(t), condition.b.at_time(t)}, side, condition.value.origin);
 }
 
-Wall checked_wall(const Wall& wall, Side side, const std::string& origin) {
-  const bool opposite_signs = (wall.a < 0 && wall.b > 0) || (wall.a > 0 && wall.b < 0);
-  if (!std::isfinite(wall.a + wall.b) || wall.a + wall.b == 0 || opposite_signs) {
-    throw InputError(
-        fmt::format("{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite "
-                    "sign (n points outward)",
-                    origin, side.name(), wall.a, wall.b));
-  }
-  return wall;
-}
-
 bool GridProblem::has_uniform_coefficients() const {
   return reaction.is_uniform() && std::ranges::all_of(diffusion, &Field::is_uniform);
 }

@@ -30,9 +30,6 @@ struct BoundaryCondition {
   Field value{};
 };
 
-/// Throws InputError, which begins with `origin`, if its a and b are not allowed.
-Wall checked_wall(const Wall& wall, Side side, const std::string& origin);
-
 /// reaction·u − div(diffusion·grad u) = source
 struct GridProblem {
   Grid grid;

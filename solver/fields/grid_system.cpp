@@ -45,7 +45,7 @@ void GridSystem::sample_coefficients() {
   coefficients_.periodic = problem_.periodic;
   for (const Side side : problem_.walls()) coefficients_.walls.at(side.number()) = problem_.wall_at(side, t_);
   if (matrix_) {
-    matrix_->set_coefficients(coefficients_);
+    matrix_->plan(coefficients_);
   } else {
     matrix_ = std::make_unique<GridOperator>(executor_, problem_.grid, coefficients_);
   }

@@ -1,22 +1,9 @@
 #include "graphs/cuda/launch.cuh"
-#include "solver/operators/grid/assembly_kernels.hpp"
-#include "solver/operators/grid/setup_kernels.hpp"
-#include "solver/operators/row_kernels.hpp"
+#include "solver/fields/sampling_kernels.hpp"
 
 namespace graphsolve {
 
 GS_DEVICE_KERNEL(SampleFormula);
-GS_DEVICE_KERNEL(CheckValues);
 GS_DEVICE_KERNEL(AddWallTerm);
-GS_DEVICE_KERNEL(GatherField);
-GS_DEVICE_KERNEL(MeasureFaces<0>);
-GS_DEVICE_KERNEL(MeasureFaces<1>);
-GS_DEVICE_KERNEL(MeasureFaces<2>);
-GS_DEVICE_KERNEL(ListStencilRows<ConstantCoefficients<double>>);
-GS_DEVICE_KERNEL(ListStencilRows<StoredCoefficients<double>>);
-GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 2>);
-GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 3>);
-GS_DEVICE_ROW_KERNELS(Stencil<StoredCoefficients<double>, 2>);
-GS_DEVICE_ROW_KERNELS(Stencil<StoredCoefficients<double>, 3>);
 
 }  // namespace graphsolve

@@ -38,7 +38,7 @@ View<double> TimeStepper::rate_to_carry(View<const double> u) {
 
 void TimeStepper::compute_rate(View<const double> u) {
   run_now(executor_, [&](Recorder& rec) {
-    system_.unshifted()->apply(rec, u, rate_.view());
+    system_.record_unshifted(rec, u, rate_.view());
     rec.run(u.size, Combine{1, old_rhs_.view(), -1, rate_.view()});
   });
 }

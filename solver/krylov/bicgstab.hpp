@@ -10,7 +10,10 @@ class Bicgstab final : public IterativeMethod {
  public:
   explicit Bicgstab(Executor& executor);
 
-  void fit(const Layout& space) override;
+  void plan(const Layout& layout, const Options& options) override;
+  static double bytes(const SystemShape& shape, const Options& options) {
+    return IterativeMethod::bytes(shape, options) + vector_bytes(4, shape.rows);
+  }
 
  private:
   void record_run(Recorder& rec, const Iteration& it) const override;

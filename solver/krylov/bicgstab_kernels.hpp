@@ -32,7 +32,6 @@ struct BicgstabKernel {
   BicgstabScalars* scalars;
   RuntimeWeights weights;
   Monitor monitor;
-  bool remove_mean;
 };
 
 struct StartBicgstab {
@@ -183,7 +182,7 @@ struct BicgstabFullStep : BicgstabKernel {
     s.restart = broken ? 1 : 0;
     s.breakdowns += s.restart;
     s.beta = broken ? 0 : sums.rz.value() / s.rho * (s.alpha / s.omega);
-    s.residual_mean = remove_mean ? sums.r.value() / weights.blocks.total : 0;
+    s.residual_mean = monitor.state->projects != 0 ? sums.r.value() / weights.blocks.total : 0;
     *scalars = s;
     monitor.count_iteration(sums.rr.value());
     monitor.watch_progress(norm);

@@ -2,12 +2,11 @@
 
 namespace graphsolve {
 
-ConjugateGradient::ConjugateGradient(Executor& executor, bool conjugate)
-    : IterativeMethod(executor, /*error_decreases=*/true), conjugate_(conjugate) {}
-
-void ConjugateGradient::fit(const Layout& space) {
-  IterativeMethod::fit(space);
-  for (Buffer<double>* vector : {&even_p_, &odd_p_}) space.fit(executor(), *vector);
+void ConjugateGradient::plan(const Layout& layout, const Options& options) {
+  IterativeMethod::plan(layout, options);
+  // Multigrid alone is CG with β = 0. The step length keeps a cycle that overshoots from diverging.
+  conjugate_ = options.method != Method::multigrid;
+  for (Buffer<double>* vector : {&even_p_, &odd_p_}) layout.fit(executor(), *vector);
 }
 
 void ConjugateGradient::record_run(Recorder& rec, const Iteration& it) const {
@@ -23,9 +22,9 @@ void ConjugateGradient::iterate(Recorder& rec, const Iteration& it, const Intake
   const auto advance = [&](const auto& q) { it.advance(rec, MinimisingStep<Z>{p, conjugate_}, q, intake); };
 
   it.repeat(rec, [&] {
-    const Z* z = std::get<const Z*>(it.m.apply_dot(rec, it.r, &recurrence->rho));  // z = M⁻¹r, ρ = r·z
+    const Z* z = std::get<const Z*>(it.m.record_fused(rec, it.r, &recurrence->rho));  // z = M⁻¹r, ρ = r·z
     const NextDirection<Z> next{z, p, recurrence};                                 // p = z + βp
-    const AnyProduct q = it.a.apply_dot(rec, next, it.q, curvature);               // q = Ap, p·q
+    const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);               // q = Ap, p·q
     std::visit(advance, q);  // x += αp, r −= αq, stop test
   });
 }

@@ -7,17 +7,20 @@ namespace graphsolve {
 /// Preconditioned conjugate gradients, for symmetric definite A and M of either sign.
 class ConjugateGradient final : public IterativeMethod {
  public:
-  /// Without `conjugate`, β is zero: each step follows M⁻¹r alone, at the best step length.
-  explicit ConjugateGradient(Executor& executor, bool conjugate = true);
+  explicit ConjugateGradient(Executor& executor) : IterativeMethod(executor, /*error_decreases=*/true) {}
 
-  void fit(const Layout& space) override;
+  void plan(const Layout& layout, const Options& options) override;
+  static double bytes(const SystemShape& shape, const Options& options) {
+    return IterativeMethod::bytes(shape, options) + vector_bytes(2, shape.rows);
+  }
 
  private:
   void record_run(Recorder& rec, const Iteration& it) const override;
   template <class Intake>
   void iterate(Recorder& rec, const Iteration& it, const Intake& intake) const;
 
-  bool conjugate_;
+  /// Otherwise β is zero: each step follows M⁻¹r alone, at the best step length.
+  bool conjugate_ = true;
   /// An FP32 direction takes the first half of each.
   Buffer<double> even_p_, odd_p_;
 };

@@ -1,8 +1,7 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/krylov/bicgstab_kernels.hpp"
-#include "solver/preconditioners/chebyshev_kernels.hpp"
+#include "solver/krylov/extrapolation_kernels.hpp"
 #include "solver/krylov/gmres_kernels.hpp"
-#include "solver/preconditioners/ilu_kernels.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot take them
 #define GS_DEVICE_INTAKES(Kernel)          \
@@ -27,14 +26,9 @@ GS_DEVICE_KERNEL(Orthogonalise);
 GS_DEVICE_KERNEL(SolveLeastSquares);
 GS_DEVICE_KERNEL(EndCycle);
 
-GS_DEVICE_KERNEL(PowerStep);
-GS_DEVICE_KERNEL(ChebyshevStep);
-
-GS_DEVICE_KERNEL(LabelSparseRows);
-GS_DEVICE_KERNEL(TakeDiagonal);
-GS_DEVICE_KERNEL(ColourRows);
-GS_DEVICE_KERNEL(ListColour);
-GS_DEVICE_KERNEL(FactoriseColour);
-GS_DEVICE_KERNEL(SubstituteColour);
+GS_DEVICE_KERNEL(FitGuess);
+GS_DEVICE_KERNEL(TakeGuess);
+GS_DEVICE_KERNEL(CountSolution);
+GS_DEVICE_KERNEL(RememberSolution);
 
 }  // namespace graphsolve

@@ -2,15 +2,15 @@
 
 namespace graphsolve {
 
-Gmres::Gmres(Executor& executor, Index restart)
-    : IterativeMethod(executor, /*error_decreases=*/false),
-      restart_(restart),
-      cycle_(executor, std::vector<GmresCycle>(1)),
-      passes_(executor, std::vector<Flag>(1 + restart / projections_per_pass)) {}
+Gmres::Gmres(Executor& executor)
+    : IterativeMethod(executor, /*error_decreases=*/false), cycle_(executor, std::vector<GmresCycle>(1)) {}
 
-void Gmres::fit(const Layout& space) {
-  IterativeMethod::fit(space);
-  space.fit(executor(), y_);
+void Gmres::plan(const Layout& layout, const Options& options) {
+  IterativeMethod::plan(layout, options);
+  restart_ = options.restart;
+  if (const Count passes = 1 + restart_ / projections_per_pass; passes != passes_.size())
+    passes_ = Buffer<Flag>(executor(), std::vector<Flag>(passes));
+  layout.fit(executor(), y_);
   for (Buffer<double>* basis : {&v_, &z_}) basis->ensure_size(executor(), columns() * size());
   hessenberg_.ensure_size(executor(), Hessenberg::size_for(columns()));
 }
@@ -26,7 +26,7 @@ void Gmres::record_run(Recorder& rec, const Iteration& it) const {
                            Hessenberg::in(hessenberg_.data(), columns()),
                            cycle,
                            passes_.data(),
-                           RuntimeWeights::of(it.a.layout().weights),
+                           it.layout().runtime_weights(),
                            it.monitor};
   const auto extend_basis = [&] {
     it.run_with_intake<ExtendBasis>(rec, shared);                  // vⱼ = w / ‖w‖
@@ -35,19 +35,19 @@ void Gmres::record_run(Recorder& rec, const Iteration& it) const {
     for (const bool is_second_pass : {false, true}) {
       for (Index first = 0; first < columns(); first += projections_per_pass) {
         rec.only_if(shared.passes + first / projections_per_pass, [&] {
-          rec.run(size(), Project{shared, first});  // h = Vᵀw
+          it.layout().reduce(rec, Project{shared, first});  // h = Vᵀw
         });
       }
-      rec.run(size(), Orthogonalise{shared, is_second_pass});  // w −= Vh
+      it.layout().reduce(rec, Orthogonalise{shared, is_second_pass});  // w −= Vh
     }
   };
   // Only the inner loop is cut short, so that x still gains from the finished columns.
   rec.loop_while(&it.monitor.state->iterating, [&] {
-    rec.run(size(), StartCycle{shared});
+    it.layout().reduce(rec, StartCycle{shared});
     rec.loop_while(&cycle->extending, extend_basis, [shared] { shared.end_cycle(Status::interrupted); });
     rec.only_if(&cycle->columns, [&] {
       rec.run(SolveLeastSquares{shared});
-      rec.run(size(), EndCycle{shared});  // x += Zy
+      it.layout().reduce(rec, EndCycle{shared});  // x += Zy
     });
   });
 }

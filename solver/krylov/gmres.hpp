@@ -9,15 +9,18 @@ namespace graphsolve {
 /// iteration to the next, as an FP32 cycle does.
 class Gmres final : public IterativeMethod {
  public:
-  Gmres(Executor& executor, Index restart);
+  explicit Gmres(Executor& executor);
 
-  void fit(const Layout& space) override;
+  void plan(const Layout& layout, const Options& options) override;
+  static double bytes(const SystemShape& shape, const Options& options) {
+    return IterativeMethod::bytes(shape, options) + vector_bytes(static_cast<double>(2 * std::min(options.restart, shape.rows) + 1), shape.rows);
+  }
 
  private:
   void record_run(Recorder& rec, const Iteration& it) const override;
-  Index columns() const { return static_cast<Index>(std::min<Count>(restart_, size())); }
+  Index columns() const { return static_cast<Index>(std::min(restart_, size())); }
 
-  Index restart_;
+  Count restart_ = 1;
   Buffer<double> y_, v_, z_, hessenberg_;
   Buffer<GmresCycle> cycle_;
   Buffer<Flag> passes_;

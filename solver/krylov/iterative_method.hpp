@@ -5,44 +5,44 @@
 #include "graphs/core/buffer.hpp"
 #include "solver/krylov/preconditioner.hpp"
 #include "solver/krylov/step_kernels.hpp"
+#include "solver/krylov/extrapolation.hpp"
 
 namespace graphsolve {
-
-/// Throws InputError.
-void validate(const StoppingCriteria& criteria);
 
 struct LinearSystem {
   const LinearOperator& a;
   const Preconditioner& m;
   View<const double> b;
   View<double> x;
-  /// In device memory.
-  SolveResult* result;
+  /// The rest is in device memory. A solve refuses a matrix that the verdict has.
+  const Verdict* verdict;
+  Outcome* outcome;
+  /// Takes the relative residuals.
+  View<double> history;
+  const Extrapolation& extrapolation;
+  /// x ends rounded to FP32, and the result is of that x.
+  bool rounds_x = false;
 };
 
 /// What all methods share: runs between fresh residual checks, the best x, and the result.
-/// A method adds the run.
+/// A method adds the run and its own vectors.
 class IterativeMethod {
  public:
   IterativeMethod(Executor& executor, bool error_decreases);
+  IterativeMethod(const IterativeMethod&) = delete;
+  IterativeMethod& operator=(const IterativeMethod&) = delete;
   virtual ~IterativeMethod() = default;
 
-  /// Sizes the work vectors and checks the criteria, which must both be done before recording.
-  virtual void fit(const Layout& space);
-  void set_criteria(const StoppingCriteria& criteria);
+  /// Sizes the work vectors, reusing those that fit.
+  virtual void plan(const Layout& layout, const Options& options);
+  static double bytes(const SystemShape& shape, const Options& /*options*/) { return vector_bytes(3, shape.rows); }
   Count size() const { return r_.size(); }
 
   /// Records a whole solve that starts from the values in x.
-  void record(Recorder& rec, const LinearSystem& system) const;
+  void record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria) const;
 
-  /// Relative residuals of the last solve, which took that many iterations. Copies from the device.
-  std::vector<double> residual_history(Count iterations) const;
-  /// In device memory. A solve sets it if constants are in the null space.
+  /// In device memory. A solve sets it if constants may be in the null space.
   const double* rhs_mean() const { return &state_.data()->rhs_mean; }
-  /// The history ends after a million iterations.
-  static Count history_size(const StoppingCriteria& criteria) {
-    return std::min<Count>(criteria.max_iterations, 1'000'000) + 1;
-  }
 
  protected:
   /// What an iteration works with.
@@ -57,11 +57,19 @@ class IterativeMethod {
       rec.loop_while(&monitor.state->iterating, body, [run = monitor] { run.end_run(Status::interrupted); });
     }
 
+    const Layout& layout() const { return a.layout(); }
+
     /// Records a kernel that feeds the preconditioner's intake.
     template <template <class> class Kernel, class Arguments>
     void run_with_intake(Recorder& rec, const Arguments& arguments) const {
       std::visit(
-          [&]<class Intake>(const Intake& intake) { rec.run(r.size, Kernel<Intake>{arguments, intake}); },
+          [&]<class Intake>(const Intake& intake) { 
+            if constexpr (Reduction<Kernel<Intake>>) {
+              layout().reduce(rec, Kernel<Intake>{arguments, intake});
+            } else {
+              layout().run(rec, Kernel<Intake>{arguments, intake});
+            }
+          },
           m.intake());
     }
 
@@ -71,18 +79,22 @@ class IterativeMethod {
     /// Records x += αp, r −= αq, the preconditioner's intake and the stop test, as one kernel.
     template <class Step, class Intake>
     void advance(Recorder& rec, const Step& step, const StoredProduct& ap, const Intake& intake) const {
-      std::visit([&](const auto& weights) { advance(rec, r.size, step, ap, intake, weights); },
+      std::visit([&](const auto& weights) { advance(rec, step, ap, intake, weights); },
                  a.layout().weights);
     }
     template <class Step, class Intake, int D>
     void advance(Recorder& rec, const Step& step, const ConstantStencil<D>& ap, const Intake& intake) const {
-      advance(rec, ap.lattice.extent(), step, ap, intake, std::get<EqualWeights>(a.layout().weights));
+      advance(rec, step, ap, intake, std::get<EqualWeights>(a.layout().weights));
     }
     template <class Step, class Product, class Intake, class Weights>
-    void advance(Recorder& rec, const Extent& extent, const Step& step, const Product& ap, const Intake& intake,
+    void advance(Recorder& rec, const Step& step, const Product& ap, const Intake& intake,
                  const Weights& weights) const {
-      rec.run(extent, Advance<Step, Intake, Product, Weights>{step, intake, weights, monitor, scalars, ap, x, r,
-                                                              a.has_constant_null_space()});
+      const Advance<Step, Intake, Product, Weights> kernel{step, intake, weights, monitor, scalars, ap, x, r};
+      if constexpr (Product::dimensions > 1) {
+        layout().read_neighbours(rec, kernel);
+      } else {
+        layout().reduce(rec, kernel);
+      }
     }
   };
 
@@ -93,12 +105,13 @@ class IterativeMethod {
   virtual void record_run(Recorder& rec, const Iteration& it) const = 0;
 
   void record_check(Recorder& rec, const Iteration& it, bool first) const;
+  void record_rounding(Recorder& rec, const Iteration& it) const;
+  const double* mean_to_remove(const Layout& layout) const { return layout.singularity.is_possible ? rhs_mean() : nullptr; }
   void record_run_start(Recorder& rec, const Iteration& it) const;
 
   Executor& executor_;
   bool error_decreases_;
-  StoppingCriteria criteria_;
-  Buffer<double> r_, q_, best_x_, history_;
+  Buffer<double> r_, q_, best_x_;
   Buffer<StepScalars> scalars_;
   Buffer<SolveState> state_;
 };

@@ -1,5 +1,6 @@
 #include "graphs/cuda/launch.cuh"
-#include "solver/engine/revision_kernels.hpp"
+#include "solver/krylov/apply_kernels.hpp"
+#include "solver/krylov/outcome_kernels.hpp"
 #include "solver/krylov/step_kernels.hpp"
 #include "solver/linalg/weights.hpp"
 
@@ -17,8 +18,13 @@
 
 namespace graphsolve {
 
-GS_DEVICE_KERNEL(CheckRevision);
-GS_DEVICE_KERNEL(EndRun);
+GS_DEVICE_KERNEL(FindUnit);
+GS_DEVICE_KERNEL(FeedIntake<ScaleResidual>);
+GS_DEVICE_KERNEL(FeedIntake<NarrowResidual>);
+GS_DEVICE_KERNEL(StoreScaled);
+GS_DEVICE_KERNEL(DecideProjection);
+GS_DEVICE_KERNEL(RoundSolution);
+GS_DEVICE_KERNEL(CheckRounded);
 GS_DEVICE_KERNEL(CheckResidual);
 GS_DEVICE_KERNEL(ReplaceSolution);
 GS_DEVICE_STEPS(EqualWeights);

@@ -1,33 +1,25 @@
 #include "solver/krylov/preconditioner.hpp"
 
-#include "solver/operators/custom_operator.hpp"
-#include "solver/linalg/matrix_traits.hpp"
-#include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
 
-void invert_diagonal(Executor& executor, const LinearOperator& a, View<double> inverse,
-                     const HostReduction<FirstFound>& find_zero, const char* needed_by) {
-  run_now(executor, [&](Recorder& rec) { a.diagonal(rec, inverse); });
-  const FirstFound zero = find_zero(a.size(), Invert{{}, inverse});
-  const bool nothing_to_solve = a.size() == 1 && a.has_constant_null_space();
-  if (zero.found() && !nothing_to_solve) require_diagonal(zero.index, needed_by);
+void Preconditioner::record_apply(Recorder& rec, View<const double> r, View<double> z) const {
+  layout().run(rec, StoreScaled{record_nested(rec, r), z});
 }
 
-void JacobiPreconditioner::refresh(const LinearOperator& a) {
-  for (Buffer<double>* vector : {&inverse_diagonal_, &z_}) a.layout().fit(executor_, *vector);
-  invert_diagonal(executor_, a, inverse_diagonal_.view(), find_zero_, "Jacobi");
-}
-
-void CustomPreconditioner::refresh(const LinearOperator& a, VectorFunction apply) {
-  a.layout().fit(executor_, z_);
-  apply_ = std::move(apply);
-}
-
-Preconditioned CustomPreconditioner::apply_dot(Recorder& rec, View<double> r, double* rho) const {
-  record_call(rec, "the caller's preconditioner", apply_, r.data, z_.data());
-  rec.run(r.size, DotProduct{r, z_.view(), rho});
-  return z_.data();
+ScaledVector Preconditioner::record_nested(Recorder& rec, View<const double> r) const {
+  ScaledVector z{.gain = gain()};
+  std::visit(Overloaded{[](const PassResidual& /*nothing to do*/) {},
+                        [&](const ScaleResidual& first) { layout().run(rec, FeedIntake<ScaleResidual>{first, r, nullptr}); },
+                        [&](const NarrowResidual& first) {
+                          double* unit = &scalars_.data()->unit;
+                          layout().reduce(rec, FindUnit{r, unit});
+                          layout().run(rec, FeedIntake<NarrowResidual>{first, r, z.unit = unit});
+                        }},
+             intake());
+  std::visit(Overloaded{[&](const double* doubles) { z.doubles = doubles; }, [&](const float* floats) { z.floats = floats; }},
+             record_fused(rec, r, &scalars_.data()->unused_rho));
+  return z;
 }
 
 }  // namespace graphsolve

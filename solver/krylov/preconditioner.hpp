@@ -1,79 +1,54 @@
 #pragma once
 
-#include "graphs/core/buffer.hpp"
 #include "graphsolve/options.hpp"
 #include "solver/krylov/intake.hpp"
+#include "solver/operators/grid/grid_operator.hpp"
 #include "solver/operators/linear_operator.hpp"
+#include "solver/krylov/apply_kernels.hpp"
 
 namespace graphsolve {
+
+/// What the memory of a method or a preconditioner depends on. It is known before anything is built.
+struct SystemShape {
+  Count rows = 0;
+  Count nonzeros = 0;
+  std::optional<GridShape> grid{};
+};
 
 /// Where a preconditioner leaves z.
 using Preconditioned = std::variant<const double*, const float*>;
 
-/// z = M⁻¹r in two stages: the intake, and whatever is left.
-class Preconditioner {
+/// `record_apply` is z = M⁻¹r. Krylov methods take a shorter way, in two stages: the intake, and `record_fused`.
+class Preconditioner : public Component {
  public:
-  virtual ~Preconditioner() = default;
+  explicit Preconditioner(Executor& executor) : Component(executor), scalars_(executor, 1) {}
 
-  virtual AnyIntake intake() const = 0;
-
-  /// Records the second stage, which sets `*rho` = r·z. If the intake is all there is, it records nothing:
-  /// the kernel that held the intake has set `*rho` already.
-  virtual Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const = 0;
-};
-
-class CsrOperator;
-
-/// One that is built from a matrix's entries.
-class MatrixPreconditioner : public Preconditioner {
- public:
-  /// For new values in the same pattern. It works in place, so recorded programs stay valid.
-  virtual void refresh(const CsrOperator& a) = 0;
-};
-
-/// Throws InputError, naming the row, if the diagonal has a zero.
-void invert_diagonal(Executor& executor, const LinearOperator& a, View<double> inverse,
-                     const HostReduction<FirstFound>& find_zero, const char* needed_by);
-
-class IdentityPreconditioner final : public Preconditioner {
- public:
-  AnyIntake intake() const override { return PassResidual{}; }
-  Preconditioned apply_dot(Recorder& /*rec*/, View<double> r, double* /*rho*/) const override { return r.data; }
-};
-
-class JacobiPreconditioner final : public Preconditioner {
- public:
-  explicit JacobiPreconditioner(Executor& executor) : executor_(executor), find_zero_(executor) {}
-
-  /// Takes the diagonal of `a`, in place if the size is unchanged. Throws InputError if it has a zero.
-  void refresh(const LinearOperator& a);
-
-  AnyIntake intake() const override { return ScaleResidual{inverse_diagonal_.data(), z_.data()}; }
-  Preconditioned apply_dot(Recorder& /*rec*/, View<double> /*r*/, double* /*rho*/) const override {
-    return z_.data();
+  /// For `a`, which must outlive the use of this plan. Storage is reused where it fits. Throws InputError if the
+  /// operator or its values do not suit this preconditioner.
+  void plan(const LinearOperator& a, const Options& options) {
+    a_ = &a;
+    make_plan(options);
   }
+  void record_apply(Recorder& rec, View<const double> r, View<double> z) const final;
+  /// The same, but z stays in this preconditioner's memory, for the next kernel to read.
+  ScaledVector record_nested(Recorder& rec, View<const double> r) const;
+
+  virtual AnyIntake intake() const { return PassResidual{}; }
+  /// Records the second stage, which gives z = M⁻¹r over `gain`, and sets `*rho` = r·z. If the intake is all there
+  /// is, it records nothing: the kernel that held the intake has set `*rho` already.
+  virtual Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const = 0;
+  /// A power of two that keeps z within reach of FP32. No Krylov method notices it.
+  virtual Gain gain() const { return {}; }
+
+ protected:
+  const LinearOperator& a() const { return *a_; }
+  const Layout& layout() const { return a_->layout(); }
 
  private:
-  Executor& executor_;
-  HostReduction<FirstFound> find_zero_;
-  Buffer<double> inverse_diagonal_;
-  Buffer<double> z_;
-};
+  virtual void make_plan(const Options& options) = 0;
 
-/// A user's function.
-class CustomPreconditioner final : public Preconditioner {
- public:
-  explicit CustomPreconditioner(Executor& executor) : executor_(executor) {}
-
-  void refresh(const LinearOperator& a, VectorFunction apply);
-
-  AnyIntake intake() const override { return PassResidual{}; }
-  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override;
-
- private:
-  Executor& executor_;
-  VectorFunction apply_;
-  Buffer<double> z_;
+  const LinearOperator* a_ = nullptr;
+  Buffer<ApplyScalars> scalars_;
 };
 
 }  // namespace graphsolve

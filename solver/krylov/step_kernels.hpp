@@ -16,6 +16,8 @@ struct StepScalars {
   double previous_rho = 0;
   /// Zero unless constants are in the null space.
   double residual_mean = 0;
+  /// Each step takes out the mean that rounding left in r. Multigrid would amplify it until CG diverged.
+  Flag projects = 0;
 };
 
 /// The step length α along a direction p, or the reason why there is none.
@@ -54,7 +56,7 @@ struct MinimisingStep {
 
   GS_HD StepScalars next(const StepScalars& now, double new_rho) const {
     const double rho = now.recurrence.rho;
-    return {{new_rho, conjugate ? rho : 0, now.recurrence.parity ^ 1}, 0, now.curvature, rho};
+    return {{new_rho, conjugate ? rho : 0, now.recurrence.parity ^ 1}, 0, now.curvature, rho, 0, now.projects};
   }
 };
 
@@ -63,7 +65,8 @@ struct FixedStep {
   const double* p;
   double alpha;
 
-  GS_HD StepChoice<double> choose(const StepScalars& /*now*/) const { return {p, alpha}; }
+  /// Where constants are in the null space, a checkerboard often has the eigenvalue 2, and would flip for ever.
+  GS_HD StepChoice<double> choose(const StepScalars& now) const { return {p, now.projects != 0 ? std::min(alpha, 0.9) : alpha}; }
   GS_HD static StepScalars next(const StepScalars& now, double /*new_rho*/) { return now; }
 };
 
@@ -91,8 +94,6 @@ struct StartRun {
   View<double> r;
   View<const double> x;
   View<double> saved;
-  /// Rounding leaves a part of r in a constant null space, where no iteration could reduce it.
-  bool remove_mean;
 
   double scale = 1;
   double mean = 0;
@@ -105,7 +106,8 @@ struct StartRun {
 
   GS_HD void begin() {
     scale = state->scale;
-    mean = remove_mean ? state->fresh.residual_sum / weights.total : 0;
+    // Rounding leaves a part of r in a constant null space, where no iteration could reduce it.
+    mean = state->projects != 0 ? state->fresh.residual_sum / weights.total : 0;
     save = state->is_best != 0;
   }
   GS_HD Values read(const Cell& cell) const { return {r[cell.index], x[cell.index], intake.read(cell)}; }
@@ -115,7 +117,7 @@ struct StartRun {
     if (save) saved[cell.index] = old.x;
     rz.add_product(weights.at(cell) * scaled, intake.take(cell, old.intake, scaled));
   }
-  GS_HD void finish(const auto& rz) const { *scalars = StepScalars{{rz.value()}}; }
+  GS_HD void finish(const auto& rz) const { *scalars = StepScalars{.recurrence = {rz.value()}, .projects = state->projects}; }
 };
 
 /// The second half of an iteration. `Product` gives q = Ap.
@@ -132,8 +134,6 @@ struct Advance {
   StepScalars* scalars;
   Product q;
   View<double> x, r;
-  /// Each step takes out the mean that rounding left in r. Multigrid would amplify it until CG diverged.
-  bool remove_mean;
 
   StepChoice<typename Intake::Z> step{};
   double mean = 0;
@@ -170,7 +170,7 @@ struct Advance {
       return;
     }
     StepScalars next = rule.next(*scalars, sums.rz.value());
-    next.residual_mean = remove_mean ? sums.r.value() / weights.total : 0;
+    next.residual_mean = next.projects != 0 ? sums.r.value() / weights.total : 0;
     monitor.count_iteration(sums.rr.value());
     *scalars = next;
   }

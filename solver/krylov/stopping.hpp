@@ -7,21 +7,35 @@
 #include "graphs/core/executor.hpp"
 #include "graphsolve/result.hpp"
 #include "solver/operators/residual.hpp"
+#include "solver/linalg/scaling.hpp"
+#include "solver/linalg/verdict.hpp"
 
 // A solve is a series of runs. A run iterates on a recurrence for the residual; then a freshly computed
 // residual decides whether the solve is over or another run starts from it. Only that check says `converged`.
 namespace graphsolve {
 
+/// The options' stopping rule, as kernels take it.
 struct StoppingCriteria {
-  double rtol = 1e-8;
-  double atol = 0;
-  Count max_iterations = 10000;
+  double rtol{};
+  double atol{};
+  Count max_iterations{};
   /// Below 1, the first run aims this far under the starting residual, even if that meets the tolerance.
   double first_reduction = 1;
   /// BiCGSTAB and GMRES stagnate if so many iterations do not halve the residual. Zero waits for ever.
   Count patience = 0;
 
   bool operator==(const StoppingCriteria&) const = default;
+};
+
+/// All that the host learns from a solve. It lives in device memory, and is copied back in one piece.
+struct Outcome {
+  SolveResult result;
+  /// Entries of the residual history.
+  Count history_length = 0;
+  /// The status is due to rounding x to FP32.
+  Flag is_due_to_float32 = 0;
+  /// Of the last solve that ended with `bad_matrix`.
+  Fault fault;
 };
 
 /// The convergence state. It lives in device memory.
@@ -32,6 +46,8 @@ struct SolveState {
   Flag is_best;
   /// x must be replaced: by zero if b is zero, else by the saved one.
   Flag replace_x;
+  /// Constants are in the null space, and means are taken out.
+  Flag projects;
   /// While a run is on, and after it has met its target, this is `converged`.
   Status status;
   Count iterations;
@@ -41,6 +57,8 @@ struct SolveState {
   double rhs_mean;
   double solution_mean;
   double rhs_norm;
+  /// Of the caller's x, if an extrapolated guess has replaced that; else zero.
+  double given_residual_norm;
   /// Of the x that is returned.
   double residual_norm;
   double rounding_floor;
@@ -130,7 +148,12 @@ struct Monitor {
     } else if (s.status != Status::converged) {
       keep_best(s);
     }
+    if (s.unfinished == 0) s.given_residual_norm = 0;
     *state = s;
+  }
+
+  GS_HD double tolerance(const SolveState& s) const {
+    return std::max(criteria.rtol * s.rhs_norm, criteria.atol);
   }
 
  private:
@@ -144,13 +167,15 @@ struct Monitor {
     s.best_residual_norm = s.best_rounding_floor = infinity;
   }
 
-  GS_HD double tolerance(const SolveState& s) const {
-    return std::max(criteria.rtol * s.rhs_norm, criteria.atol);
-  }
 
   GS_HD bool owes_first_run(const SolveState& s) const {
     return s.runs == 0 && criteria.first_reduction < 1 && criteria.max_iterations > 0 && s.rhs_norm != 0 &&
-           s.residual_norm > std::max(criteria.atol, 4 * s.rounding_floor);
+           s.residual_norm > std::max(first_target(s), 4 * s.rounding_floor);
+  }
+
+  /// What a better guess has gained counts towards the first reduction.
+  GS_HD double first_target(const SolveState& s) const {
+    return std::max(criteria.atol, criteria.first_reduction * std::max(s.residual_norm, s.given_residual_norm));
   }
 
   /// Sets the final status if so.
@@ -182,12 +207,12 @@ struct Monitor {
     const double wanted =
         s.runs > 0
             ? tolerance(s)
-            : std::min(tolerance(s), std::max(criteria.atol, criteria.first_reduction * s.residual_norm));
+            : std::min(tolerance(s), first_target(s));
     double target = std::max(wanted, s.rounding_floor / 16);
     if (s.runs > 0) target = std::min(target, s.residual_norm / 4);
     target = std::max(target, deepest_reduction * s.residual_norm);
 
-    s.scale = std::ldexp(1.0, std::clamp(-std::ilogb(s.residual_norm), -1022, 1022));
+    s.scale = 1 / power_of_two_near(s.residual_norm);
     s.target = s.scale * target;
     s.milestone = s.scale * s.residual_norm;
     s.milestone_iteration = s.iterations;
@@ -206,36 +231,6 @@ struct Monitor {
     s.replace_x = 1;
     s.residual_norm = s.best_residual_norm;
     s.rounding_floor = s.best_rounding_floor;
-  }
-};
-
-struct CheckResidual {
-  static constexpr const char* name = "check the fresh residual";
-  Monitor monitor;
-  bool first;
-  /// The norm of the vector of ones, if b's mean has been taken out; else zero.
-  double norm_of_ones;
-  SolveResult* result;
-
-  GS_HD void operator()() const {
-    monitor.check(first);
-    const SolveState& s = *monitor.state;
-    if (s.unfinished != 0) return;
-    const auto relative = [&](double norm) { return s.rhs_norm == 0 ? 0 : norm / s.rhs_norm; };
-    const double removed = norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0;
-    *result = {s.status, s.iterations, relative(s.residual_norm), relative(s.rounding_floor),
-               removed != 0 ? removed / std::hypot(removed, s.rhs_norm) : 0};
-  }
-};
-
-struct ReplaceSolution {
-  static constexpr const char* name = "restore the best x, if needed";
-  const SolveState* state;
-  View<const double> saved;
-  View<double> x;
-
-  GS_HD void operator()(const Cell& cell) const {
-    x[cell.index] = state->rhs_norm == 0 ? 0 : saved[cell.index];
   }
 };
 

@@ -7,8 +7,14 @@
 
 namespace graphsolve {
 
-CallersArray::CallersArray(const char* name, ArrayRef<const double> array, const Extent& extent)
-    : view_(StridedView<const double>::dense(array.data, extent)), span_(extent.cells()) {
+InputArray input_of(const LastingArray& array) {
+  if (array.data == nullptr && array.floats != nullptr) return {array.floats, true, array.strides, array.size};
+  return {array.data, false, array.strides, array.size};
+}
+
+CallersArray::CallersArray(const char* name, const InputArray& array, const Extent& extent, int dimensions)
+    : view_(array.data, StridedView<double>::dense(nullptr, extent).strides, array.is_float32),
+      span_(extent.cells()) {
   if (array.size != unknown_size && array.strides == Strides{} && array.size != span_) {
     throw InputError(fmt::format("{} has {} values, but {} are needed", name, array.size, span_));
   }
@@ -31,20 +37,30 @@ CallersArray::CallersArray(const char* name, ArrayRef<const double> array, const
     is_dense_ = is_dense_ && view_.strides.at(axis) == stride;
     view_.strides.at(axis) = stride;
   }
+  // Such an array has shorter rows than the solver would read, with ghost cells between them.
+  for (int axis = dimensions; axis < 3; ++axis) {
+    if (const Count stride = array.strides.at(axis); stride > 1 && stride < span_) {
+      throw InputError(fmt::format("{} has the strides {}, but the matrix has {}; leave out the others", name,
+                                   fmt::join(array.strides, ", "),
+                                   dimensions == 1 ? "one axis, so only the first can apply" : "two axes"));
+    }
+  }
   if (array.size != unknown_size && array.size < span_) {
     throw InputError(fmt::format("{} has {} values, but its strides reach over {}", name, array.size, span_));
   }
 }
 
 bool CallersArray::overlaps(const CallersArray& other) const {
-  const std::less<> before;
-  return before(view_.data, other.view_.data + other.span_) && before(other.view_.data, view_.data + span_);
+  const auto starts_before_end = [](const CallersArray& one, const CallersArray& of) {
+    return std::less<const void*>()(one.view_.data, static_cast<const std::byte*>(of.view_.data) + of.bytes());
+  };
+  return starts_before_end(*this, other) && starts_before_end(other, *this);
 }
 
-StridedView<const double> CallersArray::readable(Executor& executor, Buffer<double>& copy) const {
-  if (!executor.is_gpu() || executor.interop().residence_of(view_.data) == Residence::device) return view_;
-  copy = Buffer<double>(executor, std::span(view_.data, span_));
-  return {copy.data(), view_.strides};
+RealView<const void> CallersArray::readable(Executor& executor, Buffer<std::byte>& copy) const {
+  if (!executor.is_gpu() || executor.interop().residence_of(view_.data) != Residence::pageable) return view_;
+  copy = Buffer<std::byte>(executor, std::span(static_cast<const std::byte*>(view_.data), bytes()));
+  return {copy.data(), view_.strides, view_.is_float32};
 }
 
 }  // namespace graphsolve

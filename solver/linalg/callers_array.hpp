@@ -2,26 +2,32 @@
 
 #include "graphs/core/buffer.hpp"
 #include "graphsolve/matrices.hpp"
+#include "solver/linalg/real_view.hpp"
 
 namespace graphsolve {
+
+using InputArray = detail::RealArray<const void>;
+
+InputArray input_of(const LastingArray& array);
 
 /// An array that a caller has handed over, checked against the extent that it must cover.
 class CallersArray {
  public:
-  /// Throws InputError, which begins with `name`.
-  CallersArray(const char* name, ArrayRef<const double> array, const Extent& extent);
+  /// The matrix has `dimensions` axes. Throws InputError, which begins with `name`.
+  CallersArray(const char* name, const InputArray& array, const Extent& extent, int dimensions);
 
-  const StridedView<const double>& view() const { return view_; }
+  const RealView<const void>& view() const { return view_; }
   bool is_dense() const { return is_dense_; }
   /// From the first cell to the last, with whatever lies between.
-  std::size_t bytes() const { return static_cast<std::size_t>(span_) * sizeof(double); }
+  std::size_t bytes() const {
+    return static_cast<std::size_t>(span_) * (view_.is_float32 ? sizeof(float) : sizeof(double));
+  }
   bool overlaps(const CallersArray& other) const;
-
-  /// A view that the executor's kernels can read. A host array goes through `copy`.
-  StridedView<const double> readable(Executor& executor, Buffer<double>& copy) const;
+  /// A view that the executor's kernels can read. A GPU gets pageable memory through `copy`.
+  RealView<const void> readable(Executor& executor, Buffer<std::byte>& copy) const;
 
  private:
-  StridedView<const double> view_;
+  RealView<const void> view_;
   Count span_ = 1;
   bool is_dense_ = true;
 };

@@ -1,8 +1,7 @@
 #include "graphs/cuda/launch.cuh"
-#include "solver/operators/csr/csr_import_kernels.hpp"
-#include "solver/operators/row_kernels.hpp"
+#include "solver/linalg/real_view.hpp"
 #include "solver/linalg/vector_kernels.hpp"
-#include "solver/linalg/weights.hpp"
+#include "solver/linalg/verdict.hpp"
 
 namespace graphsolve {
 
@@ -14,16 +13,10 @@ GS_DEVICE_KERNEL(MeasureMean<BlockWeights>);
 GS_DEVICE_KERNEL(SubtractMean);
 GS_DEVICE_KERNEL(MeasureDistance<EqualWeights>);
 GS_DEVICE_KERNEL(MeasureDistance<BlockWeights>);
-GS_DEVICE_KERNEL(Invert);
-GS_DEVICE_KERNEL(StoreDirection<double>);
-GS_DEVICE_KERNEL(StoreDirection<float>);
 GS_DEVICE_KERNEL(CopyToFp64<double>);
 GS_DEVICE_KERNEL(CopyToFp64<float>);
 GS_DEVICE_KERNEL(CopyCells);
-GS_DEVICE_KERNEL(FreshResidual<StoredProduct>);
-GS_DEVICE_KERNEL(NarrowIndices);
-GS_DEVICE_KERNEL(CheckOffsets);
-GS_DEVICE_KERNEL(InspectRows);
-GS_DEVICE_ROW_KERNELS(CsrRows);
+GS_DEVICE_KERNEL(CopyRow);
+GS_DEVICE_KERNEL(ResetVerdict);
 
 }  // namespace graphsolve

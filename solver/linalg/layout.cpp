@@ -16,13 +16,17 @@ void Layout::fit(Executor& executor, Buffer<double>& vector) const {
   }
 }
 
+void Layout::dot(Recorder& rec, View<const double> x, View<const double> y, double* result) const {
+  reduce(rec, DotProduct{runtime_weights(), x, y, result});
+}
+
 void Layout::measure_mean(Recorder& rec, View<const double> x, double* mean, bool refine) const {
-  std::visit([&]<class W>(const W& kind) { rec.run(size, MeasureMean<W>{kind, x, mean, refine}); }, weights);
+  std::visit([&]<class W>(const W& kind) { reduce(rec, MeasureMean<W>{kind, x, mean, refine}); }, weights);
 }
 
 void Layout::remove_mean(Recorder& rec, View<double> x, double* mean) const {
   measure_mean(rec, x, mean);
-  rec.run(size, SubtractMean{x, mean});
+  run(rec, SubtractMean{x, mean});
 }
 
 Difference Layout::difference(Executor& executor, View<const double> x, View<const double> y) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graphs/core/growing_arrays.hpp"
+#include "solver/linalg/lattice.hpp"
 #include "solver/linalg/weights.hpp"
 
 namespace graphsolve {
@@ -11,25 +12,65 @@ struct Difference {
   double largest = 0;
 };
 
-/// The vectors that an operator acts on: their size, their inner product and where they are stored.
+/// Whether constants are in the null space of an operator and of its transpose.
+struct Singularity {
+  bool is_possible = false;
+  /// In device memory, where the answer depends on the values. If it is null, what is possible is so.
+  const Flag* flag = nullptr;
+
+  GS_HD bool holds() const { return is_possible && (flag == nullptr || *flag != 0); }
+};
+
+/// The vectors that an operator acts on: their entries and neighbours, their inner product, their null space
+/// and where they are stored. Every kernel over such vectors is recorded through here, as one of three kinds.
 struct Layout {
   Count size = 0;
   AnyWeights weights = EqualWeights{static_cast<double>(size)};
   /// Set if vectors grow in place with a mesh.
   GrowingArrays* arrays = nullptr;
+  /// The neighbours on a grid. Any other vector is one row.
+  Lattice lattice{size, {}};
+  Singularity singularity{};
 
   double total_weight() const;
-
+  RuntimeWeights runtime_weights() const { return RuntimeWeights::of(weights); }
   /// Sizes a vector, keeping its memory where possible.
   void fit(Executor& executor, Buffer<double>& vector) const;
 
+  /// Records a kernel that works on each entry by itself.
+  template <class K>
+    requires(!Reduction<K>)
+  void run(Recorder& rec, const K& kernel) const {
+    rec.run(extent_for<K>(), kernel);
+  }
+  /// Records a kernel that sums over all entries.
+  template <Reduction K>
+  void reduce(Recorder& rec, const K& kernel) const {
+    rec.run(extent_for<K>(), kernel);
+  }
+  /// Records a kernel that reads the neighbours of its entries, and may sum too.
+  template <class K>
+  void read_neighbours(Recorder& rec, const K& kernel) const {
+    if constexpr (Reduction<K>) {
+      reduce(rec, kernel);
+    } else {
+      run(rec, kernel);
+    }
+  }
+
+  void dot(Recorder& rec, View<const double> x, View<const double> y, double* result) const;
   /// A second pass with `refine` removes the first one's rounding error, so that a constant vector minus its
   /// mean is exactly zero.
   void measure_mean(Recorder& rec, View<const double> x, double* mean, bool refine = false) const;
   /// Leaves the mean that it took out in `*mean`.
   void remove_mean(Recorder& rec, View<double> x, double* mean) const;
-
   Difference difference(Executor& executor, View<const double> x, View<const double> y) const;
+
+ private:
+  template <class K>
+  Extent extent_for() const {
+    return detail::dimensions_of<K>() > 1 ? lattice.extent() : Extent(size);
+  }
 };
 
 }  // namespace graphsolve

@@ -40,10 +40,10 @@ Count counts_to_offsets(Executor& executor, View<Index> counts, Count most) {
   return total;
 }
 
-std::optional<Pattern> try_make_pattern(Executor& executor, Index rows, Index width, Count most,
+std::optional<DeviceCsr> try_make_pattern(Executor& executor, Index rows, Index width, Count most,
                                         const ListEntries& list) {
   most = std::min(most, max_kernel_cells);
-  Pattern pattern{Buffer<Index>(executor, Count{rows} + 1), {}, width};
+  DeviceCsr pattern{rows, width, Buffer<Index>(executor, Count{rows} + 1)};
   list(pattern.offsets.data(), nullptr);
   const Count nonzeros = counts_to_offsets(executor, pattern.offsets.view(), most);
   if (nonzeros > most) return std::nullopt;
@@ -52,21 +52,21 @@ std::optional<Pattern> try_make_pattern(Executor& executor, Index rows, Index wi
   return pattern;
 }
 
-Pattern make_pattern(Executor& executor, Index rows, Index width, const ListEntries& list) {
-  std::optional<Pattern> pattern = try_make_pattern(executor, rows, width, max_kernel_cells, list);
+DeviceCsr make_pattern(Executor& executor, Index rows, Index width, const ListEntries& list) {
+  std::optional<DeviceCsr> pattern = try_make_pattern(executor, rows, width, max_kernel_cells, list);
   if (!pattern)
     throw InputError(
-        fmt::format("the preconditioner would need a matrix of over {} entries", max_kernel_cells));
+        fmt::format("a matrix of over {} entries would be needed, which cannot be stored", max_kernel_cells));
   return std::move(*pattern);
 }
 
-Pattern pattern_of_labels(Executor& executor, View<const Index> labels, Index width) {
+DeviceCsr pattern_of_labels(Executor& executor, View<const Index> labels, Index width) {
   return make_pattern(executor, static_cast<Index>(labels.size), width, [&](Index* offsets, Index* columns) {
     run_now(executor, labels.size, ListLabels{labels.data, offsets, columns});
   });
 }
 
-Pattern transposed_pattern(Executor& executor, const PatternView& a) {
+DeviceCsr transposed_pattern(Executor& executor, const PatternView& a) {
   const Buffer<Index> listed(executor, a.width);
   return make_pattern(executor, a.width, a.rows, [&](Index* offsets, Index* columns) {
     Index* counts = columns == nullptr ? offsets : listed.data();
@@ -75,17 +75,17 @@ Pattern transposed_pattern(Executor& executor, const PatternView& a) {
   });
 }
 
-void sort_rows(Executor& executor, Pattern& pattern) {
+void sort_rows(Executor& executor, DeviceCsr& pattern) {
   const PatternView view = pattern.view();
   run_now(executor, view.rows,
           SortRows{executor.is_gpu() ? view.lanes_for(4) : 1, view, pattern.columns.data()});
 }
 
-Pattern product_pattern(Executor& executor, const PatternView& a, const PatternView& b) {
+DeviceCsr product_pattern(Executor& executor, const PatternView& a, const PatternView& b) {
   return make_pattern(executor, a.rows, b.width, list_product(executor, a, b));
 }
 
-std::optional<Pattern> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
+std::optional<DeviceCsr> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
                                            Count most) {
   return try_make_pattern(executor, a.rows, b.width, most, list_product(executor, a, b));
 }

@@ -17,7 +17,8 @@ GS_DEVICE_KERNEL(MultiplyRows<float, double>);
 GS_DEVICE_KERNEL(MultiplyRows<double, double>);
 GS_DEVICE_KERNEL(TransposeRows<float>);
 GS_DEVICE_KERNEL(TransposeRows<double>);
-GS_DEVICE_KERNEL(SurveyDiagonal);
+GS_DEVICE_KERNEL(SurveyRows);
+GS_DEVICE_KERNEL(InvertDiagonalRoots);
 GS_DEVICE_KERNEL(MeasureAsymmetry);
 GS_DEVICE_KERNEL(MeasureScaledResidual);
 

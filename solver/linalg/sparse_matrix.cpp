@@ -7,11 +7,10 @@
 #include <numeric>
 
 #include "graphsolve/errors.hpp"
-#include "solver/linalg/balance.hpp"
 
 namespace graphsolve {
 
-SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count,
+SparseMatrix matrix_from_entries(Count rows, Count column_count,
                                         const std::vector<MatrixEntry>& entries) {
   std::vector<Count> row_start(rows + 1, 0);
   for (const MatrixEntry& entry : entries) {
@@ -23,9 +22,7 @@ SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count,
   }
   std::partial_sum(row_start.begin(), row_start.end(), row_start.begin());
 
-  SparseMatrix matrix;
-  matrix.rows = rows;
-  matrix.column_count = column_count;
+  SparseMatrix matrix{rows, column_count, {0}};
   matrix.offsets.reserve(rows + 1);
   matrix.columns.resize(entries.size());
   matrix.values.resize(entries.size());
@@ -52,60 +49,36 @@ SparseMatrix SparseMatrix::from_entries(Count rows, Count column_count,
         matrix.values[kept++] = value;
       }
     }
-    matrix.offsets.push_back(kept);
+    if (kept > max_kernel_cells)
+      throw InputError(fmt::format("the matrix has more than the {} entries that are allowed", max_kernel_cells));
+    matrix.offsets.push_back(static_cast<Index>(kept));
   }
   matrix.columns.resize(kept);
   matrix.values.resize(kept);
   return matrix;
 }
 
-double SparseMatrix::at(Count row, Count column) const {
-  const auto end = columns.begin() + offsets[row + 1];
-  const auto found = std::lower_bound(columns.begin() + offsets[row], end, column);
-  return found != end && *found == column ? values[found - columns.begin()] : 0;
-}
-
-Count SparseMatrix::longest_row() const {
-  Count longest = 0;
-  for (Count row = 0; row < rows; ++row) longest = std::max(longest, offsets[row + 1] - offsets[row]);
-  return longest;
-}
-
-std::vector<double> SparseMatrix::row_sums() const {
-  std::vector<double> sums(rows);
-  for (Count row = 0; row < rows; ++row) {
-    sums[row] = std::accumulate(values.begin() + offsets[row], values.begin() + offsets[row + 1], 0.0);
-  }
+std::vector<double> row_sums(const SparseMatrix& a) {
+  std::vector<double> sums(a.rows);
+  for (Count row = 0; row < a.rows; ++row)
+    sums[row] = std::accumulate(a.values.begin() + a.offsets[row], a.values.begin() + a.offsets[row + 1], 0.0);
   return sums;
 }
 
-std::optional<MatrixEntry> SparseMatrix::find_asymmetry() const {
-  std::vector<double> root_of_diagonal(rows);
-  for (Count row = 0; row < rows; ++row) root_of_diagonal[row] = std::sqrt(std::fabs(at(row, row)));
-  for (Index row = 0; row < rows; ++row) {
-    for (Count n = offsets[row]; n < offsets[row + 1]; ++n) {
-      // Against the diagonal too, so that assembly noise in an entry that should be zero does not count.
-      const double scale = std::max(std::fabs(values[n]), root_of_diagonal[row] * root_of_diagonal[columns[n]]);
-      if (std::fabs(values[n] - at(columns[n], row)) > 1e-10 * scale)
-        return MatrixEntry{row, columns[n], values[n]};
+MatrixEntry least_symmetric_entry(const SparseMatrix& a) {
+  const CsrView<double> view = a.view();
+  MatrixEntry worst{};
+  double largest = -1;
+  for (Index row = 0; row < a.rows; ++row) {
+    for (Index n = view.begin(row); n < view.end(row); ++n) {
+      const Index mirror = view.find(a.columns[n], row);
+      const double difference = std::fabs(a.values[n] - (mirror != nowhere ? a.values[mirror] : 0));
+      if (difference <= largest) continue;
+      largest = difference;
+      worst = {row, a.columns[n], a.values[n]};
     }
   }
-  return std::nullopt;
-}
-
-bool SparseMatrix::rows_sum_to_zero() const {
-  for (Count row = 0; row < rows; ++row) {
-    Balance<> balance;
-    for (Count n = offsets[row]; n < offsets[row + 1]; ++n) balance.add(values[n]);
-    if (!balance.cancels()) return false;
-  }
-  return true;
-}
-
-bool SparseMatrix::columns_sum_to_zero() const {
-  std::vector<Balance<>> balances(column_count);
-  for (Count n = 0; n < nonzeros(); ++n) balances[columns[n]].add(values[n]);
-  return std::ranges::all_of(balances, &Balance<>::cancels);
+  return worst;
 }
 
 }  // namespace graphsolve

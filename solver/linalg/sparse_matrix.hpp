@@ -1,11 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <vector>
-
-#include "graphs/core/portable.hpp"
+#include "solver/linalg/csr.hpp"
 
 namespace graphsolve {
+
+/// On the host.
+using SparseMatrix = Csr<std::vector>;
 
 /// Zero-based.
 struct MatrixEntry {
@@ -14,28 +15,11 @@ struct MatrixEntry {
   double value;
 };
 
-/// A matrix on the host in compressed sparse rows, with sorted columns and no duplicates.
-struct SparseMatrix {
-  Count rows = 0;
-  Count column_count = 0;
-  std::vector<Count> offsets{0};
-  std::vector<Index> columns;
-  std::vector<double> values;
+/// Entries may come in any order. Columns are sorted, and duplicates summed.
+SparseMatrix matrix_from_entries(Count rows, Count column_count, const std::vector<MatrixEntry>& entries);
 
-  /// Entries may come in any order; duplicates are summed.
-  static SparseMatrix from_entries(Count rows, Count column_count, const std::vector<MatrixEntry>& entries);
-
-  Count nonzeros() const { return std::ssize(values); }
-  double at(Count row, Count column) const;
-  Count longest_row() const;
-  std::vector<double> row_sums() const;
-
-  /// An entry that differs from its mirror image by more than rounding.
-  std::optional<MatrixEntry> find_asymmetry() const;
-
-  /// Whether every row sums to zero, to 1e-13 of its absolute sum.
-  bool rows_sum_to_zero() const;
-  bool columns_sum_to_zero() const;
-};
+std::vector<double> row_sums(const SparseMatrix& a);
+/// The entry that differs most from its mirror image, for a message. Rows must be sorted.
+MatrixEntry least_symmetric_entry(const SparseMatrix& a);
 
 }  // namespace graphsolve

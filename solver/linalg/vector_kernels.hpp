@@ -3,6 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
 #include "graphs/core/view.hpp"
+#include "solver/linalg/weights.hpp"
 
 namespace graphsolve {
 
@@ -39,30 +40,15 @@ struct CopyToFp64 {
   GS_HD void operator()(const Cell& cell, T value) const { to[cell.index] = value; }
 };
 
-/// to = from + added, between any two layouts. A null `from` or `added` is zero.
-struct CopyCells {
-  static constexpr const char* name = "copy";
-  static constexpr int dimensions = 3;
-  StridedView<const double> from;
-  StridedView<double> to;
-  /// Dense.
-  const double* added = nullptr;
-
-  GS_HD void operator()(const Cell& cell) const {
-    const double value = from.data != nullptr ? from[cell] : 0;
-    to[cell] = added != nullptr ? value + added[cell.index] : value;
-  }
-  bool operator==(const CopyCells&) const = default;
-};
-
 struct DotProduct {
   static constexpr const char* name = "dot product";
   static constexpr int batch = 4;
   using Accumulator = Sum;
+  RuntimeWeights weights;
   View<const double> x, y;
   double* result;
 
-  GS_HD std::array<double, 2> read(const Cell& cell) const { return {x[cell.index], y[cell.index]}; }
+  GS_HD std::array<double, 2> read(const Cell& cell) const { return {weights.at(cell) * x[cell.index], y[cell.index]}; }
   GS_HD void operator()(const Cell& /*cell*/, const std::array<double, 2>& pair, auto& sum) const {
     sum.add_product(pair[0], pair[1]);
   }
@@ -119,20 +105,6 @@ struct MeasureDistance : StoresTotal<Distance> {
     const double difference = x[cell.index] - y[cell.index];
     distance.norm.add(std::sqrt(weight) * difference);
     distance.largest.add(std::fabs(difference));
-  }
-};
-
-/// x = 1 / x. Zeros stay, and the first is reported.
-struct Invert : StoresTotal<FirstFound> {
-  static constexpr const char* name = "invert";
-  View<double> x;
-
-  GS_HD void operator()(const Cell& cell, FirstFound& zero) const {
-    if (x[cell.index] == 0) {
-      zero.merge({cell.index, 0});
-    } else {
-      x[cell.index] = 1 / x[cell.index];
-    }
   }
 };
 

@@ -1,36 +1,46 @@
 #pragma once
 
-#include "graphs/core/recorder.hpp"
+#include "solver/linalg/component.hpp"
+#include "solver/linalg/layout.hpp"
 #include "solver/operators/direction.hpp"
 #include "solver/operators/product.hpp"
 #include "solver/operators/residual.hpp"
-#include "solver/linalg/layout.hpp"
 
 namespace graphsolve {
 
-/// A square matrix, however it is stored. Its functions record kernels; pointers are to device memory.
-class LinearOperator {
+/// A square matrix, however it is stored. `record_apply` is y = Ax. Pointers are to device memory.
+class LinearOperator : public Component {
  public:
-  virtual ~LinearOperator() = default;
+  using Component::Component;
 
   /// Symmetry, dot products and norms refer to its inner product.
-  virtual const Layout& layout() const = 0;
-  Count size() const { return layout().size; }
-
-  /// Whether constants are in the null space of A and of its transpose.
-  virtual bool has_constant_null_space() const = 0;
-
-  /// y = Ax
-  virtual void apply(Recorder& rec, View<const double> x, View<double> y) const = 0;
+  const Layout& layout() const { return layout_; }
+  Count size() const { return layout_.size; }
+  /// Of the arrays that callers hand over.
+  virtual int dimensions() const { return 1; }
+  /// For the present values, so it may wait.
+  bool has_constant_null_space() const;
+  /// Whether `record_refresh` may be used: the arrays that it reads are where kernels can reach them.
+  virtual bool can_refresh() const = 0;
+  virtual bool has_diagonal() const { return true; }
+  /// What boundary values add to a caller's b; null if nothing.
+  virtual const double* added_to_b() const { return nullptr; }
 
   /// Stores the new direction p and `*curvature` = p·Ap. Returns where to get Ap from, which may be q.
-  virtual AnyProduct apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
-                               double* curvature) const = 0;
-
+  virtual AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
+                                      double* curvature) const = 0;
   /// r = b − Ax, with its norms.
-  virtual void residual(Recorder& rec, const ResidualArguments& arguments) const = 0;
+  virtual void record_residual(Recorder& rec, const ResidualArguments& arguments) const = 0;
+  virtual void record_diagonal(Recorder& rec, View<double> d) const = 0;
 
-  virtual void diagonal(Recorder& rec, View<double> d) const = 0;
+ protected:
+  void set_layout(const Layout& layout) { layout_ = layout; }
+  /// `record_apply_dot` for an operator that needs its input in one fixed array.
+  AnyProduct record_apply_dot_in_parts(Recorder& rec, const AnyDirection& p, View<double> input, View<double> q,
+                                       double* curvature) const;
+
+ private:
+  Layout layout_;
 };
 
 }  // namespace graphsolve

@@ -1,49 +1,74 @@
 #pragma once
 
+#include <memory>
 #include "solver/operators/linear_operator.hpp"
 #include "solver/operators/row_kernels.hpp"
 
 namespace graphsolve {
 
-/// The operator given by a `Rows` type (see row_kernels.hpp). It owns no arrays.
-template <class Rows>
+/// An operator whose work is done by the kernels of a `Rows` type; see row_kernels.hpp.
 class RowOperator : public LinearOperator {
  public:
-  RowOperator(const Rows& rows, const Extent& extent, bool constant_null_space)
-      : RowOperator(rows, extent, Layout{extent.cells()}, constant_null_space) {}
-  RowOperator(const Rows& rows, const Extent& extent, const Layout& space, bool constant_null_space)
-      : rows_(rows), extent_(extent), space_(space), constant_null_space_(constant_null_space) {}
+  using LinearOperator::LinearOperator;
 
-  const Layout& layout() const override { return space_; }
-  bool has_constant_null_space() const override { return constant_null_space_; }
+  void record_apply(Recorder& rec, View<const double> x, View<double> y) const override {
+    rows_->apply(rec, layout(), x, y);
+  }
+  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
+    return rows_->apply_dot(rec, layout(), p, q, curvature);
+  }
+  void record_residual(Recorder& rec, const ResidualArguments& arguments) const override {
+    rows_->residual(rec, layout(), arguments);
+  }
+  void record_diagonal(Recorder& rec, View<double> d) const override { rows_->diagonal(rec, layout(), d); }
 
-  void apply(Recorder& rec, View<const double> x, View<double> y) const override {
-    rec.run(extent_, ApplyRows<Rows>{{rows_}, x, y});
-  }
-  AnyProduct apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
-    std::visit(
-        [&]<class Z>(const NextDirection<Z>& direction) {
-          rec.run(extent_, ApplyToDirection<Rows, Z>{{rows_}, direction, q, curvature});
-        },
-        p);
-    if constexpr (IsAppliedAgain<Rows>) {
-      return rows_;
-    } else {
-      return StoredProduct{q.data};
-    }
-  }
-  void residual(Recorder& rec, const ResidualArguments& arguments) const override {
-    rec.run(extent_, FreshResidual<Rows>{{rows_}, arguments});
-  }
-  void diagonal(Recorder& rec, View<double> d) const override {
-    rec.run(extent_, ExtractDiagonal<Rows>{{rows_}, d});
+ protected:
+  template <class Rows>
+  void use_rows(const Rows& rows) {
+    rows_ = std::make_unique<KernelsOf<Rows>>(rows);
   }
 
  private:
-  Rows rows_;
-  Extent extent_;
-  Layout space_;
-  bool constant_null_space_;
+  struct Kernels {
+    virtual ~Kernels() = default;
+    virtual void apply(Recorder& rec, const Layout& layout, View<const double> x, View<double> y) const = 0;
+    virtual AnyProduct apply_dot(Recorder& rec, const Layout& layout, const AnyDirection& p, View<double> q,
+                                 double* curvature) const = 0;
+    virtual void residual(Recorder& rec, const Layout& layout, const ResidualArguments& arguments) const = 0;
+    virtual void diagonal(Recorder& rec, const Layout& layout, View<double> d) const = 0;
+  };
+
+  template <class Rows>
+  struct KernelsOf final : Kernels {
+    Rows rows;
+
+    explicit KernelsOf(const Rows& given) : rows(given) {}
+
+    void apply(Recorder& rec, const Layout& layout, View<const double> x, View<double> y) const override {
+      layout.read_neighbours(rec, ApplyRows<Rows>{{rows}, x, y});
+    }
+    AnyProduct apply_dot(Recorder& rec, const Layout& layout, const AnyDirection& p, View<double> q,
+                         double* curvature) const override {
+      std::visit(
+          [&]<class Z>(const NextDirection<Z>& direction) {
+            layout.read_neighbours(rec, ApplyToDirection<Rows, Z>{{rows}, direction, q, curvature});
+          },
+          p);
+      if constexpr (IsAppliedAgain<Rows>) {
+        return rows;
+      } else {
+        return StoredProduct{q.data};
+      }
+    }
+    void residual(Recorder& rec, const Layout& layout, const ResidualArguments& arguments) const override {
+      layout.read_neighbours(rec, FreshResidual<Rows>{{rows}, arguments});
+    }
+    void diagonal(Recorder& rec, const Layout& layout, View<double> d) const override {
+      layout.run(rec, ExtractDiagonal<Rows>{{rows}, d});
+    }
+  };
+
+  std::unique_ptr<const Kernels> rows_;
 };
 
 }  // namespace graphsolve

@@ -8,27 +8,25 @@ namespace graphsolve {
 /// An odd degree stays definite even if that is underestimated.
 class ChebyshevPreconditioner final : public Preconditioner {
  public:
-  explicit ChebyshevPreconditioner(Executor& executor) : executor_(executor) {}
+  explicit ChebyshevPreconditioner(Executor& executor) : Preconditioner(executor), norm_(executor, 1) {}
 
-  /// Works in place if the size is unchanged. Throws InputError if the diagonal has a zero.
-  void refresh(const LinearOperator& a, int degree);
-
-  /// Of D⁻¹A, with a margin.
-  double largest_eigenvalue() const { return largest_eigenvalue_; }
-
+  void record_refresh(Recorder& rec, Verdict* verdict) const override;
   AnyIntake intake() const override { return ScaleResidual{factors_.data(), z_.data()}; }
-  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override;
+  Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
+  static double bytes(const SystemShape& shape, const Options& /*options*/) { return vector_bytes(4, shape.rows); }
+
+  /// Of D⁻¹A, with a margin. It waits.
+  double largest_eigenvalue() const;
 
  private:
-  double estimate_largest_eigenvalue() const;
+  void make_plan(const Options& options) override;
 
-  Executor& executor_;
-  const LinearOperator* a_ = nullptr;
   int degree_ = 1;
-  double largest_eigenvalue_ = 1;
-  /// The eigenvalue is folded into these, so that a captured graph sees a new one.
+  /// The eigenvalue is folded into these.
   Buffer<double> factors_;
   Buffer<double> z_, d_, q_;
+  /// Of the power iteration's last vector.
+  Buffer<double> norm_;
 };
 
 }  // namespace graphsolve

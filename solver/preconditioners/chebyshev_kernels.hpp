@@ -8,14 +8,27 @@
 
 namespace graphsolve {
 
-/// v = scale·D⁻¹q, with its norm in the inner product that makes D⁻¹A symmetric. A null q is irregular.
-struct PowerStep : StoresTotal<Norm<ReproducibleSum>> {
+/// The power iteration comes from below, and is within about 3% after these steps.
+inline constexpr int power_steps = 20;
+
+/// From the iteration's last norm. The eigenvalues of D⁻¹A average 1.
+GS_HD double eigenvalue_bound(double norm) {
+  constexpr double margin = 1.1;
+  return margin * (std::isfinite(norm) ? std::max(norm, 1.0) : 1);
+}
+
+/// v = D⁻¹q over the last norm, with its norm in the inner product that makes D⁻¹A symmetric. A null q is irregular.
+struct PowerStep {
   static constexpr const char* name = "power iteration";
+  using Accumulator = Norm<ReproducibleSum>;
   RuntimeWeights weights;
   const double* inverse_diagonal;
   const double* q;
-  double scale;
   double* v;
+  double* last_norm;
+  double scale = 0;
+
+  GS_HD void begin() { scale = q != nullptr && *last_norm != 0 ? 1 / *last_norm : 0; }
 
   GS_HD void operator()(const Cell& cell, Norm<ReproducibleSum>& norm) const {
     const double inverse = inverse_diagonal[cell.index];
@@ -24,6 +37,17 @@ struct PowerStep : StoresTotal<Norm<ReproducibleSum>> {
     v[cell.index] = value;
     if (root != 0) norm.add(weights.root_at(cell) * value / root);
   }
+  GS_HD void finish(const Norm<ReproducibleSum>& norm) const { *last_norm = norm.value(); }
+};
+
+struct DivideByEigenvalue {
+  static constexpr const char* name = "scale Chebyshev's factors";
+  const double* last_norm;
+  double* factors;
+  double scale = 1;
+
+  GS_HD void begin() { scale = 4 / (3 * eigenvalue_bound(*last_norm)); }
+  GS_HD void operator()(const Cell& cell) const { factors[cell.index] *= scale; }
 };
 
 /// d = keep·d + gain·factors·(r − q), z += d, given q = Az.

@@ -3,7 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/atomics.hpp"
 #include "solver/linalg/hash.hpp"
-#include "solver/linalg/traits_kernels.hpp"
+#include "solver/linalg/matrix_traits.hpp"
 
 // Rows of one colour are not coupled, so they are factorised and solved together. An entry belongs to L if its
 // column has an earlier colour than its row, and to U if a later one.
@@ -123,8 +123,11 @@ struct ColourOfFactors {
 /// Starts from A's values, with its diagonal in `pivots`.
 struct FactoriseColour : ColourOfFactors {
   static constexpr const char* name = "factorise a colour";
-  /// Pivots keep the diagonal's sign, so that CG can use the factors.
-  bool keep_definite;
+  /// Set for a symmetric matrix. If that may be definite, pivots keep the diagonal's sign, so that CG can use the factors.
+  const RowSurvey* survey;
+  bool keep_definite = false;
+
+  GS_HD void begin() { keep_definite = survey != nullptr && !survey->diagonal_has_both_signs && !survey->has_zero_diagonal(); }
 
   GS_HD void operator()(const Cell& cell) const {
     const Index row = rows[cell.index];

@@ -6,67 +6,68 @@
 
 namespace graphsolve {
 
-IncompleteLu::IncompleteLu(Executor& executor, const CsrOperator& a)
-    : executor_(executor),
-      pivots_(executor, a.size()),
-      z_(executor, a.size()),
-      colours_(executor, a.size()),
-      rows_by_colour_(executor, a.size()) {
-  const PatternView given = a.sparse_rows();
-  run_now(executor, a.size(), LabelSparseRows{given, colours_.data()});
-  sorter_ = pattern_of_labels(executor, colours_.view(), given.width);
-  pattern_ = product_pattern(executor, given, sorter_.view());
-  values_ = Buffer<double>(executor, pattern_.columns.size());
-  list_colours(colour_rows(a));
-  refresh(a);
+void IncompleteLu::make_plan(const Options& /*options*/) {
+  sorter_ = {};
+  factors_ = {};
+  take_entries();
+  const Count rows = matrix().size();
+  for (Buffer<double>* vector : {&pivots_, &z_}) vector->ensure_size(executor(), rows);
+  for (Buffer<Index>* vector : {&colours_, &rows_by_colour_}) vector->ensure_size(executor(), rows);
+  is_symmetric_ = matrix().traits().symmetric;
+
+  const PatternView given = matrix().sparse_rows();
+  run_now(executor(), rows, LabelSparseRows{given, colours_.data()});
+  sorter_ = pattern_of_labels(executor(), colours_.view(), given.width);
+  sorter_.values = Buffer<double>(executor(), sorter_.nonzeros());
+  run_now(executor(), sorter_.nonzeros(), Fill{sorter_.values.view(), 1});
+  factors_ = product_pattern(executor(), given, sorter_.view());
+  factors_.values = Buffer<double>(executor(), factors_.nonzeros());
+  list_colours(colour_rows());
+  run_judged(executor(), [this](Recorder& rec, Verdict* verdict) { record_values(rec, verdict); });
 }
 
-Index IncompleteLu::colour_rows(const CsrOperator& a) {
-  const Pattern transpose = transposed_pattern(executor_, pattern_.view());
-  run_now(executor_, a.size(), TakeDiagonal{a.sparse_rows(), pivots_.data()});
-  run_now(executor_, a.size(), FillIndices{colours_.data(), nowhere});
-  const HostReduction<ColouringProgress> round(executor_);
+Index IncompleteLu::colour_rows() {
+  const CsrOperator& a = matrix();
+  const DeviceCsr transpose = transposed_pattern(executor(), factors_.view());
+  run_now(executor(), a.size(), TakeDiagonal{a.sparse_rows(), pivots_.data()});
+  run_now(executor(), a.size(), FillIndices{colours_.data(), nowhere});
+  const HostReduction<ColouringProgress> round(executor());
   while (true) {
     const ColouringProgress progress =
-        round(a.size(), ColourRows{{}, {pattern_.view(), transpose.view()}, pivots_.data(), colours_.data()});
+        round(a.size(), ColourRows{{}, {factors_.view(), transpose.view()}, pivots_.data(), colours_.data()});
     if (progress.waiting.value() == 0) return static_cast<Index>(progress.last_colour.value()) + 1;
   }
 }
 
 void IncompleteLu::list_colours(Index count) {
   const Count rows = colours_.size();
-  const Buffer<Index> offsets(executor_, rows + 1);
+  const Buffer<Index> offsets(executor(), rows + 1);
   colour_starts_ = {0};
   for (Index colour = 0; colour < count; ++colour) {
-    run_now(executor_, rows, ListColour{colours_.data(), colour, offsets.data(), nullptr});
-    const Count members = counts_to_offsets(executor_, offsets.view());
+    run_now(executor(), rows, ListColour{colours_.data(), colour, offsets.data(), nullptr});
+    const Count members = counts_to_offsets(executor(), offsets.view());
     run_now(
-        executor_, rows,
+        executor(), rows,
         ListColour{colours_.data(), colour, offsets.data(), rows_by_colour_.data() + colour_starts_.back()});
     colour_starts_.push_back(colour_starts_.back() + members);
   }
 }
 
-void IncompleteLu::refresh(const CsrOperator& a) {
-  const MatrixTraits& traits = a.traits();
-  const bool may_be_definite = traits.symmetric && !traits.diagonal_has_both_signs && !traits.zero_diagonal_row;
-  const Buffer<double> ones(executor_, sorter_.columns.size());
-  run_now(executor_, ones.size(), Fill{ones.view(), 1});
-  product_values(executor_, a.sparse_rows(), sorter_.with(ones), pattern_.view(), values_.data());
-  run_now(executor_, [&](Recorder& rec) {
-    rec.run(a.size(), TakeDiagonal{a.sparse_rows(), pivots_.data()});
-    for (Index colour = 0; colour < colour_count(); ++colour)
-      rec.run(rows_of(colour), FactoriseColour{factors(colour), may_be_definite});
-  });
+void IncompleteLu::record_values(Recorder& rec, Verdict* /*verdict*/) const {
+  const CsrView<double> given = matrix().sparse_rows();
+  record_product(rec, given, sorter_.view(), factors_.view(), factors_.values.data());
+  rec.run(given.rows, TakeDiagonal{given, pivots_.data()});
+  for (Index colour = 0; colour < colour_count(); ++colour)
+    rec.run(rows_of(colour), FactoriseColour{factors(colour), is_symmetric_ ? matrix().survey() : nullptr});
 }
 
 ColourOfFactors IncompleteLu::factors(Index colour) const {
-  return {pattern_.view(), values_.data(), pivots_.data(),
+  return {factors_.view(), factors_.values.data(), pivots_.data(),
           colours_.data(), colour,         rows_by_colour_.data() + colour_starts_[colour]};
 }
 
-Preconditioned IncompleteLu::apply_dot(Recorder& rec, View<double> r, double* rho) const {
-  const int lanes = executor_.is_gpu() || rec.is_reproducible() ? pattern_.view().lanes_for(4) : 1;
+Preconditioned IncompleteLu::record_fused(Recorder& rec, View<const double> r, double* rho) const {
+  const int lanes = executor().is_gpu() || rec.is_reproducible() ? factors_.view().lanes_for(4) : 1;
   const auto substitute = [&](Index colour, bool forward, bool backward) {
     rec.run(rows_of(colour), SubstituteColour{factors(colour), lanes, forward, backward, r.data, z_.data()});
   };
@@ -74,7 +75,7 @@ Preconditioned IncompleteLu::apply_dot(Recorder& rec, View<double> r, double* rh
   const Index last = colour_count() - 1;
   for (Index colour = 0; colour <= last; ++colour) substitute(colour, true, colour == last);
   for (Index colour = last - 1; colour >= 0; --colour) substitute(colour, false, true);
-  rec.run(r.size, DotProduct{r, z_.view(), rho});
+  layout().dot(rec, r, z_.view(), rho);
   return z_.data();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "solver/krylov/preconditioner.hpp"
-#include "solver/operators/csr/csr_operator.hpp"
+#include "solver/preconditioners/matrix_preconditioner.hpp"
 #include "solver/linalg/sparse_algebra.hpp"
 
 namespace graphsolve {
@@ -12,28 +11,30 @@ struct ColourOfFactors;
 /// rows keep only their diagonal, and a pivot that cancels is replaced.
 class IncompleteLu final : public MatrixPreconditioner {
  public:
-  IncompleteLu(Executor& executor, const CsrOperator& a);
+  explicit IncompleteLu(Executor& executor) : MatrixPreconditioner(executor, "ilu0") {}
 
-  void refresh(const CsrOperator& a) override;
+  Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
+  static double bytes(const SystemShape& shape, const Options& /*options*/) {
+    return listed_bytes(shape) + csr_bytes(shape.rows, shape.nonzeros) + vector_bytes(5, shape.rows);
+  }
 
   /// Of each row.
   std::vector<Index> colours() const { return colours_.download(); }
 
-  AnyIntake intake() const override { return PassResidual{}; }
-  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override;
-
  private:
-  Index colour_rows(const CsrOperator& a);
+  void make_plan(const Options& options) override;
+  void record_values(Recorder& rec, Verdict* verdict) const override;
+  Index colour_rows();
   void list_colours(Index count);
   Index colour_count() const { return static_cast<Index>(colour_starts_.size()) - 1; }
   ColourOfFactors factors(Index colour) const;
   Count rows_of(Index colour) const { return colour_starts_[colour + 1] - colour_starts_[colour]; }
 
-  Executor& executor_;
+  bool is_symmetric_ = false;
   /// The identity without the dense rows. A times it has sorted rows and no duplicates.
-  Pattern sorter_;
-  Pattern pattern_;
-  Buffer<double> values_, pivots_, z_;
+  DeviceCsr sorter_;
+  DeviceCsr factors_;
+  Buffer<double> pivots_, z_;
   Buffer<Index> colours_, rows_by_colour_;
   std::vector<Count> colour_starts_;
 };

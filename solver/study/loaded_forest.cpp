@@ -12,7 +12,7 @@ class LoadedForest final : public LoadedProblem {
                const RefinementOptions& refinement)
       : LoadedProblem(executor),
         max_cells_(refinement.max_cells),
-        forest_(executor, problem.grid, problem.periodic, max_cells_, config.execution.run) {
+        forest_(executor, problem.grid, problem.periodic, max_cells_, config.run_options()) {
     take(config, problem, refinement);
   }
 
@@ -34,10 +34,6 @@ class LoadedForest final : public LoadedProblem {
       refiner_->start(system_->problem().initial_guess);
     }
   }
-  void hand_operator_to(LinearSolver& solver, const SolverOptions& options) override {
-    solver.set_operator(*system_, options);
-  }
-
   const LinearOperator& linear_operator() const override { return system_->linear_operator(); }
   View<double> b() override { return fitted(b_); }
   View<double> x() const override { return refiner_->u(); }

@@ -10,8 +10,8 @@ class LoadedGrid final : public LoadedProblem {
   LoadedGrid(Executor& executor, const Config& config)
       : LoadedProblem(executor),
         system_(executor, std::get<GridProblem>(config.problem), config.start_time()),
-        b_(executor, grid().cells.cells(), config.execution.memory),
-        x_(executor, b_.size(), config.execution.memory) {
+        b_(executor, grid().cells.cells(), config.memory),
+        x_(executor, b_.size(), config.memory) {
     take_rest_of(config);
   }
 
@@ -25,10 +25,6 @@ class LoadedGrid final : public LoadedProblem {
   }
 
   void reset_solution() override { FieldSampler(executor(), grid(), start_).sample(start_time_, x()); }
-  void hand_operator_to(LinearSolver& solver, const SolverOptions& options) override {
-    solver.set_operator(system_.matrix(), options);
-  }
-
   const LinearOperator& linear_operator() const override { return system_.linear_operator(); }
   View<double> b() override { return b_.view(); }
   View<double> x() const override { return x_.view(); }

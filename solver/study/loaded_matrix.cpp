@@ -7,12 +7,12 @@ namespace {
 
 class LoadedMatrix final : public LoadedProblem {
  public:
-  LoadedMatrix(Executor& executor, const MatrixProblem& problem, const ExecutionOptions& execution)
+  LoadedMatrix(Executor& executor, const MatrixProblem& problem, const Config& config)
       : LoadedProblem(executor),
         problem_(problem),
-        matrix_(executor, problem.a->matrix, problem.constant_null_space, execution.spmv),
-        b_(executor, std::ssize(*problem.rhs), execution.memory),
-        x_(executor, b_.size(), execution.memory) {
+        matrix_(executor, problem.a->matrix, problem.constant_null_space, config.solver.spmv),
+        b_(executor, std::ssize(*problem.rhs), config.memory),
+        x_(executor, b_.size(), config.memory) {
     b_.upload(*problem.rhs);
   }
 
@@ -37,11 +37,15 @@ class LoadedMatrix final : public LoadedProblem {
       }
     }
   }
-  void hand_operator_to(LinearSolver& solver, const SolverOptions& options) override {
-    solver.set_operator(matrix_, options, std::exchange(reuse_, Reuse::keep));
+  void hand_operator_to(LinearSolver& solver, const Options& options, double first_reduction) override {
+    if (std::exchange(was_handed_over_, true)) {
+      solver.set_options(matrix_, options, first_reduction);
+    } else {
+      solver.set_operator(matrix_, options, first_reduction);
+    }
   }
 
-  const LinearOperator& linear_operator() const override { return matrix_.linear_operator(); }
+  const LinearOperator& linear_operator() const override { return matrix_; }
   View<double> b() override { return {b_.data() + selected_ * matrix_.size(), matrix_.size()}; }
   View<double> x() const override { return {x_.data() + selected_ * matrix_.size(), matrix_.size()}; }
   Count right_hand_sides() const override { return problem_.right_hand_sides(); }
@@ -64,13 +68,13 @@ class LoadedMatrix final : public LoadedProblem {
   Buffer<double> b_, x_;
   Count selected_ = 0;
   /// The values never change, so one set-up serves every sweep point.
-  Reuse reuse_ = Reuse::rebuild;
+  bool was_handed_over_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<LoadedProblem> load_matrix(Executor& executor, const Config& config) {
-  return std::make_unique<LoadedMatrix>(executor, std::get<MatrixProblem>(config.problem), config.execution);
+  return std::make_unique<LoadedMatrix>(executor, std::get<MatrixProblem>(config.problem), config);
 }
 
 }  // namespace graphsolve

@@ -22,8 +22,10 @@ class LoadedProblem {
 
   /// Sets x to the initial guess, or to the initial condition.
   virtual void reset_solution() = 0;
-  virtual void hand_operator_to(LinearSolver& solver, const SolverOptions& options) = 0;
-
+  /// `first_reduction` is that of StoppingCriteria.
+  virtual void hand_operator_to(LinearSolver& solver, const Options& options, double first_reduction) {
+    solver.set_operator(linear_operator(), options, first_reduction);
+  }
   virtual const LinearOperator& linear_operator() const = 0;
   virtual View<double> b() = 0;
   virtual View<double> x() const = 0;

@@ -155,7 +155,7 @@ void Outputs::write_system_and_graph(Session& session) {
 
 void Outputs::write_system(Session& session, const Path& folder) {
   LoadedProblem& problem = session.problem();
-  const StoppingCriteria& stopping = session.solver().options().stopping;
+  const Options& stopping = session.solver().options();
   write_file(folder / matrix_file, [&](std::ostream& out) { write_matrix_market(out, problem.assemble()); });
   write_file(folder / rhs_file, [&](std::ostream& out) {
     write_matrix_market(out, problem.assemble_rhs(), problem.right_hand_sides());

@@ -7,26 +7,28 @@
 namespace graphsolve {
 namespace {
 
-SolverOptions options_for(const Config& config) {
+double first_reduction_for(const Config& config) {
   // The last step's or mesh's solution can meet rtol as it stands, where u has a large offset or fine cells at
   // a wall dominate b. Without this the run would stand still.
   constexpr double reduction_after_a_change = 1e-4;
-  SolverOptions options = config.solver;
-  if (config.time || config.refinement)
-    options.stopping.first_reduction = std::max(reduction_after_a_change, options.stopping.rtol);
-  return options;
+  return config.time || config.refinement ? std::max(reduction_after_a_change, config.solver.rtol) : 1;
 }
 
 }  // namespace
 
-Session::Session(const ExecutionOptions& options, SessionHooks hooks)
-    : options_(options),
+Session::Session(const Config& config, SessionHooks hooks)
+    : options_(config.solver), memory_(config.memory),
       hooks_(std::move(hooks)),
-      device_(choose_device(options.device)),
+      device_(choose_device(options_.device)),
       device_name_(executor().name()),
-      solver_(executor(), options.run) {
+      solver_(executor(), config.run_options()) {
   executor().watch_stop_request(hooks_.stop_request);
   if (hooks_.meter != nullptr) hooks_.meter->listen_to(executor());
+}
+
+bool Session::suits(const Config& config) const {
+  const auto execution = [](const Options& of) { return std::tuple(of.device, of.mode, of.check_every, of.spmv); };
+  return execution(config.solver) == execution(options_) && config.memory == memory_;
 }
 
 void Session::load(const Config& config, Timings& times) {
@@ -40,7 +42,7 @@ void Session::load(const Config& config, Timings& times) {
   set_up(times, [&] {
     if (problem_ && problem_->try_reload(config)) return;
     if (problem_) earlier_problems_graphs_ += problem_->graph_counts();
-    solver_.forget_matrix();
+    solver_.clear();
     problem_.reset();
     problem_ = load_problem(executor(), config);
   });
@@ -71,6 +73,7 @@ void Session::solve_adaptively(Refiner& refiner, const Config& config, Timings& 
   bool refined = true;
   for (Count mesh = 1; refined; ++mesh) {
     regrid(times, [&] { problem_->system()->compute_rhs(problem_->b()); });
+    solver_.restart_extrapolation();
     const SolveResult result = solve_system(config, true, {SolvePlace::Kind::mesh, mesh}, times);
     judge(times, [&] { refiner.judge(problem_->b(), is_success(result.status)); });
     on_solve(result, std::nullopt);
@@ -84,6 +87,7 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
   Refiner* refiner = problem_->refiner();
   TimeStepper stepper(executor(), *problem_->system(), time);
   reset_solution(config, times);
+  solver_.restart_extrapolation();
   bool mesh_changed = refiner != nullptr;
   if (refiner != nullptr && time.initial.values) {
     regrid(times, [&] {
@@ -96,7 +100,10 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
     bool matrix_changed = std::exchange(mesh_changed, false);
     const double before = share_done();
     set_up(times, [&] {
-      if (matrix_changed) stepper.follow_mesh();
+      if (matrix_changed) {
+        stepper.follow_mesh();
+        solver_.restart_extrapolation();
+      }
       matrix_changed = stepper.begin_step(problem_->x(), problem_->b()) || matrix_changed;
     });
     const SolvePlace place{SolvePlace::Kind::time_step, step, before, share_done(), stepper.time()};
@@ -119,7 +126,7 @@ void Session::reset_solution(const Config& config, Timings& times) {
     return;
   }
   // With the solver's vectors in place, the mesh cannot grow into memory that the solve will need.
-  set_up(times, [&] { problem_->hand_operator_to(solver_, config.solver); });
+  set_up(times, [&] { problem_->hand_operator_to(solver_, config.solver, 1); });
   regrid(times, [&] { problem_->reset_solution(); });
 }
 
@@ -157,7 +164,7 @@ SolveResult Session::solve_system(const Config& config, bool matrix_changed, con
                                   Timings& times) {
   if (matrix_changed) {
     set_up(times, [&] {
-      problem_->hand_operator_to(solver_, options_for(config));
+      problem_->hand_operator_to(solver_, config.solver, first_reduction_for(config));
       solver_.prepare(problem_->b(), problem_->x());
     });
     solver_has_operator_ = true;
@@ -166,12 +173,12 @@ SolveResult Session::solve_system(const Config& config, bool matrix_changed, con
   const Phase phase("solve");
   SolveResult result;
   times.solve += timed(executor(), [&] {
-    if (options_.memory == MemoryKind::managed) {
+    if (memory_ == MemoryKind::managed) {
       for (const View<double> vector : {problem_->b(), problem_->x()})
         executor().interop().prefetch(vector.data, vector.size * sizeof(double), Residence::device, nullptr);
       executor().interop().come_after(nullptr);
     }
-    if (hooks_.meter != nullptr) hooks_.meter->begin_solve(place, config.solver.stopping.max_iterations);
+    if (hooks_.meter != nullptr) hooks_.meter->begin_solve(place, config.solver.max_iterations);
     result = solver_.solve(problem_->b(), problem_->x());
     if (hooks_.meter != nullptr) hooks_.meter->end_solve(result);
   });
@@ -187,11 +194,11 @@ void Session::describe(Report& report) const {
   report.on_gpu = executor().is_gpu();
   report.device_name = device_name_;
   report.device_note = device_.fallback_reason;
-  report.mode = report.on_gpu ? name_in(mode_names, options_.run.mode) : "cpu";
-  report.managed = report.on_gpu && options_.memory == MemoryKind::managed;
-  report.method = name_in(method_names, solver_.options().method);
-  report.preconditioner = name_in(preconditioner_names, solver_.options().preconditioner);
-  report.stopping = solver_.options().stopping;
+  report.mode = report.on_gpu ? name_in(mode_names, options_.mode) : "cpu";
+  report.managed = report.on_gpu && memory_ == MemoryKind::managed;
+  report.method = name_of(solver_.options().method);
+  report.preconditioner = name_of(solver_.options().preconditioner);
+  report.stopping = solver_.attempt().criteria();
   report.choice = solver_.has_operator() ? solver_.reason() : "";
   report.hierarchy = solver_.algebraic_levels();
   if (problem_) problem_->describe(report);

@@ -25,7 +25,8 @@ class Session {
   /// Called after each solve, with x in place. A time step gives the time it reached.
   using OnSolve = std::function<void(const SolveResult&, std::optional<double> t)>;
 
-  explicit Session(const ExecutionOptions& options, SessionHooks hooks = {});
+  /// It takes its device and its mode from the configuration.
+  explicit Session(const Config& config, SessionHooks hooks = {});
 
   /// Adds its time to `times.setup`.
   void load(const Config& config, Timings& times);
@@ -34,7 +35,10 @@ class Session {
   /// step. A failure ends the last two.
   void solve(const Config& config, Timings& times, const OnSolve& on_solve);
 
-  const ExecutionOptions& options() const { return options_; }
+  /// Whether that has the session's `execution` keys.
+  bool suits(const Config& config) const;
+  /// Later solves are not extrapolated from earlier ones.
+  void restart_extrapolation() { solver_.restart_extrapolation(); }
   Executor& executor() const { return *device_.executor; }
   LoadedProblem& problem() { return *problem_; }
   const LinearSolver& solver() const { return solver_; }
@@ -57,7 +61,8 @@ class Session {
   void change_mesh(Timings& times, const std::function<void()>& work) const;
   SolveResult solve_system(const Config& config, bool matrix_changed, const SolvePlace& place, Timings& times);
 
-  ExecutionOptions options_;
+  Options options_;
+  MemoryKind memory_;
   SessionHooks hooks_;
   ChosenDevice device_;
   std::string device_name_;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "graphs/cpu/cpu_executor.hpp"
-#include "solver/engine/diagnosis.hpp"
+#include "solver/study/assessment.hpp"
 #include "solver/study/memory_estimate.hpp"
 #include "solver/study/outputs.hpp"
 #include "solver/study/timing.hpp"
@@ -92,11 +92,11 @@ class StudyRun {
       report_.time_ms.read += reading.milliseconds();
     }
     for (const std::string& warning : config_.warnings) report_.warn(warning);
-    if (!session_ || session_->options() != config_.execution) {
+    if (!session_ || !session_->suits(config_)) {
       if (session_) session_->add_totals(report_);
       session_.reset();
       session_ = std::make_unique<Session>(
-          config_.execution,
+          config_,
           SessionHooks{options_.stop_request, index == 0 ? options_.before_first_solve : nullptr,
                        [this] { return !report_.solves.empty(); }, &meter_, [this] { keep_result(); }});
     }
@@ -148,6 +148,8 @@ class StudyRun {
     for (int pass = 0; pass <= options_.repeat; ++pass) {
       const bool is_last = pass == options_.repeat || stop_requested();
       meter_.begin_pass(pass, passes(), options_.repeat > 0 ? fmt::format("run {}", pass + 1) : "");
+      // A repeat would otherwise start from its own answer.
+      if (options_.repeat > 0) session_->restart_extrapolation();
       Timings times;
       Count step = 0;
       session_->solve(config_, times, [&](const SolveResult& result, std::optional<double> t) {
@@ -194,8 +196,8 @@ class StudyRun {
 
   void record_fallbacks() {
     for (const FailedAttempt& failed : session_->solver().failed_attempts()) {
-      report_.fallbacks.push_back({std::string(name_in(method_names, failed.options.method)),
-                                   std::string(name_in(preconditioner_names, failed.options.preconditioner)),
+      report_.fallbacks.push_back({std::string(name_of(failed.options.method)),
+                                   std::string(name_of(failed.options.preconditioner)),
                                    failed.result});
     }
     if (!session_->solver().failed_attempts().empty())
@@ -215,8 +217,9 @@ class StudyRun {
 
   void verify() {
     if (!cpu_session_) {
-      cpu_session_ =
-          std::make_unique<Session>(ExecutionOptions{Device::cpu(config_.execution.device.threads)},
+      Config on_cpu;
+      on_cpu.solver.device = Device::cpu(config_.solver.device.threads);
+      cpu_session_ = std::make_unique<Session>(on_cpu,
                                     SessionHooks{options_.stop_request, {}, [] { return true; }, &meter_});
     }
     meter_.begin_pass(passes() - 1, passes(), "verifying");

@@ -9,7 +9,7 @@ namespace graphsolve::testing {
 namespace {
 
 struct Uploaded {
-  Pattern pattern;
+  DeviceCsr pattern;
   Buffer<double> values;
 
   CsrView<double> rows() const { return pattern.with(values); }
@@ -23,7 +23,7 @@ class SparseAlgebra : public ExecutorTest {
             upload(a.values)};
   }
 
-  static void expect_equal(const Pattern& found, const SparseMatrix& expected) {
+  static void expect_equal(const DeviceCsr& found, const SparseMatrix& expected) {
     EXPECT_TRUE(std::ranges::equal(found.offsets.download(), expected.offsets));
     EXPECT_TRUE(found.columns.download() == expected.columns);
   }
@@ -54,7 +54,7 @@ TEST_P(SparseAlgebra, ProductsEqualDenseOnes) {
     const SparseMatrix expected = to_sparse(product(to_dense(a), to_dense(b)));
     const Uploaded a_there = there(a);
     const Uploaded b_there = there(b);
-    const Pattern pattern = product_pattern(executor(), a_there.rows(), b_there.rows());
+    const DeviceCsr pattern = product_pattern(executor(), a_there.rows(), b_there.rows());
     expect_equal(pattern, expected);
     const Buffer<double> values(executor(), pattern.columns.size());
     product_values(executor(), a_there.rows(), b_there.rows(), pattern.view(), values.data());
@@ -68,9 +68,9 @@ TEST_P(SparseAlgebra, TransposesAreSorted) {
     const SparseMatrix a = random_sparse(rows, columns, 3, 4);
     Entries mirrored = entries_of(a);
     for (MatrixEntry& entry : mirrored) std::swap(entry.row, entry.column);
-    const SparseMatrix expected = SparseMatrix::from_entries(a.column_count, a.rows, mirrored);
+    const SparseMatrix expected = matrix_from_entries(a.column_count, a.rows, mirrored);
     const Uploaded a_there = there(a);
-    Pattern pattern = transposed_pattern(executor(), a_there.rows());
+    DeviceCsr pattern = transposed_pattern(executor(), a_there.rows());
     sort_rows(executor(), pattern);
     expect_equal(pattern, expected);
     const Buffer<double> values(executor(), a.nonzeros());

@@ -15,7 +15,7 @@ SparseMatrix to_sparse(const Dense& a) {
       if (a[i][j] != 0) entries.push_back({i, j, a[i][j]});
     }
   }
-  return SparseMatrix::from_entries(std::ssize(a), std::ssize(a.front()), entries);
+  return matrix_from_entries(std::ssize(a), std::ssize(a.front()), entries);
 }
 
 Dense to_dense(const SparseMatrix& a) {

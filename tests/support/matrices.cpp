@@ -8,7 +8,7 @@
 namespace graphsolve::testing {
 
 SparseMatrix square(Count rows, const Entries& entries) {
-  return SparseMatrix::from_entries(rows, rows, entries);
+  return matrix_from_entries(rows, rows, entries);
 }
 
 Entries entries_of(const SparseMatrix& a) {
@@ -99,7 +99,7 @@ SparseMatrix random_sparse(Index rows, Index columns, int entries_per_row, unsig
     for (auto left = random() % (2 * entries_per_row + 1); left > 0; --left)
       entries.push_back({row, static_cast<Index>(random() % columns), static_cast<double>(1 + random() % 9)});
   }
-  return SparseMatrix::from_entries(rows, columns, entries);
+  return matrix_from_entries(rows, columns, entries);
 }
 
 Dense product(const Dense& a, const Dense& b) {

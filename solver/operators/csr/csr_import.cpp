@@ -1,6 +1,7 @@
 #include "solver/operators/csr/csr_import.hpp"
 
 #include <fmt/format.h>
+#include "solver/operators/csr/csr_import_kernels.hpp"
 
 namespace graphsolve {
 namespace {
@@ -26,12 +27,12 @@ bool is_on_device(Executor& executor, const void* array) {
 }
 
 template <class T>
-Imported<T> borrow_or_copy(Executor& executor, const void* array, Count count) {
-  if (is_on_device(executor, array)) return {static_cast<const T*>(array)};
-  return {nullptr, Buffer<T>(executor, std::span(static_cast<const T*>(array), count))};
+Buffer<T> borrow_or_copy(Executor& executor, const void* array, Count count) {
+  if (is_on_device(executor, array)) return Buffer<T>::borrow(executor, static_cast<const T*>(array), count);
+  return Buffer<T>(executor, std::span(static_cast<const T*>(array), count));
 }
 
-Imported<Index> import_indices(Executor& executor, const char* name, const IndexArray& indices, Count count,
+Buffer<Index> import_indices(Executor& executor, const char* name, const IndexArray& indices, Count count,
                                int base) {
   require_array(name, indices.data, indices.size, count);
   const bool is_wide = indices.bytes_each == sizeof(Count);
@@ -40,22 +41,22 @@ Imported<Index> import_indices(Executor& executor, const char* name, const Index
         fmt::format("{} has indices of {} bytes; they must have 4 or 8", name, indices.bytes_each));
   }
   if (!is_wide && base == 0) return borrow_or_copy<Index>(executor, indices.data, count);
-  const Imported<std::byte> given =
+  const Buffer<std::byte> given =
       borrow_or_copy<std::byte>(executor, indices.data, count * indices.bytes_each);
   Buffer<Index> narrow(executor, count);
   run_now(executor, count, NarrowIndices{given.data(), is_wide, base, narrow.view()});
-  return {nullptr, std::move(narrow)};
+  return narrow;
 }
 
 }  // namespace
 
-CsrPattern import_pattern(Executor& executor, const CsrArrays& a) {
+ImportedPattern import_pattern(Executor& executor, const CsrArrays& a) {
   if (a.rows < 1 || a.rows >= max_kernel_cells) {
     throw InputError(fmt::format("the matrix has {} rows; 1 to {} are allowed", a.rows, max_kernel_cells - 1));
   }
   if (a.index_base != 0 && a.index_base != 1)
     throw InputError(fmt::format("index_base is {}; it must be 0 or 1", a.index_base));
-  CsrPattern pattern{a.rows, 0, a.index_base,
+  DeviceCsr pattern{a.rows, a.rows,
                      import_indices(executor, "offsets", a.offsets, a.rows + 1, a.index_base)};
   if (const Count first = index_at(executor, a.offsets, 0); first != a.index_base) {
     throw InputError(fmt::format("row {0} starts at offset {1}; with index_base {0} it must start at {0}",
@@ -67,36 +68,35 @@ CsrPattern import_pattern(Executor& executor, const CsrArrays& a) {
                                  bad.index + a.index_base, index_at(executor, a.offsets, bad.index),
                                  index_at(executor, a.offsets, bad.index + 1), max_kernel_cells));
   }
-  pattern.nonzeros = index_at(executor, a.offsets, a.rows) - a.index_base;
-  pattern.columns = import_indices(executor, "columns", a.columns, pattern.nonzeros, a.index_base);
-  return pattern;
-}
-
-Imported<double> import_values(Executor& executor, const CsrPattern& pattern, ArrayRef<const double> values) {
-  require_array("values", values.data, values.size, pattern.nonzeros);
-  if (values.strides != Strides{} && values.strides[0] != 1)
-    throw InputError("a matrix's values must be dense");
-  return borrow_or_copy<double>(executor, values.data, pattern.nonzeros);
-}
-
-CsrFindings inspect(Executor& executor, const CsrPattern& pattern, const double* values,
-                    const IndexArray& columns) {
-  const CsrFindings found = HostReduction<CsrFindings>(executor)(
-      pattern.rows, InspectRows{{}, pattern.with(values), static_cast<Index>(pattern.rows)});
-  if (!found.bad_entry.found()) return found;
-  const Count row = found.bad_entry.index + pattern.index_base;
-  const auto position = static_cast<Count>(found.bad_entry.value);
-  const Count column =
-      columns.data != nullptr
-          ? index_at(executor, columns, position)
-          : Count{fetch<Index>(executor, pattern.columns.data(), position)} + pattern.index_base;
-  const Count last = pattern.rows - 1 + pattern.index_base;
-  if (column < pattern.index_base || column > last) {
-    throw InputError(fmt::format("row {} has column {}; rows and columns run from {} to {}", row, column,
-                                 pattern.index_base, last));
+  const Count nonzeros = index_at(executor, a.offsets, a.rows) - a.index_base;
+  pattern.columns = import_indices(executor, "columns", a.columns, nonzeros, a.index_base);
+  const PatternFindings found = HostReduction<PatternFindings>(executor)(a.rows, InspectColumns{{}, pattern.view()});
+  if (found.bad_column.found()) {
+    throw InputError(fmt::format("row {} has column {}; rows and columns run from {} to {}",
+                                 found.bad_column.index + a.index_base,
+                                 index_at(executor, a.columns, static_cast<Count>(found.bad_column.value)), a.index_base,
+                                 a.rows - 1 + a.index_base));
   }
-  throw InputError(fmt::format("row {} has the value {} in column {}; values must be finite", row,
-                               fetch<double>(executor, values, position), column));
+  return {std::move(pattern), static_cast<Count>(found.longest_row.value()), found.unsorted_entries.value() == 0};
+}
+
+ImportedValues import_values(Executor& executor, Count nonzeros, const InputArray& values) {
+  require_array("values", values.data, values.size, nonzeros);
+  const auto skips = [&](Count stride) { return stride > 1 && stride < nonzeros; };
+  if (values.strides != Strides{} && (values.strides[0] != 1 || std::ranges::any_of(values.strides, skips)))
+    throw InputError("a matrix's values must be dense");
+  if (nonzeros == 0) return {};
+  const CallersArray given("values", {values.data, values.is_float32}, nonzeros, 1);
+  const bool is_pageable = executor.is_gpu() && executor.interop().residence_of(values.data) == Residence::pageable;
+  const RealView<const void> source = is_pageable ? RealView<const void>() : given.view();
+  if (!values.is_float32 && (is_pageable || is_on_device(executor, values.data)))
+    return {borrow_or_copy<double>(executor, values.data, nonzeros), source};
+
+  Buffer<std::byte> staged;
+  Buffer<double> wide(executor, nonzeros);
+  const CopyCells copy{given.readable(executor, staged), StridedView<double>::dense(wide.data(), nonzeros)};
+  run_now(executor, [&](Recorder& rec) { record_copy(rec, nonzeros, copy); });
+  return {std::move(wide), source};
 }
 
 }  // namespace graphsolve

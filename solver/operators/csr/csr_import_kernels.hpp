@@ -2,9 +2,7 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
-#include "solver/linalg/balance.hpp"
-#include "solver/operators/csr/csr_rows.hpp"
-#include "solver/linalg/hash.hpp"
+#include "solver/linalg/csr_view.hpp"
 
 namespace graphsolve {
 
@@ -33,42 +31,32 @@ struct CheckOffsets : StoresTotal<FirstFound> {
   }
 };
 
-struct CsrFindings {
-  /// A row, and as its value the position of an entry with a bad column or value.
-  FirstFound bad_entry;
+struct PatternFindings {
+  /// A row, and as its value the position of the entry.
+  FirstFound bad_column;
   Maximum longest_row;
-  Tally unsorted_entries, unbalanced_rows;
-  /// Σ aᵢⱼ·vⱼ for an irregular v. It cancels if every column sums to zero, and otherwise only by chance.
-  Balance<ReproducibleSum> columns;
+  Tally unsorted_entries;
 
-  GS_HD void merge(const CsrFindings& other) {
-    bad_entry.merge(other.bad_entry);
+  GS_HD void merge(const PatternFindings& other) {
+    bad_column.merge(other.bad_column);
     longest_row.merge(other.longest_row);
     unsorted_entries.merge(other.unsorted_entries);
-    unbalanced_rows.merge(other.unbalanced_rows);
-    columns.merge(other.columns);
   }
 };
 
-struct InspectRows : StoresTotal<CsrFindings> {
-  static constexpr const char* name = "inspect rows";
-  CsrRows rows;
-  Index size;
+struct InspectColumns : StoresTotal<PatternFindings> {
+  static constexpr const char* name = "inspect columns";
+  PatternView a;
 
-  GS_HD void operator()(const Cell& row, CsrFindings& found) const {
-    const Index begin = rows.offsets[row.index];
-    const Index end = rows.offsets[row.index + 1];
-    Balance<> balance;
+  GS_HD void operator()(const Cell& row, PatternFindings& found) const {
+    const Index begin = a.offsets[row.index];
+    const Index end = a.offsets[row.index + 1];
     for (Index n = begin; n < end; ++n) {
-      const Index column = rows.columns[n];
-      if (column < 0 || column >= size || !std::isfinite(rows.values[n]))
-        found.bad_entry.merge({row.index, static_cast<double>(n)});
-      if (n > begin && column <= rows.columns[n - 1]) found.unsorted_entries.add(1);
-      balance.add(rows.values[n]);
-      found.columns.add(rows.values[n] * irregular(column));
+      const Index column = a.columns[n];
+      if (column < 0 || column >= a.width) found.bad_column.merge({row.index, static_cast<double>(n)});
+      if (n > begin && column <= a.columns[n - 1]) found.unsorted_entries.add(1);
     }
     found.longest_row.add(end - begin);
-    if (!balance.cancels()) found.unbalanced_rows.add(1);
   }
 };
 

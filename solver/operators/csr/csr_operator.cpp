@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "solver/operators/row_operator.hpp"
+#include "solver/operators/csr/csr_rows.hpp"
+#include "solver/operators/custom_operator.hpp"
 
 #if GRAPHSOLVE_CUDA
-#include "solver/operators/csr/cusparse_operator.hpp"
+#include "solver/operators/csr/cusparse_spmv.hpp"
 #endif
 
 namespace graphsolve {
@@ -34,81 +35,120 @@ Spmv choose_spmv(Count rows, Count nonzeros, Count longest_row) {
   return long_rows || straggler ? Spmv::cusparse : Spmv::fused;
 }
 
-CsrOperator::CsrOperator(Executor& executor, const CsrArrays& arrays, Spmv spmv)
-    : executor_(executor),
-      pattern_(import_pattern(executor, arrays)),
-      values_(import_values(executor, pattern_, arrays.values)),
-      null_space_(arrays.null_space) {
-  const CsrFindings found = inspect(executor, pattern_, values_.data(), arrays.columns);
-  longest_row_ = static_cast<Count>(found.longest_row.value());
-  if (executor.is_gpu() && nonzeros() > 0) {
-    // cuSPARSE does not allow duplicates, and only sorted rows show that there are none.
-    const bool sorted = found.unsorted_entries.value() == 0;
-    if (spmv == Spmv::cusparse && !sorted)
-      throw InputError("spmv: cusparse needs sorted rows with no duplicates");
-    if (spmv == Spmv::automatic) spmv = choose_spmv(size(), nonzeros(), longest_row_);
-    if (sorted) spmv_ = spmv;
-  }
-  operators_ = make_operators(values_.data(), is_singular(found));
+CsrOperator::CsrOperator(Executor& executor, const CsrArrays& arrays, Spmv spmv) : RowOperator(executor) {
+  plan(arrays, spmv);
 }
 
 CsrOperator::CsrOperator(Executor& executor, const SparseMatrix& matrix, bool constant_null_space, Spmv spmv)
-    : CsrOperator(executor, arrays_of(matrix, constant_null_space), spmv) {}
+    : CsrOperator(executor, arrays_of(matrix, constant_null_space), spmv) {
+  can_refresh_ = false;
+}
 
-CsrOperator::CsrOperator(const CsrOperator& original, const CsrRows& reordered)
-    : executor_(original.executor_),
-      original_(&original),
-      pattern_{original.size(), original.nonzeros(), 0, {reordered.offsets}, {reordered.columns}},
-      values_{reordered.values},
-      null_space_(original.null_space_),
-      longest_row_(original.longest_row_),
-      operators_(make_operators(reordered.values, original.linear_operator().has_constant_null_space())) {}
+CsrOperator::CsrOperator(const LinearOperator& source, DeviceCsr pattern, RecordValues record_values)
+    : RowOperator(source.executor()),
+      matrix_(std::move(pattern)),
+      record_values_(std::move(record_values)),
+      can_refresh_(source.can_refresh()),
+      original_(dynamic_cast<const CsrOperator*>(&source)),
+      survey_(executor(), original_ != nullptr ? 0 : 1) {
+  longest_row_ = original_ != nullptr ? original_->longest_row_ : 2 * source.dimensions() + 1;
+  matrix_.values = Buffer<double>(executor(), nonzeros());
+  set_layout({.size = source.size(), .singularity = source.layout().singularity});
+  point_kernels_at_values(Spmv::fused);
+  refresh();
+}
 
-bool CsrOperator::set_values(ArrayRef<const double> values) {
-  Imported<double> given = import_values(executor_, pattern_, values);
-  const bool singular = is_singular(inspect(executor_, pattern_, given.data()));
-  const bool into_own_copy = values_.borrowed == nullptr;
-  const double* place = into_own_copy ? values_.data() : given.data();
-  const bool is_new = place != values_.data() || singular != linear_operator().has_constant_null_space();
-  traits_.reset();
-  if (is_new) operators_ = make_operators(place, singular);
-  if (into_own_copy) {
-    executor_.copy(values_.own.data(), given.data(), values_.own.bytes());
-  } else {
-    values_ = std::move(given);
+void CsrOperator::plan(const CsrArrays& arrays, Spmv spmv) {
+  ImportedPattern pattern = import_pattern(executor(), arrays);
+  matrix_ = std::move(pattern.matrix);
+  longest_row_ = pattern.longest_row;
+  index_base_ = arrays.index_base;
+  record_values_ = {};
+  library_product_ = {};
+  survey_.ensure_size(executor(), 1);
+  const Flag* balanced = arrays.null_space == NullSpace::automatic ? &survey_.data()->is_balanced : nullptr;
+  set_layout({.size = matrix_.rows, .singularity = {arrays.null_space != NullSpace::none, balanced}});
+  set_values(input_of(arrays.values));
+
+  const bool has_library = executor().is_gpu() && nonzeros() > 0;
+  // cuSPARSE does not allow duplicates, and only sorted rows show that there are none.
+  if (has_library && spmv == Spmv::cusparse && !pattern.is_sorted)
+    throw InputError("spmv: cusparse needs sorted rows with no duplicates");
+  if (spmv == Spmv::automatic) spmv = choose_spmv(size(), nonzeros(), longest_row_);
+  point_kernels_at_values(has_library && pattern.is_sorted ? spmv : Spmv::fused);
+}
+
+CsrOperator::Moved CsrOperator::set_values(const InputArray& values) {
+  ImportedValues given = import_values(executor(), nonzeros(), values);
+  CsrView<double> candidate = sparse_rows();
+  candidate.values = given.values.data();
+  const Buffer<RowSurvey> found(executor(), 1);
+  run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
+    record_survey(rec, candidate, found.data(), verdict, index_base_);
+  });
+  executor().copy(survey_.data(), found.data(), found.bytes());
+
+  // A copy of our own stays where it is, so that recorded programs see the new values.
+  const bool has_own_copy = static_cast<bool>(record_values_);
+  const bool values_move = !has_own_copy && candidate.values != matrix_.values.data();
+  if (has_own_copy) {
+    executor().copy(matrix_.values.data(), candidate.values, matrix_.values.bytes());
+  } else if (values_move) {
+    matrix_.values = std::move(given.values);
   }
-  return is_new;
+  can_refresh_ = given.source.data != nullptr || nonzeros() == 0;
+  if (matrix_.values.data() != given.source.data) {
+    record_values_ = [source = given.source](Recorder& rec, const DeviceCsr& into) {
+      record_copy(rec, into.nonzeros(), {source, StridedView<double>::dense(into.values.data(), into.nonzeros())});
+    };
+  }
+  if (values_move) point_kernels_at_values(spmv());
+  const bool source_moves = std::exchange(source_, given.source) != given.source;
+  if (values_move) return Moved::values;
+  return source_moves ? Moved::source : Moved::nothing;
+}
+
+void CsrOperator::point_kernels_at_values([[maybe_unused]] Spmv spmv) {
+  use_rows(CsrRows{view()});
+  library_product_ = {};
+#if GRAPHSOLVE_CUDA
+  if (spmv != Spmv::cusparse) return;
+  library_input_.ensure_size(executor(), size());
+  // Unlike the default algorithm, this one repeats bit for bit.
+  const auto library = std::make_shared<CusparseSpmv>(executor(), view(), CUSPARSE_SPMV_CSR_ALG2);
+  library_product_ = [library](const double* x, double* y, StreamHandle stream) { library->enqueue(stream, x, y); };
+#endif
+}
+
+void CsrOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
+  if (record_values_) record_values_(rec, matrix_);
+  if (original_ == nullptr) record_survey(rec, sparse_rows(), survey_.data(), verdict, index_base_);
+}
+
+void CsrOperator::record_apply(Recorder& rec, View<const double> x, View<double> y) const {
+  if (uses_library(rec)) {
+    record_call(rec, "cuSPARSE SpMV", library_product_, x.data, y.data);
+  } else {
+    RowOperator::record_apply(rec, x, y);
+  }
+}
+
+AnyProduct CsrOperator::record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const {
+  return uses_library(rec) ? record_apply_dot_in_parts(rec, p, library_input_.view(), q, curvature)
+                           : RowOperator::record_apply_dot(rec, p, q, curvature);
 }
 
 CsrView<double> CsrOperator::sparse_rows() const {
+  CsrView<double> rows = view();
   // Dense rows would fill every product, and each costs a Krylov method only an iteration or two.
-  const Count longest = std::clamp<Count>(20 * nonzeros() / size(), 400, max_kernel_cells);
-  const auto rows = static_cast<Index>(size());
-  return {{pattern_.offsets.data(), pattern_.columns.data(), rows, rows, static_cast<Index>(nonzeros()),
-           static_cast<Index>(longest)},
-          values_.data()};
+  rows.longest = static_cast<Index>(std::clamp<Count>(20 * nonzeros() / size(), 400, max_kernel_cells));
+  return rows;
 }
 
-const MatrixTraits& CsrOperator::traits() const {
-  if (traits_) return *traits_;
-  MatrixTraits found = find_traits(executor_, sparse_rows(), linear_operator().has_constant_null_space());
-  if (found.zero_diagonal_row && original_ != nullptr)
-    found.zero_diagonal_row = find_traits(executor_, original_->sparse_rows(), false).zero_diagonal_row;
-  return traits_.emplace(found);
-}
-
-bool CsrOperator::is_singular(const CsrFindings& found) const {
-  if (null_space_ != NullSpace::automatic) return null_space_ == NullSpace::constant;
-  return found.unbalanced_rows.value() == 0 && found.columns.cancels();
-}
-
-CsrOperator::Operators CsrOperator::make_operators(const double* values, bool singular) const {
-  Operators made{std::make_unique<RowOperator<CsrRows>>(pattern_.with(values), size(), singular)};
-#if GRAPHSOLVE_CUDA
-  if (spmv_ == Spmv::cusparse)
-    made.library = make_cusparse_operator(executor_, pattern_.with(values), size(), nonzeros(), singular);
-#endif
-  return made;
+MatrixTraits CsrOperator::traits() const {
+  MatrixTraits found = find_traits(executor(), view(), survey());
+  found.constant_null_space = has_constant_null_space();
+  return found;
 }
 
 }  // namespace graphsolve

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "solver/operators/csr/csr_import.hpp"
-#include "solver/operators/linear_operator.hpp"
+#include <functional>
 #include "solver/linalg/matrix_traits.hpp"
 #include "solver/linalg/sparse_matrix.hpp"
+#include "solver/operators/csr/csr_import.hpp"
+#include "solver/operators/row_operator.hpp"
 
 namespace graphsolve {
 
@@ -11,52 +12,66 @@ namespace graphsolve {
 Spmv choose_spmv(Count rows, Count nonzeros, Count longest_row);
 
 /// A square sparse matrix in an executor's memory.
-class CsrOperator {
+class CsrOperator final : public RowOperator {
  public:
+  /// Records the kernels that write the values of a matrix.
+  using RecordValues = std::function<void(Recorder&, const DeviceCsr&)>;
+
   CsrOperator(Executor& executor, const CsrArrays& arrays, Spmv spmv = Spmv::automatic);
+  /// The matrix is copied, and cannot be read again.
   CsrOperator(Executor& executor, const SparseMatrix& matrix, bool constant_null_space = false,
-            Spmv spmv = Spmv::automatic);
-  /// Borrows the rows of `original` in another order. They are not checked again, and traits name the
-  /// original's rows.
-  CsrOperator(const CsrOperator& original, const CsrRows& reordered);
+              Spmv spmv = Spmv::automatic);
+  /// Another form of `source`, which must outlive it: a grid's entries, or a matrix's rows in another order. It
+  /// has the source's null space, and its traits name the source's rows.
+  CsrOperator(const LinearOperator& source, DeviceCsr pattern, RecordValues record_values);
 
-  /// For the same pattern; bad values change nothing. True if that made a new operator, which programs recorded
-  /// for the old one do not see.
-  bool set_values(ArrayRef<const double> values);
+  void plan(const CsrArrays& arrays, Spmv spmv);
+  void record_refresh(Recorder& rec, Verdict* verdict) const override;
+  void record_apply(Recorder& rec, View<const double> x, View<double> y) const override;
+  static double bytes(Count rows, Count nonzeros) { return csr_bytes(rows, nonzeros); }
 
-  /// With `reproducible`, always our own kernel.
-  const LinearOperator& linear_operator(bool reproducible = false) const {
-    return operators_.library && !reproducible ? *operators_.library : *operators_.fused;
-  }
-  CsrRows rows() const { return pattern_.with(values_.data()); }
+  /// What new values have made invalid.
+  enum class Moved {
+    nothing,
+    source,  ///< recorded refreshes, which read the old array
+    values,  ///< all recorded programs
+  };
+  /// Refreshes at once from another array, for the same pattern. Bad values change nothing.
+  Moved set_values(const InputArray& values);
+
+  bool can_refresh() const override { return can_refresh_; }
+  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override;
+
+  CsrView<double> view() const { return matrix_.view(); }
   /// The same for preconditioners, in which the few rows that are far longer than the rest appear empty.
   CsrView<double> sparse_rows() const;
   bool has_dense_rows() const { return longest_row_ > sparse_rows().longest; }
   bool has_short_rows() const { return choose_spmv(size(), nonzeros(), longest_row_) == Spmv::fused; }
-  /// Of the present values. The first call after a change looks at them.
-  const MatrixTraits& traits() const;
-  Count size() const { return pattern_.rows; }
-  Count nonzeros() const { return pattern_.nonzeros; }
-  /// Never `automatic`.
-  Spmv spmv() const { return spmv_; }
+  Count nonzeros() const { return matrix_.nonzeros(); }
+  /// Never `automatic`. Reproducible programs always take our own kernel.
+  Spmv spmv() const { return library_product_ ? Spmv::cusparse : Spmv::fused; }
+
+  /// In device memory, and of the last refresh.
+  const RowSurvey* survey() const { return original_ != nullptr ? original_->survey() : survey_.data(); }
+  /// Looks at the present values, and waits.
+  MatrixTraits traits() const;
 
  private:
-  struct Operators {
-    std::unique_ptr<LinearOperator> fused, library{};
-  };
+  void point_kernels_at_values(Spmv spmv);
+  bool uses_library(const Recorder& rec) const { return library_product_ && !rec.is_reproducible(); }
 
-  bool is_singular(const CsrFindings& found) const;
-  Operators make_operators(const double* values, bool singular) const;
-
-  Executor& executor_;
-  const CsrOperator* original_ = nullptr;
-  CsrPattern pattern_;
-  Imported<double> values_;
-  NullSpace null_space_;
-  Spmv spmv_ = Spmv::fused;
+  DeviceCsr matrix_;
   Count longest_row_ = 0;
-  mutable std::optional<MatrixTraits> traits_;
-  Operators operators_;
+  int index_base_ = 0;
+  /// Empty if the values are used in place.
+  RecordValues record_values_;
+  RealView<const void> source_;
+  bool can_refresh_ = false;
+  /// Set if this is a reordered copy.
+  const CsrOperator* original_ = nullptr;
+  Buffer<RowSurvey> survey_;
+  VectorFunction library_product_;
+  Buffer<double> library_input_;
 };
 
 }  // namespace graphsolve

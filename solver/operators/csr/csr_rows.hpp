@@ -7,14 +7,12 @@
 
 namespace graphsolve {
 
-/// Compressed sparse rows, one thread a row, summed from left to right.
-struct CsrRows {
+/// The view as a `Rows` type: one thread a row, summed from left to right. It reads dense rows too.
+struct CsrRows : CsrView<double> {
   static constexpr int dimensions = 1;
   static constexpr int batch = 1;
 
-  const Index* offsets;
-  const Index* columns;
-  const double* values;
+  
 
   template <class X>
   GS_HD double product(const Cell& row, const X& x) const {
@@ -47,9 +45,7 @@ struct CsrRows {
     return sum;
   }
 
-  GS_HD double diagonal(const Cell& row) const {
-    return product(row, [&](const Cell& column) { return column.index == row.index ? 1.0 : 0.0; });
-  }
+  GS_HD double diagonal(const Cell& row) const { return at(row.index, row.index); }
 
   GS_HD Cell column_of(Index position) const { return {{columns[position], 0, 0}, columns[position]}; }
 };

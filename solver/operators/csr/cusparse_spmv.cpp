@@ -19,9 +19,9 @@ void check(cusparseStatus_t status, const char* call) {
 
 }  // namespace
 
-CusparseSpmv::CusparseSpmv(Executor& executor, const CsrRows& rows, Count size, Count nonzeros,
+CusparseSpmv::CusparseSpmv(Executor& executor, const CsrView<double>& rows,
                            cusparseSpMVAlg_t algorithm)
-    : size_(size), algorithm_(algorithm) {
+    : size_(rows.rows), algorithm_(algorithm) {
   const auto& gpu = dynamic_cast<const CudaExecutor&>(executor);
   const DeviceScope scope(gpu.ordinal());
   cusparseHandle_t library = nullptr;
@@ -30,15 +30,15 @@ CusparseSpmv::CusparseSpmv(Executor& executor, const CsrRows& rows, Count size, 
   check(cusparseSetStream(library, gpu.stream()), "cusparseSetStream");
 
   cusparseConstSpMatDescr_t matrix = nullptr;
-  check(cusparseCreateConstCsr(&matrix, size, size, nonzeros, rows.offsets, rows.columns, rows.values,
+  check(cusparseCreateConstCsr(&matrix, size_, size_, rows.nonzeros, rows.offsets, rows.columns, rows.values,
                                CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F),
         "cusparseCreateConstCsr");
   matrix_.reset(matrix);
 
   // Preprocessing looks only at the pattern, but wants two vectors.
-  const Buffer<double> placeholders(executor, 2 * size);
+  const Buffer<double> placeholders(executor, 2 * size_);
   const Vector x = describe(placeholders.data());
-  const Vector y = describe(placeholders.data() + size);
+  const Vector y = describe(placeholders.data() + size_);
   std::size_t bytes = 0;
   check(cusparseSpMV_bufferSize(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
                                 &bytes),

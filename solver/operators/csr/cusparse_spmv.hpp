@@ -4,14 +4,14 @@
 
 #include "graphs/core/buffer.hpp"
 #include "graphs/cuda/handles.hpp"
-#include "solver/operators/csr/csr_rows.hpp"
+#include "solver/linalg/csr_view.hpp"
 
 namespace graphsolve {
 
 /// y = Ax by cuSPARSE, prepared so that it can be captured. The executor must be a GPU's.
 class CusparseSpmv {
  public:
-  CusparseSpmv(Executor& executor, const CsrRows& rows, Count size, Count nonzeros,
+  CusparseSpmv(Executor& executor, const CsrView<double>& rows,
                cusparseSpMVAlg_t algorithm);
 
   void enqueue(void* stream, const double* x, double* y) const;

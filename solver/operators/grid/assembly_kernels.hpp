@@ -4,8 +4,8 @@
 
 namespace graphsolve {
 
-/// A stencil's rows in CSR, sorted and with no zeros beside the diagonal. With null `columns` it only counts
-/// each row's entries into `offsets`.
+/// A stencil's rows in CSR, sorted. The pattern does not depend on the values. It writes the values if
+/// they are given, else the columns if those are, and else counts each row's entries into `offsets`.
 template <class Coefficients>
 struct ListStencilRows {
   static constexpr const char* name = "list the stencil's entries";
@@ -41,13 +41,16 @@ struct ListStencilRows {
   GS_HD void operator()(const Cell& flat) const {
     const Cell cell = cell_from_index(flat.index, lattice.cells[0], lattice.cells[1]);
     const Entries entries = is_3d ? entries_of<3>(cell) : entries_of<2>(cell);
-    if (columns == nullptr) {
+    if (columns == nullptr && values == nullptr) {
       offsets[cell.index] = entries.count;
       return;
     }
     for (int n = 0; n < entries.count; ++n) {
-      columns[offsets[cell.index] + n] = entries.columns[n];
-      values[offsets[cell.index] + n] = entries.values[n];
+      if (values != nullptr) {
+        values[offsets[cell.index] + n] = entries.values[n];
+      } else {
+        columns[offsets[cell.index] + n] = entries.columns[n];
+      }
     }
   }
 
@@ -57,7 +60,7 @@ struct ListStencilRows {
     Entries entries{};
     entries.add(cell.index, stencil.diagonal(cell));
     stencil.for_each_neighbour(stencil.row(cell), cell, [&](double coupling, const Cell& next) {
-      if (coupling != 0) entries.add(next.index, -coupling);
+      if (next.index != cell.index) entries.add(next.index, -coupling);
     });
     return entries;
   }

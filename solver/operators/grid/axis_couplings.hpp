@@ -15,7 +15,12 @@ struct UniformAxis {
   std::array<Wall, 2> walls;
 
   /// Between two inner cells, per unit volume.
-  double coupling() const { return diffusion / (width * width); }
+  GS_HD double coupling() const { return diffusion / (width * width); }
+
+  /// Of both walls, if the axis has a single cell.
+  GS_HD double wall_conductance() const {
+    return periodic || diffusion == 0 ? 0 : walls[0].conductance(diffusion, last_width) + walls[1].conductance(diffusion, last_width);
+  }
 
   /// Per unit volume, times `scale`.
   template <class T>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graphs/core/view.hpp"
+#include "solver/linalg/real_view.hpp"
 #include "solver/operators/grid/grid.hpp"
 
 namespace graphsolve {
@@ -11,11 +11,13 @@ GS_HD bool is_allowed(double value, bool must_be_positive) {
 
 /// A value per cell: an array in device memory, or one number.
 struct CellValues {
-  StridedView<const double> array;
+  RealView<const void> array;
   double constant = 0;
 
+  GS_HD bool is_zero() const { return is_constant() && constant == 0; }
   GS_HD bool is_constant() const { return array.data == nullptr; }
   GS_HD double operator()(const Cell& cell) const { return is_constant() ? constant : array[cell]; }
+  bool operator==(const CellValues&) const = default;
 };
 
 /// a·u + b·diffusion·du/dn = value, with n pointing outward. Dirichlet is (1, 0) and Neumann is (0, 1).
@@ -28,6 +30,9 @@ struct Wall {
   GS_HD double conductance(double diffusion, double h) const { return a * weight(diffusion, h); }
 };
 
+/// Throws InputError, which begins with `origin`, if its a and b are not allowed.
+Wall checked_wall(const Wall& wall, Side side, const std::string& origin);
+
 /// All that defines the matrix of reaction·u − div(diffusion·grad u) on a grid.
 struct GridCoefficients {
   std::array<CellValues, 3> diffusion{CellValues{{}, 1}, CellValues{{}, 1}, CellValues{{}, 1}};
@@ -37,6 +42,10 @@ struct GridCoefficients {
   /// By Side::number(); not used on a periodic axis.
   std::array<Wall, 6> walls;
   std::array<bool, 3> periodic{};
+  /// Over the layer of cells beside each wall. They make the operator's `added_to_b`.
+  std::array<CellValues, 6> wall_values{};
+  /// The arrays stay where they are, so a refresh can read them again.
+  bool arrays_last = false;
 };
 
 }  // namespace graphsolve

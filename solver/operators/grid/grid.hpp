@@ -3,9 +3,11 @@
 #include <string>
 
 #include "graphs/core/extent.hpp"
-#include "solver/fields/formula_code.hpp"
 
 namespace graphsolve {
+
+/// x, y, z and t.
+using SpaceTime = std::array<double, 4>;
 
 inline constexpr std::array<char, 3> axis_names{'x', 'y', 'z'};
 
@@ -51,6 +53,12 @@ struct Side {
   GS_HD int number() const { return 2 * axis + (upper ? 1 : 0); }
   GS_HD Side opposite() const { return {axis, !upper}; }
   std::string name() const { return axis_names.at(axis) + std::string(upper ? "_max" : "_min"); }
+  /// The cells beside it.
+  Extent layer_in(const Grid& grid) const {
+    Extent layer = grid.cells;
+    layer.counts.at(axis) = 1;
+    return layer;
+  }
 };
 
 }  // namespace graphsolve

@@ -1,142 +1,143 @@
 #include "solver/operators/grid/grid_operator.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "solver/operators/grid/assembly_kernels.hpp"
-#include "solver/operators/grid/setup_kernels.hpp"
-#include "solver/operators/row_operator.hpp"
 #include "solver/linalg/sparse_algebra.hpp"
+#include "solver/operators/grid/assembly_kernels.hpp"
+#include "solver/operators/grid/refresh_kernels.hpp"
 
 namespace graphsolve {
-namespace {
 
-/// Calls `use` with the stencil of the grid's dimension.
-template <class Coefficients, class Use>
-auto with_stencil(const Grid& grid, const Lattice& lattice, const Coefficients& coefficients, const Use& use) {
-  if (grid.dimensions == 3) return use(Stencil<Coefficients, 3>{lattice, coefficients});
-  return use(Stencil<Coefficients, 2>{lattice, coefficients});
+void record_checks(Recorder& rec, const Grid& grid, const GridCoefficients& coefficients, Verdict* verdict) {
+  static constexpr std::array wall_names{"the value on x_min", "the value on x_max", "the value on y_min",
+                                         "the value on y_max", "the value on z_min", "the value on z_max"};
+  const auto check = [&](const char* name, const CellValues& values, const Extent& extent, Fault::Kind kind) {
+    if (!values.is_constant())
+      rec.run(extent, CheckCells{Lattice(extent, {}), values, {kind, grid.dimensions, name}, verdict});
+  };
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (axis == 0 || coefficients.diffusion.at(axis) != coefficients.diffusion.at(axis - 1))
+      check("diffusion", coefficients.diffusion.at(axis), grid.cells, Fault::Kind::cell_not_positive);
+    for (const Side side : {Side{axis, false}, Side{axis, true}}) {
+      check(wall_names.at(side.number()), coefficients.wall_values.at(side.number()), side.layer_in(grid),
+            Fault::Kind::cell_not_finite);
+    }
+  }
+  check("reaction", coefficients.reaction, grid.cells, Fault::Kind::cell_not_finite);
 }
 
-template <class Coefficients>
-GridEntries list_entries(Executor& executor, ListStencilRows<Coefficients> list) {
-  const auto size = static_cast<Index>(list.lattice.extent().cells());
-  GridEntries entries{Buffer<Index>(executor, Count{size} + 1), {}, {}};
-  list.offsets = entries.offsets.data();
-  run_now(executor, size, list);
-  const Count nonzeros = counts_to_offsets(executor, entries.offsets.view());
-  if (nonzeros > max_kernel_cells)
-    throw InputError(
-        fmt::format("the grid's matrix has {} entries; at most {} can be stored", nonzeros, max_kernel_cells));
-  entries.columns = Buffer<Index>(executor, nonzeros);
-  entries.values = Buffer<double>(executor, nonzeros);
-  list.columns = entries.columns.data();
-  list.values = entries.values.data();
-  run_now(executor, size, list);
-  return entries;
+template <class Use>
+void GridOperator::with_stencil(double reaction, const Use& use) const {
+  const auto with = [&]<class Coefficients>(Coefficients coefficients) {
+    coefficients.reaction = reaction;
+    if (grid_.dimensions == 3) {
+      use(Stencil<Coefficients, 3>{layout().lattice, coefficients});
+    } else {
+      use(Stencil<Coefficients, 2>{layout().lattice, coefficients});
+    }
+  };
+  if (const auto arrays = stored()) {
+    with(*arrays);
+    return;
+  }
+  ConstantCoefficients<double> constants;
+  for (int a = 0; a < grid_.dimensions; ++a) constants.axes.at(a) = axes_.at(a).couplings<double>(1);
+  with(constants);
 }
-
-}  // namespace
 
 GridOperator::GridOperator(Executor& executor, const Grid& grid, const GridCoefficients& coefficients)
-    : executor_(executor), grid_(grid), find_largest_(executor) {
+    : RowOperator(executor), grid_(grid) {
   grid.validate();
-  set_coefficients(coefficients);
+  plan(coefficients);
 }
 
-void GridOperator::set_coefficients(const GridCoefficients& coefficients) {
-  lattice_ = Lattice(grid_.cells, coefficients.periodic);
-  bool constant = coefficients.reaction.is_constant();
+void GridOperator::plan(const GridCoefficients& coefficients) {
+  given_ = coefficients;
+  const Count cells = grid_.cells.cells();
+  const Lattice lattice(grid_.cells, given_.periodic);
+  const bool reacts_by_cell = !given_.reaction.is_constant();
+  if (reacts_by_cell) given_.reaction.constant = 0;
+  bool is_stored = reacts_by_cell;
   for (int a = 0; a < grid_.dimensions; ++a) {
     const double h = grid_.spacing(a);
-    const std::array walls{coefficients.walls.at(Side{a, false}.number()),
-                           coefficients.walls.at(Side{a, true}.number())};
-    axes_.at(a) = {grid_.cells[a], h, h, coefficients.diffusion.at(a).constant, coefficients.periodic.at(a),
-                   walls};
-    constant =
-        constant && coefficients.diffusion.at(a).is_constant() && coefficients.face_diffusion.at(a) == nullptr;
+    const std::array walls{given_.walls.at(Side{a, false}.number()), given_.walls.at(Side{a, true}.number())};
+    axes_.at(a) = {grid_.cells[a], h, h, given_.diffusion.at(a).constant, given_.periodic.at(a), walls};
+    is_stored = is_stored || !given_.diffusion.at(a).is_constant() || given_.face_diffusion.at(a) != nullptr;
   }
-  reaction_ = coefficients.reaction.is_constant() ? coefficients.reaction.constant : 0;
-  cell_reaction_is_zero_ = true;
-  if (coefficients.reaction.is_constant()) cell_reaction_ = {};
-  if (constant) {
-    faces_ = {};
-  } else {
-    store(coefficients);
-  }
-  operator_ = make_operator(uniform_reaction());
+  for (int a = 0; a < grid_.dimensions; ++a) faces_.at(a).ensure_size(executor(), is_stored ? lattice.faces(a).cells() : 0);
+  cell_reaction_.ensure_size(executor(), reacts_by_cell ? cells : 0);
+  cell_reaction_is_zero_.ensure_size(executor(), reacts_by_cell ? 1 : 0);
+  wall_terms_.ensure_size(executor(), std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ? 0 : cells);
+  set_shift(shift_);
+  run_now(executor(), [&](Recorder& rec) { record_values(rec); });
+}
+
+void GridOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
+  record_checks(rec, grid_, given_, verdict);
+  record_values(rec);
+}
+
+void GridOperator::record_values(Recorder& rec) const {
+  const GridKernel shared{layout().lattice, grid_.dimensions, {axes_[0].width, axes_[1].width, axes_[2].width}, given_};
+  if (stored()) layout().read_neighbours(rec, MeasureFaces{shared, {faces_[0].data(), faces_[1].data(), faces_[2].data()}});
+  if (cell_reaction_.size() != 0)
+    layout().reduce(rec, GatherReaction{given_.reaction, cell_reaction_.data(), cell_reaction_is_zero_.data()});
+  if (wall_terms_.size() != 0) layout().run(rec, SumWallTerms{shared, wall_terms_.data()});
+}
+
+double GridOperator::bytes(const GridShape& shape) {
+  double vectors = shape.has_cell_reaction ? 1 : 0;
+  for (int axis = 0; shape.has_stored_coefficients && axis < shape.grid.dimensions; ++axis)
+    vectors += 1 + 1 / static_cast<double>(shape.grid.cells[axis]);
+  return vector_bytes(vectors, shape.grid.cells.cells());
 }
 
 void GridOperator::set_shift(double shift) {
   shift_ = shift;
-  operator_ = make_operator(uniform_reaction());
+  set_layout({.size = grid_.cells.cells(),
+              .lattice = Lattice(grid_.cells, given_.periodic),
+              .singularity = singularity_with(uniform_reaction())});
+  with_stencil(uniform_reaction(), [&](const auto& stencil) { use_rows(stencil); });
 }
 
-void GridOperator::store(const GridCoefficients& coefficients) {
-  store_faces<0>(coefficients);
-  store_faces<1>(coefficients);
-  store_faces<2>(coefficients);
-  if (coefficients.reaction.is_constant()) return;
-  cell_reaction_.ensure_size(executor_, grid_.cells.cells());
-  cell_reaction_is_zero_ =
-      find_largest_(grid_.cells, GatherField{{}, coefficients.reaction, cell_reaction_.view()}).value() == 0;
-}
-
-template <int Axis>
-void GridOperator::store_faces(const GridCoefficients& coefficients) {
-  if (Axis >= grid_.dimensions) return;
-  const UniformAxis& axis = axes_[Axis];
-  faces_[Axis].ensure_size(executor_, lattice_.faces(Axis).cells());
-  run_now(executor_, lattice_.faces(Axis),
-          MeasureFaces<Axis>{lattice_, coefficients.diffusion[Axis], coefficients.face_diffusion[Axis],
-                             axis.width, axis.periodic, axis.walls, faces_[Axis].view()});
+void GridOperator::record_unshifted(Recorder& rec, View<const double> x, View<double> y) const {
+  with_stencil(given_.reaction.constant,
+               [&]<class Rows>(const Rows& stencil) { layout().read_neighbours(rec, ApplyRows<Rows>{{stencil}, x, y}); });
 }
 
 std::optional<StoredCoefficients<double>> GridOperator::stored() const {
   if (faces_[0].size() == 0) return std::nullopt;
-  return StoredCoefficients<double>{
-      {faces_[0].data(), faces_[1].data(), faces_[2].data()}, cell_reaction_.data(), uniform_reaction()};
+  return StoredCoefficients<double>{{faces_[0].data(), faces_[1].data(), faces_[2].data()}, cell_reaction_.data(), uniform_reaction()};
 }
 
-ConstantCoefficients<double> GridOperator::constants(double reaction) const {
-  ConstantCoefficients<double> constants{{}, reaction};
-  for (int a = 0; a < grid_.dimensions; ++a) constants.axes.at(a) = axes_.at(a).couplings<double>(1);
-  return constants;
-}
-
-bool GridOperator::is_singular(double reaction) const {
+Singularity GridOperator::singularity_with(double reaction) const {
   const auto is_closed = [](const UniformAxis& axis) {
     return axis.periodic || (axis.walls[0].a == 0 && axis.walls[1].a == 0);
   };
-  return reaction == 0 && cell_reaction_is_zero_ &&
-         std::all_of(axes_.begin(), axes_.begin() + grid_.dimensions, is_closed);
+  return {reaction == 0 && std::all_of(axes_.begin(), axes_.begin() + grid_.dimensions, is_closed),
+          cell_reaction_is_zero_.data()};
 }
 
-std::unique_ptr<LinearOperator> GridOperator::make_operator(double reaction) const {
-  const auto make = [&]<class Rows>(const Rows& rows) -> std::unique_ptr<LinearOperator> {
-    return std::make_unique<RowOperator<Rows>>(rows, grid_.cells, is_singular(reaction));
-  };
-  auto arrays = stored();
-  if (!arrays) return with_stencil(grid_, lattice_, constants(reaction), make);
-  arrays->reaction = reaction;
-  return with_stencil(grid_, lattice_, *arrays, make);
+void GridOperator::record_entries(Recorder& rec, Index* offsets, Index* columns, double* values) const {
+  with_stencil(uniform_reaction(), [&]<class Coefficients, int D>(const Stencil<Coefficients, D>& stencil) {
+    layout().run(rec, ListStencilRows<Coefficients>{stencil.lattice, stencil.coefficients, D == 3, offsets, columns, values});
+  });
 }
 
-GridEntries GridOperator::entries() const {
-  const auto list = [&]<class Coefficients>(const Coefficients& coefficients) {
-    return list_entries<Coefficients>(
-        executor_, {lattice_, coefficients, grid_.dimensions == 3, nullptr, nullptr, nullptr});
-  };
-  const auto arrays = stored();
-  return arrays ? list(*arrays) : list(constants(uniform_reaction()));
+std::unique_ptr<CsrOperator> GridOperator::entries() const {
+  const auto rows = static_cast<Index>(size());
+  DeviceCsr pattern = make_pattern(executor(), rows, rows, [&](Index* offsets, Index* columns) {
+    run_now(executor(), [&](Recorder& rec) { record_entries(rec, offsets, columns, nullptr); });
+  });
+  return std::make_unique<CsrOperator>(*this, std::move(pattern), [this](Recorder& rec, const DeviceCsr& into) {
+    record_entries(rec, into.offsets.data(), nullptr, into.values.data());
+  });
 }
 
 SparseMatrix GridOperator::assemble() const {
-  const GridEntries listed = entries();
-  const std::vector<Index> offsets = listed.offsets.download();
-  const Count size = grid_.cells.cells();
-  return {size, size, {offsets.begin(), offsets.end()}, listed.columns.download(), listed.values.download()};
+  const std::unique_ptr<CsrOperator> listed = entries();
+  const CsrView<double> a = listed->view();
+  return {size(), size(), to_host(executor(), View<const Index>{a.offsets, size() + 1}),
+          to_host(executor(), View<const Index>{a.columns, a.nonzeros}),
+          to_host(executor(), View<const double>{a.values, a.nonzeros})};
 }
 
 }  // namespace graphsolve

@@ -1,71 +1,72 @@
 #pragma once
 
 #include <optional>
-
-#include "graphs/core/accumulators.hpp"
-#include "graphs/core/buffer.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/operators/grid/axis_couplings.hpp"
-#include "solver/operators/linear_operator.hpp"
-#include "solver/linalg/sparse_matrix.hpp"
+#include "solver/operators/row_operator.hpp"
 
 namespace graphsolve {
 
-/// CSR arrays in an executor's memory, with sorted rows.
-struct GridEntries {
-  Buffer<Index> offsets, columns;
-  Buffer<double> values;
+/// What the memory of a grid's operator and multigrid depends on.
+struct GridShape {
+  Grid grid;
+  /// Typical values, by axis.
+  std::array<double, 3> diffusion{1, 1, 1};
+  bool has_stored_coefficients = false;
+  bool has_cell_reaction = false;
 };
 
+/// Records the refusal of any value in the arrays that is not allowed.
+void record_checks(Recorder& rec, const Grid& grid, const GridCoefficients& coefficients, Verdict* verdict);
+
 /// (reaction + shift)·u − div(diffusion·grad u) by cell-centred finite volumes, per unit volume, matrix-free.
-class GridOperator {
+class GridOperator final : public RowOperator {
  public:
   GridOperator(Executor& executor, const Grid& grid, const GridCoefficients& coefficients);
 
-  /// Refreshes in place. The arrays are read once, in stream order, and not kept.
-  void set_coefficients(const GridCoefficients& coefficients);
+  /// Reuses its storage. The values must have been checked; the arrays are read in stream order.
+  void plan(const GridCoefficients& coefficients);
+  void record_refresh(Recorder& rec, Verdict* verdict) const override;
+  static double bytes(const GridShape& shape);
 
-  /// An extra constant reaction, such as a time step's 1/Δt.
+  /// An extra constant reaction, such as a time step's 1/Δt. Like `plan`, it outdates what has been recorded.
   void set_shift(double shift);
+  /// y = Ax without the shift.
+  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const;
 
-  /// Valid until the next `set_` call.
-  const LinearOperator& linear_operator() const { return *operator_; }
+  int dimensions() const override { return grid_.dimensions; }
+  bool can_refresh() const override { return given_.arrays_last; }
+  const double* added_to_b() const override { return wall_terms_.data(); }
 
-  /// The operator without the shift.
-  std::unique_ptr<LinearOperator> unshifted() const { return make_operator(reaction_); }
-
-  GridEntries entries() const;
+  /// The matrix with sorted rows. Its refresh follows this operator's.
+  std::unique_ptr<CsrOperator> entries() const;
   /// The same on the host.
   SparseMatrix assemble() const;
 
   const Grid& grid() const { return grid_; }
-  const Lattice& lattice() const { return lattice_; }
   /// The reaction that all cells share, with the shift.
-  double uniform_reaction() const { return reaction_ + shift_; }
+  double uniform_reaction() const { return given_.reaction.constant + shift_; }
   /// Its diffusion is meaningful only without stored coefficients.
   const UniformAxis& axis(int axis) const { return axes_.at(axis); }
   /// Empty if the coefficients are constant, and no arrays exist.
   std::optional<StoredCoefficients<double>> stored() const;
-  /// Whether constants would be in the null space, with this uniform reaction.
-  bool is_singular(double reaction) const;
+  /// What it would be with this uniform reaction.
+  Singularity singularity_with(double reaction) const;
 
  private:
-  void store(const GridCoefficients& coefficients);
-  template <int Axis>
-  void store_faces(const GridCoefficients& coefficients);
-  ConstantCoefficients<double> constants(double reaction) const;
-  std::unique_ptr<LinearOperator> make_operator(double reaction) const;
+  void record_values(Recorder& rec) const;
+  void record_entries(Recorder& rec, Index* offsets, Index* columns, double* values) const;
+  /// Calls `use` with the stencil for this uniform reaction.
+  template <class Use>
+  void with_stencil(double reaction, const Use& use) const;
 
-  Executor& executor_;
   Grid grid_;
-  Lattice lattice_;
+  GridCoefficients given_;
   std::array<UniformAxis, 3> axes_;
-  double reaction_ = 0;
   double shift_ = 0;
-  bool cell_reaction_is_zero_ = true;
   std::array<Buffer<double>, 3> faces_;
-  Buffer<double> cell_reaction_;
-  HostReduction<Maximum> find_largest_;
-  std::unique_ptr<LinearOperator> operator_;
+  Buffer<double> cell_reaction_, wall_terms_;
+  Buffer<Flag> cell_reaction_is_zero_;
 };
 
 }  // namespace graphsolve

@@ -72,8 +72,8 @@ Aggregates aggregate_pattern(Executor& executor, const PatternView& pattern) {
   return aggregates;
 }
 
-Pattern members_of(Executor& executor, View<const Index> labels, Index count) {
-  Pattern members = transposed_pattern(executor, pattern_of_labels(executor, labels, count).view());
+DeviceCsr members_of(Executor& executor, View<const Index> labels, Index count) {
+  DeviceCsr members = transposed_pattern(executor, pattern_of_labels(executor, labels, count).view());
   sort_rows(executor, members);
   return members;
 }

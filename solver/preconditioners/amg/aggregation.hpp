@@ -20,6 +20,6 @@ Aggregates aggregate(Executor& executor, const CsrView<double>& a, Index block, 
 Aggregates aggregate_pattern(Executor& executor, const PatternView& pattern);
 
 /// Row n lists the nodes that are labelled n, in order.
-Pattern members_of(Executor& executor, View<const Index> labels, Index count);
+DeviceCsr members_of(Executor& executor, View<const Index> labels, Index count);
 
 }  // namespace graphsolve

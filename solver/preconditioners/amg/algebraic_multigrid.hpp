@@ -1,27 +1,41 @@
 #pragma once
 
-#include "solver/krylov/preconditioner.hpp"
-#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/preconditioners/amg/level_size.hpp"
+#include "solver/preconditioners/matrix_preconditioner.hpp"
 
 namespace graphsolve {
 
 /// Also the largest block size.
 inline constexpr int most_near_null_vectors = 32;
 
-/// One V-cycle of smoothed aggregation, built from a matrix alone. It is symmetric and definite if A is. Its z
-/// is M⁻¹r times a power of two, which no Krylov method notices. A refresh keeps the aggregates.
-class AlgebraicMultigrid : public MatrixPreconditioner {
+class AlgebraicHierarchy;
+
+/// One V-cycle of smoothed aggregation, built from a matrix alone. It is symmetric and definite if A is. Every
+/// executor builds the same levels. A refresh keeps the aggregates.
+class AlgebraicMultigrid final : public MatrixPreconditioner {
  public:
-  /// Builds the levels in the executor's memory; every executor builds the same. A's pattern must outlive them.
-  /// Throws InputError for a zero on the diagonal, and for options that do not fit A.
-  static std::unique_ptr<AlgebraicMultigrid> build(Executor& executor, const CsrOperator& a,
-                                                   const AmgOptions& options, Precision precision);
+  explicit AlgebraicMultigrid(Executor& executor);
+  ~AlgebraicMultigrid() override;
+
+  void refresh() override;
+  AnyIntake intake() const override;
+  Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
+  Gain gain() const override;
+  /// Typical of meshes, since the levels are known only once built. It leaves out a refresh's scratch.
+  static double bytes(const SystemShape& shape, const Options& options) {
+    return listed_bytes(shape) + (options.precision == Precision::mixed ? 2 : 3) * csr_bytes(shape.rows, shape.nonzeros);
+  }
 
   /// The finest first.
-  virtual std::vector<LevelSize> sizes() const = 0;
+  std::vector<LevelSize> sizes() const;
   /// A level's stored entries.
-  virtual std::vector<double> values(int level) const = 0;
+  std::vector<double> values(int level) const;
+
+ private:
+  void make_plan(const Options& options) override;
+  void record_values(Recorder& rec, Verdict* verdict) const override;
+
+  std::unique_ptr<AlgebraicHierarchy> hierarchy_;
 };
 
 }  // namespace graphsolve

@@ -41,6 +41,7 @@ GS_DEVICE_KERNEL(ListProlongator);
 GS_DEVICE_KERNEL(WeighBySymmetry);
 GS_DEVICE_KERNEL(FindInverseRoots);
 GS_DEVICE_KERNEL(InvertRowNorms);
+GS_DEVICE_KERNEL(ChooseGain);
 GS_DEVICE_KERNEL(InvertCoarsest);
 GS_DEVICE_KERNEL(ScaleEntries<float, float>);
 GS_DEVICE_ALGEBRAIC(float);

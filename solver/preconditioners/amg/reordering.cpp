@@ -18,8 +18,8 @@ Buffer<Index> ranks_of(Executor& executor, const Buffer<Index>& order) {
   return ranks;
 }
 
-Pattern graph_of_aggregates(Executor& executor, const PatternView& graph, const Aggregates& aggregates) {
-  const Pattern parents = pattern_of_labels(executor, aggregates.of_node.view(), aggregates.count);
+DeviceCsr graph_of_aggregates(Executor& executor, const PatternView& graph, const Aggregates& aggregates) {
+  const DeviceCsr parents = pattern_of_labels(executor, aggregates.of_node.view(), aggregates.count);
   return product_pattern(executor, transposed_pattern(executor, parents.view()).view(),
                          product_pattern(executor, graph, parents.view()).view());
 }
@@ -42,7 +42,8 @@ Buffer<Index> nested_order(Executor& executor, const PatternView& graph) {
 
 }  // namespace
 
-std::unique_ptr<ReorderedSystem> ReorderedSystem::try_make(Executor& executor, const CsrOperator& a) {
+std::unique_ptr<ReorderedSystem> ReorderedSystem::try_make(const CsrOperator& a) {
+  Executor& executor = a.executor();
   // Below this, vectors stay in cache whatever the order.
   constexpr Count fewest_rows = 100'000;
   if (a.size() < fewest_rows || !is_scattered(executor, a.sparse_rows())) return nullptr;
@@ -50,44 +51,30 @@ std::unique_ptr<ReorderedSystem> ReorderedSystem::try_make(Executor& executor, c
   if (order.size() == 0) return nullptr;
   const Buffer<Index> ranks = ranks_of(executor, order);
   const auto rows = static_cast<Index>(a.size());
-  Pattern pattern = make_pattern(executor, rows, rows, [&](Index* offsets, Index* columns) {
-    run_now(executor, rows, ListReorderedRows{a.rows(), order.data(), ranks.data(), offsets, columns});
+  DeviceCsr pattern = make_pattern(executor, rows, rows, [&](Index* offsets, Index* columns) {
+    run_now(executor, rows, ListReorderedRows{a.view(), order.data(), ranks.data(), offsets, columns});
   });
   // A random graph has no better order.
   if (is_scattered(executor, pattern.view())) return nullptr;
-  return std::make_unique<ReorderedSystem>(executor, a, std::move(order), std::move(pattern));
+  return std::make_unique<ReorderedSystem>(a, std::move(order), std::move(pattern));
 }
 
-ReorderedSystem::ReorderedSystem(Executor& executor, const CsrOperator& a, Buffer<Index> order, Pattern pattern)
-    : executor_(executor),
-      order_(std::move(order)),
-      pattern_(std::move(pattern)),
-      values_(executor, a.nonzeros()),
-      b_(executor, a.size()),
-      x_(executor, a.size()) {}
+ReorderedSystem::ReorderedSystem(const CsrOperator& a, Buffer<Index> order, DeviceCsr pattern)
+    : order_(std::move(order)),
+      matrix_(a, std::move(pattern),
+              [&a, order = order_.data()](Recorder& rec, const DeviceCsr& into) {
+                const int lanes = a.executor().is_gpu() ? into.view().lanes_for(2) : 1;
+                rec.run(into.rows, ReorderValues{lanes, a.view(), order, into.view(), into.values.data()});
+              }),
+      b_(a.executor(), a.size()),
+      x_(a.executor(), a.size()) {}
 
-void ReorderedSystem::take_values(const CsrOperator& a) {
-  original_ = a.rows();
-  run_now(executor_, [&](Recorder& rec) { record_values(rec); });
-  matrix_ =
-      std::make_unique<CsrOperator>(a, CsrRows{pattern_.offsets.data(), pattern_.columns.data(), values_.data()});
+void ReorderedSystem::record_load(Recorder& rec, View<const double> callers, View<double> ours) const {
+  matrix_.layout().run(rec, ReorderVector{order_.data(), callers.data, ours.data, false});
 }
 
-void ReorderedSystem::record_values(Recorder& rec) const {
-  const PatternView pattern = pattern_.view();
-  const int lanes = executor_.is_gpu() ? pattern.lanes_for(2) : 1;
-  rec.run(pattern.rows, ReorderValues{lanes, original_, order_.data(), pattern, values_.data()});
-}
-
-void ReorderedSystem::record_load(Recorder& rec, View<const double> callers_b,
-                                  View<const double> callers_x) const {
-  record_values(rec);
-  rec.run(b_.size(), ReorderVector{order_.data(), callers_b.data, b_.data(), false});
-  rec.run(x_.size(), ReorderVector{order_.data(), callers_x.data, x_.data(), false});
-}
-
-void ReorderedSystem::record_store(Recorder& rec, View<double> callers_x) const {
-  rec.run(x_.size(), ReorderVector{order_.data(), x_.data(), callers_x.data, true});
+void ReorderedSystem::record_store(Recorder& rec, View<const double> ours, View<double> callers) const {
+  matrix_.layout().run(rec, ReorderVector{order_.data(), ours.data, callers.data, true});
 }
 
 }  // namespace graphsolve

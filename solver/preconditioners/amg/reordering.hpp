@@ -8,31 +8,25 @@ namespace graphsolve {
 /// A copy of a system whose numbering scatters neighbours through memory, in an order that keeps them together.
 class ReorderedSystem {
  public:
-  /// Null unless another order would be much faster. The result depends on the pattern alone.
-  static std::unique_ptr<ReorderedSystem> try_make(Executor& executor, const CsrOperator& a);
+  /// Null unless another order would be much faster. The result depends on the pattern alone. `a` must outlive it.
+  static std::unique_ptr<ReorderedSystem> try_make(const CsrOperator& a);
 
-  ReorderedSystem(Executor& executor, const CsrOperator& a, Buffer<Index> order, Pattern pattern);
+  ReorderedSystem(const CsrOperator& a, Buffer<Index> order, DeviceCsr pattern);
 
-  /// `a` has the pattern that this was made for.
-  void take_values(const CsrOperator& a);
-
-  /// It copies A's values too, since callers may change those in place between solves.
-  void record_load(Recorder& rec, View<const double> callers_b, View<const double> callers_x) const;
-  void record_store(Recorder& rec, View<double> callers_x) const;
-
-  const CsrOperator& matrix() const { return *matrix_; }
+  const CsrOperator& matrix() const { return matrix_; }
   View<double> b() const { return b_.view(); }
   View<double> x() const { return x_.view(); }
 
- private:
-  void record_values(Recorder& rec) const;
+  /// Copies the original's values, which have been judged there.
+  void record_values(Recorder& rec) const { matrix_.record_refresh(rec, nullptr); }
+  /// Between the caller's order and ours.
+  void record_load(Recorder& rec, View<const double> callers, View<double> ours) const;
+  void record_store(Recorder& rec, View<const double> ours, View<double> callers) const;
 
-  Executor& executor_;
-  CsrRows original_{};
+ private:
   Buffer<Index> order_;
-  Pattern pattern_;
-  Buffer<double> values_, b_, x_;
-  std::unique_ptr<CsrOperator> matrix_;
+  CsrOperator matrix_;
+  Buffer<double> b_, x_;
 };
 
 }  // namespace graphsolve

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/operators/csr/csr_rows.hpp"
+#include "solver/linalg/csr_view.hpp"
 #include "solver/preconditioners/amg/strength_kernels.hpp"
 
 // An `order` lists the old rows in their new sequence, and `ranks` is its inverse.
@@ -68,7 +68,7 @@ struct InvertOrder {
 /// counts.
 struct ListReorderedRows {
   static constexpr const char* name = "list reordered rows";
-  CsrRows a;
+  CsrView<double> a;
   const Index* order;
   const Index* ranks;
   Index* offsets;
@@ -88,7 +88,7 @@ struct ListReorderedRows {
 struct ReorderValues {
   static constexpr const char* name = "reorder A";
   int lanes;
-  CsrRows a;
+  CsrView<double> a;
   const Index* order;
   PatternView reordered;
   double* values;

@@ -10,7 +10,7 @@ Buffer<double> fit_near_null(Executor& executor, Transfer& transfer, Index aggre
                              const Buffer<double>& given, View<const double> inverse_roots) {
   const Count vectors = transfer.vectors;
   transfer.tentative_values = Buffer<double>(executor, inverse_roots.size * vectors);
-  const Pattern members = members_of(executor, transfer.aggregates.view(), aggregate_count);
+  const DeviceCsr members = members_of(executor, transfer.aggregates.view(), aggregate_count);
   Buffer<double> coarse(executor, aggregate_count * vectors * vectors);
   run_now(executor, inverse_roots.size, LoadNearNull{transfer.tentative(), given.view(), inverse_roots});
   run_now(executor, aggregate_count,
@@ -29,11 +29,11 @@ bool find_patterns(Executor& executor, Transfer& transfer, const PatternView& a,
         run_now(executor, a.rows,
                 ListProlongator{a, aggregates.couplings.data(), transfer.tentative(), reach, offsets, columns});
       });
-  std::optional<Pattern> ap = try_product_pattern(executor, a, transfer.p.view(), 4 * most);
+  std::optional<DeviceCsr> ap = try_product_pattern(executor, a, transfer.p.view(), 4 * most);
   if (!ap) return false;
   transfer.r = transposed_pattern(executor, transfer.p.view());
   sort_rows(executor, transfer.r);
-  std::optional<Pattern> coarse = try_product_pattern(executor, transfer.r.view(), ap->view(), 3 * most / 2);
+  std::optional<DeviceCsr> coarse = try_product_pattern(executor, transfer.r.view(), ap->view(), 3 * most / 2);
   if (!coarse) return false;
   transfer.ap = std::move(*ap);
   transfer.coarse = std::move(*coarse);

@@ -23,7 +23,7 @@ struct Transfer {
   /// ω in P = (I − ωD⁻¹A)·T
   double damping = 0;
   /// Of P, R = Pᵀ, A·P and R·A·P.
-  Pattern p{}, r{}, ap{}, coarse{};
+  DeviceCsr p{}, r{}, ap{}, coarse{};
 
   Tentative tentative() const { return {aggregates.data(), block, vectors, tentative_values.data()}; }
 };

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "solver/linalg/csr_view.hpp"
+#include "solver/linalg/matrix_traits.hpp"
+#include "solver/linalg/scaling.hpp"
+#include "solver/preconditioners/jacobi_kernels.hpp"
 
 // The kernels that turn a level's FP64 matrix into what the cycle reads. Sums run in one thread, so that every
 // executor gets the same bits.
@@ -86,12 +89,29 @@ struct ScaleEntries {
   }
 };
 
+/// Refuses a zero on the diagonal, and finds the power of two by which the inverse diagonal is divided to bring it
+/// near 1, within reach of FP32.
+struct ChooseGain {
+  static constexpr const char* name = "choose the gain";
+  const RowSurvey* survey;
+  DiagonalRule rule;
+  double* gain;
+
+  GS_HD void operator()() const {
+    if (survey->has_zero_diagonal()) rule.refuse(survey->zero_diagonal_row);
+    *gain = 1 / power_of_two_near(std::sqrt(survey->smallest_diagonal) * std::sqrt(survey->largest_diagonal));
+  }
+};
+
 template <class T>
 struct NarrowVector {
   static constexpr const char* name = "scale a vector";
   const double* from;
-  double scale;
+  const double* gain;
   T* to;
+  double scale = 1;
+
+  GS_HD void begin() { scale = 1 / *gain; }
 
   GS_HD void operator()(const Cell& cell) const { to[cell.index] = static_cast<T>(scale * from[cell.index]); }
 };
@@ -105,7 +125,7 @@ struct InvertCoarsest {
   CsrView<double> a;
   const double* magnitudes;
   const double* inverse_diagonal;
-  bool singular;
+  Singularity singularity;
   double* inverse;
 
   struct Load {
@@ -126,7 +146,7 @@ struct InvertCoarsest {
     GS_HD void operator()(const Cell& cell) const {
       const Index size = all.a.rows;
       const double pivot = all.inverse[k * size + k];
-      const double rounding = all.singular && k == size - 1 ? 1e-8 : 2e-12;
+      const double rounding = k == size - 1 && all.singularity.holds() ? 1e-8 : 2e-12;
       const double scale = std::fabs(pivot) > rounding * all.magnitudes[k] ? 1 / pivot : 0;
       row[cell.index] = cell.index == k ? scale : scale * all.inverse[k * size + cell.index];
       column[cell.index] = all.inverse[cell.index * size + k];

@@ -6,8 +6,10 @@
 #include "graphs/core/kernel.hpp"
 #include "graphs/core/view.hpp"
 #include "solver/preconditioners/multigrid/level.hpp"
+#include "solver/linalg/layout.hpp"
+#include "solver/preconditioners/multigrid/coarsening.hpp"
 
-// Set-up of a hierarchy with stored coefficients. A coarse face is the sum of the fine faces in it, scaled by
+// The refresh of a hierarchy with stored coefficients. A coarse face is the sum of the fine faces in it, scaled by
 // the distances between cell centres: half the Galerkin operator on an even grid.
 namespace graphsolve {
 
@@ -26,42 +28,152 @@ struct TypicalValue {
     logarithms.merge(other.logarithms);
     count.merge(other.count);
   }
-  double value() const {
+  GS_HD double value() const {
     return count.value() == 0 ? 0 : std::bit_cast<double>(logarithms.value() / count.value() << 32U);
   }
 };
 
-/// Of an array with `lead` × `length` entries a slice, leaving out the first and last `lead` if `skip_ends`:
-/// for faces, those are the walls.
-struct MeasureTypical : StoresTotal<TypicalValue> {
-  static constexpr const char* name = "typical coefficient";
-  static constexpr int batch = 4;
-  const double* values;
-  Index lead = 1;
-  Index length = 1;
-  bool skip_ends = false;
+/// Of the faces normal to each axis, and of the cells' reaction.
+struct TypicalCoefficients {
+  std::array<TypicalValue, 4> kinds;
 
-  GS_HD double read(const Cell& cell) const { return values[cell.index]; }
-  GS_HD void operator()(const Cell& cell, double value, TypicalValue& typical) const {
-    const Index position = cell.index / lead % length;
-    if (!skip_ends || (position != 0 && position != length - 1)) typical.add(value);
+  GS_HD void merge(const TypicalCoefficients& other) {
+    GS_UNROLL
+    for (int n = 0; n < 4; ++n) kinds[n].merge(other.kinds[n]);
+  }
+  GS_HD double reaction() const { return kinds[3].value(); }
+  GS_HD void set_diffusion_of(std::array<UniformAxis, 3>& axes) const {
+    for (int a = 0; a < 3; ++a) axes[a].diffusion = kinds[a].value() * axes[a].width * axes[a].width;
   }
 };
 
-/// to = scale·(from + offset), kept at or above zero and far from overflow.
-template <class T>
-struct ScaleCoefficients {
-  static constexpr const char* name = "scale coefficients";
-  static constexpr int batch = 4;
-  const double* from;
-  double offset;
-  double scale;
-  T* to;
+/// Walls are left out, unless an axis has no other faces.
+struct MeasureTypical : StoresTotal<TypicalCoefficients> {
+  static constexpr const char* name = "typical coefficients";
+  static constexpr int dimensions = 3;
+  static constexpr int batch = 2;
+  Lattice lattice;
+  StoredCoefficients<double> given;
 
-  GS_HD double read(const Cell& cell) const { return from[cell.index]; }
-  GS_HD void operator()(const Cell& cell, double value) const {
-    to[cell.index] =
-        static_cast<T>(std::clamp(scale * (value + offset), 0.0, std::numeric_limits<T>::max() * 0x1p-32));
+  using Values = std::array<double, 4>;
+  GS_HD Values read(const Cell& cell) const {
+    Values values{0, 0, 0, given.cell_reaction != nullptr ? given.cell_reaction[cell.index] : 0};
+    GS_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (given.faces[a] == nullptr) continue;
+      const double* below = given.faces[a] + lattice.lower_face(cell, a);
+      if (lattice.cells[a] == 1) {
+        values[a] = std::max(*below, below[lattice.stride(a)]);
+      } else if (!Lattice::is_first(cell, a)) {
+        values[a] = *below;
+      }
+    }
+    return values;
+  }
+  GS_HD void operator()(const Cell& /*cell*/, const Values& values, TypicalCoefficients& typical) const {
+    GS_UNROLL
+    for (int n = 0; n < 4; ++n) typical.kinds[n].add(values[n]);
+  }
+};
+
+/// Runs over the levels.
+template <class T>
+struct FindLevelScalars {
+  static constexpr const char* name = "weights and scale";
+  /// Each level halves an axis, and a grid has fewer than 2³¹ cells.
+  static constexpr std::size_t most_levels = 40;
+  std::array<UniformAxis, 3> grid;
+  std::array<std::array<bool, 3>, most_levels> halves;
+  Index level_count;
+  /// The uniform part. Unless the cells have their own, the finest level takes it as a number.
+  double reaction;
+  bool has_cell_reaction;
+  Singularity singularity;
+  const TypicalCoefficients* typical;
+  LevelScalars<T>* scalars;
+
+  GS_HD void operator()(const Cell& level) const {
+    LevelPlan finest{grid, halves[0]};
+    typical->set_diffusion_of(finest.axes);
+    const double scale = finest.scale(reaction + typical->reaction());
+    LevelPlan plan = finest;
+    GS_ROLLED
+    for (Index l = 1; l <= level.index; ++l) plan = {plan.coarser().axes, halves[l]};
+    LevelScalars<T> found{plan.smoother_weights<T>(reaction, /*uniform=*/false),
+                          level.index == 0 && !has_cell_reaction ? static_cast<T>(scale * reaction) : T{0},
+                          std::numeric_limits<T>::min(), scale};
+    if (level.index == level_count - 1) {
+      const auto volume = static_cast<double>(grid[0].cells * grid[1].cells * grid[2].cells);
+      found.weights = {singularity.holds() ? T{0} : T{1}, 0};
+      found.least_diagonal = static_cast<T>(volume * least_coarsest_diagonal<T>(finest, plan, scale));
+    }
+    scalars[level.index] = found;
+  }
+};
+
+/// Where a refresh writes one level's coefficients. A cell stores its lower faces, and a last cell its upper one too.
+template <class T>
+struct LevelArrays {
+  static constexpr int dimensions = 3;
+  Lattice lattice;
+  /// Null for an axis that the grid does not have.
+  std::array<T*, 3> faces{};
+  /// Null if the level has none.
+  T* reaction = nullptr;
+  T* inverse_diagonal = nullptr;
+  /// With walls counted half, every row's eigenvalue bound stays 2, and the diagonal is the same beside a Dirichlet
+  /// wall as inside. The coarsest level, which is solved, counts them whole.
+  T wall_share = 0.5;
+  const LevelScalars<T>* scalars = nullptr;
+  LevelScalars<T> now{};
+
+  /// The lower and the upper face along each axis, and the reaction.
+  struct Values {
+    std::array<std::array<T, 2>, 3> faces;
+    T reaction;
+  };
+
+  GS_HD void begin() { now = *scalars; }
+
+  GS_HD void operator()(const Cell& cell, const Values& values) const {
+    T couplings = 0;
+    T walls = 0;
+    GS_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (faces[a] == nullptr) continue;
+      const auto [below, above] = values.faces[a];
+      const Index face = lattice.lower_face(cell, a);
+      faces[a][face] = below;
+      if (lattice.is_last(cell, a)) faces[a][face + lattice.stride(a)] = above;
+      const bool wall_below = Lattice::is_first(cell, a) && !lattice.wraps(a);
+      const bool wall_above = lattice.is_last(cell, a) && !lattice.wraps(a);
+      couplings += (wall_below ? 0 : below) + (wall_above ? 0 : above);
+      walls += (wall_below ? below : 0) + (wall_above ? above : 0);
+    }
+    if (reaction != nullptr) reaction[cell.index] = values.reaction;
+    const T diagonal = couplings + wall_share * walls + (now.reaction + values.reaction);
+    inverse_diagonal[cell.index] = 1 / (diagonal > now.least_diagonal ? diagonal : now.least_diagonal);
+  }
+};
+
+/// The operator's coefficients times the scale, kept at or above zero and far from overflow.
+template <class T>
+struct ScaleFinest : LevelArrays<T> {
+  static constexpr const char* name = "scale coefficients";
+  StoredCoefficients<double> given;
+
+  GS_HD typename LevelArrays<T>::Values read(const Cell& cell) const {
+    const auto scaled = [&](double value) {
+      return static_cast<T>(std::clamp(this->now.scale * value, 0.0, std::numeric_limits<T>::max() * 0x1p-32));
+    };
+    typename LevelArrays<T>::Values values{{}, this->reaction != nullptr ? scaled(given.reaction_at(cell)) : 0};
+    GS_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (given.faces[a] == nullptr) continue;
+      const double* below = given.faces[a] + this->lattice.lower_face(cell, a);
+      values.faces[a] = {scaled(*below), scaled(below[this->lattice.stride(a)])};
+    }
+    return values;
   }
 };
 
@@ -78,85 +190,71 @@ struct Widths {
   }
 };
 
-/// Runs over the coarse faces normal to `axis`.
-template <class T>
-struct CoarsenFaces {
-  static constexpr const char* name = "coarsen faces";
-  static constexpr int dimensions = 3;
-  int axis;
-  bool periodic;
-  Lattice fine;
-  Aggregation aggregation;
-  std::array<Widths, 3> fine_widths;
-  Widths coarse_widths;
-  /// The part of a finest-level wall face's resistance that is the Robin condition's own, and so does not grow
-  /// with the cell.
-  std::array<double, 2> film_resistance;
-  const T* fine_faces;
-  T* coarse_faces;
-
-  GS_HD void operator()(const Cell& face) const {
-    const Index at = face.at[axis];
-    const bool upper = at == coarse_widths.cells;
-    Cell parent = face;
-    if (upper) --parent.at[axis];
-    const Index layer = upper ? aggregation.last_child(parent, axis) : aggregation.first_child(parent, axis);
-    const bool is_wall = !periodic && (upper || at == 0);
-    const double stretch =
-        is_wall ? coarse_widths[parent.at[axis]] / fine_widths[axis][layer]
-                : coarse_widths.distance(at) / fine_widths[axis].distance(upper ? layer + 1 : layer);
-    double sum = 0;
-    aggregation.for_each_child(parent, [&](const std::array<Index, 3>& child) {
-      if (child[axis] != layer) return;
-      const double conductance =
-          fine_faces[fine.lower_face(fine.cell_at(child), axis) + (upper ? fine.stride(axis) : 0)];
-      const double film_share =
-          is_wall ? std::min(1.0, conductance * film_resistance[upper ? 1 : 0] / area(child)) : 0;
-      sum += conductance / (film_share + (1 - film_share) * stretch);
-    });
-    coarse_faces[face.index] = periodic && coarse_widths.cells == 1 ? 0 : static_cast<T>(sum);
-  }
-
-  GS_HD double area(const std::array<Index, 3>& cell) const {
-    return fine_widths[0][cell[0]] * fine_widths[1][cell[1]] * fine_widths[2][cell[2]] /
-           fine_widths[axis][cell[axis]];
-  }
-};
-
 /// Runs over the coarse cells.
 template <class T>
-struct CoarsenReaction {
-  static constexpr const char* name = "coarsen reaction";
-  static constexpr int dimensions = 3;
+struct CoarsenLevel : LevelArrays<T> {
+  static constexpr const char* name = "coarsen coefficients";
   Lattice fine;
-  Aggregation aggregation;
-  StoredCoefficients<T> coefficients;
-  T* coarse_reaction;
+  StoredCoefficients<T> fine_coefficients;
+  const LevelScalars<T>* fine_scalars;
+  Parentage parentage;
+  std::array<Widths, 3> fine_widths, coarse_widths;
+  std::array<bool, 3> periodic;
+  /// For each wall: the part of a finest-level face's resistance that is the Robin condition's own, and so does not
+  /// grow with the cell. It is not yet scaled.
+  std::array<std::array<double, 2>, 3> film_resistance;
 
-  GS_HD void operator()(const Cell& parent) const {
-    T sum = 0;
-    aggregation.for_each_child(parent, [&](const std::array<Index, 3>& child) {
-      sum += coefficients.reaction_at(fine.cell_at(child));
-    });
-    coarse_reaction[parent.index] = sum;
+  GS_HD void begin() {
+    LevelArrays<T>::begin();
+    fine_coefficients.reaction = fine_scalars->reaction;
   }
-};
 
-/// With walls counted half, every row's eigenvalue bound stays 2, and the diagonal is the same beside a
-/// Dirichlet wall as inside.
-template <class T, int D>
-struct InvertSmootherDiagonal {
-  static constexpr const char* name = "smoother diagonal";
-  static constexpr int dimensions = D;
-  Stencil<StoredCoefficients<T>, D> stencil;
-  T wall_share;
-  T least;
-  T* inverse;
+  GS_HD typename LevelArrays<T>::Values read(const Cell& parent) const {
+    std::array<std::array<double, 2>, 3> sums{};
+    typename LevelArrays<T>::Values values{};
+    parentage.for_each_child(parent, [&](const std::array<Index, 3>& at) {
+      const Cell child = fine.cell_at(at);
+      if (this->reaction != nullptr) values.reaction += fine_coefficients.reaction_at(child);
+      GS_UNROLL
+      for (int side = 0; side < 6; ++side) {
+        const int a = side / 2;
+        const bool upper = side % 2 != 0;
+        if (this->faces[a] != nullptr && parentage.is_outer_child(at[a], parent, a, upper))
+          sums[a][side % 2] += share_of(child, parent, a, upper);
+      }
+    });
+    GS_UNROLL
+    for (int side = 0; side < 6; ++side) {
+      const int a = side / 2;
+      const bool leads_to_itself = periodic[a] && coarse_widths[a].cells == 1;
+      if (this->faces[a] != nullptr && !leads_to_itself)
+        values.faces[a][side % 2] = static_cast<T>(sums[a][side % 2] / stretch(parent, a, side % 2 != 0));
+    }
+    return values;
+  }
 
-  GS_HD void operator()(const Cell& cell) const {
-    const auto row = stencil.row(cell);
-    const T diagonal = row.couplings() + wall_share * row.walls + row.reaction;
-    inverse[cell.index] = 1 / (diagonal > least ? diagonal : least);
+  GS_HD bool is_wall(const Cell& parent, int axis, bool upper) const {
+    return !periodic[axis] && (upper ? this->lattice.is_last(parent, axis) : Lattice::is_first(parent, axis));
+  }
+
+  /// How many times longer the way through a coarse face is than through the fine ones in it.
+  GS_HD double stretch(const Cell& parent, int axis, bool upper) const {
+    const Index layer = upper ? parentage.last_child(parent, axis) : parentage.first_child(parent, axis);
+    const Index side = upper ? 1 : 0;
+    return is_wall(parent, axis, upper)
+               ? coarse_widths[axis][parent.at[axis]] / fine_widths[axis][layer]
+               : coarse_widths[axis].distance(parent.at[axis] + side) / fine_widths[axis].distance(layer + side);
+  }
+
+  /// A fine face's part in the coarse one, before the division by the stretch.
+  GS_HD double share_of(const Cell& child, const Cell& parent, int axis, bool upper) const {
+    const double conductance = fine_coefficients.faces[axis][fine.lower_face(child, axis) + (upper ? fine.stride(axis) : 0)];
+    const double film = upper ? film_resistance[axis][1] : film_resistance[axis][0];
+    if (film == 0 || !is_wall(parent, axis, upper)) return conductance;
+    const double area = fine_widths[0][child.at[0]] * fine_widths[1][child.at[1]] * fine_widths[2][child.at[2]] /
+                        fine_widths[axis][child.at[axis]];
+    const double film_share = std::min(1.0, conductance * (film / this->now.scale) / area);
+    return conductance / (film_share / stretch(parent, axis, upper) + (1 - film_share));
   }
 };
 

@@ -18,15 +18,15 @@ struct GeometricSteps {
 
   GS_HD void smooth_down(int l) const {
     const LevelVectors<T> v = vectors(l);
-    launcher.run(levels[l].extent(), SmoothFromZero<Op>{{levels[l].op}, levels[l].weights, v.b, v.x});
+    launcher.run(levels[l].extent(), SmoothFromZero<Op>{{levels[l].op}, v.b, v.x});
   }
 
   GS_HD void restrict_residual(int l) const {
     const Level<Op>& level = levels[l];
     const LevelVectors<T> v = vectors(l);
     launcher.run(
-        level.aggregation.coarse.extent(),
-        RestrictResidual<Op>{{level.op}, level.aggregation, level.child_weights, v.b, v.x, vectors(l + 1).b});
+        level.parentage.coarse.extent(),
+        RestrictResidual<Op>{{level.op}, level.parentage, level.child_weights, v.b, v.x, vectors(l + 1).b});
   }
 
   GS_HD void smooth_up(int l) const {
@@ -34,9 +34,9 @@ struct GeometricSteps {
     const LevelVectors<T> v = vectors(l);
     launcher.run(level.extent(),
                  CorrectAndSweep<Op>{
-                     {level.op}, level.aggregation, level.weights[1], v.b, v.x, vectors(l + 1).x, v.temporary});
+                     {level.op}, level.parentage, v.b, v.x, vectors(l + 1).x, v.temporary});
     static_cast<const Self&>(*this).last_sweep(l,
-                                               Sweep<Op>{{level.op}, level.weights[0], v.b, v.temporary, v.x});
+                                               Sweep<Op>{{level.op}, v.b, v.temporary, v.x});
   }
 
   GS_HD LevelVectors<T> vectors(int l) const { return static_cast<const Self&>(*this).vectors_of(l); }
@@ -66,10 +66,11 @@ struct CoarseCycle {
   };
 
   struct SolveOneCell {
-    const Level<Op>& level;
+    Op op;
     LevelVectors<T> v;
+    GS_HD void begin() { op.begin(); }
 
-    GS_HD void operator()(const Cell& cell) const { *v.x = level.op.step(cell, level.weights[0]) * *v.b; }
+    GS_HD void operator()(const Cell& cell) const { *v.x = op.step(cell, op.weights[0]) * *v.b; }
   };
 
   template <class Team>
@@ -82,7 +83,7 @@ struct CoarseCycle {
     }
     GS_HD void solve_coarsest() const {
       const int l = this->count() - 1;
-      this->launcher.run(1, SolveOneCell{this->levels[l], vectors_of(l)});
+      this->launcher.run(1, SolveOneCell{this->levels[l].op, vectors_of(l)});
     }
   };
 

@@ -16,11 +16,13 @@ class GeometricHierarchy final : public Hierarchy {
  public:
   explicit GeometricHierarchy(Executor& executor) : executor_(executor) {}
 
-  void refresh(const HierarchyPlan& plan, const GridOperator& a) override {
+  void plan(const HierarchyPlan& plan, const GridOperator& a) override {
     lay_out(plan.levels);
-    builder_.build(executor_, plan, a, levels_);
-    levels_.back().weights = {plan.singular ? T{0} : T{1}, 0};
+    builder_.plan(plan, a, levels_);
   }
+
+  void record_refresh(Recorder& rec) const override { builder_.record_refresh(rec, levels_); }
+  Gain gain() const override { return builder_.gain(); }
 
   AnyIntake intake() const override {
     if constexpr (narrows) {
@@ -30,10 +32,10 @@ class GeometricHierarchy final : public Hierarchy {
     }
   }
 
-  Preconditioned apply_dot(Recorder& rec, View<double> r, double* rho) const override {
+  Preconditioned record_cycle(Recorder& rec, const Layout& layout, View<const double> r, double* rho) const override {
     LevelVectors<T> finest = levels_.front().vectors_in(vectors_.data());
-    if constexpr (!narrows) finest.b = r.data;
-    v_cycle(Steps{{rec, levels_.data(), first_resident_ + 1}, *this, finest, rho});
+    if constexpr (!narrows) finest.b = const_cast<double*>(r.data);  // The cycle only reads it.
+    v_cycle(Steps{{rec, levels_.data(), first_resident_ + 1}, *this, layout, finest, rho});
     return finest.x;
   }
 
@@ -42,6 +44,7 @@ class GeometricHierarchy final : public Hierarchy {
   struct Steps : GeometricSteps<Steps, Op, Recorder> {
     using Shared = GeometricSteps<Steps, Op, Recorder>;
     const GeometricHierarchy& hierarchy;
+    const Layout& layout;
     LevelVectors<T> finest;
     double* rho;
 
@@ -75,12 +78,18 @@ class GeometricHierarchy final : public Hierarchy {
     }
     template <class Leg>
     void run_leg(int l, const Leg& leg) const {
-      if constexpr (narrows) this->launcher.run(this->levels[l].extent(), leg);
+      if constexpr (narrows) {
+        if (l == 0) {
+          layout.read_neighbours(this->launcher, leg);
+        } else {
+          this->launcher.run(this->levels[l].extent(), leg);
+        }
+      }
     }
     void solve_coarsest() const { this->launcher.run(hierarchy.coarse_cycle()); }
     void last_sweep(int l, const Sweep<Op>& sweep) const {
       if (l == 0) {
-        this->launcher.run(this->levels[l].extent(), SweepAndDot<Op>{sweep, rho});
+        layout.read_neighbours(this->launcher, SweepAndDot<Op>{sweep, rho});
       } else {
         this->launcher.run(this->levels[l].extent(), sweep);
       }
@@ -96,7 +105,7 @@ class GeometricHierarchy final : public Hierarchy {
       level.op.stencil.lattice = plans[l].lattice();
       if (l + 1 < plans.size()) {
         const auto& halves = plans[l].halves;
-        level.aggregation = {
+        level.parentage = {
             level.op.stencil.lattice.cells, plans[l + 1].lattice(), {halves[0], halves[1], halves[2]}};
       }
     }

@@ -6,22 +6,24 @@
 
 namespace graphsolve {
 
-/// What a hierarchy is built from.
+/// What a refresh leaves unchanged.
 struct HierarchyPlan {
   std::vector<LevelPlan> levels;
-  /// A power of two that brings the finest level's coefficients near 1, within reach of FP32.
-  double scale = 1;
   /// The uniform part. A negative one is left out, to keep the cycle definite.
   double reaction = 0;
-  bool singular = false;
 };
 
-/// The levels in one precision, dimension and kind of coefficients. Its z is M⁻¹r over the plan's scale; CG
-/// does not notice such a factor.
-class Hierarchy : public Preconditioner {
+/// The levels in one precision, dimension and kind of coefficients.
+class Hierarchy {
  public:
+  virtual ~Hierarchy() = default;
+
   /// Works in place if the levels have the same sizes as before.
-  virtual void refresh(const HierarchyPlan& plan, const GridOperator& a) = 0;
+  virtual void plan(const HierarchyPlan& plan, const GridOperator& a) = 0;
+  virtual void record_refresh(Recorder& rec) const = 0;
+  virtual AnyIntake intake() const = 0;
+  virtual Preconditioned record_cycle(Recorder& rec, const Layout& layout, View<const double> r, double* rho) const = 0;
+  virtual Gain gain() const = 0;
 };
 
 /// T is float or double.

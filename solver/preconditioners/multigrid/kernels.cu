@@ -10,11 +10,9 @@
   GS_DEVICE_KERNEL(SweepAndDot<LevelOperator<__VA_ARGS__>>)
 
 #define GS_DEVICE_HIERARCHY(T)                    \
-  GS_DEVICE_KERNEL(ScaleCoefficients<T>);         \
-  GS_DEVICE_KERNEL(CoarsenFaces<T>);              \
-  GS_DEVICE_KERNEL(CoarsenReaction<T>);           \
-  GS_DEVICE_KERNEL(InvertSmootherDiagonal<T, 2>); \
-  GS_DEVICE_KERNEL(InvertSmootherDiagonal<T, 3>); \
+  GS_DEVICE_KERNEL(FindLevelScalars<T>); \
+  GS_DEVICE_KERNEL(ScaleFinest<T>); \
+  GS_DEVICE_KERNEL(CoarsenLevel<T>); \
   GS_DEVICE_CYCLE(ConstantCoefficients<T>, 2);    \
   GS_DEVICE_CYCLE(ConstantCoefficients<T>, 3);    \
   GS_DEVICE_CYCLE(StoredCoefficients<T>, 2);      \

@@ -7,7 +7,7 @@
 namespace graphsolve {
 
 /// How a level's cells join into those of the next.
-struct Aggregation {
+struct Parentage {
   std::array<Index, 3> fine_cells;
   Lattice coarse;
   /// 1 on a halved axis, else 0.
@@ -118,6 +118,17 @@ struct InverseDiagonal<StoredCoefficients<T>> {
   }
 };
 
+/// What a level with stored coefficients takes from their values, besides its arrays. It lives in device memory.
+template <class T>
+struct LevelScalars {
+  std::array<T, 2> weights;
+  /// The part that all cells share.
+  T reaction;
+  T least_diagonal;
+  /// All levels' equations are multiplied by this power of two.
+  double scale;
+};
+
 /// A level's equations and its Jacobi smoother.
 template <class Coefficients, int D>
 struct LevelOperator {
@@ -126,6 +137,17 @@ struct LevelOperator {
 
   Stencil<Coefficients, D> stencil;
   InverseDiagonal<Coefficients> inverse_diagonal;
+  /// Of the two sweeps on the way down. On the coarsest level the first solves the one equation.
+  std::array<T, 2> weights;
+  /// Only with stored coefficients.
+  const LevelScalars<T>* scalars;
+
+  GS_HD void begin() {
+    if constexpr (std::is_same_v<Coefficients, StoredCoefficients<T>>) {
+      weights = scalars->weights;
+      stencil.coefficients.reaction = scalars->reaction;
+    }
+  }
 
   GS_HD T step(const Cell& cell, T weight) const {
     return weight * inverse_diagonal.template at<D>(stencil.lattice, cell);
@@ -137,6 +159,19 @@ struct LevelOperator {
     return jacobi_update(stencil.row(cell), step(cell, weight), b, x(cell), stencil.around(cell, x));
   }
 };
+
+/// Calls `use` with the operator as `begin` leaves it. Constant coefficients need no copy for that, and so stay
+/// among a kernel's arguments.
+template <class Coefficients, int D, class Use>
+GS_HD void with_scalars(const LevelOperator<Coefficients, D>& op, const Use& use) {
+  if constexpr (std::is_same_v<Coefficients, StoredCoefficients<typename Coefficients::Scalar>>) {
+    LevelOperator<Coefficients, D> loaded = op;
+    loaded.begin();
+    use(loaded);
+  } else {
+    use(op);
+  }
+}
 
 template <class T>
 struct LevelVectors {
@@ -150,9 +185,7 @@ struct Level {
   using T = typename Operator::T;
 
   Operator op;
-  /// Of the two sweeps on the way down. On the coarsest level the first solves the one equation.
-  std::array<T, 2> weights;
-  Aggregation aggregation;
+  Parentage parentage;
   std::array<ChildWeights<T>, 3> child_weights;
   /// Where its three vectors start in their storage.
   Count offset;

@@ -8,62 +8,51 @@ namespace graphsolve {
 /// Keeps arrays on cache-line boundaries within one allocation.
 inline Count padded(Count elements) { return (elements + 31) / 32 * 32; }
 
-template <class T>
-std::array<T, 2> narrowed(const std::array<double, 2>& pair) {
-  return {static_cast<T>(pair[0]), static_cast<T>(pair[1])};
-}
-
 /// Fills in each level's operator, smoother and transfer weights; one specialisation for each kind of
 /// coefficients.
 template <class Coefficients, int D>
 class LevelBuilder;
 
-/// The coarsest level's one equation is nearly singular when walls and reaction hardly hold the solution.
-/// Solving it exactly would blow rounding errors up, so its diagonal is kept above this and CG finds that one
-/// mode.
-template <class T>
-double least_coarsest_diagonal(const HierarchyPlan& plan) {
-  double weakest = 0;
-  for (int a = 0; a < 3; ++a) {
-    const double coupling = plan.levels.back().axes[a].coupling();
-    if (plan.levels.front().axes[a].cells > 1 && (weakest == 0 || coupling < weakest)) weakest = coupling;
-  }
-  return std::max<double>(64 * std::numeric_limits<T>::epsilon() * plan.scale * weakest,
-                          std::numeric_limits<T>::min());
-}
-
-/// Each level is discretised anew from its true cell widths. No arrays are needed.
+/// Each level is discretised anew from its true cell widths. No arrays are needed, and constants cannot change
+/// without a new plan, so there is nothing to refresh.
 template <class T, int D>
 class LevelBuilder<ConstantCoefficients<T>, D> {
  public:
   using Levels = std::vector<Level<LevelOperator<ConstantCoefficients<T>, D>>>;
 
-  void build(Executor& /*executor*/, const HierarchyPlan& plan, const GridOperator& /*a*/, Levels& levels) {
+  void plan(const HierarchyPlan& plan, const GridOperator& a, Levels& levels) {
+    scale_ = plan.levels.front().scale(plan.reaction);
     for (std::size_t l = 0; l < levels.size(); ++l) {
       const LevelPlan& geometry = plan.levels[l];
       ConstantCoefficients<T>& coefficients = levels[l].op.stencil.coefficients;
-      coefficients.reaction = static_cast<T>(plan.scale * plan.reaction);
+      coefficients.reaction = static_cast<T>(scale_ * plan.reaction);
       for (int a = 0; a < 3; ++a) {
-        coefficients.axes[a] = geometry.axes[a].couplings<T>(plan.scale);
+        coefficients.axes[a] = geometry.axes[a].couplings<T>(scale_);
         if (geometry.halves[a])
           levels[l].child_weights[a] = volume_fractions(geometry.axes[a], plan.levels[l + 1].axes[a]);
       }
       auto& inverse_diagonal = levels[l].op.inverse_diagonal.values;
       const double least =
-          l + 1 == levels.size() ? least_coarsest_diagonal<T>(plan) : std::numeric_limits<T>::min();
+          l + 1 == levels.size() ? least_coarsest_diagonal<T>(plan.levels.front(), geometry, scale_) : std::numeric_limits<T>::min();
       for (unsigned last_axes = 0; last_axes < inverse_diagonal.size(); ++last_axes) {
         inverse_diagonal[last_axes] = static_cast<T>(
-            1 / std::max(least, plan.scale * geometry.smoother_diagonal(plan.reaction, last_axes)));
+            1 / std::max(least, scale_ * geometry.smoother_diagonal(plan.reaction, last_axes)));
       }
-      levels[l].weights = narrowed<T>(geometry.smoother_weights(plan.reaction, /*uniform=*/true));
+      levels[l].op.weights = geometry.smoother_weights<T>(plan.reaction, /*uniform=*/true);
     }
+    levels.back().op.weights = {a.has_constant_null_space() ? T{0} : T{1}, 0};
   }
+
+  void record_refresh(Recorder& /*rec*/, const Levels& /*levels*/) const {}
+  Gain gain() const { return {scale_}; }
 
  private:
   static ChildWeights<T> volume_fractions(const UniformAxis& fine, const UniformAxis& coarse) {
     return {T{0.5}, static_cast<T>(fine.width / coarse.last_width),
             static_cast<T>(fine.last_width / coarse.last_width)};
   }
+
+  double scale_ = 1;
 };
 
 /// Each level's coefficients are computed on the device from the level above.
@@ -72,110 +61,86 @@ class LevelBuilder<StoredCoefficients<T>, D> {
  public:
   using Levels = std::vector<Level<LevelOperator<StoredCoefficients<T>, D>>>;
 
-  void build(Executor& executor, const HierarchyPlan& plan, const GridOperator& a, Levels& levels) {
-    const StoredCoefficients<double> source = a.stored().value();  // NOLINT(bugprone-unchecked-optional-access)
-    const std::vector<Arrays> arrays =
-        allocate(executor, plan, a.grid().dimensions, source.cell_reaction != nullptr);
-    Recorder rec;
+  void plan(const HierarchyPlan& plan, const GridOperator& a, Levels& levels) {
+    plan_ = plan;
+    a_ = &a;
+    typical_.ensure_size(a.executor(), 1);
+    scalars_.ensure_size(a.executor(), std::ssize(levels));
+    allocate();
     for (std::size_t l = 0; l < levels.size(); ++l) {
-      const Arrays& own = arrays[l];
-      const bool reacts = source.cell_reaction != nullptr || plan.reaction != 0;
-      auto& op = levels[l].op;
-      op.stencil.coefficients = {{own.faces[0], own.faces[1], own.faces[2]}, reacts ? own.reaction : nullptr};
-      if (own.reaction == nullptr)
-        op.stencil.coefficients.reaction = static_cast<T>(plan.scale * plan.reaction);
-      if (l == 0) {
-        record_finest(rec, plan, source, own);
-      } else {
-        record_faces(rec, plan, l, levels[l - 1], own);
-        const auto& fine = levels[l - 1].op.stencil;
-        if (reacts)
-          rec.run(levels[l].extent(),
-                  CoarsenReaction<T>{fine.lattice, levels[l - 1].aggregation, fine.coefficients, own.reaction});
-      }
-      record_smoother(rec, plan, l, levels[l], own.inverse_diagonal);
+      const LevelArrays<T>& own = arrays_[l];
+      levels[l].op.stencil.coefficients = {{own.faces[0], own.faces[1], own.faces[2]}, own.reaction};
+      levels[l].op.inverse_diagonal.values = own.inverse_diagonal;
+      levels[l].op.scalars = own.scalars;
     }
-    executor.run_once(rec.finish());
+    run_now(a.executor(), [&](Recorder& rec) { record_refresh(rec, levels); });
   }
 
- private:
-  struct Arrays {
-    std::array<T*, 3> faces{};
-    T* reaction = nullptr;
-    T* inverse_diagonal = nullptr;
-  };
+  void record_refresh(Recorder& rec, const Levels& levels) const {
+    const Layout& layout = a_->layout();
+    layout.reduce(rec, MeasureTypical{{typical_.data()}, layout.lattice, source()});
+    FindLevelScalars<T> find{plan_.levels.front().axes, {}, static_cast<Index>(levels.size()), plan_.reaction,
+                             source().cell_reaction != nullptr, layout.singularity, typical_.data(), scalars_.data()};
+    for (std::size_t l = 0; l < levels.size(); ++l) find.halves.at(l) = plan_.levels[l].halves;
+    rec.run(find.level_count, find);
+    layout.run(rec, ScaleFinest<T>{arrays_.front(), source()});
+    for (std::size_t l = 1; l < levels.size(); ++l) rec.run(levels[l].extent(), coarsening(l, levels[l - 1]));
+  }
 
-  std::vector<Arrays> allocate(Executor& executor, const HierarchyPlan& plan, int dimensions,
-                               bool cell_reaction) {
-    std::vector<Arrays> arrays(plan.levels.size());
+  Gain gain() const { return {1, &scalars_.data()->scale}; }
+
+ private:
+  StoredCoefficients<double> source() const {
+    return a_->stored().value();  // NOLINT(bugprone-unchecked-optional-access)
+  }
+
+  void allocate() {
+    const bool has_cell_reaction = source().cell_reaction != nullptr;
+    arrays_.assign(plan_.levels.size(), {});
     std::vector<std::pair<T**, Count>> offsets;
     Count total = 0;
     const auto reserve = [&](T*& array, Count elements) {
       offsets.emplace_back(&array, std::exchange(total, total + padded(elements)));
     };
-    for (std::size_t l = 0; l < arrays.size(); ++l) {
-      const Lattice lattice = plan.levels[l].lattice();
-      for (int axis = 0; axis < dimensions; ++axis) reserve(arrays[l].faces[axis], lattice.faces(axis).cells());
-      if (l > 0 || cell_reaction) reserve(arrays[l].reaction, lattice.extent().cells());
-      reserve(arrays[l].inverse_diagonal, lattice.extent().cells());
+    for (std::size_t l = 0; l < arrays_.size(); ++l) {
+      LevelArrays<T>& own = arrays_[l];
+      own.lattice = plan_.levels[l].lattice();
+      own.scalars = scalars_.data() + l;
+      for (int axis = 0; axis < a_->dimensions(); ++axis) reserve(own.faces.at(axis), own.lattice.faces(axis).cells());
+      // Coarse levels keep room for a reaction, so that a time step's shift moves nothing.
+      if (l > 0 || has_cell_reaction) reserve(own.reaction, own.lattice.extent().cells());
+      reserve(own.inverse_diagonal, own.lattice.extent().cells());
     }
-    storage_.ensure_size(executor, total);
+    arrays_.back().wall_share = 1;
+    storage_.ensure_size(a_->executor(), total);
     for (const auto& [array, offset] : offsets) *array = storage_.data() + offset;
-    return arrays;
+    if (has_cell_reaction || plan_.reaction != 0) return;
+    for (LevelArrays<T>& own : arrays_) own.reaction = nullptr;
   }
 
-  static void record_finest(Recorder& rec, const HierarchyPlan& plan, const StoredCoefficients<double>& source,
-                            const Arrays& own) {
-    const Lattice lattice = plan.levels.front().lattice();
-    for (int axis = 0; axis < 3 && own.faces[axis] != nullptr; ++axis) {
-      rec.run(lattice.faces(axis).cells(),
-              ScaleCoefficients<T>{source.faces[axis], 0, plan.scale, own.faces[axis]});
-    }
-    if (own.reaction == nullptr) return;
-    rec.run(lattice.extent().cells(),
-            ScaleCoefficients<T>{source.cell_reaction, source.reaction, plan.scale, own.reaction});
-  }
-
-  static void record_faces(Recorder& rec, const HierarchyPlan& plan, std::size_t l,
-                           const typename Levels::value_type& fine, const Arrays& own) {
-    const auto& finest = plan.levels.front().axes;
-    const auto widths = [&](std::size_t level, int a) {
-      const UniformAxis& axis = plan.levels[level].axes[a];
-      return Widths{axis.width / finest[a].width, axis.last_width / finest[a].width,
-                    static_cast<Index>(axis.cells)};
-    };
-    for (int a = 0; a < 3 && own.faces[a] != nullptr; ++a) {
-      const auto film = [&](const Wall& wall) {
-        return wall.a == 0 ? 0 : finest[a].width * wall.b / wall.a / plan.scale;
+  CoarsenLevel<T> coarsening(std::size_t l, const typename Levels::value_type& fine) const {
+    CoarsenLevel<T> kernel{arrays_[l], fine.op.stencil.lattice, fine.op.stencil.coefficients, fine.op.scalars, fine.parentage, {}, {}, {}, {}};
+    for (int a = 0; a < 3; ++a) {
+      const UniformAxis& finest = plan_.levels.front().axes.at(a);
+      const auto widths = [&](std::size_t level) {
+        const UniformAxis& axis = plan_.levels[level].axes.at(a);
+        return Widths{axis.width / finest.width, axis.last_width / finest.width, static_cast<Index>(axis.cells)};
       };
-      rec.run(fine.aggregation.coarse.faces(a),
-              CoarsenFaces<T>{a,
-                              finest[a].periodic,
-                              fine.op.stencil.lattice,
-                              fine.aggregation,
-                              {widths(l - 1, 0), widths(l - 1, 1), widths(l - 1, 2)},
-                              widths(l, a),
-                              {film(finest[a].walls[0]), film(finest[a].walls[1])},
-                              fine.op.stencil.coefficients.faces[a],
-                              own.faces[a]});
+      const auto film = [&](const Wall& wall) { return wall.a == 0 ? 0 : finest.width * wall.b / wall.a; };
+      kernel.fine_widths.at(a) = widths(l - 1);
+      kernel.coarse_widths.at(a) = widths(l);
+      kernel.periodic.at(a) = finest.periodic;
+      kernel.film_resistance.at(a) = {film(finest.walls[0]), film(finest.walls[1])};
     }
+    return kernel;
   }
 
-  static void record_smoother(Recorder& rec, const HierarchyPlan& plan, std::size_t l,
-                              typename Levels::value_type& level, T* inverse) {
-    level.op.inverse_diagonal.values = inverse;
-    if (l + 1 == plan.levels.size()) {
-      const auto volume = static_cast<double>(plan.levels.front().extent().cells());
-      const auto least = static_cast<T>(volume * least_coarsest_diagonal<T>(plan));
-      rec.run(level.extent(), InvertSmootherDiagonal<T, D>{level.op.stencil, 1, least, inverse});
-      return;
-    }
-    rec.run(level.extent(),
-            InvertSmootherDiagonal<T, D>{level.op.stencil, T{0.5}, std::numeric_limits<T>::min(), inverse});
-    level.weights = narrowed<T>(plan.levels[l].smoother_weights(plan.reaction, /*uniform=*/false));
-  }
-
+  HierarchyPlan plan_;
+  const GridOperator* a_ = nullptr;
+  std::vector<LevelArrays<T>> arrays_;
   Buffer<T> storage_;
+  Buffer<TypicalCoefficients> typical_;
+  Buffer<LevelScalars<T>> scalars_;
 };
 
 }  // namespace graphsolve

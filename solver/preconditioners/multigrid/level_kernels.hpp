@@ -15,6 +15,8 @@ struct LevelKernel {
   static constexpr int batch =
       std::is_same_v<decltype(Op::stencil.coefficients), ConstantCoefficients<float>> ? 4 : 2;
   Op op;
+
+  GS_HD void begin() { op.begin(); }
 };
 
 /// Both sweeps from a zero guess. The first is pointwise, so the second recomputes it at each neighbour.
@@ -22,13 +24,12 @@ template <class Op>
 struct SmoothFromZero : LevelKernel<Op> {
   using T = typename Op::T;
   static constexpr const char* name = "two sweeps from zero";
-  std::array<T, 2> weights;
   const T* b;
   T* x;
 
   GS_HD T read(const Cell& cell) const {
-    const auto first_sweep = [&](const Cell& at) { return this->op.step(at, weights[0]) * b[at.index]; };
-    return this->op.relaxed(cell, weights[1], b[cell.index], first_sweep);
+    const auto first_sweep = [&](const Cell& at) { return this->op.step(at, this->op.weights[0]) * b[at.index]; };
+    return this->op.relaxed(cell, this->op.weights[1], b[cell.index], first_sweep);
   }
   GS_HD void operator()(const Cell& cell, T value) const { x[cell.index] = value; }
 };
@@ -40,7 +41,7 @@ struct RestrictResidual : LevelKernel<Op> {
   static constexpr const char* name = "residual, restrict";
   static constexpr int batch = 1;
   static constexpr int dimensions = Op::dimensions;
-  Aggregation aggregation;
+  Parentage parentage;
   std::array<ChildWeights<T>, 3> weights;
   const T* b;
   const T* x;
@@ -50,7 +51,7 @@ struct RestrictResidual : LevelKernel<Op> {
     bool is_regular = true;
     GS_UNROLL
     for (int a = 0; a < dimensions; ++a) {
-      is_regular = is_regular && aggregation.last_child(parent, a) == aggregation.first_child(parent, a) + 1;
+      is_regular = is_regular && parentage.last_child(parent, a) == parentage.first_child(parent, a) + 1;
     }
     T sum = 0;
     if (is_regular) {
@@ -62,9 +63,9 @@ struct RestrictResidual : LevelKernel<Op> {
         sum += share(parent, at, [n](int axis, bool upper) { return (((n >> axis) & 1) != 0) == upper; });
       }
     } else {
-      aggregation.for_each_child(parent, [&](const std::array<Index, 3>& at) {
+      parentage.for_each_child(parent, [&](const std::array<Index, 3>& at) {
         sum += share(parent, at, [&](int axis, bool upper) {
-          return aggregation.is_outer_child(at[axis], parent, axis, upper);
+          return parentage.is_outer_child(at[axis], parent, axis, upper);
         });
       });
     }
@@ -77,7 +78,7 @@ struct RestrictResidual : LevelKernel<Op> {
     const auto& stencil = this->op.stencil;
     Cell child = stencil.lattice.cell_at(at);
     child.inner_axes = parent.inner_axes;
-    return child_weight<dimensions>(weights, aggregation.coarse, parent, is_outer) *
+    return child_weight<dimensions>(weights, parentage.coarse, parent, is_outer) *
            outer_residual(stencil.row(child), b[child.index], x[child.index],
                           stencil.around(child, ValueAt<T>{x}), is_outer);
   }
@@ -87,8 +88,7 @@ template <class Op>
 struct CorrectAndSweep : LevelKernel<Op> {
   using T = typename Op::T;
   static constexpr const char* name = "prolong, sweep";
-  Aggregation aggregation;
-  T weight;
+  Parentage parentage;
   const T* b;
   const T* x;
   const T* coarse_x;
@@ -96,9 +96,9 @@ struct CorrectAndSweep : LevelKernel<Op> {
 
   GS_HD T read(const Cell& cell) const {
     const auto corrected = [&](const Cell& at) {
-      return x[at.index] + coarse_x[aggregation.parent_of<Op::dimensions>(at).index];
+      return x[at.index] + coarse_x[parentage.parent_of<Op::dimensions>(at).index];
     };
-    return this->op.relaxed(cell, weight, b[cell.index], corrected);
+    return this->op.relaxed(cell, this->op.weights[1], b[cell.index], corrected);
   }
   GS_HD void operator()(const Cell& cell, T value) const { result[cell.index] = value; }
 };
@@ -107,7 +107,6 @@ template <class Op>
 struct Sweep : LevelKernel<Op> {
   using T = typename Op::T;
   static constexpr const char* name = "sweep";
-  T weight;
   const T* b;
   const T* x;
   T* result;
@@ -117,7 +116,7 @@ struct Sweep : LevelKernel<Op> {
   };
 
   GS_HD Values read(const Cell& cell) const {
-    return {b[cell.index], this->op.relaxed(cell, weight, b[cell.index], ValueAt<T>{x})};
+    return {b[cell.index], this->op.relaxed(cell, this->op.weights[0], b[cell.index], ValueAt<T>{x})};
   }
   GS_HD void operator()(const Cell& cell, const Values& values) const { result[cell.index] = values.x; }
 };

@@ -6,10 +6,11 @@
 #include <variant>
 
 #include "solver/amr/refinement_options.hpp"
-#include "solver/study/config/options.hpp"
+#include "solver/engine/option_rules.hpp"
 #include "solver/fields/time_stepper.hpp"
 #include "solver/study/io/files.hpp"
 #include "solver/linalg/sparse_matrix.hpp"
+#include "solver/linalg/matrix_traits.hpp"
 
 namespace graphsolve {
 
@@ -18,9 +19,7 @@ using SharedVector = std::shared_ptr<const std::vector<double>>;
 /// A matrix from a file, with what was found out about it.
 struct InspectedMatrix {
   SparseMatrix matrix;
-  std::optional<MatrixEntry> asymmetry;
-  bool rows_sum_to_zero = false;
-  bool columns_sum_to_zero = false;
+  MatrixTraits traits;
   /// Null unless the file has them.
   SharedVector rhs{}, initial_guess{};
 };
@@ -61,8 +60,10 @@ struct Expectations {
 /// One point of a configuration, checked, with its input files read.
 struct Config {
   std::variant<GridProblem, MatrixProblem> problem;
-  SolverOptions solver;
-  ExecutionOptions execution;
+  /// The sections `solver` and `execution`.
+  Options solver;
+  /// Of b and x.
+  MemoryKind memory = MemoryKind::device;
   std::optional<TimeInterval> time;
   std::optional<RefinementOptions> refinement;
   OutputOptions output;
@@ -75,6 +76,7 @@ struct Config {
     const auto* on_grid = std::get_if<GridProblem>(&problem);
     return on_grid != nullptr && (on_grid->exact || std::ranges::any_of(output.solutions, is_vtk));
   }
+  RunOptions run_options() const { return {solver.mode, solver.check_every}; }
   double start_time() const { return time ? time->start : 0; }
   double end_time() const { return time ? time->end : 0; }
 };

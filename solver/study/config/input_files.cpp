@@ -1,6 +1,7 @@
 #include "solver/study/config/input_files.hpp"
 
 #include "solver/study/io/array_files.hpp"
+#include "graphs/cpu/cpu_executor.hpp"
 
 namespace graphsolve {
 
@@ -30,9 +31,7 @@ std::shared_ptr<const InspectedMatrix> InputFiles::matrix(const Setting& file) {
     InspectedMatrix a{std::move(system.matrix), {}};
     a.rhs = share(system.rhs);
     a.initial_guess = share(system.initial_guess);
-    a.asymmetry = a.matrix.find_asymmetry();
-    a.rows_sum_to_zero = a.matrix.rows_sum_to_zero();
-    a.columns_sum_to_zero = a.matrix.columns_sum_to_zero();
+    a.traits = find_traits(*make_cpu_executor(), a.matrix.view());
     return a;
   });
 }

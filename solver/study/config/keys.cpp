@@ -3,9 +3,10 @@
 #include <stdexcept>
 
 #include "solver/amr/blocks.hpp"
-#include "solver/study/config/options.hpp"
+#include "solver/engine/option_rules.hpp"
 #include "solver/krylov/status_names.hpp"
-#include "solver/preconditioners/amg/algebraic_multigrid.hpp"
+#include "solver/engine/catalog.hpp"
+#include <fmt/format.h>
 
 namespace graphsolve {
 namespace {
@@ -28,22 +29,22 @@ constexpr auto schemes = words("backward_euler", "crank_nicolson");
 constexpr auto extensions = words(".npy", ".mtx", ".vti", ".vtu", ".png");
 constexpr auto outcomes = std::span(status_names).first(static_cast<std::size_t>(Status::stale_graph));
 
-constexpr Key up_to(Count most_items, Key key) {
+Key up_to(Count most_items, Key key) {
   key.most_items = most_items;
   return key;
 }
-constexpr Key between(Count lowest, Count highest, Key key) {
+Key between(Count lowest, Count highest, Key key) {
   key.lowest = lowest;
   key.highest = highest;
   return key;
 }
 
-constexpr std::string_view required = Key::required;
+constexpr const char* required = Key::required;
 constexpr std::string_view on_axis = "Both sides of the axis. It beats 'all'";
 constexpr std::string_view on_side = "One side. It beats its axis and 'all'";
 
 // clang-format off
-constexpr auto keys = std::to_array<Key>({
+std::vector<Key> listed_keys() { return {
     {"parameters", parameters, "Named constants. Any number in the file may be a formula of them"},
     {"problem", section, "What to solve: reaction*u - div(diffusion*grad u) = source on a grid, or a matrix", required},
     {"solver", section, "The method and when it stops", "{}"},
@@ -80,19 +81,12 @@ constexpr auto keys = std::to_array<Key>({
     {"problem.boundary.z_min", condition, on_side},
     {"problem.boundary.z_max", condition, on_side},
 
-    {"solver.method", word, "The iteration", "auto", always, method_names},
-    {"solver.preconditioner", word_or_section, "For cg, bicgstab and gmres", "auto", always, preconditioner_names},
-    {"solver.rtol", number, "Converged means |b - Ax| <= max(rtol*|b|, atol)", "1e-8"},
-    {"solver.atol", number, "The absolute tolerance on |b - Ax|", "0"},
-    between(0, largest_count, {"solver.max_iterations", count, "For each solve", "10000"}),
-    {"solver.relaxation", number, "The Jacobi method's weight, between 0 and 2", "1"},
-    between(1, longest_restart, {"solver.restart", count, "GMRES's iterations between restarts", "30"}),
-    {"solver.precision", word, "mixed runs the multigrid cycle in FP32. The answer is FP64", "mixed", always, precision_names},
-    {"solver.reproducible", yes_or_no, "The same bits on the CPU and on every GPU", "false", always, switches},
+    {"solver.method", word, "The iteration", std::string(name_of(Options().method)), always, method_names()},
+    {"solver.preconditioner", word_or_section, "For cg, bicgstab and gmres", std::string(name_of(Options().preconditioner)), always, preconditioner_names()},
+    {"solver.precision", word, "mixed runs the multigrid cycle in FP32. The answer is FP64", std::string(name_in(precision_names, Options().precision)), always, precision_names},
+    {"solver.reproducible", yes_or_no, "The same bits on the CPU and on every GPU", fmt::to_string(Options().reproducible), always, switches},
 
-    {"solver.preconditioner.type", word, "The preconditioner", required, always, preconditioner_names},
-    between(1, highest_chebyshev_degree, {"solver.preconditioner.degree", count, "Of chebyshev"}),
-    between(1, most_near_null_vectors, {"solver.preconditioner.block_size", count, "Of amg: unknowns at each node"}),
+    {"solver.preconditioner.type", word, "The preconditioner", required, always, preconditioner_names()},
     {"solver.preconditioner.near_null", file, "Of amg: vectors that the matrix nearly sends to zero"},
 
     {"execution.device", device, "auto takes a GPU if there is one. gpu:N is as --devices lists it", "auto", always, devices},
@@ -124,12 +118,37 @@ constexpr auto keys = std::to_array<Key>({
     between(0, largest_count, {"expect.max_iterations", count, "No solve takes more"}),
     {"expect.max_error", number, "The largest error against problem.exact", "", with_grid},
     {"expect.max_cells", count, "No solve has more cells", "", with_grid},
-});
+}; }
 // clang-format on
+
+/// A number as people write it.
+std::string text_of(double value) {
+  std::string text = fmt::format("{}", value);
+  if (const std::size_t exponent = text.find("e-0"); exponent != std::string::npos) text.erase(exponent + 2, 1);
+  return text;
+}
+
+Key key_for(const NumberOption& option) {
+  Key key{option.key, option.is_whole() ? count : number, option.help};
+  // A preconditioner's keys are allowed only with its type, so they are not filled in.
+  if (key.section() == "solver") key.fallback = text_of(option.value_in({}));
+  return between(static_cast<Count>(option.lowest), static_cast<Count>(std::min<double>(option.highest, largest_count)), key);
+}
+
+/// The numeric options come after the preconditioner, and after its type.
+std::vector<Key> keys_with_options() {
+  std::vector<Key> keys = listed_keys();
+  for (const NumberOption& option : number_options()) {
+    Key key = key_for(option);
+    const std::string_view next = key.section() == "solver" ? "solver.precision" : "solver.preconditioner.near_null";
+    keys.insert(std::ranges::find(keys, next, &Key::path), std::move(key));
+  }
+  return keys;
+}
 
 void check_names(const Setting& given) {
   std::vector<std::string_view> names;
-  for (const Key& key : keys) {
+  for (const Key& key : all_keys()) {
     if (key.section() == given.key) names.push_back(key.name());
   }
   given.require_keys(names);
@@ -140,7 +159,7 @@ void check_names(const Setting& given) {
 }
 
 void add_defaults(Setting& parent, Use other_kind) {
-  for (const Key& key : keys) {
+  for (const Key& key : all_keys()) {
     if (key.section() != parent.key) continue;
     Setting* given = parent.find(key.name());
     if (key.use == other_kind) {
@@ -151,7 +170,7 @@ void add_defaults(Setting& parent, Use other_kind) {
     }
     if (given == nullptr && key.has_default()) {
       given = &parent.set(std::string(key.name()),
-                          Setting::parse(std::string(key.fallback), parent.place, {}, false));
+                          Setting::parse(key.fallback, parent.place, {}, false));
     }
     if (given != nullptr) add_defaults(*given, other_kind);
   }
@@ -169,11 +188,15 @@ void add_unit_box(Setting& grid) {
 
 }  // namespace
 
-std::span<const Key> all_keys() { return keys; }
+std::span<const Key> all_keys() {
+  static const std::vector<Key> keys = keys_with_options();
+  return keys;
+}
 
 const Key& key_of(const Setting& setting) {
   const std::string_view path = std::string_view(setting.key).substr(0, setting.key.find('['));
-  const auto* found = std::ranges::find(keys, path, &Key::path);
+  const std::span<const Key> keys = all_keys();
+  const auto found = std::ranges::find(keys, path, &Key::path);
   if (found == keys.end()) throw std::logic_error("the table of keys lacks " + setting.key);
   return *found;
 }

@@ -6,7 +6,8 @@
 #include "graphs/core/portable.hpp"
 #include "solver/study/config/setting.hpp"
 
-// The one table of configuration keys. The parser and the JSON Schema both read it.
+// The one table of configuration keys. The parser and the JSON Schema both read it. The solver's numbers come from
+// solver/engine/option_rules.cpp.
 namespace graphsolve {
 
 inline constexpr Count largest_count = 1'000'000'000'000;
@@ -41,7 +42,7 @@ struct Key {
   ValueType type;
   std::string_view help;
   /// YAML; empty if there is none, or `required`.
-  std::string_view fallback{};
+  std::string fallback{};
   Use use = Use::always;
   std::span<const std::string_view> words{};
   /// Of a count.
@@ -50,7 +51,7 @@ struct Key {
   /// Above 1, the value may be a list of at most so many.
   Count most_items = 1;
 
-  static constexpr std::string_view required = "(required)";
+  static constexpr const char* required = "(required)";
 
   bool is_required() const { return fallback == required; }
   bool has_default() const { return !fallback.empty() && !is_required(); }

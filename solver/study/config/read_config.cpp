@@ -8,6 +8,7 @@
 #include "solver/amr/forest.hpp"
 #include "solver/study/config/read_options.hpp"
 #include "solver/study/config/read_problem.hpp"
+#include "solver/engine/catalog.hpp"
 
 namespace graphsolve {
 namespace {
@@ -86,31 +87,21 @@ RefinementOptions read_refinement(const Setting& root, const Grid& grid, const V
 void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& config) {
   const Setting& matrix = root.at("problem").at("matrix");
   const Method method = config.solver.method;
-  const PreconditionerKind preconditioner = config.solver.preconditioner;
-  if (method == Method::multigrid || preconditioner == PreconditionerKind::multigrid) {
+  const PreconditionerRow& used = preconditioner_for(config.solver);
+  if (used.asks_for(PreconditionerRow::grid)) {
     root.at("solver")
         .at(method == Method::multigrid ? "method" : "preconditioner")
         .refuse("multigrid needs a grid; for a matrix use the preconditioner amg");
   }
-  if (a.asymmetry && method == Method::cg) {
-    const auto [row, column, value] = *a.asymmetry;
+  if (!a.traits.symmetric && method == Method::cg) {
+    const auto [row, column, value] = least_symmetric_entry(a.matrix);
     config.warnings.push_back(fmt::format(
         "the matrix is not symmetric: entry ({0}, {1}) is {2} and entry ({1}, {0}) is {3}; CG may fail",
-        row + 1, column + 1, value, a.matrix.at(column, row)));
+        row + 1, column + 1, value, a.matrix.view().at(column, row)));
   }
-  if (config.solver.reproducible && config.execution.spmv == Spmv::cusparse)
-    root.at("execution")
-        .at("spmv")
-        .refuse("cuSPARSE sums in an order of its own, so it cannot be reproducible");
-  using enum PreconditionerKind;
-  const PreconditionerKind divider = method == Method::jacobi ? jacobi : preconditioner;
-  if (divider != jacobi && divider != chebyshev && divider != amg) return;
-  for (Count row = 0; row < a.matrix.rows; ++row) {
-    if (a.matrix.at(row, row) == 0) {
-      matrix.refuse(fmt::format(
-          "the diagonal is zero in row {}, so {} cannot be used; auto, or gmres with ilu0 or none, can",
-          row + 1, name_in(preconditioner_names, divider)));
-    }
+  if (used.asks_for(PreconditionerRow::diagonal) && a.traits.has_zero_diagonal()) {
+    matrix.refuse(fmt::format("the diagonal is zero in row {}, so {} cannot be used; auto, or gmres with ilu0 or none, can",
+                              a.traits.zero_diagonal_row + 1, used.name));
   }
 }
 
@@ -119,26 +110,26 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
 Config read_config(const Setting& root, InputFiles& files) {
   const ValueReader values(root, files);
   Config config;
-  config.execution = read_execution(root.at("execution"), values);
+  config.memory = read_memory(root);
   if (root.find("output") != nullptr) config.output = read_output(root, values);
   if (root.find("expect") != nullptr) config.expect = read_expectations(root, values);
 
   const Setting& problem = root.at("problem");
   if (problem.find("matrix") != nullptr) {
     const InspectedMatrix& a = *config.problem.emplace<MatrixProblem>(read_matrix_problem(problem, values)).a;
-    config.solver = read_solver(root.at("solver"), values, a.matrix.rows);
+    config.solver = read_options(root, values, a.matrix.rows);
     check_method_suits(a, root, config);
     return config;
   }
   const Grid& grid = config.problem.emplace<GridProblem>(read_grid_problem(problem, values)).grid;
-  config.solver = read_solver(root.at("solver"), values, grid.cells.cells());
+  config.solver = read_options(root, values, grid.cells.cells());
   if (const Setting* time = root.find("time")) {
     if (const Setting* guess = problem.find("initial_guess"))
       guess->refuse("each time step starts from the last; use time.initial");
     config.time = read_time(*time, grid, values);
   }
   if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, grid, values);
-  if (config.refinement && needs_entries(config.solver)) {
+  if (config.refinement && preconditioner_for(config.solver).asks_for(PreconditionerRow::entries)) {
     root.at("solver").at("preconditioner").refuse("an adaptive mesh has no stored matrix; use multigrid");
   }
   if (config.refinement && config.time && config.time->initial.values) {

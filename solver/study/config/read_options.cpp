@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "solver/text/text.hpp"
+#include "solver/engine/catalog.hpp"
 
 namespace graphsolve {
 namespace {
@@ -20,66 +21,66 @@ void read_device(const Setting& device, Device& options) {
   options.ordinal = static_cast<int>(*ordinal);
 }
 
-void read_preconditioner_keys(const Setting& map, const ValueReader& values, std::optional<Count> unknowns,
-                              SolverOptions& options) {
-  const PreconditionerKind kind = options.preconditioner;
-  if (kind == PreconditionerKind::chebyshev) {
-    map.require_keys({"type", "degree"});
-  } else if (kind == PreconditionerKind::amg) {
-    map.require_keys({"type", "block_size", "near_null"});
-  } else {
-    map.require_keys({"type"});
+/// Null if the dotted key is not there.
+const Setting* find_dotted(const Setting& root, std::string_view key) {
+  const std::size_t dot = key.find('.');
+  const Setting* child = root.is_map() ? root.find(key.substr(0, dot)) : nullptr;
+  return child == nullptr || dot == std::string_view::npos ? child : find_dotted(*child, key.substr(dot + 1));
+}
+
+void read_numbers(const Setting& root, const ValueReader& values, Options& options) {
+  for (const NumberOption& option : number_options()) {
+    const Setting* given = find_dotted(root, option.key);
+    if (given == nullptr) continue;
+    const double value = option.is_whole() ? static_cast<double>(values.count(*given)) : values.number(*given);
+    if (const auto complaint = option.complaint(value)) given->refuse(*complaint);
+    option.set(options, value);
   }
-  if (const Setting* degree = map.find("degree"))
-    options.chebyshev_degree = static_cast<int>(values.count(*degree));
-  if (const Setting* block = map.find("block_size")) {
-    options.amg.block_size = static_cast<int>(values.count(*block));
-    if (unknowns && *unknowns % options.amg.block_size != 0)
-      block->refuse(fmt::format("must divide the number of unknowns, {}", *unknowns));
-  }
-  if (const Setting* file = map.find("near_null"))
-    options.amg.near_null = values.files().vectors(*file, unknowns);
+}
+
+void require_keys_of(const PreconditionerRow& row, const Setting& map) {
+  std::vector<std::string_view> names{"type"};
+  std::ranges::remove_copy(row.keys, std::back_inserter(names), std::string_view());
+  map.require_keys(names);
+}
+
+void read_amg(const Setting& map, const ValueReader& values, std::optional<Count> unknowns, AmgOptions& amg) {
+  if (unknowns && *unknowns % amg.block_size != 0)
+    map.at("block_size").refuse(fmt::format("must divide the number of unknowns, {}", *unknowns));
+  if (const Setting* file = map.find("near_null")) amg.near_null = values.files().vectors(*file, unknowns);
+}
+
+void read_execution(const Setting& execution, const ValueReader& values, Options& options) {
+  const auto count_or_auto = [&](const char* name) {
+    return is_word(execution.at(name), "auto") ? 0 : static_cast<int>(values.count(execution.at(name)));
+  };
+  read_device(execution.at("device"), options.device);
+  if (!is_word(execution.at("mode"), "auto")) options.mode = choice<Mode>(execution.at("mode"));
+  options.check_every = count_or_auto("check_every");
+  options.device.threads = count_or_auto("threads");
+  if (const Setting* spmv = execution.find("spmv")) options.spmv = choice<Spmv>(*spmv);
 }
 
 }  // namespace
 
-SolverOptions read_solver(const Setting& solver, const ValueReader& values, std::optional<Count> unknowns) {
-  const Setting& given = solver.at("preconditioner");
-  const Setting* preconditioner = given.is_map() ? &given.at("type") : &given;
-  SolverOptions options;
+Options read_options(const Setting& root, const ValueReader& values, std::optional<Count> unknowns) {
+  const Setting& solver = root.at("solver");
+  const Setting& preconditioner = solver.at("preconditioner");
+  Options options;
+  read_execution(root.at("execution"), values, options);
   options.method = choice<Method>(solver.at("method"));
-  options.preconditioner = choice<PreconditionerKind>(*preconditioner);
-  if (given.is_map()) read_preconditioner_keys(given, values, unknowns, options);
-  options.restart = values.count(solver.at("restart"));
-  options.stopping.rtol = values.non_negative(solver.at("rtol"));
-  options.stopping.atol = values.non_negative(solver.at("atol"));
-  options.stopping.max_iterations = values.count(solver.at("max_iterations"));
-  options.relaxation = values.number(solver.at("relaxation"));
+  options.preconditioner = choice<PreconditionerKind>(preconditioner.is_map() ? preconditioner.at("type") : preconditioner);
   options.precision = choice<Precision>(solver.at("precision"));
   options.reproducible = choice<int>(solver.at("reproducible")) % 2 != 0;
-
-  if (options.relaxation <= 0 || options.relaxation >= 2)
-    solver.at("relaxation").refuse("must be above 0 and below 2");
-  const std::string_view method = name_in(method_names, options.method);
-  if (!takes_preconditioner(options.method) && !is_word(*preconditioner, "auto") &&
-      !is_word(*preconditioner, "none") && !is_word(*preconditioner, method)) {
-    preconditioner->refuse(fmt::format("method {} takes no preconditioner (allowed: auto, none)", method));
-  }
+  if (preconditioner.is_map()) require_keys_of(row_of(options.preconditioner), preconditioner);
+  read_numbers(root, values, options);
+  if (preconditioner.is_map()) read_amg(preconditioner, values, unknowns, options.amg);
+  if (const auto conflict = find_conflict(options)) root.at(conflict->section).at(conflict->name).refuse(conflict->reason);
   return options;
 }
 
-ExecutionOptions read_execution(const Setting& execution, const ValueReader& values) {
-  const auto count_or_auto = [&](const char* name) {
-    return is_word(execution.at(name), "auto") ? 0 : static_cast<int>(values.count(execution.at(name)));
-  };
-  ExecutionOptions options;
-  read_device(execution.at("device"), options.device);
-  if (!is_word(execution.at("mode"), "auto")) options.run.mode = choice<Mode>(execution.at("mode"));
-  options.run.check_every = count_or_auto("check_every");
-  options.device.threads = count_or_auto("threads");
-  if (choice<int>(execution.at("memory")) != 0) options.memory = MemoryKind::managed;
-  if (const Setting* spmv = execution.find("spmv")) options.spmv = choice<Spmv>(*spmv);
-  return options;
+MemoryKind read_memory(const Setting& root) {
+  return choice<int>(root.at("execution").at("memory")) != 0 ? MemoryKind::managed : MemoryKind::device;
 }
 
 }  // namespace graphsolve

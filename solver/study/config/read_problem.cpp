@@ -84,7 +84,7 @@ void read_boundary(const Setting& boundary, const ValueReader& values, GridProbl
 
 bool read_null_space(const Setting& setting, const InspectedMatrix& a) {
   const auto chosen = choice<NullSpace>(setting);
-  return chosen == NullSpace::automatic ? a.rows_sum_to_zero && a.columns_sum_to_zero
+  return chosen == NullSpace::automatic ? a.traits.constant_null_space
                                         : chosen == NullSpace::constant;
 }
 
@@ -118,11 +118,11 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
     problem.rhs = values.files().vectors(*rhs, matrix.rows);
   } else if (problem.a->rhs) {
     problem.rhs = problem.a->rhs;
-  } else if (problem.a->rows_sum_to_zero) {
+  } else if (problem.a->traits.rows_sum_to_zero != 0) {
     setting.at("matrix").refuse(
         "its rows sum to zero, so the default right-hand side A·1 is zero; give problem.rhs or --rhs");
   } else {
-    problem.rhs = std::make_shared<const std::vector<double>>(matrix.row_sums());
+    problem.rhs = std::make_shared<const std::vector<double>>(row_sums(matrix));
   }
   const Setting* guess = setting.find("initial_guess");
   if (guess == nullptr) problem.initial_guess = problem.a->initial_guess;

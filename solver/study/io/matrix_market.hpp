@@ -18,7 +18,7 @@ struct MatrixMarket {
   /// Empty unless an AMGX file has them.
   std::vector<double> rhs, initial_guess;
 
-  SparseMatrix to_sparse() const { return SparseMatrix::from_entries(rows, columns, entries); }
+  SparseMatrix to_sparse() const { return matrix_from_entries(rows, columns, entries); }
 };
 
 /// Real, integer and pattern files, as coordinates or arrays, and AMGX's extension. `name` is for error

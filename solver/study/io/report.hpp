@@ -77,7 +77,7 @@ struct Report {
   /// Whether b and x were in managed memory.
   bool managed = false;
   std::string mode, method, preconditioner;
-  StoppingCriteria stopping;
+  StoppingCriteria stopping{};
   /// The refinement's.
   double error_tolerance = 0;
   /// Why `auto` chose them; empty if it had no choice.

@@ -26,20 +26,21 @@ struct ResidentCell {
 
   ResidentCell() = default;
   __device__ ResidentCell(const Level<Op>& of, int l, const Cell& cell, Index first, Index first_parent)
-      : level(l),
-        number(first + cell.index),
-        row(of.op.stencil.row(cell)),
-        steps{of.op.step(cell, of.weights[0]), of.op.step(cell, of.weights[1])} {
+      : level(l), number(first + cell.index) {
+    with_scalars(of.op, [&](const Op& op) {
+      row = op.stencil.row(cell);
+      steps = {op.step(cell, op.weights[0]), op.step(cell, op.weights[1])};
+    });
     const Lattice& lattice = of.op.stencil.lattice;
-    const Cell up = of.aggregation.template parent_of<dimensions>(cell);
+    const Cell up = of.parentage.template parent_of<dimensions>(cell);
     parent = first_parent + up.index;
 #pragma unroll
     for (int a = 0; a < dimensions; ++a) {
       neighbours[a] = (first + lattice.below(cell, a).index) | (first + lattice.above(cell, a).index) << 16;
-      outer_sides |= (of.aggregation.is_outer_child(cell.at[a], up, a, false) ? 1U : 0U) << 2 * a;
-      outer_sides |= (of.aggregation.is_outer_child(cell.at[a], up, a, true) ? 2U : 0U) << 2 * a;
+      outer_sides |= (of.parentage.is_outer_child(cell.at[a], up, a, false) ? 1U : 0U) << 2 * a;
+      outer_sides |= (of.parentage.is_outer_child(cell.at[a], up, a, true) ? 2U : 0U) << 2 * a;
     }
-    weight = child_weight<dimensions>(of.child_weights, of.aggregation.coarse, up, is_outer());
+    weight = child_weight<dimensions>(of.child_weights, of.parentage.coarse, up, is_outer());
   }
 
   __device__ auto is_outer() const {
@@ -61,12 +62,12 @@ struct Children {
   std::array<Index, 3> counts{}, strides{};
 
   Children() = default;
-  __device__ Children(const Lattice& fine, Index first_cell, const Aggregation& aggregation, const Cell& parent)
+  __device__ Children(const Lattice& fine, Index first_cell, const Parentage& parentage, const Cell& parent)
       : first(first_cell), strides(fine.strides) {
 #pragma unroll
     for (int a = 0; a < 3; ++a) {
-      first += aggregation.first_child(parent, a) * fine.stride(a);
-      counts[a] = aggregation.last_child(parent, a) - aggregation.first_child(parent, a) + 1;
+      first += parentage.first_child(parent, a) * fine.stride(a);
+      counts[a] = parentage.last_child(parent, a) - parentage.first_child(parent, a) + 1;
     }
   }
 
@@ -167,7 +168,7 @@ __global__ void __launch_bounds__(team_threads)
     const Level<Op>& finer = cycle.levels[l - 1];
     const Cell cell = cell_in(cycle.levels[l], rank - first);
     lower = {cycle.levels[l], l, cell, team_threads + first, team_threads + first + cells_of(l)};
-    children = {finer.op.stencil.lattice, team_threads + first_child, finer.aggregation, cell};
+    children = {finer.op.stencil.lattice, team_threads + first_child, finer.parentage, cell};
   }
 
   wait_for_previous_kernel();

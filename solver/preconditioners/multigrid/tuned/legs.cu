@@ -20,7 +20,7 @@ inline constexpr int resident_legs<LevelOperator<StoredCoefficients<float>, D>> 
 
 template <class Op>
 __device__ __forceinline__ Index first_parent(const Level<Op>& level, const Cell& corner) {
-  return level.aggregation.coarse.cell_at({corner.at[0] >> 1, corner.at[1] >> 1, corner.at[2] >> 1}).index;
+  return level.parentage.coarse.cell_at({corner.at[0] >> 1, corner.at[1] >> 1, corner.at[2] >> 1}).index;
 }
 
 template <class Op, int D, class Window>
@@ -41,6 +41,7 @@ struct Stages<DownLeg<Op>> {
   static constexpr int dimensions = Op::dimensions;
   using Values = Patch<dimensions>;
   const DownLeg<Op>& leg;
+  const Op& op;
   Index nx = leg.level.op.stencil.lattice.cells[0];
   std::array<float, patch_width / 2> parents{};
 
@@ -50,11 +51,11 @@ struct Stages<DownLeg<Op>> {
 
   __device__ Inputs load(const Cell& corner) const {
     return {load_patch<dimensions>(leg.b + corner.index, nx),
-            PatchCoefficients<Op>::inverse_diagonal_at(leg.level.op, corner)};
+            PatchCoefficients<Op>::inverse_diagonal_at(op, corner)};
   }
   __device__ Values start(const Inputs& in) const {
     return make_patch<dimensions>(
-        [&](int n) { return leg.level.weights[0] * in.inverse_diagonal[n] * in.b[n]; });
+        [&](int n) { return op.weights[0] * in.inverse_diagonal[n] * in.b[n]; });
   }
 
   /// Adds up each parent's children in the order of RestrictResidual.
@@ -87,6 +88,7 @@ struct Stages<UpLeg<Op, WithDot>> {
   static constexpr int dimensions = Op::dimensions;
   using Values = Patch<dimensions>;
   const UpLeg<Op, WithDot>& leg;
+  const Op& op;
   Index nx = leg.level.op.stencil.lattice.cells[0];
   Sum dot{};
 
@@ -97,7 +99,7 @@ struct Stages<UpLeg<Op, WithDot>> {
 
   __device__ Inputs load(const Cell& corner) const {
     return {load_patch<dimensions>(leg.b + corner.index, nx), load_patch<dimensions>(leg.x + corner.index, nx),
-            __ldg(reinterpret_cast<const float2*>(leg.coarse_x + first_parent(leg.level, corner)))};
+            *reinterpret_cast<const float2*>(leg.coarse_x + first_parent(leg.level, corner))};
   }
   __device__ Values start(const Inputs& in) const {
     return make_patch<dimensions>(
@@ -107,7 +109,7 @@ struct Stages<UpLeg<Op, WithDot>> {
   template <class Window>
   __device__ void finish(const PatchRows<Op>& rows, const Column<dimensions>& column, const Values& b,
                          const Window& x, bool /*is_upper_layer*/) {
-    const Values z = sweep(rows, leg.level.weights[0], column, b, x);
+    const Values z = sweep(rows, op.weights[0], column, b, x);
     store_patch<dimensions>(leg.result + rows.place.corner.index, nx, z);
     if constexpr (WithDot) {
 #pragma unroll
@@ -125,7 +127,7 @@ template <class Leg, class Op = typename Stages<Leg>::Operator>
 __device__ __forceinline__ void march(Stages<Leg>& stages, const Column<Op::dimensions>& column) {
   using Layers = Window<Op::dimensions, leg_threads<Op>>;
   __shared__ std::array<typename Layers::Shared, 2> shared;
-  const Level<Op>& level = stages.leg.level;
+  const Op& op = stages.op;
   const auto load = [&](Index layer) { return stages.load(column.in(layer).corner); };
 
   const auto lowest = load(column.first_layer - 2);
@@ -136,7 +138,7 @@ __device__ __forceinline__ void march(Stages<Leg>& stages, const Column<Op::dime
   Patch<Op::dimensions> b = second.b;
   Patch<Op::dimensions> b_below{};
 
-  PatchCoefficients<Op> coefficients(level.op, column.in(column.first_layer - 1));
+  PatchCoefficients<Op> coefficients(op, column.in(column.first_layer - 1));
   PatchCoefficients<Op> coefficients_below = coefficients;
 
   // Sweeps one layer and finishes the one below, while the next step's loads are in flight.
@@ -144,12 +146,12 @@ __device__ __forceinline__ void march(Stages<Leg>& stages, const Column<Op::dime
     const auto newest = next;
     next = load(std::min(layer + 2, column.end_layer + 1));
     const auto coefficients_above =
-        coefficients.next(level.op, column.in(std::min(layer + 1, column.end_layer)));
+        coefficients.next(op, column.in(std::min(layer + 1, column.end_layer)));
     started.move_up(stages.start(newest));
     swept.move_up(
-        sweep(PatchRows<Op>{level.op, coefficients, column.in(layer)}, level.weights[1], column, b, started));
+        sweep(PatchRows<Op>{op, coefficients, column.in(layer)}, op.weights[1], column, b, started));
     if (column.is_owned && layer > column.first_layer)
-      stages.finish({level.op, coefficients_below, column.in(layer - 1)}, column, b_below, swept,
+      stages.finish({op, coefficients_below, column.in(layer - 1)}, column, b_below, swept,
                     is_upper_layer);
     b_below = b;
     b = newest.b;
@@ -169,11 +171,13 @@ __global__ void __launch_bounds__(leg_threads<Op>, resident_legs<Op>)
               ReductionScratch* scratch) {
   wait_for_previous_kernel();
   if (is_skipped(guard)) return;
-  Stages<Leg> stages{leg};
+  with_scalars(leg.level.op, [&](const Op& op) {
+    Stages<Leg> stages{leg, op};
 #pragma unroll 1
-  for (auto box = static_cast<Index>(blockIdx.x); box < columns.box_count; box += static_cast<Index>(gridDim.x))
-    march(stages, Column<Op::dimensions>(leg.level.op.stencil.lattice, columns, box));
-  stages.conclude(scratch);
+    for (auto box = static_cast<Index>(blockIdx.x); box < columns.box_count; box += static_cast<Index>(gridDim.x))
+      march(stages, Column<Op::dimensions>(leg.level.op.stencil.lattice, columns, box));
+    stages.conclude(scratch);
+  });
 }
 
 template <class Leg>

@@ -12,6 +12,7 @@ template <class Op>
 struct DownLeg {
   static constexpr const char* name = "two sweeps from zero, residual, restrict";
   static constexpr bool device_only = true;
+  static constexpr int dimensions = Op::dimensions;
   using T = typename Op::T;
   Level<Op> level;
   const T* b;
@@ -24,6 +25,7 @@ template <class Op, bool WithDot>
 struct UpLeg {
   static constexpr const char* name = WithDot ? "prolong, two sweeps, r·z" : "prolong, two sweeps";
   static constexpr bool device_only = true;
+  static constexpr int dimensions = Op::dimensions;
   using T = typename Op::T;
   Level<Op> level;
   const T* b;
@@ -38,7 +40,7 @@ template <class Coefficients, int D>
 bool suits_legs(const Level<LevelOperator<Coefficients, D>>& level) {
   const Stencil<Coefficients, D>& stencil = level.op.stencil;
   for (int a = 0; a < D; ++a) {
-    if (stencil.lattice.cells[a] != 2 * level.aggregation.coarse.cells[a] || level.aggregation.shift[a] == 0)
+    if (stencil.lattice.cells[a] != 2 * level.parentage.coarse.cells[a] || level.parentage.shift[a] == 0)
       return false;
     if (level.child_weights[a].last_child != level.child_weights[a].inner) return false;
   }

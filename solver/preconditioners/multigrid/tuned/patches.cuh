@@ -34,12 +34,15 @@ struct Place {
   bool is_below_wall;
 };
 
-template <int D>
+/// The read-only path needs data that nothing writes while the kernel runs. A kernel starts before the last one has
+/// ended, so that holds for coefficients but not for vectors.
+template <int D, bool IsReadOnly = false>
 __device__ __forceinline__ Patch<D> load_patch(const float* corner, Count row_stride) {
   Patch<D> patch;
 #pragma unroll
   for (int row = 0; row < patch_height(D); ++row) {
-    const float4 word = __ldg(reinterpret_cast<const float4*>(corner + row * row_stride));
+    const auto* place = reinterpret_cast<const float4*>(corner + row * row_stride);
+    const float4 word = IsReadOnly ? __ldg(place) : *place;
     memcpy(&patch[Count{row} * patch_width], &word, sizeof(word));
   }
   return patch;
@@ -78,7 +81,7 @@ class Column {
       const Index thread = a == 0 ? rank % pitch : rank / pitch;
       const Index patch = box.at[a] * cut.box + thread - cut.halo;
       is_owned = is_owned && thread >= cut.halo && thread < cut.halo + cut.box && patch < cut.patches;
-      const Index own = inside(patch, cut.patches, a);
+      const Index own = lattice_.inside(patch, cut.patches, a);
       at[a] = own * (a == 0 ? patch_width : patch_height(D));
       foot_.is_at_wall[a] = walls_at(own, cut.patches, a);
       const Index step = a == 0 ? 1 : pitch;
@@ -94,17 +97,13 @@ class Column {
     const Index layers = lattice_.cells[D - 1];
     Place<D> place = foot_;
     place.is_below_wall = layer < 0 && !lattice_.wraps(D - 1);
-    layer = place.corner.at[D - 1] = inside(layer, layers, D - 1);
+    layer = place.corner.at[D - 1] = lattice_.inside(layer, layers, D - 1);
     place.corner.index += layer * lattice_.stride(D - 1);
     place.is_at_wall[D - 1] = walls_at(layer, layers, D - 1);
     return place;
   }
 
  private:
-  __device__ Index inside(Index at, Index count, int axis) const {
-    if (lattice_.wraps(axis)) at += (at < 0 ? count : 0) - (at >= count ? count : 0);
-    return std::max(0, std::min(at, count - 1));
-  }
   __device__ std::array<bool, 2> walls_at(Index at, Index count, int axis) const {
     return {at == 0 && !lattice_.wraps(axis), at == count - 1 && !lattice_.wraps(axis)};
   }
@@ -149,18 +148,18 @@ struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
   Patch<D> faces_below, faces_above, inverse_diagonal;
 
   __device__ PatchCoefficients(const Op& op, const Place<D>& place)
-      : PatchCoefficients(op, place, load_patch<D>(faces_at(op, place, D - 1), op.stencil.lattice.cells[0])) {}
+      : PatchCoefficients(op, place, load_patch<D, true>(faces_at(op, place, D - 1), op.stencil.lattice.cells[0])) {}
   __device__ PatchCoefficients next(const Op& op, const Place<D>& place) const {
     return {op, place, faces_above};
   }
 
   __device__ static Patch<D> inverse_diagonal_at(const Op& op, const Cell& corner) {
-    return load_patch<D>(op.inverse_diagonal.values + corner.index, op.stencil.lattice.cells[0]);
+    return load_patch<D, true>(op.inverse_diagonal.values + corner.index, op.stencil.lattice.cells[0]);
   }
   __device__ static Patch<D> reactions_at(const Op& op, const Cell& corner) {
     const StoredCoefficients<float>& given = op.stencil.coefficients;
     if (given.cell_reaction == nullptr) return make_patch<D>([&](int) { return given.reaction; });
-    const Patch<D> own = load_patch<D>(given.cell_reaction + corner.index, op.stencil.lattice.cells[0]);
+    const Patch<D> own = load_patch<D, true>(given.cell_reaction + corner.index, op.stencil.lattice.cells[0]);
     return make_patch<D>([&](int n) { return given.reaction + own[n]; });
   }
   __device__ float coupling(const Op& /*op*/, int n, int axis, bool upper) const {
@@ -179,7 +178,7 @@ struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
     const Lattice& lattice = op.stencil.lattice;
     const Index nx = lattice.cells[0];
     faces_above =
-        load_patch<D>(faces_at(op, place, D - 1) + (place.is_below_wall ? 0 : lattice.stride(D - 1)), nx);
+        load_patch<D, true>(faces_at(op, place, D - 1) + (place.is_below_wall ? 0 : lattice.stride(D - 1)), nx);
 #pragma unroll
     for (int row = 0; row < patch_height(D); ++row) {
       // These rows are one longer, and so not aligned.
@@ -190,7 +189,7 @@ struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
     if constexpr (D == 3) {
 #pragma unroll
       for (int row = 0; row <= patch_height(D); ++row)
-        y_faces[row] = load_patch<2>(faces_at(op, place, 1) + row * nx, 0);
+        y_faces[row] = load_patch<2, true>(faces_at(op, place, 1) + row * nx, 0);
     }
   }
   __device__ static const float* faces_at(const Op& op, const Place<D>& place, int axis) {

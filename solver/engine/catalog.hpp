@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include "solver/krylov/iterative_method.hpp"
+
+// Every method and preconditioner, as one row each. The rows are in the order of the enumerators.
+namespace graphsolve {
+
+using BytesOf = double (*)(const SystemShape&, const Options&);
+
+struct MethodRow {
+  std::string_view name;
+  std::unique_ptr<IterativeMethod> (*make)(Executor&) = nullptr;
+  BytesOf bytes = nullptr;
+  /// Set for a method that is defined by one preconditioner, and takes no other.
+  std::optional<PreconditionerKind> own_preconditioner{};
+};
+
+struct PreconditionerRow {
+  /// What it asks of the operator.
+  enum Needs : unsigned { nothing = 0, diagonal = 1, entries = 2, grid = 4 };
+
+  std::string_view name;
+  std::unique_ptr<Preconditioner> (*make)(Executor&) = nullptr;
+  BytesOf bytes = nullptr;
+  unsigned needs = nothing;
+  /// Of its YAML section, besides `type`.
+  std::array<std::string_view, 2> keys{};
+
+  bool asks_for(Needs what) const { return (needs & what) != 0; }
+};
+
+const MethodRow& row_of(Method method);
+const PreconditionerRow& row_of(PreconditionerKind kind);
+/// The one that these options put to work, on a refined mesh or on any other operator.
+const PreconditionerRow& preconditioner_for(const Options& options, bool on_refined_mesh = false);
+
+std::span<const std::string_view> method_names();
+std::span<const std::string_view> preconditioner_names();
+
+inline std::string_view name_of(Method method) { return row_of(method).name; }
+inline std::string_view name_of(PreconditionerKind kind) { return row_of(kind).name; }
+inline bool takes_preconditioner(Method method) { return !row_of(method).own_preconditioner; }
+
+}  // namespace graphsolve

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "solver/engine/method_choice.hpp"
+
+namespace graphsolve {
+
+struct FailedAttempt {
+  Options options;
+  SolveResult result;
+};
+
+/// Which attempt of a choice is in use, and what ended those before it.
+class Fallback {
+ public:
+  Fallback() = default;
+  explicit Fallback(Choice choice) : choice_(std::move(choice)) {}
+  /// For new options on the same matrix. If they lead to the same attempts, those that failed are still left out.
+  Fallback(Choice choice, const Fallback& before);
+
+  const Attempt& attempt() const { return choice_.attempts.at(position_); }
+
+  void begin_solve() { failed_.clear(); }
+  /// If all attempts have failed, b was probably at fault, and the next b deserves the fast method.
+  bool is_exhausted() const { return all_failed_; }
+  Fallback from_the_start() const { return Fallback(choice_); }
+  /// Whether another attempt is left that could do better.
+  bool has_remedy(const SolveResult& result) const;
+  /// The state after giving up the present attempt.
+  Fallback after(const SolveResult& failure) const;
+  void end_solve(const SolveResult& result) { all_failed_ = !failed_.empty() && !is_success(result.status); }
+
+  /// Why `automatic` came to this attempt. Empty if there was nothing to choose.
+  std::string reason() const { return position_ == 0 ? choice_.reason : setbacks_; }
+  /// Those that the last solve gave up.
+  const std::vector<FailedAttempt>& failed() const { return failed_; }
+
+ private:
+  Choice choice_;
+  std::size_t position_ = 0;
+  bool all_failed_ = false;
+  std::vector<FailedAttempt> failed_;
+  std::string setbacks_;
+};
+
+}  // namespace graphsolve

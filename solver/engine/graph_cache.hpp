@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include "graphs/core/executor.hpp"
+#include "solver/engine/solve_vectors.hpp"
+
+namespace graphsolve {
+
+/// A solver's own graphs: one for each shape of b and x, patched when the plan or the arrays change. Going back to a
+/// shape that has been seen instantiates nothing, and so never waits.
+class GraphCache {
+ public:
+  GraphCache(Executor& executor, const RunOptions& options);
+
+  /// Calls `record` unless the graph is already the one for this plan and these vectors.
+  Runner& runner_for(Count plan_serial, const SolveVectors& vectors, const std::function<Program()>& record);
+
+  /// The last that was asked for.
+  const Program& program() const { return last_->program; }
+  GraphCounts counts() const;
+
+ private:
+  struct Entry {
+    std::unique_ptr<Runner> runner;
+    Program program{};
+    std::optional<std::pair<Count, SolveVectors>> recorded_for{};
+  };
+  Entry& entry_for(const SolveVectors& vectors);
+
+  Executor& executor_;
+  RunOptions options_;
+  std::map<std::array<bool, 4>, Entry> entries_;
+  Entry* last_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,139 @@
+#include "solver/engine/plan.hpp"
+
+#include "solver/amr/composite_system.hpp"
+#include "solver/preconditioners/amg/algebraic_multigrid.hpp"
+
+namespace graphsolve {
+
+Plan::Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan> spare, bool same_values)
+    : a_(a), attempt_(attempt), row_(preconditioner_for(attempt.options, dynamic_cast<const CompositeSystem*>(&a) != nullptr)) {
+  const bool is_built = spare && same_values && spare->has_preconditioner_for(*this);
+  if (spare) {
+    // What is built from entries has no storage to pass on, and makes room instead.
+    if (is_built || (&spare->row_ == &row_ && !row_.asks_for(PreconditionerRow::entries)))
+      preconditioner_ = std::move(spare->preconditioner_);
+    if (is_built) reordered_ = std::move(spare->reordered_);
+    if (spare->attempt_.options.method == attempt.options.method) method_ = std::move(spare->method_);
+    spare.reset();
+  }
+  if (attempt.has_uneven_rows) scaled_norms_.emplace(a.executor());
+  if (is_built) {
+    plan_method();
+  } else {
+    plan_in_best_order();
+  }
+}
+
+double Plan::bytes(const SystemShape& shape, const Options& options, bool on_refined_mesh) {
+  return row_of(options.method).bytes(shape, options) + preconditioner_for(options, on_refined_mesh).bytes(shape, options);
+}
+
+bool Plan::has_preconditioner_for(const Plan& other) const {
+  const auto settings = [](const Plan& plan) {
+    return std::tuple(&plan.a_, &plan.row_, plan.may_reorder_, plan.attempt_.options.precision, plan.attempt_.options.amg);
+  };
+  return row_.asks_for(PreconditionerRow::entries) && settings(*this) == settings(other);
+}
+
+bool Plan::suits_reordering() const {
+  // Only AMG passes over the matrix often enough to repay a copy. Blocks, given vectors and cuSPARSE need the
+  // caller's order.
+  const auto* matrix = dynamic_cast<const CsrOperator*>(&a_);
+  const Options& options = attempt_.options;
+  return matrix != nullptr && &row_ == &row_of(PreconditionerKind::amg) && options.amg == AmgOptions() &&
+         matrix->has_short_rows() && (options.reproducible || matrix->spmv() == Spmv::fused);
+}
+
+void Plan::plan_in_best_order() {
+  if (may_reorder_) {
+    try {
+      reordered_ = ReorderedSystem::try_make(dynamic_cast<const CsrOperator&>(a_));
+      if (reordered_) {
+        plan_parts();
+        return;
+      }
+    } catch (const OutOfMemory&) {
+      // The copy only saves time. But reproducible results must not depend on what memory is free.
+      if (attempt_.options.reproducible) throw;
+      preconditioner_.reset();
+      reordered_.reset();
+    }
+  }
+  plan_parts();
+}
+
+void Plan::plan_parts() {
+  // The preconditioner comes first, so that its temporary memory is free again for the method's vectors.
+  if (!preconditioner_) preconditioner_ = row_.make(a_.executor());
+  preconditioner_->plan(solved(), attempt_.options);
+  plan_method();
+}
+
+void Plan::plan_method() {
+  if (!method_) method_ = row_of(attempt_.options.method).make(a_.executor());
+  method_->plan(solved().layout(), attempt_.options);
+}
+
+void Plan::refresh(Reuse reuse) {
+  if (reuse == Reuse::keep && row_.asks_for(PreconditionerRow::entries)) return;
+  if (reordered_) run_now(a_.executor(), [&](Recorder& rec) { reordered_->record_values(rec); });
+  preconditioner_->refresh();
+}
+
+void Plan::record_refresh(Recorder& rec, Verdict* verdict) const {
+  a_.record_refresh(rec, verdict);
+  if (reordered_) reordered_->record_values(rec);
+  preconditioner_->record_refresh(rec, verdict);
+}
+
+void Plan::record_solve(Recorder& rec, const SolveVectors& vectors, const SolveRecords& records) const {
+  if (a_.layout().arrays != nullptr) rec.expect_other_extents();
+  if (attempt_.options.reproducible) rec.make_reproducible();
+  const Flag* usable = &records.verdict->usable;
+  // A bad matrix leaves the caller's x alone.
+  const auto write_callers_x = [&](const std::function<void()>& write) { rec.only_if(usable, write); };
+  vectors.record(rec, vectors.load_b);
+  write_callers_x([&] { vectors.record(rec, vectors.load_x); });
+  if (reordered_) {
+    // Values that are used in place may have changed under `Reuse::keep`.
+    reordered_->record_values(rec);
+    reordered_->record_load(rec, vectors.b, reordered_->b());
+    reordered_->record_load(rec, vectors.x, reordered_->x());
+  }
+  method_->record(rec,
+                  {solved(), *preconditioner_, reordered_ ? reordered_->b() : vectors.b, reordered_ ? reordered_->x() : vectors.x,
+                   records.verdict, records.outcome, records.history, records.extrapolation, vectors.rounds_x},
+                  attempt_.criteria());
+  write_callers_x([&] {
+    if (reordered_) reordered_->record_store(rec, reordered_->x(), vectors.x);
+    vectors.record(rec, vectors.store_x);
+  });
+}
+
+void Plan::record_precondition(Recorder& rec, const SolveVectors& vectors) const {
+  if (attempt_.options.reproducible) rec.make_reproducible();
+  vectors.record(rec, vectors.load_b);
+  if (reordered_) {
+    reordered_->record_load(rec, vectors.b, reordered_->b());
+    preconditioner_->record_apply(rec, reordered_->b(), reordered_->x());
+    reordered_->record_store(rec, reordered_->x(), vectors.x);
+  } else {
+    preconditioner_->record_apply(rec, vectors.b, vectors.x);
+  }
+  vectors.record(rec, vectors.store_x);
+}
+
+double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
+  if (!scaled_norms_) return 0;
+  const double* mean = a_.layout().singularity.is_possible ? method_->rhs_mean() : nullptr;
+  const CsrView<double> rows = dynamic_cast<const CsrOperator&>(a_).view();
+  const ScaledNorms norms = (*scaled_norms_)(rows.rows, MeasureScaledResidual{{}, rows, vectors.b.data, mean, vectors.x.data});
+  return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
+}
+
+std::vector<LevelSize> Plan::algebraic_levels() const {
+  const auto* amg = dynamic_cast<const AlgebraicMultigrid*>(preconditioner_.get());
+  return amg != nullptr ? amg->sizes() : std::vector<LevelSize>();
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "solver/engine/method_choice.hpp"
+#include "solver/engine/solve_vectors.hpp"
+#include "solver/linalg/traits_kernels.hpp"
+#include "solver/preconditioners/amg/level_size.hpp"
+#include "solver/preconditioners/amg/reordering.hpp"
+
+namespace graphsolve {
+
+/// What a solve reads and writes in device memory that outlasts any plan.
+struct SolveRecords {
+  const Verdict* verdict;
+  Outcome* outcome;
+  View<double> history;
+  const Extrapolation& extrapolation;
+};
+
+/// All that solves one operator in one way: the order of its rows, the preconditioner and the method. New values
+/// refresh it. For any other change it is replaced whole.
+class Plan {
+ public:
+  /// `a` must outlive its use. The plan takes over the storage of `spare`, which may be null. With `same_values` it
+  /// also takes what that had built from a's entries, if it fits the options.
+  Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan> spare, bool same_values);
+  static double bytes(const SystemShape& shape, const Options& options, bool on_refined_mesh = false);
+
+  /// Follows the operator, which has been refreshed, at once. With `keep`, what was built from entries stays.
+  void refresh(Reuse reuse);
+  /// Refreshes the operator too.
+  void record_refresh(Recorder& rec, Verdict* verdict) const;
+  void record_solve(Recorder& rec, const SolveVectors& vectors, const SolveRecords& records) const;
+  /// x = M⁻¹b
+  void record_precondition(Recorder& rec, const SolveVectors& vectors) const;
+
+  /// After a solve with these vectors; see SolveResult. It waits.
+  double measure_scaled_residual(const SolveVectors& vectors) const;
+
+  /// No two plans have the same.
+  Count serial() const { return serial_; }
+  /// For when the operator's arrays have moved, so that graphs must be recorded again.
+  void renew_serial() { serial_ = next_tick(); }
+  const LinearOperator& matrix() const { return a_; }
+  bool is_reordered() const { return reordered_ != nullptr; }
+  /// Empty unless the preconditioner is AMG.
+  std::vector<LevelSize> algebraic_levels() const;
+
+ private:
+  bool suits_reordering() const;
+  bool has_preconditioner_for(const Plan& other) const;
+  void plan_in_best_order();
+  void plan_parts();
+  void plan_method();
+  const LinearOperator& solved() const { return reordered_ ? reordered_->matrix() : a_; }
+
+  const LinearOperator& a_;
+  Attempt attempt_;
+  const PreconditionerRow& row_;
+  Count serial_ = next_tick();
+  bool may_reorder_ = suits_reordering();
+  /// If set, this is the system that is solved.
+  std::unique_ptr<ReorderedSystem> reordered_;
+  std::unique_ptr<Preconditioner> preconditioner_;
+  std::unique_ptr<IterativeMethod> method_;
+  std::optional<HostReduction<ScaledNorms>> scaled_norms_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include "solver/linalg/real_view.hpp"
+
+namespace graphsolve {
+
+/// The dense b and x of a solve, and the copies that connect them to a caller's arrays inside the graph.
+struct SolveVectors {
+  View<const double> b;
+  View<double> x;
+  Extent extent{};
+  std::optional<CopyCells> load_b{}, load_x{}, store_x{};
+  /// The caller's x holds floats.
+  bool rounds_x = false;
+
+  void record(Recorder& rec, const std::optional<CopyCells>& copy) const {
+    if (copy) record_copy(rec, extent, *copy);
+  }
+  /// Vectors of one shape record the same nodes, so one graph can be patched from these to those.
+  std::array<bool, 4> shape() const { return {load_b.has_value(), load_x.has_value(), store_x.has_value(), rounds_x}; }
+  bool operator==(const SolveVectors&) const = default;
+};
+
+}  // namespace graphsolve

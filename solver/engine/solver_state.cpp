@@ -1,0 +1,137 @@
+#include "solver/engine/solver_state.hpp"
+
+#include "graphs/api/device_choice.hpp"
+#include "solver/engine/callers_grid.hpp"
+#include "solver/engine/option_rules.hpp"
+#include "solver/operators/custom_operator.hpp"
+
+namespace graphsolve {
+namespace {
+
+std::unique_ptr<Executor> executor_for(const Options& options) {
+  auto executor = choose_device(options.device).executor;
+  executor->limit_memory(options.max_bytes);
+  return executor;
+}
+
+/// Captured graphs may point into what a user's function owns, so copies of the options must share one.
+struct SharedFunction {
+  std::shared_ptr<const VectorFunction> function;
+
+  void operator()(const double* in, double* out, StreamHandle stream) const { (*function)(in, out, stream); }
+};
+
+Options with_shared_function(Options options) {
+  VectorFunction& function = options.custom_preconditioner;
+  if (function && function.target<SharedFunction>() == nullptr)
+    function = SharedFunction{std::make_shared<const VectorFunction>(std::move(function))};
+  return options;
+}
+
+/// A default counts as unchanged, so that the caller need not repeat it.
+template <class T>
+void keep_fixed(const char* name, T Options::* member, const Options& before, Options& after) {
+  if (after.*member != before.*member && after.*member != Options().*member) {
+    throw InputError(std::string("a solver keeps its ") + name + "; make a new one to change it");
+  }
+  after.*member = before.*member;
+}
+
+}  // namespace
+
+Solver::State::State(const Options& options)
+    : options_(with_shared_function(options)),
+      executor_(executor_for(options)),
+      solver_(*executor_, {options.mode, options.check_every}) {}
+
+Solver::State::~State() {
+  try {
+    executor_->interop().wait_for_enqueued();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): CUDA reports it again at the caller's next call.
+  }
+}
+
+void Solver::State::take(const GridMatrix& a) {
+  const CallersGrid given(*executor_, a);
+  auto* grid = dynamic_cast<GridOperator*>(matrix_.get());
+  if (grid == nullptr || grid->grid() != given.grid()) {
+    replace_matrix(std::make_unique<GridOperator>(*executor_, given.grid(), given.coefficients()));
+    return;
+  }
+  solver_.outdate_captures();
+  try {
+    grid->plan(given.coefficients());
+  } catch (...) {
+    solver_.clear();
+    throw;
+  }
+  solver_.set_operator(*grid, options_);
+}
+
+void Solver::State::take(const CsrArrays& a) { replace_matrix(std::make_unique<CsrOperator>(*executor_, a, options_.spmv)); }
+
+void Solver::State::take(const CustomOperator& a) { replace_matrix(std::make_unique<CallingOperator>(*executor_, a)); }
+
+void Solver::State::take(const NewValues& given) {
+  using Moved = CsrOperator::Moved;
+  auto* matrix = dynamic_cast<CsrOperator*>(matrix_.get());
+  if (matrix == nullptr) throw InputError("update_values needs a solver for CSR arrays; use update");
+  const Moved moved = matrix->set_values(given.values);
+  try {
+    if (given.reuse == Reuse::rebuild || !solver_.has_operator()) {
+      solver_.outdate_captures();
+      solver_.set_operator(*matrix, options_);
+      return;
+    }
+    // A captured `enqueue_update` would go on reading the old array.
+    if (moved == Moved::values || (moved == Moved::source && solver_.has_enqueued_updates())) solver_.outdate_captures();
+    solver_.follow_values(given.reuse, moved == Moved::values);
+  } catch (...) {
+    solver_.clear();
+    solver_.outdate_captures();
+    throw;
+  }
+}
+
+void Solver::State::take(Options options) {
+  keep_fixed("device", &Options::device, options_, options);
+  keep_fixed("mode", &Options::mode, options_, options);
+  keep_fixed("check_every", &Options::check_every, options_, options);
+  keep_fixed("spmv", &Options::spmv, options_, options);
+  const bool had_plan = solver_.has_operator();
+  if (!had_plan && dynamic_cast<const GridOperator*>(matrix_.get()) != nullptr)
+    throw InputError("the last update failed; update again first");
+  validate(options);
+  solver_.require_usable_values();
+  options = with_shared_function(std::move(options));
+  solver_.reset_result();
+  solver_.outdate_captures();
+  const auto hand_over = [&](const Options& chosen) {
+    executor_->limit_memory(chosen.max_bytes);
+    solver_.set_options(*matrix_, chosen);
+  };
+  try {
+    hand_over(options);
+  } catch (...) {
+    executor_->limit_memory(options_.max_bytes);
+    if (had_plan) hand_over(options_);
+    throw;
+  }
+  options_ = std::move(options);
+}
+
+/// If the solver refuses the new matrix, the old one comes back.
+void Solver::State::replace_matrix(std::unique_ptr<LinearOperator> next) {
+  // A plan cannot be made again from values that an `enqueue_update` has refused.
+  const bool can_go_back = solver_.has_operator() && solver_.verdict().usable != 0;
+  solver_.outdate_captures();
+  try {
+    solver_.set_operator(*next, options_);
+  } catch (...) {
+    if (can_go_back) solver_.set_operator(*matrix_, options_);
+    throw;
+  }
+  matrix_ = std::move(next);
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "graphsolve/solver.hpp"
+#include "solver/engine/linear_solver.hpp"
+#include "solver/engine/operands.hpp"
+#include "graphs/core/phase.hpp"
+
+namespace graphsolve {
+
+/// What a public Solver owns, and how it takes another matrix or other options.
+class Solver::State {
+ public:
+  struct NewValues {
+    InputArray values;
+    Reuse reuse;
+  };
+
+  explicit State(const Options& options);
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State();
+
+  /// Takes something new in order with the caller's work, and waits, since the caller may then free its arrays.
+  template <class Change>
+  void change(const Change& what, StreamHandle stream) {
+    const Phase phase("set-up");
+    executor_->interop().come_after(stream);
+    take(what);
+    executor_->synchronize();
+  }
+
+  const Options& options() const { return options_; }
+  Executor& executor() const { return *executor_; }
+  const LinearOperator& matrix() const { return *matrix_; }
+  LinearSolver& solver() { return solver_; }
+  OperandCopies& copies() { return copies_; }
+
+ private:
+  void take(const GridMatrix& a);
+  void take(const CsrArrays& a);
+  void take(const CustomOperator& a);
+  void take(const NewValues& given);
+  void take(Options options);
+  void replace_matrix(std::unique_ptr<LinearOperator> next);
+
+  Options options_;
+  std::unique_ptr<Executor> executor_;
+  std::unique_ptr<LinearOperator> matrix_;
+  OperandCopies copies_;
+  LinearSolver solver_;
+};
+
+}  // namespace graphsolve

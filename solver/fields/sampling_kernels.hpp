@@ -1,0 +1,55 @@
+#pragma once
+
+#include "graphs/core/kernel.hpp"
+#include "solver/fields/formula_code.hpp"
+#include "solver/linalg/lattice.hpp"
+#include "solver/operators/grid/coefficients.hpp"
+
+namespace graphsolve {
+
+struct SampleFormula : StoresTotal<FirstFound> {
+  static constexpr const char* name = "sample a formula";
+  static constexpr int dimensions = 3;
+  Grid grid;
+  FormulaCode formula;
+  double t;
+  bool must_be_positive;
+  View<double> values;
+
+  GS_HD void operator()(const Cell& cell, FirstFound& refused) const {
+    const double value = values[cell.index] = formula(grid.centre(cell, t));
+    if (!is_allowed(value, must_be_positive)) refused.merge({cell.index, value});
+  }
+};
+
+/// Adds one wall's boundary values to b. Its extent is the layer of cells beside the wall.
+struct AddWallTerm : StoresTotal<FirstFound> {
+  static constexpr const char* name = "add boundary values";
+  static constexpr int dimensions = 3;
+  Grid grid;
+  Lattice lattice;
+  Side side;
+  Wall wall;
+  CellValues diffusion;
+  FormulaCode formula;
+  double t;
+  View<double> b;
+
+  GS_HD Cell cell_beside(Cell in_layer) const {
+    if (side.upper) in_layer.at[side.axis] = lattice.cells[side.axis] - 1;
+    return lattice.cell_at(in_layer.at);
+  }
+  GS_HD SpaceTime face_centre(const Cell& cell) const {
+    SpaceTime point = grid.centre(cell, t);
+    point[side.axis] = side.upper ? grid.upper[side.axis] : grid.lower[side.axis];
+    return point;
+  }
+  GS_HD void operator()(const Cell& in_layer, FirstFound& refused) const {
+    const Cell cell = cell_beside(in_layer);
+    const double value = formula(face_centre(cell));
+    if (!std::isfinite(value)) refused.merge({cell.index, value});
+    b[cell.index] += wall.weight(diffusion(cell), grid.spacing(side.axis)) * value;
+  }
+};
+
+}  // namespace graphsolve

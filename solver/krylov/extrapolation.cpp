@@ -1,0 +1,56 @@
+#include "solver/krylov/extrapolation.hpp"
+
+
+namespace graphsolve {
+
+void Extrapolation::plan(const Layout& layout, int order) {
+  const std::size_t capacity = order > 0 ? order + 1 : 0;
+  if (differences_.size() == capacity && (capacity == 0 || differences_.front().size() == layout.size)) return;
+  // These are built aside, so that a failure leaves no history that is half there.
+  std::vector<Buffer<double>> differences = std::exchange(differences_, {});
+  differences.resize(capacity);
+  products_.resize(order > 0 ? order - 1 : 0);
+  for (Buffer<double>& vector : differences) layout.fit(executor_, vector);
+  for (Buffer<double>& vector : products_) layout.fit(executor_, vector);
+  state_.ensure_size(executor_, order > 0 ? 1 : 0);
+  clear(differences);
+  differences_ = std::move(differences);
+}
+
+void Extrapolation::clear(const std::vector<Buffer<double>>& differences) {
+  if (differences.empty()) return;
+  executor_.zero(state_.data(), state_.bytes());
+  for (const Buffer<double>& vector : differences) executor_.zero(vector.data(), vector.bytes());
+}
+
+Differences Extrapolation::differences() const {
+  Differences all{{}, static_cast<Index>(differences_.size())};
+  std::ranges::transform(differences_, all.vectors.begin(), &Buffer<double>::data);
+  return all;
+}
+
+void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, View<const double> b, const double* b_mean,
+                                 View<double> x, const Verdict* verdict, SolveState* solve, const Spare& spare) const {
+  if (differences_.empty()) return;
+  // The matrix may have changed, so the products of earlier solves would not do.
+  Differences products{{}, static_cast<Index>(differences_.size())};
+  for (std::size_t n = 0; n < differences_.size(); ++n) {
+    const View<double> product = n < 2 ? spare.at(n) : products_.at(n - 2).view();
+    a.record_apply(rec, differences_[n].view(), product);
+    products.vectors.at(n) = product.data;
+  }
+  a.record_apply(rec, x, spare[2]);
+  ExtrapolationState* state = state_.data();
+  const Layout& layout = a.layout();
+  layout.reduce(rec, FitGuess{layout.runtime_weights(), b, b_mean, products, spare[2].data, verdict, state, solve});
+  rec.only_if(&state->is_better, [&] { layout.run(rec, TakeGuess{differences(), state, x}); });
+}
+
+void Extrapolation::record_remember(Recorder& rec, const Layout& layout, View<const double> x, const SolveState* solve) const {
+  if (differences_.empty()) return;
+  ExtrapolationState* state = state_.data();
+  rec.run(CountSolution{solve, differences().capacity, state});
+  rec.only_if(&state->is_kept, [&] { layout.run(rec, RememberSolution{differences(), state, x}); });
+}
+
+}  // namespace graphsolve

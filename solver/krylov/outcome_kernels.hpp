@@ -1,0 +1,102 @@
+#pragma once
+
+#include <limits>
+#include "solver/krylov/stopping.hpp"
+#include "solver/linalg/layout.hpp"
+
+// The kernels that begin and end a solve.
+namespace graphsolve {
+
+/// Recorded only where constants may be in the null space.
+struct DecideProjection {
+  static constexpr const char* name = "is there a null space?";
+  Singularity singularity;
+  const Verdict* verdict;
+  SolveState* state;
+
+  GS_HD void operator()() const {
+    state->projects = verdict->usable != 0 && singularity.holds() ? 1 : 0;
+    state->rhs_mean = 0;
+  }
+};
+
+struct CheckResidual {
+  static constexpr const char* name = "check the fresh residual";
+  Monitor monitor;
+  /// Set in the first check only.
+  const Verdict* verdict;
+  /// The norm of the vector of ones, if b's mean may have been taken out; else zero.
+  double norm_of_ones;
+  Outcome* outcome;
+
+  GS_HD void operator()() const {
+    SolveState& s = *monitor.state;
+    if (verdict != nullptr && verdict->usable == 0) {
+      s = {};
+      s.status = Status::bad_matrix;
+      *outcome = {{s.status, 0, std::numeric_limits<double>::quiet_NaN()}, 0, 0, verdict->fault};
+      return;
+    }
+    if (norm_of_ones == 0) s.projects = 0;
+    monitor.check(verdict != nullptr);
+    if (s.unfinished != 0) return;
+    const auto relative = [&](double norm) { return s.rhs_norm == 0 ? 0 : norm / s.rhs_norm; };
+    const double removed = norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0;
+    outcome->result = {s.status, s.iterations, relative(s.residual_norm), relative(s.rounding_floor),
+                       removed != 0 ? removed / std::hypot(removed, s.rhs_norm) : 0};
+    outcome->history_length = std::min(s.iterations + 1, monitor.history.size);
+    outcome->is_due_to_float32 = 0;
+  }
+};
+
+struct ReplaceSolution {
+  static constexpr const char* name = "restore the best x, if needed";
+  const SolveState* state;
+  View<const double> saved;
+  View<double> x;
+
+  GS_HD void operator()(const Cell& cell) const { x[cell.index] = state->rhs_norm == 0 ? 0 : saved[cell.index]; }
+};
+
+/// An x beyond the range of FP32 loses more than its last digits, which is a failure.
+struct RoundSolution {
+  static constexpr const char* name = "round x to FP32";
+  static constexpr int batch = 4;
+  using Accumulator = Maximum;
+  View<double> x;
+  Outcome* outcome;
+
+  GS_HD double read(const Cell& cell) const { return x[cell.index]; }
+  GS_HD void operator()(const Cell& cell, double value, Maximum& largest) const {
+    x[cell.index] = static_cast<float>(value);
+    largest.add(std::fabs(value));
+  }
+  GS_HD void finish(const Maximum& largest) const {
+    const double size = largest.value();
+    const bool fits = size == 0 || (size >= std::numeric_limits<float>::min() && size <= std::numeric_limits<float>::max());
+    if (fits || !is_success(outcome->result.status)) return;
+    outcome->result.status = Status::not_finite;
+    outcome->is_due_to_float32 = 1;
+  }
+};
+
+/// Makes the result that of the rounded x, whose residual has just been computed.
+struct CheckRounded {
+  static constexpr const char* name = "check the rounded x";
+  Monitor monitor;
+  Outcome* outcome;
+
+  GS_HD void operator()() const {
+    const SolveState& s = *monitor.state;
+    if (s.rhs_norm == 0) return;
+    SolveResult& result = outcome->result;
+    result.relative_residual = s.fresh.residual / s.rhs_norm;
+    result.rounding_floor = std::numeric_limits<float>::epsilon() * s.fresh.magnitude / s.rhs_norm;
+    if (s.iterations < monitor.history.size) monitor.history.data[s.iterations] = result.relative_residual;
+    if (!is_success(result.status) || s.fresh.residual <= monitor.tolerance(s)) return;
+    result.status = std::isfinite(s.fresh.residual) ? Status::rounding_limit : Status::not_finite;
+    outcome->is_due_to_float32 = 1;
+  }
+};
+
+}  // namespace graphsolve

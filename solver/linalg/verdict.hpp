@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include "graphs/core/portable.hpp"
+
+namespace graphsolve {
+
+/// A value that a matrix may not have, and where it is.
+struct Fault {
+  enum class Kind : std::int32_t { none, cell_not_finite, cell_not_positive, entry_not_finite, zero_diagonal };
+  Kind kind = Kind::none;
+  /// How many numbers of `at` count.
+  std::int32_t dimensions = 1;
+  /// A literal on the host, which kernels only pass on: the field, or what divides by the diagonal.
+  const char* subject = nullptr;
+  /// A cell; a row and a column as the caller counts them; or a row, counting from 0.
+  std::array<Count, 3> at{};
+  double value = 0;
+};
+
+/// The text of the error.
+std::string describe(const Fault& fault);
+
+/// What a refresh has made of the values that it read. It lives in device memory.
+struct Verdict {
+  Flag usable = 1;
+  /// The first that was found.
+  Fault fault;
+
+  GS_HD void refuse(const Fault& found) {
+    if (usable != 0) fault = found;
+    usable = 0;
+  }
+};
+
+struct ResetVerdict {
+  static constexpr const char* name = "reset the verdict";
+  Verdict* verdict;
+
+  GS_HD void operator()() const { *verdict = {}; }
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,301 @@
+#include "solver/preconditioners/amg/hierarchy.hpp"
+
+#include "solver/preconditioners/amg/cycle.hpp"
+#include "solver/preconditioners/amg/value_kernels.hpp"
+#include "solver/preconditioners/multigrid/coarsening.hpp"
+
+namespace graphsolve {
+namespace {
+
+/// A level in FP64, as a refresh works on it. Coarse levels are computed in FP64 and only then rounded, because
+/// their row sums are small differences.
+struct ExactLevel {
+  /// Empty on the finest level, which has the matrix's.
+  Buffer<double> values{};
+  Buffer<double> row_arrays{};
+
+  double* magnitudes() const { return row_arrays.data(); }
+  double* inverse_roots() const { return magnitudes() + row_arrays.size() / 3; }
+  double* inverse_diagonal() const { return inverse_roots() + row_arrays.size() / 3; }
+};
+
+template <class T>
+struct StoredLevel {
+  PatternView pattern;
+  Buffer<T> values{}, vectors{};
+  /// In all but the coarsest level.
+  std::optional<Transfer> transfer{};
+  Buffer<T> p_values{}, r_values{};
+  /// In a coarsest level that is small enough.
+  Buffer<double> inverse{};
+  ExactLevel exact{};
+};
+
+template <class T>
+class Levels final : public AlgebraicHierarchy {
+  static constexpr bool narrows = std::is_same_v<T, float>;
+
+ public:
+  Levels(const CsrOperator& a, bool symmetric, NearNullSpace near_null)
+      : executor_(a.executor()), a_(a), symmetric_(symmetric), inverse_diagonal_(executor_, a.size()), gain_(executor_, 1) {
+    levels_.push_back({a.sparse_rows()});
+    compute([&](std::size_t l) { plan_level(l, near_null); });
+  }
+
+  void record_refresh(Recorder& rec, Verdict* verdict) const override {
+    if (!keeps_scratch_) throw InputError("AMG has not seen these values; call update_values with Reuse::refresh first");
+    record_gain(rec, verdict);
+    for (std::size_t l = 0; l < levels_.size(); ++l) {
+      record_diagonals(rec, l);
+      record_entries(rec, l);
+      if (l + 1 < levels_.size()) record_coarsening(rec, l);
+    }
+  }
+
+  void refresh() override {
+    if (keeps_scratch_) {
+      run_judged(executor_, [this](Recorder& rec, Verdict* verdict) { record_refresh(rec, verdict); });
+      return;
+    }
+    // Values that have come within reach of kernels may be refreshed in a graph from now on.
+    keeps_scratch_ = a_.can_refresh();
+    compute([](std::size_t /*level*/) {});
+  }
+
+  Gain gain() const override { return {1, gain_.data()}; }
+
+  std::vector<LevelSize> sizes() const override {
+    std::vector<LevelSize> sizes;
+    sizes.reserve(levels_.size());
+    for (const StoredLevel<T>& level : levels_)
+      sizes.push_back({level.pattern.rows, level.pattern.nonzeros, level.p_values.size()});
+    return sizes;
+  }
+  std::vector<double> values(int level) const override {
+    const std::vector<T> stored = levels_.at(level).values.download();
+    return {stored.begin(), stored.end()};
+  }
+
+  AnyIntake intake() const override {
+    if constexpr (narrows) {
+      return NarrowResidual{{}, levels_.front().vectors.data()};
+    } else {
+      return PassResidual{};
+    }
+  }
+
+  Preconditioned record_cycle(Recorder& rec, View<const double> r, double* rho) const override {
+    const int first_small = find_first_small();
+    // Lanes slow the CPU down, but they set the order of a row's sum.
+    const bool uses_lanes = executor_.is_gpu() || rec.is_reproducible();
+    std::vector<AlgebraicLevel<T>> levels(levels_.size());
+    for (int l = 0; l < std::ssize(levels_); ++l) levels[l] = view_of(l, l >= first_small, uses_lanes);
+    if constexpr (!narrows) levels.front().b = const_cast<double*>(r.data);  // The cycle only reads it.
+    const auto launched = std::min(first_small + 1, static_cast<int>(levels.size()));
+    v_cycle(Steps{
+        {rec, levels.data(), launched}, std::span(levels).subspan(first_small), a_.layout(), inverse_diagonal_.data(), rho});
+    return levels.front().y;
+  }
+
+ private:
+  /// One launch a step, down to the small levels.
+  struct Steps : AlgebraicSteps<Steps, T, Recorder> {
+    static constexpr bool holds_finest = true;
+    std::span<const AlgebraicLevel<T>> small;
+    const Layout& layout;
+    const T* inverse_diagonal;
+    double* rho;
+
+    void solve_coarsest() const {
+      if (small.empty()) {
+        this->solve_last_level();
+        return;
+      }
+      SmallLevels<T> kernel{static_cast<int>(small.size()), {}};
+      std::ranges::copy(small, kernel.levels.begin());
+      this->launcher.run(kernel);
+    }
+    void finish_level(int l, const SparseStep<T>& sweep) const {
+      if (l == 0) {
+        layout.read_neighbours(this->launcher, LastStep<T>{sweep, inverse_diagonal, rho});
+      } else {
+        this->run(sweep);
+      }
+    }
+  };
+
+  /// The steps of a refresh, run one by one. `prepare` sees each level before its entries are stored, and may add
+  /// the next. Scratch memory that is not kept is held for as short a time as possible.
+  void compute(const std::function<void(std::size_t)>& prepare) {
+    run_judged(executor_, [this](Recorder& rec, Verdict* verdict) { record_gain(rec, verdict); });
+    allocate_exact(0);
+    for (std::size_t l = 0; l < levels_.size(); ++l) {
+      run_now(executor_, [&](Recorder& rec) { record_diagonals(rec, l); });
+      if (l > 0 && !keeps_scratch_) levels_[l - 1].exact = {};
+      prepare(l);
+      run_now(executor_, [&](Recorder& rec) { record_entries(rec, l); });
+      const std::optional<Transfer>& transfer = levels_[l].transfer;
+      if (!transfer) break;
+      allocate_exact(l + 1);
+      if (const Count size = std::max(transfer->ap.nonzeros(), transfer->ap.rows); size > product_.size())
+        product_.ensure_size(executor_, size);
+      run_now(executor_, [&](Recorder& rec) { record_coarsening(rec, l); });
+      if (!keeps_scratch_) product_ = {};
+    }
+    if (!keeps_scratch_) levels_.back().exact = {};
+  }
+
+  void allocate_exact(std::size_t l) {
+    StoredLevel<T>& level = levels_[l];
+    level.exact.values.ensure_size(executor_, l == 0 ? 0 : level.pattern.nonzeros);
+    level.exact.row_arrays.ensure_size(executor_, Count{3} * level.pattern.rows);
+  }
+
+  void plan_level(std::size_t l, NearNullSpace& near_null) {
+    StoredLevel<T>& level = levels_[l];
+    const Count rows = level.pattern.rows;
+    level.values = Buffer<T>(executor_, level.pattern.nonzeros);
+    level.vectors = Buffer<T>(executor_, 3 * rows);
+    if (rows <= InvertCoarsest::most_rows) {
+      level.inverse = Buffer<double>(executor_, rows * rows);
+      return;
+    }
+    level.transfer = plan_transfer(executor_, exact_matrix(l), {level.exact.inverse_roots(), rows}, near_null);
+    if (!level.transfer) return;
+    for (Buffer<T>* values : {&level.p_values, &level.r_values}) *values = Buffer<T>(executor_, level.transfer->p.nonzeros());
+    levels_.push_back({level.transfer->coarse.view()});
+  }
+
+  CsrView<double> exact_matrix(std::size_t l) const {
+    return {levels_[l].pattern, l == 0 ? a_.view().values : levels_[l].exact.values.data()};
+  }
+
+  /// Of any level but the last.
+  const Transfer& transfer_of(std::size_t l) const {
+    return levels_[l].transfer.value();  // NOLINT(bugprone-unchecked-optional-access)
+  }
+
+  void record_gain(Recorder& rec, Verdict* verdict) const {
+    rec.run(ChooseGain{a_.survey(), {"AMG", a_.layout(), verdict}, gain_.data()});
+  }
+
+  /// The smoother's diagonal, and what the level above needs of it.
+  void record_diagonals(Recorder& rec, std::size_t l) const {
+    const CsrView<double> matrix = exact_matrix(l);
+    const ExactLevel& exact = levels_[l].exact;
+    rec.run(matrix.rows, FindInverseRoots{matrix, l == 0, exact.magnitudes(), exact.inverse_roots()});
+    rec.run(matrix.rows, InvertRowNorms{matrix, symmetric_, exact.inverse_roots(), exact.inverse_diagonal()});
+    if (l == 0) {
+      rec.run(matrix.rows, NarrowVector<T>{exact.inverse_diagonal(), gain_.data(), inverse_diagonal_.data()});
+      return;
+    }
+    const StoredLevel<T>& above = levels_[l - 1];
+    const CsrView<T> p = transfer_of(l - 1).p.with(above.p_values);
+    rec.run(p.rows, ScaleEntries<T, T>{p.lanes_for(2), p, above.exact.inverse_diagonal(), exact.inverse_diagonal(), false,
+                                       above.p_values.data()});
+  }
+
+  void record_entries(Recorder& rec, std::size_t l) const {
+    const CsrView<double> matrix = exact_matrix(l);
+    const StoredLevel<T>& level = levels_[l];
+    rec.run(matrix.rows, ScaleEntries<double, T>{matrix.lanes_for(2), matrix, nullptr, level.exact.inverse_diagonal(),
+                                                 l == 0 && a_.has_dense_rows(), level.values.data()});
+    if (level.inverse.size() == 0) return;
+    rec.run(InvertCoarsest{matrix, level.exact.magnitudes(), level.exact.inverse_diagonal(), a_.layout().singularity,
+                           level.inverse.data()});
+  }
+
+  /// Computes P, R and R·A·P.
+  void record_coarsening(Recorder& rec, std::size_t l) const {
+    const StoredLevel<T>& level = levels_[l];
+    const ExactLevel& coarse = levels_[l + 1].exact;
+    const Transfer& transfer = transfer_of(l);
+    const CsrView<double> matrix = exact_matrix(l);
+    const CsrView<T> p = transfer.p.with(level.p_values);
+    const CsrView<T> r = transfer.r.with(level.r_values);
+    const double* damped = level.exact.inverse_diagonal();
+    if (!symmetric_) {
+      rec.run(p.rows, WeighBySymmetry{matrix, transfer.tentative(), damped, product_.data()});
+      damped = product_.data();
+    }
+    rec.run(p.rows, SmoothProlongator<T>{p.lanes_for(1.5), matrix, damped, transfer.tentative(), transfer.damping, p,
+                                         level.p_values.data()});
+    record_transpose(rec, p, r, level.r_values.data());
+    record_product(rec, matrix, p, transfer.ap.view(), product_.data());
+    record_product(rec, r, transfer.ap.with(product_), transfer.coarse.view(), coarse.values.data());
+    rec.run(r.rows, CoarsenMagnitudes<T>{r, level.exact.magnitudes(), coarse.magnitudes()});
+  }
+
+  /// The count of levels if none is. The finest never is, because it ends in a reduction.
+  int find_first_small() const {
+    constexpr Count most_nonzeros = 8000;
+    const auto count = static_cast<int>(levels_.size());
+    int first = count - 1;
+    while (first > 1 && count - first < SmallLevels<T>::most_levels &&
+           levels_[first - 1].pattern.nonzeros <= most_nonzeros)
+      --first;
+    return first < count - 1 ? first : count;
+  }
+
+  /// Large matrices need few lanes a row to read well, and small ones many to finish soon.
+  static int lanes_for(const PatternView& pattern, bool in_one_block) {
+    const Count threads = in_one_block ? 1024 : 65'536;
+    const int enough = static_cast<int>(
+        std::bit_floor(static_cast<std::size_t>(std::clamp<Count>(threads / pattern.rows, 1, 32))));
+    return std::max(in_one_block ? 1 : pattern.lanes_for(8), std::min(enough, pattern.lanes_for(2)));
+  }
+
+  AlgebraicLevel<T> view_of(int l, bool in_one_block, bool uses_lanes) const {
+    const StoredLevel<T>& stored = levels_[l];
+    const auto matrix = [&](const PatternView& pattern, const Buffer<T>& values) {
+      return CycleMatrix<T>{{pattern, values.data()}, uses_lanes ? lanes_for(pattern, in_one_block) : 1};
+    };
+    const Index rows = stored.pattern.rows;
+    T* vectors = stored.vectors.data();
+    AlgebraicLevel<T> level{matrix(stored.pattern, stored.values),
+                            {},
+                            {},
+                            sweep_weights(),
+                            stored.inverse.data(),
+                            vectors,
+                            vectors + rows,
+                            vectors + Count{2} * rows};
+    if (stored.transfer) {
+      level.p = matrix(stored.transfer->p.view(), stored.p_values);
+      level.r = matrix(stored.transfer->r.view(), stored.r_values);
+    } else if (level.inverse != nullptr) {
+      if (uses_lanes) level.a.lanes = lanes_for({.rows = rows, .nonzeros = rows * rows}, in_one_block);
+      level.weights = {};
+    }
+    return level;
+  }
+
+  /// With symmetry, the inverse roots of the Chebyshev polynomial for the eigenvalues that coarse levels miss.
+  std::array<T, 2> sweep_weights() const {
+    if (!symmetric_) return {1, 1};
+    const std::vector<double> weights = RoughWaves{.lowest = 0.15, .highest = 1}.sweep_weights(2);
+    return {static_cast<T>(weights[1]), static_cast<T>(weights[0])};
+  }
+
+  Executor& executor_;
+  const CsrOperator& a_;
+  bool symmetric_;
+  bool keeps_scratch_ = a_.can_refresh();
+  Buffer<T> inverse_diagonal_;
+  Buffer<double> gain_;
+  /// Scratch for each level in turn: a value a row, and then those of A·P.
+  Buffer<double> product_;
+  std::vector<StoredLevel<T>> levels_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy(const CsrOperator& a, bool symmetric, NearNullSpace near_null) {
+  return std::make_unique<Levels<T>>(a, symmetric, std::move(near_null));
+}
+
+template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<float>(const CsrOperator&, bool, NearNullSpace);
+template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<double>(const CsrOperator&, bool, NearNullSpace);
+
+}  // namespace graphsolve

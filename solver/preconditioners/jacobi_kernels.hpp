@@ -1,0 +1,43 @@
+#pragma once
+
+#include "solver/linalg/layout.hpp"
+#include "solver/linalg/verdict.hpp"
+
+namespace graphsolve {
+
+/// Refuses a zero on the diagonal, unless it is all of a singular system, which leaves nothing to solve.
+struct DiagonalRule {
+  /// What divides by it.
+  const char* subject;
+  Count rows;
+  Singularity singularity;
+  Verdict* verdict;
+
+  DiagonalRule(const char* divider, const Layout& layout, Verdict* judged)
+      : subject(divider), rows(layout.size), singularity(layout.singularity), verdict(judged) {}
+
+  GS_HD void refuse(Count row) const {
+    if (rows > 1 || !singularity.holds()) verdict->refuse({Fault::Kind::zero_diagonal, 1, subject, {row, 0, 0}});
+  }
+};
+
+/// d = 1 / d. Zeros stay.
+struct InvertDiagonal {
+  static constexpr const char* name = "invert the diagonal";
+  using Accumulator = FirstFound;
+  View<double> d;
+  DiagonalRule rule;
+
+  GS_HD void operator()(const Cell& cell, FirstFound& zero) const {
+    if (d[cell.index] == 0) {
+      zero.merge({cell.index, 0});
+    } else {
+      d[cell.index] = 1 / d[cell.index];
+    }
+  }
+  GS_HD void finish(const FirstFound& zero) const {
+    if (zero.found()) rule.refuse(zero.index);
+  }
+};
+
+}  // namespace graphsolve

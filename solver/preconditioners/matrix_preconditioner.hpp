@@ -1,0 +1,35 @@
+#pragma once
+
+#include "solver/krylov/preconditioner.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
+
+namespace graphsolve {
+
+/// A preconditioner that is built from a matrix's entries. For a grid it lists them first, and keeps them.
+class MatrixPreconditioner : public Preconditioner {
+ public:
+  void record_refresh(Recorder& rec, Verdict* verdict) const final {
+    if (listed_) listed_->record_refresh(rec, verdict);
+    record_values(rec, verdict);
+  }
+
+ protected:
+  MatrixPreconditioner(Executor& executor, const char* name) : Preconditioner(executor), name_(name) {}
+
+  /// For `make_plan`, once it has let go of the last plan.
+  void take_entries();
+  void refresh_entries() {
+    if (listed_) listed_->refresh();
+  }
+  const CsrOperator& matrix() const { return *matrix_; }
+  static double listed_bytes(const SystemShape& shape) { return shape.grid ? CsrOperator::bytes(shape.rows, shape.nonzeros) : 0; }
+
+ private:
+  virtual void record_values(Recorder& rec, Verdict* verdict) const = 0;
+
+  const char* name_;
+  std::unique_ptr<CsrOperator> listed_;
+  const CsrOperator* matrix_ = nullptr;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "solver/study/config/config.hpp"
+#include "solver/study/io/report.hpp"
+
+namespace graphsolve {
+
+/// Why the estimated error is above the tolerance, and what to try. Empty if all is well.
+std::string explain(const RefinementSummary& summary, const RefinementOptions& options);
+
+/// One sentence for each expectation that does not hold in every solve. With no status given, success is
+/// expected.
+std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report);
+
+}  // namespace graphsolve
