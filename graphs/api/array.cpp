@@ -32,7 +32,7 @@ Array::Array(const Device& device, std::int64_t size, Memory memory)
     state_->shared = executor.interop().make_shared_memory(state_->bytes());
   } else {
     state_->own =
-        Buffer<double>(executor, size, memory == Memory::managed ? MemoryKind::managed : MemoryKind::device);
+        Buffer<double>(executor, size, memory == Memory::managed ? MemoryKind::managed : MemoryKind::lent);
   }
   executor.zero(data(), state_->bytes());
 }

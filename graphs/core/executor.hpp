@@ -55,7 +55,12 @@ class Runner {
   virtual const GraphCounts& counts() const = 0;
 };
 
-enum class MemoryKind { device, pinned, managed };
+enum class MemoryKind {
+  device,  ///< for the executor's own programs; freeing it does not wait
+  pinned,
+  managed,
+  lent,  ///< device memory that the caller's own work uses; freeing it waits for every stream
+};
 
 /// A place to keep arrays and run programs. Work on one executor is ordered; use it from one thread at a time.
 class Executor {
@@ -76,13 +81,15 @@ class Executor {
 
   /// Copies between any two of host and device memory, after earlier work, and waits.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
-  /// Waits too.
+  /// Fills memory with zero bytes, after earlier work, and waits.
   virtual void zero(void* memory, std::size_t bytes) = 0;
 
   virtual Interop& interop() = 0;
 
   void* allocate(std::size_t bytes, MemoryKind kind);
   void release(void* memory, std::size_t bytes, MemoryKind kind) noexcept;
+  /// Hands freed memory that is kept for reuse back to the device. Call it when a set-up ends. It may wait.
+  virtual void trim_memory() noexcept {}
 
   /// For memory that grows in place; see GrowingArrays.
   virtual std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) = 0;

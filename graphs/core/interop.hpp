@@ -26,6 +26,9 @@ class SharedMemory {
 /// A number that is larger at every call in this process. It tells which of two events came first.
 Count next_tick();
 
+/// Throws the InputError of a call that would wait inside a capture.
+[[noreturn]] void refuse_to_wait_in_capture();
+
 /// How an executor deals with its caller's streams and memory. The CPU has no streams, and keeps the defaults.
 class Interop {
  public:

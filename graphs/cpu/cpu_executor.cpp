@@ -106,7 +106,7 @@ class CpuExecutor final : public Executor {
 
   HostLaunch launch_;
   std::size_t memory_bytes_ = host_memory_bytes();
-  CpuInterop interop_;
+  CpuInterop interop_{*this};
   RunControl control_;
 };
 

@@ -9,6 +9,8 @@
 #include <system_error>
 #include <utility>
 
+#include "graphs/core/executor.hpp"
+
 namespace graphsolve {
 namespace {
 
@@ -52,6 +54,8 @@ class SharedFile final : public SharedMemory {
 };
 
 }  // namespace
+
+void CpuInterop::launch(StreamHandle /*stream*/, const Program& program) { executor_.run_once(program); }
 
 std::unique_ptr<SharedMemory> CpuInterop::make_shared_memory(std::size_t bytes) {
   auto file = std::make_unique<SharedFile>(memfd_create("graphsolve", MFD_CLOEXEC));

@@ -18,7 +18,7 @@ std::size_t free_bytes_on_current_device() {
 
 cudaError_t allocate_on_current_device(void** memory, std::size_t bytes, MemoryKind kind) {
   if (kind == MemoryKind::managed) return cudaMallocManaged(memory, bytes);
-  return kind == MemoryKind::device ? cudaMalloc(memory, bytes) : cudaMallocHost(memory, bytes);
+  return kind == MemoryKind::pinned ? cudaMallocHost(memory, bytes) : cudaMalloc(memory, bytes);
 }
 
 template <class T>

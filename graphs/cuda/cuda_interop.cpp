@@ -39,8 +39,7 @@ void CudaInterop::prefetch(const void* memory, std::size_t bytes, Residence to, 
 }
 
 void CudaInterop::come_after(StreamHandle stream) {
-  if (is_capturing(stream))
-    throw InputError("this call waits for the GPU, which a capture forbids; inside one, use enqueue");
+  if (is_capturing(stream)) refuse_to_wait_in_capture();
   const DeviceScope scope(executor_.ordinal());
   GS_CUDA(cudaEventRecord(callers_work_.get(), stream));
   for (const Event* event : {&callers_work_, &enqueued_work_})
@@ -65,10 +64,15 @@ void CudaInterop::add_to_capture(StreamHandle stream, GraphCounts& counts,
   StepLauncher::add_to_capture(executor_, stream, counts, record());
 }
 
-void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& launch) {
+void CudaInterop::launch(StreamHandle stream, const Program& program) {
+  const DeviceScope scope(executor_.ordinal());
+  enqueue(stream, [&] { StepLauncher(executor_, stream).launch(program); });
+}
+
+void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& start) {
   if (is_capturing(stream)) throw InputError("a graph cannot be launched into a capture");
   GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
-  launch();
+  start();
   GS_CUDA(cudaEventRecord(enqueued_work_.get(), stream));
 }
 

@@ -18,11 +18,12 @@ class CudaInterop final : public Interop {
   bool is_capturing(StreamHandle stream) const override;
   void add_to_capture(StreamHandle stream, GraphCounts& counts,
                       const std::function<Program()>& record) override;
+  void launch(StreamHandle stream, const Program& program) override;
   std::unique_ptr<SharedMemory> make_shared_memory(std::size_t bytes) override;
   std::unique_ptr<SharedMemory> map_shared_memory(int descriptor, std::size_t bytes) override;
 
-  /// Calls `launch`, which puts work on the caller's stream, in order with work enqueued on other streams.
-  void enqueue(StreamHandle stream, const std::function<void()>& launch);
+  /// Calls `start`, which puts work on the caller's stream, in order with work enqueued on other streams.
+  void enqueue(StreamHandle stream, const std::function<void()>& start);
 
  private:
   CudaExecutor& executor_;

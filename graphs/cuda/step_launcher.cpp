@@ -57,8 +57,7 @@ CapturedGraph StepLauncher::capture(CudaExecutor& executor, GraphCounts& counts,
 
 void StepLauncher::add_to_capture(CudaExecutor& executor, cudaStream_t stream, GraphCounts& counts,
                                   const Program& program) {
-  StepLauncher launcher(executor);
-  launcher.stream_ = stream;
+  StepLauncher launcher(executor, stream);
   launcher.launch(program);
   launcher.stream_ = executor.stream();
   CapturedGraph owned_by_the_caller;

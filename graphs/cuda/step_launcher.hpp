@@ -7,11 +7,12 @@
 
 namespace graphsolve {
 
-/// Puts steps on an executor's stream.
+/// Puts steps on an executor's stream, or on the caller's.
 class StepLauncher {
  public:
   /// For plain launches, which cannot hold a loop.
-  explicit StepLauncher(CudaExecutor& executor) : executor_(executor), stream_(executor.stream()) {}
+  explicit StepLauncher(CudaExecutor& executor) : StepLauncher(executor, executor.stream()) {}
+  StepLauncher(CudaExecutor& executor, cudaStream_t stream) : executor_(executor), stream_(stream) {}
 
   /// The graph of what `enqueue` launches, with a WHILE node for each loop.
   static CapturedGraph capture(CudaExecutor& executor, GraphCounts& counts,
