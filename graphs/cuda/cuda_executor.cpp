@@ -62,7 +62,7 @@ void CudaExecutor::run_once(const Program& program) {
 }
 
 void CudaExecutor::synchronize() {
-  const RelaxedCapture relaxed;
+  const DeviceScope scope(ordinal_);
   if (is_watched()) {
     // Polling instead of blocking lets the host talk to a loop that is running on the device.
     do {
@@ -127,11 +127,12 @@ void* CudaExecutor::try_allocate(std::size_t bytes, MemoryKind kind) {
 }
 
 void CudaExecutor::deallocate(void* memory, MemoryKind kind) noexcept {
-  const RelaxedCapture relaxed;
-  // Set-up work that uses this memory may still be in flight.
-  const cudaError_t waited = cudaStreamSynchronize(stream());
-  const cudaError_t freed = kind == MemoryKind::pinned ? cudaFreeHost(memory) : cudaFree(memory);
-  if (waited != cudaSuccess || freed != cudaSuccess) clear_cuda_error();
+  clean_up_on(ordinal_, [&] {
+    // Set-up work that uses this memory may still be in flight.
+    const cudaError_t waited = cudaStreamSynchronize(stream());
+    const cudaError_t freed = kind == MemoryKind::pinned ? cudaFreeHost(memory) : cudaFree(memory);
+    if (waited != cudaSuccess || freed != cudaSuccess) clear_cuda_error();
+  });
 }
 
 }  // namespace graphsolve

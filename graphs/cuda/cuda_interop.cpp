@@ -47,7 +47,7 @@ void CudaInterop::come_after(StreamHandle stream) {
 }
 
 void CudaInterop::wait_for_enqueued() {
-  const RelaxedCapture relaxed;
+  const DeviceScope scope(executor_.ordinal());
   GS_CUDA(cudaEventSynchronize(enqueued_work_.get()));
 }
 

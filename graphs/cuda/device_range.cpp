@@ -20,9 +20,10 @@ class DeviceRange final : public AddressRange {
   }
 
   void unmap(std::size_t offset, std::size_t bytes) noexcept override {
-    const RelaxedCapture relaxed;
-    if (cudaStreamSynchronize(stream_) != cudaSuccess) clear_cuda_error();
-    memory_.unmap(offset, bytes);
+    clean_up_on(memory_.ordinal(), [&] {
+      if (cudaStreamSynchronize(stream_) != cudaSuccess) clear_cuda_error();
+      memory_.unmap(offset, bytes);
+    });
   }
 
  private:

@@ -10,8 +10,12 @@ namespace {
 /// Empty if there is a GPU.
 std::string count_gpus(int& count) {
   count = 0;
+  if (const char* obstacle = fork_obstacle()) return obstacle;
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && count > 0) return {};
+  if (status == cudaSuccess && count > 0) {
+    note_cuda_started();
+    return {};
+  }
   count = 0;
   clear_cuda_error();
   if (status == cudaSuccess || status == cudaErrorNoDevice) return "no CUDA GPU was found";

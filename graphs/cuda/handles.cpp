@@ -29,15 +29,6 @@ Event make_event() {
   return Event(event);
 }
 
-DeviceScope::DeviceScope(int ordinal) : ordinal_(ordinal) {
-  GS_CUDA(cudaGetDevice(&previous_));
-  if (previous_ != ordinal_) GS_CUDA(cudaSetDevice(ordinal_));
-}
-
-DeviceScope::~DeviceScope() {
-  if (previous_ != ordinal_ && cudaSetDevice(previous_) != cudaSuccess) clear_cuda_error();
-}
-
 // Thread-local mode leaves other threads free to allocate and to wait for their own streams.
 Capture::Capture(cudaStream_t stream) : stream_(stream) {
   GS_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));

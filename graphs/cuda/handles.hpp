@@ -5,6 +5,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "graphs/cuda/device_scope.hpp"
 #include "graphsolve/errors.hpp"
 
 /// Throws MachineError, naming the call, unless it succeeds.
@@ -17,35 +18,30 @@ void check_cuda(cudaError_t status, const char* call);
 /// Drops an error that has been dealt with, so that the host program's next check does not see it.
 void clear_cuda_error() noexcept;
 
-/// While it lives, this thread may allocate and wait even if the caller has a capture open, here or on another
-/// thread. Our work is on streams of our own, so it does not belong in that capture.
-class RelaxedCapture {
+/// Owns a CUDA object, and destroys it on the GPU that was current when it was handed over.
+template <class Pointer, auto Destroy>
+class Handle {
  public:
-  RelaxedCapture() noexcept { exchange(); }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-  ~RelaxedCapture() { exchange(); }
+  Handle() = default;
+  explicit Handle(Pointer object) : owner_(object, Deleter{current_gpu()}) {}
+
+  Pointer get() const { return owner_.get(); }
+  explicit operator bool() const { return owner_ != nullptr; }
+  Pointer release() { return owner_.release(); }
+  void reset() { owner_.reset(); }
+  void reset(Pointer object) { *this = Handle(object); }
 
  private:
-  void exchange() noexcept {
-    if (cudaThreadExchangeStreamCaptureMode(&mode_) != cudaSuccess) clear_cuda_error();
-  }
+  struct Deleter {
+    int ordinal;
 
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+    void operator()(Pointer object) const noexcept {
+      clean_up_on(ordinal, [&] { static_cast<void>(Destroy(object)); });
+    }
+  };
+
+  std::unique_ptr<std::remove_pointer_t<Pointer>, Deleter> owner_{nullptr, Deleter{0}};
 };
-
-template <auto Destroy>
-struct HandleDeleter {
-  template <class T>
-  void operator()(T* handle) const noexcept {
-    const RelaxedCapture relaxed;
-    // A destructor has nobody to tell; a sticky error comes back from the next checked call.
-    static_cast<void>(Destroy(handle));
-  }
-};
-
-template <class Pointer, auto Destroy>
-using Handle = std::unique_ptr<std::remove_pointer_t<Pointer>, HandleDeleter<Destroy>>;
 
 using Stream = Handle<cudaStream_t, cudaStreamDestroy>;
 using Event = Handle<cudaEvent_t, cudaEventDestroy>;
@@ -56,20 +52,6 @@ using GraphExec = Handle<cudaGraphExec_t, cudaGraphExecDestroy>;
 Stream make_stream();
 /// For ordering only.
 Event make_event();
-
-/// Makes a GPU current, and puts the caller's back afterwards. It relaxes captures too.
-class DeviceScope {
- public:
-  explicit DeviceScope(int ordinal);
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();
-
- private:
-  RelaxedCapture relaxed_;
-  int ordinal_;
-  int previous_ = 0;
-};
 
 /// A stream capture that ends even if an exception passes through, so that the stream stays usable.
 class Capture {

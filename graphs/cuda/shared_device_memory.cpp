@@ -17,9 +17,8 @@ class SharedDeviceMemory final : public SharedMemory {
   }
   ~SharedDeviceMemory() override {
     if (!is_mapped_) return;
-    const RelaxedCapture relaxed;
     waits_when_freed_.reset();
-    memory_.unmap(0, memory_.bytes());
+    clean_up_on(memory_.ordinal(), [&] { memory_.unmap(0, memory_.bytes()); });
   }
 
   bool try_create() { return memory_.try_create(owned_.allocation, memory_.bytes()) && try_map(); }

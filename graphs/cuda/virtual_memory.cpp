@@ -1,17 +1,6 @@
 #include "graphs/cuda/virtual_memory.hpp"
 
-#include <fmt/format.h>
-
 namespace graphsolve {
-
-void* find_driver_function(const char* name) {
-  constexpr unsigned first_version_with_virtual_memory = 10020;
-  void* address = nullptr;
-  GS_CUDA(
-      cudaGetDriverEntryPointByVersion(name, &address, first_version_with_virtual_memory, cudaEnableDefault));
-  if (address == nullptr) throw MachineError(fmt::format("the CUDA driver lacks {}", name));
-  return address;
-}
 
 VirtualMemory::VirtualMemory(int ordinal, std::size_t bytes, bool shareable) {
   properties_.type = CU_MEM_ALLOCATION_TYPE_PINNED;

@@ -1,37 +1,8 @@
 #pragma once
 
-#include <cudaTypedefs.h>
-
-#include "graphs/cuda/handles.hpp"
+#include "graphs/cuda/driver_call.hpp"
 
 namespace graphsolve {
-
-/// Throws MachineError if the driver lacks it.
-void* find_driver_function(const char* name);
-
-/// Looked up at run time, so that programs start on a machine with no driver.
-template <class Pointer>
-class DriverCall {
- public:
-  explicit DriverCall(const char* name)
-      : name_(name), function_(reinterpret_cast<Pointer>(find_driver_function(name))) {}
-
-  template <class... Arguments>
-  CUresult operator()(Arguments... arguments) const noexcept {
-    return function_(arguments...);
-  }
-  /// False when memory has run out. Other failures throw.
-  bool succeeded(CUresult result) const {
-    if (result != CUDA_ERROR_OUT_OF_MEMORY) check(result);
-    return result == CUDA_SUCCESS;
-  }
-  // The runtime numbers its errors as the driver does.
-  void check(CUresult result) const { check_cuda(static_cast<cudaError_t>(result), name_); }
-
- private:
-  const char* name_;
-  Pointer function_;
-};
 
 /// Reserved addresses on one GPU, and the driver's calls to put memory behind them.
 class VirtualMemory {

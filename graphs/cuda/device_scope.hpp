@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+struct CUctx_st;
+
+namespace graphsolve {
+
+/// Notes that CUDA has started in this process, which makes it unusable in forked children.
+void note_cuda_started();
+/// Why this process cannot use CUDA after a fork; null if it can.
+const char* fork_obstacle();
+
+/// The calling thread's GPU. Asking makes no context.
+int current_gpu() noexcept;
+
+/// Makes a GPU current, and puts the caller's context, or the lack of one, back afterwards. Nearly every call
+/// to the CUDA runtime needs a scope, because a thread without a context would make one on GPU 0.
+///
+/// While a scope lives, this thread may allocate and wait even if the caller has a capture open, here or on
+/// another thread. Our work is on streams of our own, so it does not belong in that capture.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int ordinal);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();
+
+ private:
+  void exchange_capture_mode() noexcept;
+
+  CUctx_st* previous_ = nullptr;
+  bool has_switched_ = false;
+  cudaStreamCaptureMode capture_mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+/// Runs `work` in a DeviceScope and drops any error, since a destructor has nobody to tell. An error that
+/// sticks comes back from the next checked call.
+template <class Work>
+void clean_up_on(int ordinal, const Work& work) noexcept {
+  try {
+    const DeviceScope scope(ordinal);
+    work();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the comment above says why.
+  }
+}
+
+}  // namespace graphsolve
