@@ -10,14 +10,13 @@ ChosenDevice choose_device(const Device& device) {
   if (device.kind != DeviceKind::cpu) {
     try {
       return {make_gpu_executor(device.ordinal)};
-    } catch (const OutOfMemory&) {
-      throw;  // The GPU is there, and the caller's arrays may be on it.
-    } catch (const MachineError& error) {
+    } catch (const NoUsableGpu& error) {
+      // A GPU that is there but fails is an error instead, because the caller's arrays may be on it.
       reason = error.what();
       if (device.kind == DeviceKind::gpu) throw MachineError("a GPU was asked for, but " + reason);
     }
   }
-  return {make_cpu_executor({.threads = device.threads}), reason};
+  return {make_cpu_executor({.threads = device.threads, .why_no_gpu = reason}), reason};
 }
 
 bool Device::is_gpu() const { return choose_device(*this).executor->is_gpu(); }

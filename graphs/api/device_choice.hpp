@@ -10,7 +10,7 @@ struct ChosenDevice {
   std::string fallback_reason{};
 };
 
-/// Throws MachineError if a GPU is demanded and there is none.
+/// Throws MachineError if a GPU is demanded and there is none, or if there is one and it fails.
 ChosenDevice choose_device(const Device& device);
 
 /// The state behind a public class, unless it has been moved from.

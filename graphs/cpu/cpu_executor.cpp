@@ -38,7 +38,8 @@ class CpuRunner final : public Runner {
 class CpuExecutor final : public Executor {
  public:
   explicit CpuExecutor(const CpuOptions& options)
-      : launch_{options.threads > 0 ? options.threads : omp_get_max_threads(), options.scrambled} {}
+      : launch_{options.threads > 0 ? options.threads : omp_get_max_threads(), options.scrambled},
+        interop_(*this, options.why_no_gpu) {}
 
   bool is_gpu() const override { return false; }
   std::string name() const override {
@@ -106,7 +107,7 @@ class CpuExecutor final : public Executor {
 
   HostLaunch launch_;
   std::size_t memory_bytes_ = host_memory_bytes();
-  CpuInterop interop_{*this};
+  CpuInterop interop_;
   RunControl control_;
 };
 

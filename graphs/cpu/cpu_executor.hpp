@@ -9,6 +9,8 @@ struct CpuOptions {
   int threads = 0;
   /// For tests: scatter the order of cells and fill new memory with NaN, to find races and unwritten reads.
   bool scrambled = false;
+  /// Set if the CPU stands in for a GPU. The caller may then hand over device memory, which is refused.
+  std::string why_no_gpu{};
 };
 
 std::unique_ptr<Executor> make_cpu_executor(const CpuOptions& options = {});

@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "graphs/core/executor.hpp"
+#include "graphs/cpu/host_access.hpp"
+#include "graphs/cpu/pretended_capture.hpp"
 
 namespace graphsolve {
 namespace {
@@ -54,6 +56,29 @@ class SharedFile final : public SharedMemory {
 };
 
 }  // namespace
+
+Residence CpuInterop::residence_of(const void* pointer) const {
+  if (!why_no_gpu_.empty() && pointer != nullptr && host_access_to(pointer) != HostAccess::readable) {
+    throw MachineError("an array is not in host memory, but the work runs on the CPU, because " + why_no_gpu_);
+  }
+  return Residence::pageable;
+}
+
+void CpuInterop::come_after(StreamHandle stream) {
+  if (is_capturing(stream)) refuse_to_wait_in_capture();
+}
+
+bool CpuInterop::is_capturing(StreamHandle /*stream*/) const { return PretendedCapture::current() != nullptr; }
+
+void CpuInterop::add_to_capture(StreamHandle /*stream*/, GraphCounts& /*counts*/,
+                                const std::function<Program()>& record) {
+  executor_.run_once(record());
+}
+
+Count CpuInterop::capture_tick(StreamHandle /*stream*/) const {
+  const PretendedCapture* capture = PretendedCapture::current();
+  return capture != nullptr ? capture->tick() : next_tick();
+}
 
 void CpuInterop::launch(StreamHandle /*stream*/, const Program& program) { executor_.run_once(program); }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "graphs/cuda/condition.hpp"
 #include "graphs/cuda/launch.cuh"
 
@@ -22,6 +24,14 @@ int compiled_architecture() {
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, architecture_probe), "loading this build's kernels on the GPU");
   return attributes.ptxVersion;
+}
+
+int oldest_compiled_architecture() {
+#ifdef __CUDA_ARCH_LIST__
+  return std::min<int>({__CUDA_ARCH_LIST__}) / 10;
+#else
+  return 0;  // Only nvcc gives the list.
+#endif
 }
 
 }  // namespace graphsolve

@@ -13,5 +13,7 @@ void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* runn
 /// The architecture, such as 90, that the current GPU's kernels were compiled for.
 /// Throws MachineError if the build has none that it can run.
 int compiled_architecture();
+/// The oldest one that this build has code for. Asking does not start CUDA.
+int oldest_compiled_architecture();
 
 }  // namespace graphsolve

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "graphs/cpu/host_access.hpp"
 #include "graphs/cuda/shared_device_memory.hpp"
 #include "graphs/cuda/step_launcher.hpp"
 
@@ -15,6 +16,10 @@ Residence CudaInterop::residence_of(const void* pointer) const {
   cudaPointerAttributes attributes{};
   GS_CUDA(cudaPointerGetAttributes(&attributes, pointer));
   if (attributes.type == cudaMemoryTypeManaged) return Residence::managed;
+  // CUDA does not know the memory of a cudaMallocAsync in a capture until the graph runs, but it has reserved
+  // the addresses.
+  if (attributes.type == cudaMemoryTypeUnregistered && host_access_to(pointer) == HostAccess::reserved)
+    return Residence::device;
   if (attributes.type != cudaMemoryTypeDevice) {
     return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == pointer ? Residence::pinned
                                                                                         : Residence::pageable;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "graphs/cuda/condition.hpp"
 #include "graphs/cuda/cuda_executor.hpp"
 
 namespace graphsolve {
@@ -23,6 +24,17 @@ std::string count_gpus(int& count) {
   return fmt::format("CUDA did not start: {}", cudaGetErrorString(status));
 }
 
+void refuse_if_too_old(int ordinal) {
+  int major = 0;
+  int minor = 0;
+  GS_CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal));
+  GS_CUDA(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal));
+  const int oldest = oldest_compiled_architecture();
+  if (10 * major + minor >= oldest) return;
+  throw NoUsableGpu(fmt::format("gpu:{} has compute capability {}.{}, and this build needs {}.{}", ordinal,
+                                major, minor, oldest / 10, oldest % 10));
+}
+
 }  // namespace
 
 GpuSurvey survey_gpus() {
@@ -38,11 +50,12 @@ GpuSurvey survey_gpus() {
 
 std::unique_ptr<Executor> make_gpu_executor(int ordinal) {
   int count = 0;
-  if (const std::string why_none = count_gpus(count); count == 0) throw MachineError(why_none);
+  if (const std::string why_none = count_gpus(count); count == 0) throw NoUsableGpu(why_none);
   if (ordinal == Device::current) GS_CUDA(cudaGetDevice(&ordinal));
   if (ordinal < 0 || ordinal >= count) {
     throw MachineError(fmt::format("there is no gpu:{}; the last is gpu:{}", ordinal, count - 1));
   }
+  refuse_if_too_old(ordinal);
   const DeviceScope scope(ordinal);
   return std::make_unique<CudaExecutor>(ordinal);
 }

@@ -23,7 +23,13 @@ struct GpuSurvey {
 
 GpuSurvey survey_gpus();
 
-/// Throws MachineError if that GPU is absent or cannot run this build.
+/// There is no driver that works, no GPU, or only one that is older than this build.
+class NoUsableGpu : public MachineError {
+ public:
+  using MachineError::MachineError;
+};
+
+/// Throws NoUsableGpu; or another MachineError if that GPU is absent, is full, or cannot load the kernels.
 std::unique_ptr<Executor> make_gpu_executor(int ordinal = Device::current);
 
 }  // namespace graphsolve

@@ -5,6 +5,6 @@ namespace graphsolve {
 
 GpuSurvey survey_gpus() { return {{}, "this build has no CUDA support"}; }
 
-std::unique_ptr<Executor> make_gpu_executor(int /*ordinal*/) { throw MachineError(survey_gpus().why_none); }
+std::unique_ptr<Executor> make_gpu_executor(int /*ordinal*/) { throw NoUsableGpu(survey_gpus().why_none); }
 
 }  // namespace graphsolve

@@ -22,12 +22,13 @@ struct GRAPHSOLVE_API Device {
   /// On the CPU; 0 takes OpenMP's default.
   int threads = 0;
 
-  /// The calling thread's current GPU if there is one, else the CPU.
+  /// The calling thread's current GPU if there is one, else the CPU. A GPU that is older than this build counts
+  /// as none. One that is full, or cannot load the kernels, gives OutOfMemory or MachineError when it is used.
   static Device best() { return {}; }
   static Device gpu(int ordinal = current) { return {DeviceKind::gpu, ordinal}; }
   static Device cpu(int threads = 0) { return {DeviceKind::cpu, current, threads}; }
 
-  /// Both throw MachineError if a GPU is demanded and there is none.
+  /// Both throw MachineError if a GPU is demanded and there is none, or if there is one and it fails.
   bool is_gpu() const;
   std::string name() const;
 

@@ -18,6 +18,10 @@ class GRAPHSOLVE_API Replay {
   /// Captures what `work` puts on the stream it is given; nothing runs. Recording again patches the graph, or
   /// instantiates it again if the nodes differ. On the CPU `work` is kept instead, and each launch calls it.
   /// If this throws, nothing is recorded.
+  ///
+  /// The CPU therefore accepts work that fails on a GPU. If the environment has GRAPHSOLVE_STRICT_REPLAY=1
+  /// during this call, each launch on the CPU treats `work` as a capture made now: a call in it that waits,
+  /// such as `solve` or `update`, throws InputError, and a solver that has changed since reports `stale_graph`.
   void record(std::function<void(StreamHandle)> work);
 
   /// Returns at once on a GPU.
