@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "graphs/cpu/host_access.hpp"
 #include "graphs/cuda/shared_device_memory.hpp"
 #include "graphs/cuda/step_launcher.hpp"
 
@@ -15,6 +16,10 @@ Residence CudaInterop::residence_of(const void* pointer) const {
   cudaPointerAttributes attributes{};
   GS_CUDA(cudaPointerGetAttributes(&attributes, pointer));
   if (attributes.type == cudaMemoryTypeManaged) return Residence::managed;
+  // CUDA does not know the memory of a cudaMallocAsync in a capture until the graph runs, but it has reserved
+  // the addresses.
+  if (attributes.type == cudaMemoryTypeUnregistered && host_access_to(pointer) == HostAccess::reserved)
+    return Residence::device;
   if (attributes.type != cudaMemoryTypeDevice) {
     return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == pointer ? Residence::pinned
                                                                                         : Residence::pageable;
@@ -39,8 +44,7 @@ void CudaInterop::prefetch(const void* memory, std::size_t bytes, Residence to, 
 }
 
 void CudaInterop::come_after(StreamHandle stream) {
-  if (is_capturing(stream))
-    throw InputError("this call waits for the GPU, which a capture forbids; inside one, use enqueue");
+  if (is_capturing(stream)) refuse_to_wait_in_capture();
   const DeviceScope scope(executor_.ordinal());
   GS_CUDA(cudaEventRecord(callers_work_.get(), stream));
   for (const Event* event : {&callers_work_, &enqueued_work_})
@@ -48,7 +52,7 @@ void CudaInterop::come_after(StreamHandle stream) {
 }
 
 void CudaInterop::wait_for_enqueued() {
-  const RelaxedCapture relaxed;
+  const DeviceScope scope(executor_.ordinal());
   GS_CUDA(cudaEventSynchronize(enqueued_work_.get()));
 }
 
@@ -65,10 +69,15 @@ void CudaInterop::add_to_capture(StreamHandle stream, GraphCounts& counts,
   StepLauncher::add_to_capture(executor_, stream, counts, record());
 }
 
-void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& launch) {
+void CudaInterop::launch(StreamHandle stream, const Program& program) {
+  const DeviceScope scope(executor_.ordinal());
+  enqueue(stream, [&] { StepLauncher(executor_, stream).launch(program); });
+}
+
+void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& start) {
   if (is_capturing(stream)) throw InputError("a graph cannot be launched into a capture");
   GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
-  launch();
+  start();
   GS_CUDA(cudaEventRecord(enqueued_work_.get(), stream));
 }
 
