@@ -52,7 +52,8 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
     a.reset();
   };
   const auto set_up = [&]() -> LinearSolver& {
-    a = std::make_unique<CsrOperator>(executor, CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
+    a = std::make_unique<CsrOperator>(executor,
+                                      CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
     solver = std::make_unique<LinearSolver>(executor, settings.run);
     solver->set_operator(*a, {}, Reuse::rebuild);
     return *solver;

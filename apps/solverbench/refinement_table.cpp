@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "apps/solverbench/tables.hpp"
+#include "solver/study/config/config_file.hpp"
 #include "solver/study/session.hpp"
 #include "solver/study/timing.hpp"
-#include "solver/study/config/config_file.hpp"
 
 namespace graphsolve::bench {
 namespace {

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "apps/solverbench/bench_kernels.hpp"
-#include "solver/study/timing.hpp"
 #include "solver/fields/field_sampler.hpp"
 #include "solver/linalg/vector_kernels.hpp"
+#include "solver/study/timing.hpp"
 
 namespace graphsolve::bench {
 

@@ -106,9 +106,8 @@ struct Coefficient {
   bool is_array = false;
 
   Coefficient(double value = 0) : constant(value) {}
-  template <class Values,
-            class = std::enable_if_t<detail::is_array_of<const Values&, const double> ||
-                                     detail::holds_floats<const Values&>>>
+  template <class Values, class = std::enable_if_t<detail::is_array_of<const Values&, const double> ||
+                                                   detail::holds_floats<const Values&>>>
   Coefficient(const Values& array) : values(array), is_array(true) {}
   Coefficient(const LastingArray& array) : values(array), is_array(true) {}
   Coefficient(std::vector<double>&&) = delete;
@@ -169,8 +168,8 @@ struct IndexArray {
 enum class NullSpace { automatic, constant, none };
 
 /// A square matrix in compressed sparse rows. Columns may be unsorted, and duplicates are summed.
-/// On a GPU, doubles in device memory are used in place, and so are zero-based 32-bit indices: they must outlive
-/// the solver. Everything else is copied.
+/// On a GPU, doubles in device memory are used in place, and so are zero-based 32-bit indices: they must
+/// outlive the solver. Everything else is copied.
 struct CsrArrays {
   std::int64_t rows = 0;
   /// One more than the rows.

@@ -56,8 +56,9 @@ class GRAPHSOLVE_API Solver {
   /// dense copy for an array that needs one.
   void prepare(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
 
-  /// The same four where b, x or both hold floats. The solve meets the tolerance in FP64, and x is then rounded.
-  /// The result describes the rounded x: if only that rounding misses the tolerance, it is `rounding_limit`.
+  /// The same four where b, x or both hold floats. The solve meets the tolerance in FP64, and x is then
+  /// rounded. The result describes the rounded x: if only that rounding misses the tolerance, it is
+  /// `rounding_limit`.
   template <class B, class X, class = IfFloats<const B&, X>>
   [[nodiscard]] SolveResult solve(const B& b, X&& x, const Call& call = {}) {
     return solve_any(input(b), output(x), call);
@@ -67,7 +68,8 @@ class GRAPHSOLVE_API Solver {
     return solve_any(input(b), output(x), Call{stream});
   }
   template <class B, class X, class = IfFloats<const B&, X>>
-  [[nodiscard]] std::vector<SolveResult> solve_many(std::int64_t count, const B& b, X&& x, const Call& call = {}) {
+  [[nodiscard]] std::vector<SolveResult> solve_many(std::int64_t count, const B& b, X&& x,
+                                                    const Call& call = {}) {
     return solve_many_any(count, input(b), output(x), call);
   }
   template <class B, class X, class = IfFloats<const B&, X>>
@@ -151,7 +153,8 @@ class GRAPHSOLVE_API Solver {
     return detail::real_array<void>(values);
   }
   SolveResult solve_any(const Input& b, const Output& x, const Call& call);
-  std::vector<SolveResult> solve_many_any(std::int64_t count, const Input& b, const Output& x, const Call& call);
+  std::vector<SolveResult> solve_many_any(std::int64_t count, const Input& b, const Output& x,
+                                          const Call& call);
   void enqueue_any(const Input& b, const Output& x, const Call& call);
   void prepare_any(const Input& b, const Output& x, const Call& call);
   void precondition_any(const Input& r, const Output& z, StreamHandle stream);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/amr/blocks.hpp"
+#include "solver/fields/formula_code.hpp"
 
 namespace graphsolve {
 

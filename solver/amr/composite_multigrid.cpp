@@ -74,14 +74,14 @@ struct CompositeMultigrid::Steps {
 };
 
 CompositeMultigrid::CompositeMultigrid(Executor& executor, std::unique_ptr<Preconditioner> root)
-    : Preconditioner(executor), root_(root ? std::move(root) : std::make_unique<GeometricMultigrid>(executor)) {}
+    : Preconditioner(executor),
+      root_(root ? std::move(root) : std::make_unique<GeometricMultigrid>(executor)) {}
 
 void CompositeMultigrid::make_plan(const Options& options) {
   const auto& system = dynamic_cast<const CompositeSystem&>(a());
   const Forest& forest = system.forest();
   rows_ = system.rows();
-  for (Buffer<double>* vector : {&b_, &x_, &temporary_})
-    layout().fit(executor(), *vector);
+  for (Buffer<double>* vector : {&b_, &x_, &temporary_}) layout().fit(executor(), *vector);
   root_b_.ensure_size(executor(), rows_.mesh.root.cells.cells());
   Options on_root = options;
   on_root.precision = Precision::full;

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "solver/amr/blocks.hpp"
-#include "solver/operators/grid/coefficients.hpp"
 #include "solver/linalg/weights.hpp"
+#include "solver/operators/grid/coefficients.hpp"
 
 // The operator over all leaves, per unit volume and in flux form: (Au)ᵢ = sinkᵢ·uᵢ + Σ couplingᵢⱼ·(uᵢ − uⱼ).
 //

@@ -100,10 +100,13 @@ void CompositeSystem::record_means(Recorder& rec) const {
   for (int axis = 0; rows_.faces.values != nullptr && axis < mesh.dimensions(); ++axis) {
     const View<const double> at_centres = centre_diffusion_.at(fields_.diffusion.size() == 1 ? 0 : axis).view();
     for (int level = forest_.levels() - 1; level >= 0; --level)
-      rec.run(forest_.level(level).extent(), MeasureLevelFaces{mesh, forest_.level(level), axis, at_centres, rows_.faces});
-    rec.run(Lattice(mesh.root.cells, {}).faces(axis), GatherRootFaces{mesh, rows_.faces, axis, root_faces_.at(axis).view()});
+      rec.run(forest_.level(level).extent(),
+              MeasureLevelFaces{mesh, forest_.level(level), axis, at_centres, rows_.faces});
+    rec.run(Lattice(mesh.root.cells, {}).faces(axis),
+            GatherRootFaces{mesh, rows_.faces, axis, root_faces_.at(axis).view()});
   }
-  if (rows_.cell_reaction != nullptr) average_to_root(rec, forest_, cell_reaction_.view(), root_reaction_.view());
+  if (rows_.cell_reaction != nullptr)
+    average_to_root(rec, forest_, cell_reaction_.view(), root_reaction_.view());
 }
 
 void CompositeSystem::record_refresh(Recorder& rec, Verdict* verdict) const {
@@ -113,7 +116,8 @@ void CompositeSystem::record_refresh(Recorder& rec, Verdict* verdict) const {
 
 double CompositeSystem::bytes(const GridShape& shape) {
   const int faces = shape.has_stored_coefficients ? 3 * shape.grid.dimensions + 1 : 0;
-  return GridOperator::bytes(shape) + vector_bytes(faces + (shape.has_cell_reaction ? 2 : 0), shape.grid.cells.cells());
+  return GridOperator::bytes(shape) +
+         vector_bytes(faces + (shape.has_cell_reaction ? 2 : 0), shape.grid.cells.cells());
 }
 
 void CompositeSystem::sample_reaction(GridCoefficients& root) {

@@ -78,9 +78,7 @@ struct ScatterRoot {
   double* x;
 
   GS_HD void begin() { on_grid.begin(); }
-  GS_HD void operator()(const Cell& cell) const {
-    x[cell.index] = on_grid[mesh.root_index(cell.index)];
-  }
+  GS_HD void operator()(const Cell& cell) const { x[cell.index] = on_grid[mesh.root_index(cell.index)]; }
 };
 
 /// One Jacobi sweep. With `Correct`, each cell first adds its parent's value.

@@ -1,6 +1,5 @@
 #include "solver/engine/callers_graphs.hpp"
 
-
 namespace graphsolve {
 
 void CallersGraphs::add(StreamHandle stream, const Record& work, const Record& after) {

@@ -13,7 +13,7 @@ class CallersGraphs {
       : executor_(executor), results_(results), revision_(executor, std::vector<Revision>(1)) {}
 
   using Record = std::function<void(Recorder&)>;
-  /// `work` may allocate. `after` records steps that run even in a stale graph. 
+  /// `work` may allocate. `after` records steps that run even in a stale graph.
   void add(StreamHandle stream, const Record& work, const Record& after = {});
   /// From now on, what has been added does nothing but report `stale_graph`.
   void outdate() { revision_.upload(std::array{Revision{next_tick()}}); }

@@ -19,7 +19,8 @@ Grid grid_of(const GridMatrix& a) {
 }
 
 bool is_same_array(const Coefficient& a, const Coefficient& b) {
-  return a.is_array && b.is_array && a.values.data == b.values.data && a.values.floats == b.values.floats && a.values.strides == b.values.strides;
+  return a.is_array && b.is_array && a.values.data == b.values.data && a.values.floats == b.values.floats &&
+         a.values.strides == b.values.strides;
 }
 
 }  // namespace
@@ -39,7 +40,8 @@ CallersGrid::CallersGrid(Executor& executor, const GridMatrix& a) : executor_(ex
   coefficients_.reaction = take("reaction", a.reaction, grid_.cells, Sign::any);
   coefficients_.arrays_last = std::ranges::all_of(copies_, [](const auto& copy) { return copy.size() == 0; });
   if (copies_.empty()) return;
-  run_judged(executor, [&](Recorder& rec, Verdict* verdict) { record_checks(rec, grid_, coefficients_, verdict); });
+  run_judged(executor,
+             [&](Recorder& rec, Verdict* verdict) { record_checks(rec, grid_, coefficients_, verdict); });
 }
 
 void CallersGrid::take_boundary(const GridMatrix& a, int axis) {
@@ -50,7 +52,8 @@ void CallersGrid::take_boundary(const GridMatrix& a, int axis) {
       throw InputError(fmt::format("along {}, both ends must be periodic, or neither", axis_names.at(axis)));
     if (periodic) continue;
     coefficients_.walls.at(side.number()) = checked_wall({boundary.a, boundary.b}, side, "boundary");
-    coefficients_.wall_values.at(side.number()) = take("the value on " + side.name(), boundary.value, side.layer_in(grid_), Sign::any);
+    coefficients_.wall_values.at(side.number()) =
+        take("the value on " + side.name(), boundary.value, side.layer_in(grid_), Sign::any);
   }
 }
 

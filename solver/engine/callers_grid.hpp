@@ -15,7 +15,6 @@ class CallersGrid {
   const Grid& grid() const { return grid_; }
   const GridCoefficients& coefficients() const { return coefficients_; }
 
-
  private:
   void take_boundary(const GridMatrix& a, int axis);
   CellValues take(const std::string& name, const Coefficient& coefficient, const Extent& extent, Sign sign);

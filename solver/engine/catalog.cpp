@@ -29,7 +29,8 @@ constexpr MethodRow method(std::string_view name, std::optional<PreconditionerKi
 }
 
 template <class P>
-constexpr PreconditionerRow preconditioner(std::string_view name, unsigned needs = nothing, std::array<std::string_view, 2> keys = {}) {
+constexpr PreconditionerRow preconditioner(std::string_view name, unsigned needs = nothing,
+                                           std::array<std::string_view, 2> keys = {}) {
   return {name, &make<Preconditioner, P>, &P::bytes, needs, keys};
 }
 
@@ -66,14 +67,17 @@ constexpr std::array<std::string_view, N> names_in(const std::array<Row, N>& row
 template <class Row, std::size_t N, class Enum>
 const Row& row_in(const std::array<Row, N>& rows, Enum value, const char* what) {
   const auto position = static_cast<std::size_t>(value);
-  if (position >= N) throw InputError(std::string(what) + " cannot be " + std::to_string(static_cast<int>(value)));
+  if (position >= N)
+    throw InputError(std::string(what) + " cannot be " + std::to_string(static_cast<int>(value)));
   return rows[position];
 }
 
 }  // namespace
 
 const MethodRow& row_of(Method method) { return row_in(methods, method, "method"); }
-const PreconditionerRow& row_of(PreconditionerKind kind) { return row_in(preconditioners, kind, "preconditioner"); }
+const PreconditionerRow& row_of(PreconditionerKind kind) {
+  return row_in(preconditioners, kind, "preconditioner");
+}
 
 const PreconditionerRow& preconditioner_for(const Options& options, bool on_refined_mesh) {
   if (options.custom_preconditioner) return callers_function;

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+
 #include "solver/krylov/iterative_method.hpp"
 
 // Every method and preconditioner, as one row each. The rows are in the order of the enumerators.

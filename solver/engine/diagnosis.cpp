@@ -17,7 +17,8 @@ std::string general_cause(Status status, const Options& options) {
 }
 
 std::string float32_cause(const SolveResult& result) {
-  if (result.status == Status::not_finite) return "x lies beyond the range of float32. Rescale the system, or use doubles";
+  if (result.status == Status::not_finite)
+    return "x lies beyond the range of float32. Rescale the system, or use doubles";
   return fmt::format(
       "rounding x to float32 sets a floor of about {:.1e} for this system, so the tolerance cannot be met",
       result.rounding_floor);
@@ -25,7 +26,8 @@ std::string float32_cause(const SolveResult& result) {
 
 std::string cause(const SolveResult& result, const Circumstances& known) {
   const Options& options = known.options;
-  if (known.outcome.is_due_to_float32 != 0 && known.outcome.result.status == result.status) return float32_cause(result);
+  if (known.outcome.is_due_to_float32 != 0 && known.outcome.result.status == result.status)
+    return float32_cause(result);
   const bool jacobi = options.method == Method::jacobi;
   const bool general = options.method == Method::bicgstab || options.method == Method::gmres;
   if (general && result.status >= Status::max_iterations && result.status <= Status::diverged)

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "graphsolve/options.hpp"
 #include "solver/krylov/stopping.hpp"
 

@@ -14,8 +14,9 @@ Fallback::Fallback(Choice choice, const Fallback& before) : choice_(std::move(ch
 
 bool Fallback::has_remedy(const SolveResult& result) const {
   // If the residual of the best x is not finite, neither was that of the start, or the matrix is bad.
-  return position_ + 1 < choice_.attempts.size() && !is_success(result.status) && result.status != Status::max_iterations &&
-         result.status != Status::interrupted && std::isfinite(result.relative_residual);
+  return position_ + 1 < choice_.attempts.size() && !is_success(result.status) &&
+         result.status != Status::max_iterations && result.status != Status::interrupted &&
+         std::isfinite(result.relative_residual);
 }
 
 Fallback Fallback::after(const SolveResult& failure) const {

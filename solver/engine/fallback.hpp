@@ -14,7 +14,8 @@ class Fallback {
  public:
   Fallback() = default;
   explicit Fallback(Choice choice) : choice_(std::move(choice)) {}
-  /// For new options on the same matrix. If they lead to the same attempts, those that failed are still left out.
+  /// For new options on the same matrix. If they lead to the same attempts, those that failed are still left
+  /// out.
   Fallback(Choice choice, const Fallback& before);
 
   const Attempt& attempt() const { return choice_.attempts.at(position_); }

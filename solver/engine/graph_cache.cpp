@@ -14,7 +14,8 @@ GraphCache::Entry& GraphCache::entry_for(const SolveVectors& vectors) {
   return entries_.emplace(vectors.shape(), Entry{executor_.make_runner(options_)}).first->second;
 }
 
-Runner& GraphCache::runner_for(Count plan_serial, const SolveVectors& vectors, const std::function<Program()>& record) {
+Runner& GraphCache::runner_for(Count plan_serial, const SolveVectors& vectors,
+                               const std::function<Program()>& record) {
   Entry& entry = entry_for(vectors);
   if (const std::pair wanted(plan_serial, vectors); entry.recorded_for != wanted) {
     const Phase phase("record");

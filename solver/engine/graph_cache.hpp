@@ -1,13 +1,14 @@
 #pragma once
 
 #include <map>
+
 #include "graphs/core/executor.hpp"
 #include "solver/engine/solve_vectors.hpp"
 
 namespace graphsolve {
 
-/// A solver's own graphs: one for each shape of b and x, patched when the plan or the arrays change. Going back to a
-/// shape that has been seen instantiates nothing, and so never waits.
+/// A solver's own graphs: one for each shape of b and x, patched when the plan or the arrays change. Going back
+/// to a shape that has been seen instantiates nothing, and so never waits.
 class GraphCache {
  public:
   GraphCache(Executor& executor, const RunOptions& options);

@@ -24,8 +24,8 @@ LinearSolver::LinearSolver(Executor& executor, const RunOptions& run)
 }
 
 double LinearSolver::bytes(const SystemShape& shape, const Options& attempt, bool on_refined_mesh) {
-  return Plan::bytes(shape, attempt, on_refined_mesh) + Extrapolation::bytes(shape.rows, attempt.extrapolation) +
-         vector_bytes(1, history_size(attempt));
+  return Plan::bytes(shape, attempt, on_refined_mesh) +
+         Extrapolation::bytes(shape.rows, attempt.extrapolation) + vector_bytes(1, history_size(attempt));
 }
 
 void LinearSolver::set_operator(const LinearOperator& a, const Options& options, double first_reduction) {
@@ -65,7 +65,8 @@ void LinearSolver::accept_values() {
 
 Choice LinearSolver::choose(const LinearOperator& a, const Options& options, double first_reduction) const {
   validate(options);
-  const bool is_grid = dynamic_cast<const GridOperator*>(&a) != nullptr || dynamic_cast<const CompositeSystem*>(&a) != nullptr;
+  const bool is_grid =
+      dynamic_cast<const GridOperator*>(&a) != nullptr || dynamic_cast<const CompositeSystem*>(&a) != nullptr;
   Choice choice;
   if (is_grid) {
     choice = choose_for_grid(options);
@@ -131,7 +132,8 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
     found = run(going_on);
   }
   fallback_.end_solve(found);
-  if (is_success(found.status)) host_outcome_.data()->result.scaled_residual = plan().measure_scaled_residual(vectors);
+  if (is_success(found.status))
+    host_outcome_.data()->result.scaled_residual = plan().measure_scaled_residual(vectors);
   return result();
 }
 
@@ -155,12 +157,14 @@ void LinearSolver::add_to_capture(StreamHandle stream, const std::function<Solve
 
 void LinearSolver::enqueue_update(StreamHandle stream) {
   if (!plan().matrix().can_refresh()) {
-    throw InputError("enqueue_update cannot wait to copy a pageable host array; give the matrix in device, managed or "
-                     "pinned memory, or use update");
+    throw InputError(
+        "enqueue_update cannot wait to copy a pageable host array; give the matrix in device, managed or "
+        "pinned memory, or use update");
   }
   has_enqueued_updates_ = true;
   enqueue(stream, [&](Recorder& rec) {
-    record_judged(rec, verdict_.data(), [&](Recorder& into, Verdict* verdict) { plan().record_refresh(into, verdict); });
+    record_judged(rec, verdict_.data(),
+                  [&](Recorder& into, Verdict* verdict) { plan().record_refresh(into, verdict); });
   });
 }
 

@@ -7,17 +7,17 @@
 
 namespace graphsolve {
 
-/// Solves Ax = b again and again. It holds the present plan, and beside it what outlasts a plan: the fallback, the
-/// graphs, the last solutions and the last outcome.
+/// Solves Ax = b again and again. It holds the present plan, and beside it what outlasts a plan: the fallback,
+/// the graphs, the last solutions and the last outcome.
 class LinearSolver {
  public:
   explicit LinearSolver(Executor& executor, const RunOptions& run = {});
 
-  /// Chooses and plans anew. The operator must outlive the solves; call again after it has been planned again. If
-  /// this throws, the solver is left with no plan. `first_reduction` is that of StoppingCriteria.
+  /// Chooses and plans anew. The operator must outlive the solves; call again after it has been planned again.
+  /// If this throws, the solver is left with no plan. `first_reduction` is that of StoppingCriteria.
   void set_operator(const LinearOperator& a, const Options& options, double first_reduction = 1);
-  /// The same for the last operator, with its values unchanged. A matrix is not judged again, and what was built from
-  /// its entries stays if it fits.
+  /// The same for the last operator, with its values unchanged. A matrix is not judged again, and what was
+  /// built from its entries stays if it fits.
   void set_options(const LinearOperator& a, const Options& options, double first_reduction = 1);
   /// After the operator has been given new values in the same structure. `reuse` is not `rebuild`.
   void follow_values(Reuse reuse, bool values_moved = false);
@@ -69,7 +69,9 @@ class LinearSolver {
   const std::vector<FailedAttempt>& failed_attempts() const { return fallback_.failed(); }
 
   /// Empty unless the preconditioner is AMG.
-  std::vector<LevelSize> algebraic_levels() const { return plan_ ? plan_->algebraic_levels() : std::vector<LevelSize>(); }
+  std::vector<LevelSize> algebraic_levels() const {
+    return plan_ ? plan_->algebraic_levels() : std::vector<LevelSize>();
+  }
   bool is_reordered() const { return plan().is_reordered(); }
   GraphCounts graph_counts() const { return graphs_.counts() += callers_graphs_.counts(); }
   const Program& program() const { return graphs_.program(); }

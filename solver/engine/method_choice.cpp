@@ -79,8 +79,7 @@ Choice with_fallbacks(const Options& options, const MatrixTraits& traits) {
     Options attempt = completed(options, pair);
     if (options.method == Method::automatic)
       attempt.restart = std::max(options.restart, long_restart(traits.rows));
-    const Count patience =
-        attempt.preconditioner == Kind::amg && attempt.method == Method::bicgstab ? 50 : 600;
+    const Count patience = attempt.preconditioner == Kind::amg && attempt.method == Method::bicgstab ? 50 : 600;
     const auto is_repeat = [&](const Attempt& earlier) { return name_of(earlier.options) == name_of(attempt); };
     if (std::ranges::none_of(choice.attempts, is_repeat)) choice.attempts.push_back({attempt, patience});
   }
@@ -95,7 +94,8 @@ Choice choose_for_grid(const Options& options) {
 }
 
 Choice choose_for_operator(const Options& options, bool has_diagonal) {
-  return only(options, {Method::cg, has_diagonal ? Kind::jacobi : Kind::none}, "a custom operator is taken to be symmetric and definite");
+  return only(options, {Method::cg, has_diagonal ? Kind::jacobi : Kind::none},
+              "a custom operator is taken to be symmetric and definite");
 }
 
 Choice choose_for_matrix(const Options& options, const MatrixTraits& traits) {

@@ -8,7 +8,8 @@ Operands::Operand::Operand(const LinearOperator& a, const char* name, const Inpu
       needs_the_host(a.executor().is_gpu() && residence == Residence::pageable),
       needs_a_copy(!is_dense() || array.is_float32 || needs_the_host || residence == Residence::pinned) {}
 
-Operands::Operands(const LinearOperator& a, const InputArray& b, const OutputArray& x, const Call& call, Role role)
+Operands::Operands(const LinearOperator& a, const InputArray& b, const OutputArray& x, const Call& call,
+                   Role role)
     : executor_(a.executor()),
       extent_(a.layout().lattice.extent()),
       b_(a, role == Role::solve ? "b" : "r", b),
@@ -22,7 +23,8 @@ SolveVectors Operands::vectors(OperandCopies& copies) const {
   const Count size = extent_.cells();
   const RealView<const void> b = b_.needs_the_host ? dense(copies.pinned_b, MemoryKind::pinned) : b_.view();
   const RealView<void> x = x_.needs_the_host ? dense(copies.pinned_x, MemoryKind::pinned) : writable_x();
-  SolveVectors vectors{{static_cast<const double*>(b.data), size}, {static_cast<double*>(x.data), size}, extent_};
+  SolveVectors vectors{
+      {static_cast<const double*>(b.data), size}, {static_cast<double*>(x.data), size}, extent_};
   vectors.rounds_x = x_.view().is_float32;
   if (b_.needs_a_copy) {
     vectors.load_b = {b, dense(copies.b, MemoryKind::device), added_to_b_};
@@ -46,8 +48,7 @@ void Operands::send(const OperandCopies& copies) const {
     return StridedView<double>::dense(copy.data(), extent_);
   };
   if (b_.needs_the_host) copy_on_host({b_.view(), pinned(copies.pinned_b)});
-  if (x_.needs_the_host && !call_.start_from_zero)
-    copy_on_host({x_.view(), pinned(copies.pinned_x)});
+  if (x_.needs_the_host && !call_.start_from_zero) copy_on_host({x_.view(), pinned(copies.pinned_x)});
 }
 
 void Operands::bring_back(const OperandCopies& copies) const {
@@ -69,7 +70,8 @@ RealView<void> Operands::writable_x() const {
 
 void Operands::copy_on_host(const CopyCells& copy) const {
   if (copy.from.is_dense(extent_) && copy.to.is_dense(extent_) && copy.from.is_float32 == copy.to.is_float32) {
-    std::copy_n(static_cast<const double*>(copy.from.data), extent_.cells(), static_cast<double*>(copy.to.data));
+    std::copy_n(static_cast<const double*>(copy.from.data), extent_.cells(),
+                static_cast<double*>(copy.to.data));
   } else {
     run_on_host<CopyCells>(&copy, extent_, {});
   }

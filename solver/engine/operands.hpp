@@ -25,7 +25,8 @@ class Operands {
     precondition,
   };
 
-  Operands(const LinearOperator& a, const InputArray& b, const OutputArray& x, const Call& call, Role role = Role::solve);
+  Operands(const LinearOperator& a, const InputArray& b, const OutputArray& x, const Call& call,
+           Role role = Role::solve);
 
   /// Whether the host must copy before and after the solve.
   bool needs_the_host() const { return b_.needs_the_host || x_.needs_the_host; }

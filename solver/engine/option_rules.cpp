@@ -1,6 +1,7 @@
 #include "solver/engine/option_rules.hpp"
 
 #include <fmt/format.h>
+
 #include "solver/engine/catalog.hpp"
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 
@@ -45,11 +46,13 @@ void NumberOption::set(Options& options, double value) const {
 }
 
 std::optional<std::string> NumberOption::complaint(double value) const {
-  const bool is_inside = excludes_ends ? value > lowest && value < highest : value >= lowest && value <= highest;
+  const bool is_inside =
+      excludes_ends ? value > lowest && value < highest : value >= lowest && value <= highest;
   if (is_inside && std::isfinite(value)) return std::nullopt;
   if (excludes_ends) return fmt::format("is {}; it must be above {} and below {}", value, lowest, highest);
   if (std::isfinite(highest)) return fmt::format("is {}; it must be from {} to {}", value, lowest, highest);
-  return fmt::format("is {}; it must be {} or more{}", value, lowest, std::isfinite(value) ? "" : ", and finite");
+  return fmt::format("is {}; it must be {} or more{}", value, lowest,
+                     std::isfinite(value) ? "" : ", and finite");
 }
 
 std::optional<OptionConflict> find_conflict(const Options& options) {
@@ -57,17 +60,20 @@ std::optional<OptionConflict> find_conflict(const Options& options) {
   const bool names_another = options.preconditioner > PreconditionerKind::none && options.preconditioner != own;
   if (own && (names_another || options.custom_preconditioner)) {
     return {{"solver", "preconditioner",
-             fmt::format("method {} takes no preconditioner (allowed: auto, none); cg, bicgstab and gmres do", name_of(options.method))}};
+             fmt::format("method {} takes no preconditioner (allowed: auto, none); cg, bicgstab and gmres do",
+                         name_of(options.method))}};
   }
   if (options.reproducible && options.spmv == Spmv::cusparse) {
-    return {{"execution", "spmv", "cuSPARSE sums in an order of its own, so it cannot be reproducible; use spmv auto or fused"}};
+    return {{"execution", "spmv",
+             "cuSPARSE sums in an order of its own, so it cannot be reproducible; use spmv auto or fused"}};
   }
   return std::nullopt;
 }
 
 void validate(const Options& options) {
   for (const NumberOption& option : numbers) {
-    if (const auto complaint = option.complaint(option.value_in(options))) throw InputError(fmt::format("{} {}", option.name, *complaint));
+    if (const auto complaint = option.complaint(option.value_in(options)))
+      throw InputError(fmt::format("{} {}", option.name, *complaint));
   }
   if (const auto conflict = find_conflict(options)) throw InputError(conflict->reason);
 }

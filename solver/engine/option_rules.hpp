@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 #include <variant>
+
 #include "graphs/core/portable.hpp"
 #include "graphsolve/options.hpp"
 

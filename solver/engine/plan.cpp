@@ -6,7 +6,9 @@
 namespace graphsolve {
 
 Plan::Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan> spare, bool same_values)
-    : a_(a), attempt_(attempt), row_(preconditioner_for(attempt.options, dynamic_cast<const CompositeSystem*>(&a) != nullptr)) {
+    : a_(a),
+      attempt_(attempt),
+      row_(preconditioner_for(attempt.options, dynamic_cast<const CompositeSystem*>(&a) != nullptr)) {
   const bool is_built = spare && same_values && spare->has_preconditioner_for(*this);
   if (spare) {
     // What is built from entries has no storage to pass on, and makes room instead.
@@ -25,12 +27,14 @@ Plan::Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan
 }
 
 double Plan::bytes(const SystemShape& shape, const Options& options, bool on_refined_mesh) {
-  return row_of(options.method).bytes(shape, options) + preconditioner_for(options, on_refined_mesh).bytes(shape, options);
+  return row_of(options.method).bytes(shape, options) +
+         preconditioner_for(options, on_refined_mesh).bytes(shape, options);
 }
 
 bool Plan::has_preconditioner_for(const Plan& other) const {
   const auto settings = [](const Plan& plan) {
-    return std::tuple(&plan.a_, &plan.row_, plan.may_reorder_, plan.attempt_.options.precision, plan.attempt_.options.amg);
+    return std::tuple(&plan.a_, &plan.row_, plan.may_reorder_, plan.attempt_.options.precision,
+                      plan.attempt_.options.amg);
   };
   return row_.asks_for(PreconditionerRow::entries) && settings(*this) == settings(other);
 }
@@ -101,8 +105,9 @@ void Plan::record_solve(Recorder& rec, const SolveVectors& vectors, const SolveR
     reordered_->record_load(rec, vectors.x, reordered_->x());
   }
   method_->record(rec,
-                  {solved(), *preconditioner_, reordered_ ? reordered_->b() : vectors.b, reordered_ ? reordered_->x() : vectors.x,
-                   records.verdict, records.outcome, records.history, records.extrapolation, vectors.rounds_x},
+                  {solved(), *preconditioner_, reordered_ ? reordered_->b() : vectors.b,
+                   reordered_ ? reordered_->x() : vectors.x, records.verdict, records.outcome, records.history,
+                   records.extrapolation, vectors.rounds_x},
                   attempt_.criteria());
   write_callers_x([&] {
     if (reordered_) reordered_->record_store(rec, reordered_->x(), vectors.x);
@@ -127,7 +132,8 @@ double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
   if (!scaled_norms_) return 0;
   const double* mean = a_.layout().singularity.is_possible ? method_->rhs_mean() : nullptr;
   const CsrView<double> rows = dynamic_cast<const CsrOperator&>(a_).view();
-  const ScaledNorms norms = (*scaled_norms_)(rows.rows, MeasureScaledResidual{{}, rows, vectors.b.data, mean, vectors.x.data});
+  const ScaledNorms norms =
+      (*scaled_norms_)(rows.rows, MeasureScaledResidual{{}, rows, vectors.b.data, mean, vectors.x.data});
   return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
 }
 

@@ -16,12 +16,12 @@ struct SolveRecords {
   const Extrapolation& extrapolation;
 };
 
-/// All that solves one operator in one way: the order of its rows, the preconditioner and the method. New values
-/// refresh it. For any other change it is replaced whole.
+/// All that solves one operator in one way: the order of its rows, the preconditioner and the method. New
+/// values refresh it. For any other change it is replaced whole.
 class Plan {
  public:
-  /// `a` must outlive its use. The plan takes over the storage of `spare`, which may be null. With `same_values` it
-  /// also takes what that had built from a's entries, if it fits the options.
+  /// `a` must outlive its use. The plan takes over the storage of `spare`, which may be null. With
+  /// `same_values` it also takes what that had built from a's entries, if it fits the options.
   Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan> spare, bool same_values);
   static double bytes(const SystemShape& shape, const Options& options, bool on_refined_mesh = false);
 

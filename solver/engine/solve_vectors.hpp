@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "solver/linalg/real_view.hpp"
 
 namespace graphsolve {
@@ -18,7 +19,9 @@ struct SolveVectors {
     if (copy) record_copy(rec, extent, *copy);
   }
   /// Vectors of one shape record the same nodes, so one graph can be patched from these to those.
-  std::array<bool, 4> shape() const { return {load_b.has_value(), load_x.has_value(), store_x.has_value(), rounds_x}; }
+  std::array<bool, 4> shape() const {
+    return {load_b.has_value(), load_x.has_value(), store_x.has_value(), rounds_x};
+  }
   bool operator==(const SolveVectors&) const = default;
 };
 

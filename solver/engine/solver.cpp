@@ -44,7 +44,8 @@ SolveResult Solver::solve(ArrayRef<const double> b, ArrayRef<double> x, const Ca
   return solve_any(input(b), output(x), call);
 }
 
-std::vector<SolveResult> Solver::solve_many(std::int64_t count, ArrayRef<const double> b, ArrayRef<double> x, const Call& call) {
+std::vector<SolveResult> Solver::solve_many(std::int64_t count, ArrayRef<const double> b, ArrayRef<double> x,
+                                            const Call& call) {
   return solve_many_any(count, input(b), output(x), call);
 }
 
@@ -77,10 +78,12 @@ SolveResult Solver::solve_any(const Input& b, const Output& x, const Call& call)
   return call.prefetch_back ? result(call.stream) : outcome;
 }
 
-std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input& b, const Output& x, const Call& call) {
+std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input& b, const Output& x,
+                                                const Call& call) {
   const Count size = rows();
   if (count < 0) throw InputError("the count of right-hand sides cannot be negative");
-  for (const auto& [name, array] : {std::pair("b", b), std::pair("x", Input{x.data, x.is_float32, x.strides, x.size})}) {
+  for (const auto& [name, array] :
+       {std::pair("b", b), std::pair("x", Input{x.data, x.is_float32, x.strides, x.size})}) {
     if (array.strides != Strides{})
       throw InputError(fmt::format("{} must be dense to hold several vectors", name));
     if (array.size != unknown_size && (array.size / size != count || array.size % size != 0))
@@ -88,7 +91,8 @@ std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input&
   }
   // Otherwise one solution could overwrite a later right-hand side.
   const std::less<const void*> before;
-  if (count > 1 && before(b.data, vector_in(x, count, size).data) && before(x.data, vector_in(b, count, size).data))
+  if (count > 1 && before(b.data, vector_in(x, count, size).data) &&
+      before(x.data, vector_in(b, count, size).data))
     throw InputError("b and x overlap; they must be different arrays");
   std::vector<SolveResult> results(count);
   for (Count n = 0; n < count; ++n) results[n] = solve_any(vector_in(b, n, size), vector_in(x, n, size), call);

@@ -68,9 +68,13 @@ void Solver::State::take(const GridMatrix& a) {
   solver_.set_operator(*grid, options_);
 }
 
-void Solver::State::take(const CsrArrays& a) { replace_matrix(std::make_unique<CsrOperator>(*executor_, a, options_.spmv)); }
+void Solver::State::take(const CsrArrays& a) {
+  replace_matrix(std::make_unique<CsrOperator>(*executor_, a, options_.spmv));
+}
 
-void Solver::State::take(const CustomOperator& a) { replace_matrix(std::make_unique<CallingOperator>(*executor_, a)); }
+void Solver::State::take(const CustomOperator& a) {
+  replace_matrix(std::make_unique<CallingOperator>(*executor_, a));
+}
 
 void Solver::State::take(const NewValues& given) {
   using Moved = CsrOperator::Moved;
@@ -84,7 +88,8 @@ void Solver::State::take(const NewValues& given) {
       return;
     }
     // A captured `enqueue_update` would go on reading the old array.
-    if (moved == Moved::values || (moved == Moved::source && solver_.has_enqueued_updates())) solver_.outdate_captures();
+    if (moved == Moved::values || (moved == Moved::source && solver_.has_enqueued_updates()))
+      solver_.outdate_captures();
     solver_.follow_values(given.reuse, moved == Moved::values);
   } catch (...) {
     solver_.clear();

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "graphs/core/phase.hpp"
 #include "graphsolve/solver.hpp"
 #include "solver/engine/linear_solver.hpp"
 #include "solver/engine/operands.hpp"
-#include "graphs/core/phase.hpp"
 
 namespace graphsolve {
 

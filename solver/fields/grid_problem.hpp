@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "solver/operators/grid/coefficients.hpp"
 #include "solver/fields/formula.hpp"
+#include "solver/operators/grid/coefficients.hpp"
 #include "solver/operators/grid/grid.hpp"
 
 namespace graphsolve {

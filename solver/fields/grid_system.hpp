@@ -18,7 +18,9 @@ class GridSystem final : public DiscreteSystem {
   void set_shift(double shift) override { matrix_->set_shift(shift); }
   void compute_rhs(View<double> b) override;
   const LinearOperator& linear_operator() const override { return *matrix_; }
-  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const override { matrix_->record_unshifted(rec, x, y); }
+  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const override {
+    matrix_->record_unshifted(rec, x, y);
+  }
 
   const GridProblem& problem() const { return problem_; }
   GridOperator& matrix() { return *matrix_; }

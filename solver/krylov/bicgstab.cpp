@@ -17,11 +17,11 @@ void Bicgstab::record_run(Recorder& rec, const Iteration& it) const {
   it.repeat(rec, [&] {
     it.run_with_intake<BicgstabDirection>(rec, shared);               // p = r + β(p − ωv)
     it.precondition_and_apply(rec, vectors.p, vectors.y, vectors.v);  // y = M⁻¹p, v = Ay
-    it.layout().reduce(rec, ChooseAlpha{shared});                             // α = r̂·r / r̂·v
+    it.layout().reduce(rec, ChooseAlpha{shared});                     // α = r̂·r / r̂·v
     it.run_with_intake<BicgstabHalfStep>(rec, shared);                // x += αy, s = r − αv, kept in r
     it.precondition_and_apply(rec, vectors.r, vectors.y, vectors.t);  // y = M⁻¹s, t = Ay
-    it.layout().reduce(rec, ChooseOmega{shared});                             // ω = t·s / t·t
-    it.layout().reduce(rec, BicgstabFullStep{shared});                        // x += ωy, r = s − ωt, β, stop test
+    it.layout().reduce(rec, ChooseOmega{shared});                     // ω = t·s / t·t
+    it.layout().reduce(rec, BicgstabFullStep{shared});                // x += ωy, r = s − ωt, β, stop test
   });
 }
 

@@ -23,8 +23,8 @@ void ConjugateGradient::iterate(Recorder& rec, const Iteration& it, const Intake
 
   it.repeat(rec, [&] {
     const Z* z = std::get<const Z*>(it.m.record_fused(rec, it.r, &recurrence->rho));  // z = M⁻¹r, ρ = r·z
-    const NextDirection<Z> next{z, p, recurrence};                                 // p = z + βp
-    const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);               // q = Ap, p·q
+    const NextDirection<Z> next{z, p, recurrence};                                    // p = z + βp
+    const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);           // q = Ap, p·q
     std::visit(advance, q);  // x += αp, r −= αq, stop test
   });
 }

@@ -1,6 +1,5 @@
 #include "solver/krylov/extrapolation.hpp"
 
-
 namespace graphsolve {
 
 void Extrapolation::plan(const Layout& layout, int order) {
@@ -29,8 +28,9 @@ Differences Extrapolation::differences() const {
   return all;
 }
 
-void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, View<const double> b, const double* b_mean,
-                                 View<double> x, const Verdict* verdict, SolveState* solve, const Spare& spare) const {
+void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, View<const double> b,
+                                 const double* b_mean, View<double> x, const Verdict* verdict,
+                                 SolveState* solve, const Spare& spare) const {
   if (differences_.empty()) return;
   // The matrix may have changed, so the products of earlier solves would not do.
   Differences products{{}, static_cast<Index>(differences_.size())};
@@ -42,11 +42,13 @@ void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, View<co
   a.record_apply(rec, x, spare[2]);
   ExtrapolationState* state = state_.data();
   const Layout& layout = a.layout();
-  layout.reduce(rec, FitGuess{layout.runtime_weights(), b, b_mean, products, spare[2].data, verdict, state, solve});
+  layout.reduce(rec,
+                FitGuess{layout.runtime_weights(), b, b_mean, products, spare[2].data, verdict, state, solve});
   rec.only_if(&state->is_better, [&] { layout.run(rec, TakeGuess{differences(), state, x}); });
 }
 
-void Extrapolation::record_remember(Recorder& rec, const Layout& layout, View<const double> x, const SolveState* solve) const {
+void Extrapolation::record_remember(Recorder& rec, const Layout& layout, View<const double> x,
+                                    const SolveState* solve) const {
   if (differences_.empty()) return;
   ExtrapolationState* state = state_.data();
   rec.run(CountSolution{solve, differences().capacity, state});

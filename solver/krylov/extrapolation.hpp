@@ -20,9 +20,10 @@ class Extrapolation {
   void restart() { clear(differences_); }
 
   /// Replaces x if the last solutions give a much smaller residual.
-  void record_guess(Recorder& rec, const LinearOperator& a, View<const double> b, const double* b_mean, View<double> x,
-                    const Verdict* verdict, SolveState* solve, const Spare& spare) const;
-  void record_remember(Recorder& rec, const Layout& layout, View<const double> x, const SolveState* solve) const;
+  void record_guess(Recorder& rec, const LinearOperator& a, View<const double> b, const double* b_mean,
+                    View<double> x, const Verdict* verdict, SolveState* solve, const Spare& spare) const;
+  void record_remember(Recorder& rec, const Layout& layout, View<const double> x,
+                       const SolveState* solve) const;
 
  private:
   void clear(const std::vector<Buffer<double>>& differences);

@@ -27,8 +27,8 @@ struct Differences {
   Index capacity;
 };
 
-/// The upper triangle of the products among: A times each difference, and the last solution's residual. Then the
-/// squared residual of the caller's x.
+/// The upper triangle of the products among: A times each difference, and the last solution's residual. Then
+/// the squared residual of the caller's x.
 template <class S>
 struct GuessProducts {
   static constexpr int vectors = most_remembered + 1;
@@ -42,8 +42,8 @@ struct GuessProducts {
   }
 };
 
-/// Finds the combination of the last solutions that leaves the smallest residual. Polynomial extrapolation is one
-/// of them, so this is at least as good, whatever the step sizes, and a jump in the history does no harm.
+/// Finds the combination of the last solutions that leaves the smallest residual. Polynomial extrapolation is
+/// one of them, so this is at least as good, whatever the step sizes, and a jump in the history does no harm.
 struct FitGuess {
   static constexpr const char* name = "fit a guess to b";
   using Accumulator = GuessProducts<Sum>;
@@ -95,12 +95,14 @@ struct FitGuess {
     for (int n = 0; n < GuessProducts<S>::given; ++n) gram[n] = found.sums[n].value();
     const double left = solve_normal_equations(gram.data(), state->shares);
     const double given = found.sums[found.given].value();
-    const bool is_better = verdict->usable != 0 && state->count > 0 && std::isfinite(left) && least_gain * least_gain * left < given;
+    const bool is_better = verdict->usable != 0 && state->count > 0 && std::isfinite(left) &&
+                           least_gain * least_gain * left < given;
     state->is_better = is_better ? 1 : 0;
     solve->given_residual_norm = is_better && std::isfinite(given) ? std::sqrt(given) / scale : 0;
   }
 
-  /// By elimination, leaving out the vectors that depend on earlier ones. Returns a bound on the squared residual.
+  /// By elimination, leaving out the vectors that depend on earlier ones. Returns a bound on the squared
+  /// residual.
   GS_HD static double solve_normal_equations(double* gram, std::array<double, most_remembered>& shares) {
     const auto entry = [gram](int i, int j) -> double& { return gram[Accumulator::at(i, j)]; };
     std::array<double, most_remembered + 1> noise{};

@@ -13,7 +13,8 @@ class Gmres final : public IterativeMethod {
 
   void plan(const Layout& layout, const Options& options) override;
   static double bytes(const SystemShape& shape, const Options& options) {
-    return IterativeMethod::bytes(shape, options) + vector_bytes(static_cast<double>(2 * std::min(options.restart, shape.rows) + 1), shape.rows);
+    return IterativeMethod::bytes(shape, options) +
+           vector_bytes(static_cast<double>(2 * std::min(options.restart, shape.rows) + 1), shape.rows);
   }
 
  private:

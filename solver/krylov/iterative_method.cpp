@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "solver/linalg/vector_kernels.hpp"
 #include "solver/krylov/outcome_kernels.hpp"
+#include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
 namespace {
@@ -28,7 +28,8 @@ void IterativeMethod::plan(const Layout& layout, const Options& /*options*/) {
   for (Buffer<double>* vector : {&r_, &q_, &best_x_}) layout.fit(executor_, *vector);
 }
 
-void IterativeMethod::record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria) const {
+void IterativeMethod::record(Recorder& rec, const LinearSystem& system,
+                             const StoppingCriteria& criteria) const {
   validate(system, size());
   SolveState* state = state_.data();
   const Monitor monitor{state, criteria, system.history, executor_.control(), error_decreases_};
@@ -41,7 +42,8 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system, const St
       for (const bool refine : {false, true}) layout.measure_mean(rec, it.b, &state->rhs_mean, refine);
     });
   }
-  it.extrapolation.record_guess(rec, it.a, it.b, mean_to_remove(layout), it.x, it.verdict, state, {it.r, it.q, best_x_.view()});
+  it.extrapolation.record_guess(rec, it.a, it.b, mean_to_remove(layout), it.x, it.verdict, state,
+                                {it.r, it.q, best_x_.view()});
   record_check(rec, it, true);
   rec.loop_while(&state->unfinished, [&] {
     record_run_start(rec, it);
@@ -59,7 +61,8 @@ void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool firs
   SolveState* state = state_.data();
   if (may_project) rec.only_if(&state->projects, [&] { layout.remove_mean(rec, it.x, &state->solution_mean); });
   it.a.record_residual(rec, {it.b, mean_to_remove(layout), it.x, it.r, &state->fresh});
-  rec.run(CheckResidual{it.monitor, first ? it.verdict : nullptr, may_project ? std::sqrt(layout.total_weight()) : 0, it.outcome});
+  rec.run(CheckResidual{it.monitor, first ? it.verdict : nullptr,
+                        may_project ? std::sqrt(layout.total_weight()) : 0, it.outcome});
 }
 
 void IterativeMethod::record_rounding(Recorder& rec, const Iteration& it) const {
@@ -71,7 +74,8 @@ void IterativeMethod::record_rounding(Recorder& rec, const Iteration& it) const 
 void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const {
   std::visit(
       [&]<class Intake, class Weights>(const Intake& intake, const Weights& weights) {
-        it.layout().reduce(rec, StartRun<Intake, Weights>{intake, weights, state_.data(), it.scalars, it.r, it.x, best_x_.view()});
+        it.layout().reduce(rec, StartRun<Intake, Weights>{intake, weights, state_.data(), it.scalars, it.r,
+                                                          it.x, best_x_.view()});
       },
       it.m.intake(), it.layout().weights);
 }

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "graphs/core/buffer.hpp"
+#include "solver/krylov/extrapolation.hpp"
 #include "solver/krylov/preconditioner.hpp"
 #include "solver/krylov/step_kernels.hpp"
-#include "solver/krylov/extrapolation.hpp"
 
 namespace graphsolve {
 
@@ -35,7 +35,9 @@ class IterativeMethod {
 
   /// Sizes the work vectors, reusing those that fit.
   virtual void plan(const Layout& layout, const Options& options);
-  static double bytes(const SystemShape& shape, const Options& /*options*/) { return vector_bytes(3, shape.rows); }
+  static double bytes(const SystemShape& shape, const Options& /*options*/) {
+    return vector_bytes(3, shape.rows);
+  }
   Count size() const { return r_.size(); }
 
   /// Records a whole solve that starts from the values in x.
@@ -63,7 +65,7 @@ class IterativeMethod {
     template <template <class> class Kernel, class Arguments>
     void run_with_intake(Recorder& rec, const Arguments& arguments) const {
       std::visit(
-          [&]<class Intake>(const Intake& intake) { 
+          [&]<class Intake>(const Intake& intake) {
             if constexpr (Reduction<Kernel<Intake>>) {
               layout().reduce(rec, Kernel<Intake>{arguments, intake});
             } else {
@@ -79,8 +81,7 @@ class IterativeMethod {
     /// Records x += αp, r −= αq, the preconditioner's intake and the stop test, as one kernel.
     template <class Step, class Intake>
     void advance(Recorder& rec, const Step& step, const StoredProduct& ap, const Intake& intake) const {
-      std::visit([&](const auto& weights) { advance(rec, step, ap, intake, weights); },
-                 a.layout().weights);
+      std::visit([&](const auto& weights) { advance(rec, step, ap, intake, weights); }, a.layout().weights);
     }
     template <class Step, class Intake, int D>
     void advance(Recorder& rec, const Step& step, const ConstantStencil<D>& ap, const Intake& intake) const {
@@ -106,7 +107,9 @@ class IterativeMethod {
 
   void record_check(Recorder& rec, const Iteration& it, bool first) const;
   void record_rounding(Recorder& rec, const Iteration& it) const;
-  const double* mean_to_remove(const Layout& layout) const { return layout.singularity.is_possible ? rhs_mean() : nullptr; }
+  const double* mean_to_remove(const Layout& layout) const {
+    return layout.singularity.is_possible ? rhs_mean() : nullptr;
+  }
   void record_run_start(Recorder& rec, const Iteration& it) const;
 
   Executor& executor_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+
 #include "solver/krylov/stopping.hpp"
 #include "solver/linalg/layout.hpp"
 
@@ -55,7 +56,9 @@ struct ReplaceSolution {
   View<const double> saved;
   View<double> x;
 
-  GS_HD void operator()(const Cell& cell) const { x[cell.index] = state->rhs_norm == 0 ? 0 : saved[cell.index]; }
+  GS_HD void operator()(const Cell& cell) const {
+    x[cell.index] = state->rhs_norm == 0 ? 0 : saved[cell.index];
+  }
 };
 
 /// An x beyond the range of FP32 loses more than its last digits, which is a failure.
@@ -73,7 +76,8 @@ struct RoundSolution {
   }
   GS_HD void finish(const Maximum& largest) const {
     const double size = largest.value();
-    const bool fits = size == 0 || (size >= std::numeric_limits<float>::min() && size <= std::numeric_limits<float>::max());
+    const bool fits =
+        size == 0 || (size >= std::numeric_limits<float>::min() && size <= std::numeric_limits<float>::max());
     if (fits || !is_success(outcome->result.status)) return;
     outcome->result.status = Status::not_finite;
     outcome->is_due_to_float32 = 1;

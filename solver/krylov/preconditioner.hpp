@@ -1,10 +1,10 @@
 #pragma once
 
 #include "graphsolve/options.hpp"
+#include "solver/krylov/apply_kernels.hpp"
 #include "solver/krylov/intake.hpp"
 #include "solver/operators/grid/grid_operator.hpp"
 #include "solver/operators/linear_operator.hpp"
-#include "solver/krylov/apply_kernels.hpp"
 
 namespace graphsolve {
 
@@ -18,13 +18,14 @@ struct SystemShape {
 /// Where a preconditioner leaves z.
 using Preconditioned = std::variant<const double*, const float*>;
 
-/// `record_apply` is z = M⁻¹r. Krylov methods take a shorter way, in two stages: the intake, and `record_fused`.
+/// `record_apply` is z = M⁻¹r. Krylov methods take a shorter way, in two stages: the intake, and
+/// `record_fused`.
 class Preconditioner : public Component {
  public:
   explicit Preconditioner(Executor& executor) : Component(executor), scalars_(executor, 1) {}
 
-  /// For `a`, which must outlive the use of this plan. Storage is reused where it fits. Throws InputError if the
-  /// operator or its values do not suit this preconditioner.
+  /// For `a`, which must outlive the use of this plan. Storage is reused where it fits. Throws InputError if
+  /// the operator or its values do not suit this preconditioner.
   void plan(const LinearOperator& a, const Options& options) {
     a_ = &a;
     make_plan(options);
@@ -34,8 +35,8 @@ class Preconditioner : public Component {
   ScaledVector record_nested(Recorder& rec, View<const double> r) const;
 
   virtual AnyIntake intake() const { return PassResidual{}; }
-  /// Records the second stage, which gives z = M⁻¹r over `gain`, and sets `*rho` = r·z. If the intake is all there
-  /// is, it records nothing: the kernel that held the intake has set `*rho` already.
+  /// Records the second stage, which gives z = M⁻¹r over `gain`, and sets `*rho` = r·z. If the intake is all
+  /// there is, it records nothing: the kernel that held the intake has set `*rho` already.
   virtual Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const = 0;
   /// A power of two that keeps z within reach of FP32. No Krylov method notices it.
   virtual Gain gain() const { return {}; }

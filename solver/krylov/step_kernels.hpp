@@ -66,7 +66,9 @@ struct FixedStep {
   double alpha;
 
   /// Where constants are in the null space, a checkerboard often has the eigenvalue 2, and would flip for ever.
-  GS_HD StepChoice<double> choose(const StepScalars& now) const { return {p, now.projects != 0 ? std::min(alpha, 0.9) : alpha}; }
+  GS_HD StepChoice<double> choose(const StepScalars& now) const {
+    return {p, now.projects != 0 ? std::min(alpha, 0.9) : alpha};
+  }
   GS_HD static StepScalars next(const StepScalars& now, double /*new_rho*/) { return now; }
 };
 
@@ -117,7 +119,9 @@ struct StartRun {
     if (save) saved[cell.index] = old.x;
     rz.add_product(weights.at(cell) * scaled, intake.take(cell, old.intake, scaled));
   }
-  GS_HD void finish(const auto& rz) const { *scalars = StepScalars{.recurrence = {rz.value()}, .projects = state->projects}; }
+  GS_HD void finish(const auto& rz) const {
+    *scalars = StepScalars{.recurrence = {rz.value()}, .projects = state->projects};
+  }
 };
 
 /// The second half of an iteration. `Product` gives q = Ap.

@@ -6,9 +6,9 @@
 
 #include "graphs/core/executor.hpp"
 #include "graphsolve/result.hpp"
-#include "solver/operators/residual.hpp"
 #include "solver/linalg/scaling.hpp"
 #include "solver/linalg/verdict.hpp"
+#include "solver/operators/residual.hpp"
 
 // A solve is a series of runs. A run iterates on a recurrence for the residual; then a freshly computed
 // residual decides whether the solve is over or another run starts from it. Only that check says `converged`.
@@ -167,7 +167,6 @@ struct Monitor {
     s.best_residual_norm = s.best_rounding_floor = infinity;
   }
 
-
   GS_HD bool owes_first_run(const SolveState& s) const {
     return s.runs == 0 && criteria.first_reduction < 1 && criteria.max_iterations > 0 && s.rhs_norm != 0 &&
            s.residual_norm > std::max(first_target(s), 4 * s.rounding_floor);
@@ -204,10 +203,7 @@ struct Monitor {
   GS_HD void plan_run(SolveState& s) const {
     // Beyond this reduction the recurrence says nothing about the true residual.
     constexpr double deepest_reduction = 0x1p-48;
-    const double wanted =
-        s.runs > 0
-            ? tolerance(s)
-            : std::min(tolerance(s), first_target(s));
+    const double wanted = s.runs > 0 ? tolerance(s) : std::min(tolerance(s), first_target(s));
     double target = std::max(wanted, s.rounding_floor / 16);
     if (s.runs > 0) target = std::min(target, s.residual_norm / 4);
     target = std::max(target, deepest_reduction * s.residual_norm);

@@ -14,7 +14,7 @@ void WeightedJacobi::record_run(Recorder& rec, const Iteration& it) const {
 
   const FixedStep step{diagonal->z, relaxation_};
   it.repeat(rec, [&] {
-    it.a.record_apply(rec, {diagonal->z, size()}, it.q);                // q = Az
+    it.a.record_apply(rec, {diagonal->z, size()}, it.q);         // q = Az
     it.advance(rec, step, StoredProduct{it.q.data}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test
   });
 }

@@ -1,6 +1,5 @@
 #include "solver/linalg/component.hpp"
 
-
 namespace graphsolve {
 
 void Component::refresh() {
@@ -16,7 +15,8 @@ void record_judged(Recorder& rec, Verdict* verdict, const RecordWithVerdict& rec
 void run_judged(Executor& executor, const RecordWithVerdict& record) {
   const Buffer<Verdict> verdict(executor, 1);
   run_now(executor, [&](Recorder& rec) { record_judged(rec, verdict.data(), record); });
-  if (const Verdict found = verdict.download().front(); found.usable == 0) throw InputError(describe(found.fault));
+  if (const Verdict found = verdict.download().front(); found.usable == 0)
+    throw InputError(describe(found.fault));
 }
 
 }  // namespace graphsolve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "graphs/core/buffer.hpp"
 #include "solver/linalg/verdict.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "graphs/core/extent.hpp"
 
 namespace graphsolve {

@@ -4,7 +4,8 @@
 
 namespace graphsolve {
 
-void record_survey(Recorder& rec, const CsrView<double>& a, RowSurvey* survey, Verdict* verdict, int index_base) {
+void record_survey(Recorder& rec, const CsrView<double>& a, RowSurvey* survey, Verdict* verdict,
+                   int index_base) {
   rec.run(a.rows, SurveyRows{a, index_base, survey, verdict});
 }
 
@@ -12,8 +13,10 @@ MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const Row
   const RowSurvey rows = to_host(executor, View<const RowSurvey>{survey, 1}).front();
   const Buffer<double> inverse_roots(executor, rows.has_zero_diagonal() ? 0 : a.rows);
   run_now(executor, inverse_roots.size(), InvertDiagonalRoots{a, inverse_roots.data()});
-  const Asymmetry asymmetry = HostReduction<Asymmetry>(executor)(a.rows, MeasureAsymmetry{{}, a, inverse_roots.data()});
-  return {rows, a.rows, std::fabs(asymmetry.difference.value()) <= 1e-10 * asymmetry.terms.value(), rows.is_balanced != 0};
+  const Asymmetry asymmetry =
+      HostReduction<Asymmetry>(executor)(a.rows, MeasureAsymmetry{{}, a, inverse_roots.data()});
+  return {rows, a.rows, std::fabs(asymmetry.difference.value()) <= 1e-10 * asymmetry.terms.value(),
+          rows.is_balanced != 0};
 }
 
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a) {

@@ -19,7 +19,8 @@ struct RealView {
   RealView(const StridedView<T>& doubles) : data(doubles.data), strides(doubles.strides) {}
 
   GS_HD double operator[](const Cell& cell) const {
-    return is_float32 ? static_cast<const float*>(data)[offset(cell)] : static_cast<const double*>(data)[offset(cell)];
+    return is_float32 ? static_cast<const float*>(data)[offset(cell)]
+                      : static_cast<const double*>(data)[offset(cell)];
   }
   GS_HD void store(const Cell& cell, double value) const {
     if (is_float32) {
@@ -31,7 +32,9 @@ struct RealView {
   GS_HD Count offset(const Cell& cell) const {
     return cell.at[0] * strides[0] + cell.at[1] * strides[1] + cell.at[2] * strides[2];
   }
-  bool is_dense(const Extent& extent) const { return strides == StridedView<double>::dense(nullptr, extent).strides; }
+  bool is_dense(const Extent& extent) const {
+    return strides == StridedView<double>::dense(nullptr, extent).strides;
+  }
   bool operator==(const RealView&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "graphs/core/portable.hpp"
 
 namespace graphsolve {

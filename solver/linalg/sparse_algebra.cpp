@@ -41,7 +41,7 @@ Count counts_to_offsets(Executor& executor, View<Index> counts, Count most) {
 }
 
 std::optional<DeviceCsr> try_make_pattern(Executor& executor, Index rows, Index width, Count most,
-                                        const ListEntries& list) {
+                                          const ListEntries& list) {
   most = std::min(most, max_kernel_cells);
   DeviceCsr pattern{rows, width, Buffer<Index>(executor, Count{rows} + 1)};
   list(pattern.offsets.data(), nullptr);
@@ -86,7 +86,7 @@ DeviceCsr product_pattern(Executor& executor, const PatternView& a, const Patter
 }
 
 std::optional<DeviceCsr> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
-                                           Count most) {
+                                             Count most) {
   return try_make_pattern(executor, a.rows, b.width, most, list_product(executor, a, b));
 }
 

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "graphs/core/buffer.hpp"
-#include "solver/linalg/product_kernels.hpp"
 #include "solver/linalg/csr.hpp"
+#include "solver/linalg/product_kernels.hpp"
 
 // Transposes and products of sparse matrices in an executor's memory. Patterns are found once and values as
 // often as needed. Every executor gives the same bits.
@@ -18,7 +18,7 @@ Count counts_to_offsets(Executor& executor, View<Index> counts, Count most = max
 /// then it lists them. Empty if there would be more than `most`.
 using ListEntries = std::function<void(Index* offsets, Index* columns)>;
 std::optional<DeviceCsr> try_make_pattern(Executor& executor, Index rows, Index width, Count most,
-                                        const ListEntries& list);
+                                          const ListEntries& list);
 /// Throws InputError if there are more entries than 32-bit indices can count.
 DeviceCsr make_pattern(Executor& executor, Index rows, Index width, const ListEntries& list);
 
@@ -32,11 +32,11 @@ void sort_rows(Executor& executor, DeviceCsr& pattern);
 /// With sorted rows.
 DeviceCsr product_pattern(Executor& executor, const PatternView& a, const PatternView& b);
 std::optional<DeviceCsr> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
-                                           Count most);
+                                             Count most);
 
 template <class Left, class Right>
-void record_product(Recorder& rec, const CsrView<Left>& a, const CsrView<Right>& b,
-                    const PatternView& product, double* values) {
+void record_product(Recorder& rec, const CsrView<Left>& a, const CsrView<Right>& b, const PatternView& product,
+                    double* values) {
   using Kernel = MultiplyRows<Left, Right>;
   const int lanes = std::max(b.lanes_for(1.25, 2), product.lanes_for(Kernel::sums_per_lane / 2.0));
   rec.run(a.rows, Kernel{lanes, a, b, product, values});

@@ -10,8 +10,7 @@
 
 namespace graphsolve {
 
-SparseMatrix matrix_from_entries(Count rows, Count column_count,
-                                        const std::vector<MatrixEntry>& entries) {
+SparseMatrix matrix_from_entries(Count rows, Count column_count, const std::vector<MatrixEntry>& entries) {
   std::vector<Count> row_start(rows + 1, 0);
   for (const MatrixEntry& entry : entries) {
     if (entry.row < 0 || entry.row >= rows || entry.column < 0 || entry.column >= column_count) {
@@ -50,7 +49,8 @@ SparseMatrix matrix_from_entries(Count rows, Count column_count,
       }
     }
     if (kept > max_kernel_cells)
-      throw InputError(fmt::format("the matrix has more than the {} entries that are allowed", max_kernel_cells));
+      throw InputError(
+          fmt::format("the matrix has more than the {} entries that are allowed", max_kernel_cells));
     matrix.offsets.push_back(static_cast<Index>(kept));
   }
   matrix.columns.resize(kept);

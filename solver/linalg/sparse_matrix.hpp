@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "solver/linalg/csr.hpp"
 
 namespace graphsolve {

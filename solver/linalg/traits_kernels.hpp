@@ -1,9 +1,9 @@
 #pragma once
 
 #include "graphs/core/accumulators.hpp"
-#include "solver/linalg/hash.hpp"
-#include "solver/linalg/csr_view.hpp"
 #include "solver/linalg/balance.hpp"
+#include "solver/linalg/csr_view.hpp"
+#include "solver/linalg/hash.hpp"
 #include "solver/linalg/matrix_traits.hpp"
 
 namespace graphsolve {
@@ -87,7 +87,9 @@ struct SurveyRows {
                found.largest.value()};
     if (!found.not_finite.found()) return;
     const auto position = static_cast<Index>(found.not_finite.value);
-    verdict->refuse({Fault::Kind::entry_not_finite, 2, nullptr,
+    verdict->refuse({Fault::Kind::entry_not_finite,
+                     2,
+                     nullptr,
                      {found.not_finite.index + index_base, Count{a.columns[position]} + index_base, 0},
                      a.values[position]});
   }

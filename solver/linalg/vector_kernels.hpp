@@ -48,7 +48,9 @@ struct DotProduct {
   View<const double> x, y;
   double* result;
 
-  GS_HD std::array<double, 2> read(const Cell& cell) const { return {weights.at(cell) * x[cell.index], y[cell.index]}; }
+  GS_HD std::array<double, 2> read(const Cell& cell) const {
+    return {weights.at(cell) * x[cell.index], y[cell.index]};
+  }
   GS_HD void operator()(const Cell& /*cell*/, const std::array<double, 2>& pair, auto& sum) const {
     sum.add_product(pair[0], pair[1]);
   }

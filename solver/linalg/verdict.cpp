@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <cmath>
 
 namespace graphsolve {
@@ -15,8 +16,8 @@ std::string describe(const Fault& fault) {
                          fmt::join(fault.at.begin(), fault.at.begin() + fault.dimensions, ", "),
                          fault.kind == Fault::Kind::cell_not_positive ? "positive and finite" : "finite");
     case Fault::Kind::entry_not_finite:
-      return fmt::format("row {} has the value {} in column {}; values must be finite", fault.at[0], fault.value,
-                         fault.at[1]);
+      return fmt::format("row {} has the value {} in column {}; values must be finite", fault.at[0],
+                         fault.value, fault.at[1]);
     case Fault::Kind::zero_diagonal:
       return fmt::format("{} divides by the diagonal, which is zero in row {} (counting from 1)", fault.subject,
                          fault.at[0] + 1);

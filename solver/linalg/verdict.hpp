@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string>
+
 #include "graphs/core/portable.hpp"
 
 namespace graphsolve {

@@ -1,20 +1,24 @@
 #include "solver/operators/custom_operator.hpp"
 
 #include <fmt/format.h>
+
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/operators/row_kernels.hpp"
 
 namespace graphsolve {
 
-void record_call(Recorder& rec, std::string name, const VectorFunction& function, const double* in, double* out) {
+void record_call(Recorder& rec, std::string name, const VectorFunction& function, const double* in,
+                 double* out) {
   // The function is held by reference, so that one with state is not copied for every step.
-  rec.call(std::move(name), [&function, in, out](void* stream) { function(in, out, static_cast<StreamHandle>(stream)); });
+  rec.call(std::move(name),
+           [&function, in, out](void* stream) { function(in, out, static_cast<StreamHandle>(stream)); });
 }
 
 void CallingOperator::plan(const CustomOperator& description) {
   if (!description.apply) throw InputError("a custom operator needs its apply function");
   if (description.rows < 1 || description.rows > max_kernel_cells) {
-    throw InputError(fmt::format("the operator has {} rows; 1 to {} are allowed", description.rows, max_kernel_cells));
+    throw InputError(
+        fmt::format("the operator has {} rows; 1 to {} are allowed", description.rows, max_kernel_cells));
   }
   const InputArray diagonal = input_of(description.diagonal);
   Buffer<std::byte> copy;
@@ -29,14 +33,16 @@ void CallingOperator::plan(const CustomOperator& description) {
 }
 
 void CallingOperator::record_refresh(Recorder& rec, Verdict* /*verdict*/) const {
-  if (has_diagonal()) record_copy(rec, size(), {callers_diagonal_, StridedView<double>::dense(diagonal_.data(), size())});
+  if (has_diagonal())
+    record_copy(rec, size(), {callers_diagonal_, StridedView<double>::dense(diagonal_.data(), size())});
 }
 
 void CallingOperator::record_apply(Recorder& rec, View<const double> x, View<double> y) const {
   record_call(rec, "the caller's operator", apply_, x.data, y.data);
 }
 
-AnyProduct CallingOperator::record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const {
+AnyProduct CallingOperator::record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
+                                             double* curvature) const {
   return record_apply_dot_in_parts(rec, p, input_.view(), q, curvature);
 }
 

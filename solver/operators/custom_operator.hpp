@@ -6,12 +6,15 @@
 namespace graphsolve {
 
 /// Records a call of a function that must outlive the program.
-void record_call(Recorder& rec, std::string name, const VectorFunction& function, const double* in, double* out);
+void record_call(Recorder& rec, std::string name, const VectorFunction& function, const double* in,
+                 double* out);
 
 /// A matrix that only the caller's function can apply. A refresh reads its diagonal again.
 class CallingOperator final : public LinearOperator {
  public:
-  CallingOperator(Executor& executor, const CustomOperator& description) : LinearOperator(executor) { plan(description); }
+  CallingOperator(Executor& executor, const CustomOperator& description) : LinearOperator(executor) {
+    plan(description);
+  }
 
   /// Throws InputError if the description is incomplete.
   void plan(const CustomOperator& description);
@@ -21,7 +24,8 @@ class CallingOperator final : public LinearOperator {
 
   bool can_refresh() const override { return can_refresh_; }
   bool has_diagonal() const override { return diagonal_.size() != 0; }
-  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override;
+  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
+                              double* curvature) const override;
   void record_residual(Recorder& rec, const ResidualArguments& arguments) const override;
   void record_diagonal(Recorder& rec, View<double> d) const override;
 

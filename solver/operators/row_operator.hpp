@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "solver/operators/linear_operator.hpp"
 #include "solver/operators/row_kernels.hpp"
 
@@ -14,7 +15,8 @@ class RowOperator : public LinearOperator {
   void record_apply(Recorder& rec, View<const double> x, View<double> y) const override {
     rows_->apply(rec, layout(), x, y);
   }
-  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override {
+  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
+                              double* curvature) const override {
     return rows_->apply_dot(rec, layout(), p, q, curvature);
   }
   void record_residual(Recorder& rec, const ResidualArguments& arguments) const override {

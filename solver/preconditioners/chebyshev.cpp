@@ -24,7 +24,9 @@ void ChebyshevPreconditioner::record_refresh(Recorder& rec, Verdict* verdict) co
   layout().run(rec, DivideByEigenvalue{norm_.data(), factors_.data()});
 }
 
-double ChebyshevPreconditioner::largest_eigenvalue() const { return eigenvalue_bound(norm_.download().front()); }
+double ChebyshevPreconditioner::largest_eigenvalue() const {
+  return eigenvalue_bound(norm_.download().front());
+}
 
 Preconditioned ChebyshevPreconditioner::record_fused(Recorder& rec, View<const double> r, double* rho) const {
   const RuntimeWeights weights = layout().runtime_weights();
@@ -33,7 +35,7 @@ Preconditioned ChebyshevPreconditioner::record_fused(Recorder& rec, View<const d
     const double gain = (6.0 * k + 3) / (2 * k + 3);
     a().record_apply(rec, z_.view(), q_.view());
     layout().reduce(rec, ChebyshevStep{weights, keep, gain, factors_.data(), r.data, q_.data(),
-                                  k == 1 ? z_.data() : d_.data(), d_.data(), z_.data(), rho});
+                                       k == 1 ? z_.data() : d_.data(), d_.data(), z_.data(), rho});
   }
   return z_.data();
 }

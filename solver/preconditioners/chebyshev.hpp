@@ -13,7 +13,9 @@ class ChebyshevPreconditioner final : public Preconditioner {
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   AnyIntake intake() const override { return ScaleResidual{factors_.data(), z_.data()}; }
   Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
-  static double bytes(const SystemShape& shape, const Options& /*options*/) { return vector_bytes(4, shape.rows); }
+  static double bytes(const SystemShape& shape, const Options& /*options*/) {
+    return vector_bytes(4, shape.rows);
+  }
 
   /// Of D⁻¹A, with a margin. It waits.
   double largest_eigenvalue() const;

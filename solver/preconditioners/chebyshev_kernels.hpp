@@ -17,7 +17,8 @@ GS_HD double eigenvalue_bound(double norm) {
   return margin * (std::isfinite(norm) ? std::max(norm, 1.0) : 1);
 }
 
-/// v = D⁻¹q over the last norm, with its norm in the inner product that makes D⁻¹A symmetric. A null q is irregular.
+/// v = D⁻¹q over the last norm, with its norm in the inner product that makes D⁻¹A symmetric. A null q is
+/// irregular.
 struct PowerStep {
   static constexpr const char* name = "power iteration";
   using Accumulator = Norm<ReproducibleSum>;

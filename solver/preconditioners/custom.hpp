@@ -16,7 +16,9 @@ class CustomPreconditioner final : public Preconditioner {
     layout().dot(rec, r, z_.view(), rho);
     return z_.data();
   }
-  static double bytes(const SystemShape& shape, const Options& /*options*/) { return vector_bytes(1, shape.rows); }
+  static double bytes(const SystemShape& shape, const Options& /*options*/) {
+    return vector_bytes(1, shape.rows);
+  }
 
  private:
   void make_plan(const Options& options) override {

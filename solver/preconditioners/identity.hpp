@@ -9,7 +9,9 @@ class IdentityPreconditioner final : public Preconditioner {
   using Preconditioner::Preconditioner;
 
   void record_refresh(Recorder& /*rec*/, Verdict* /*verdict*/) const override {}
-  Preconditioned record_fused(Recorder& /*rec*/, View<const double> r, double* /*rho*/) const override { return r.data; }
+  Preconditioned record_fused(Recorder& /*rec*/, View<const double> r, double* /*rho*/) const override {
+    return r.data;
+  }
   static double bytes(const SystemShape& /*shape*/, const Options& /*options*/) { return 0; }
 
  private:

@@ -123,11 +123,14 @@ struct ColourOfFactors {
 /// Starts from A's values, with its diagonal in `pivots`.
 struct FactoriseColour : ColourOfFactors {
   static constexpr const char* name = "factorise a colour";
-  /// Set for a symmetric matrix. If that may be definite, pivots keep the diagonal's sign, so that CG can use the factors.
+  /// Set for a symmetric matrix. If that may be definite, pivots keep the diagonal's sign, so that CG can use
+  /// the factors.
   const RowSurvey* survey;
   bool keep_definite = false;
 
-  GS_HD void begin() { keep_definite = survey != nullptr && !survey->diagonal_has_both_signs && !survey->has_zero_diagonal(); }
+  GS_HD void begin() {
+    keep_definite = survey != nullptr && !survey->diagonal_has_both_signs && !survey->has_zero_diagonal();
+  }
 
   GS_HD void operator()(const Cell& cell) const {
     const Index row = rows[cell.index];

@@ -1,8 +1,8 @@
 #include "solver/preconditioners/incomplete_lu.hpp"
 
-#include "solver/preconditioners/ilu_kernels.hpp"
 #include "solver/linalg/pattern_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
+#include "solver/preconditioners/ilu_kernels.hpp"
 
 namespace graphsolve {
 
@@ -62,8 +62,9 @@ void IncompleteLu::record_values(Recorder& rec, Verdict* /*verdict*/) const {
 }
 
 ColourOfFactors IncompleteLu::factors(Index colour) const {
-  return {factors_.view(), factors_.values.data(), pivots_.data(),
-          colours_.data(), colour,         rows_by_colour_.data() + colour_starts_[colour]};
+  return {factors_.view(), factors_.values.data(),
+          pivots_.data(),  colours_.data(),
+          colour,          rows_by_colour_.data() + colour_starts_[colour]};
 }
 
 Preconditioned IncompleteLu::record_fused(Recorder& rec, View<const double> r, double* rho) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/preconditioners/matrix_preconditioner.hpp"
 #include "solver/linalg/sparse_algebra.hpp"
+#include "solver/preconditioners/matrix_preconditioner.hpp"
 
 namespace graphsolve {
 

@@ -17,7 +17,8 @@ struct DiagonalRule {
       : subject(divider), rows(layout.size), singularity(layout.singularity), verdict(judged) {}
 
   GS_HD void refuse(Count row) const {
-    if (rows > 1 || !singularity.holds()) verdict->refuse({Fault::Kind::zero_diagonal, 1, subject, {row, 0, 0}});
+    if (rows > 1 || !singularity.holds())
+      verdict->refuse({Fault::Kind::zero_diagonal, 1, subject, {row, 0, 0}});
   }
 };
 

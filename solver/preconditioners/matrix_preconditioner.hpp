@@ -22,7 +22,9 @@ class MatrixPreconditioner : public Preconditioner {
     if (listed_) listed_->refresh();
   }
   const CsrOperator& matrix() const { return *matrix_; }
-  static double listed_bytes(const SystemShape& shape) { return shape.grid ? CsrOperator::bytes(shape.rows, shape.nonzeros) : 0; }
+  static double listed_bytes(const SystemShape& shape) {
+    return shape.grid ? CsrOperator::bytes(shape.rows, shape.nonzeros) : 0;
+  }
 
  private:
   virtual void record_values(Recorder& rec, Verdict* verdict) const = 0;

@@ -1,6 +1,6 @@
-#include "solver/study/loaded_problem.hpp"
 #include "solver/fields/grid_system.hpp"
 #include "solver/study/io/array_files.hpp"
+#include "solver/study/loaded_problem.hpp"
 
 namespace graphsolve {
 namespace {

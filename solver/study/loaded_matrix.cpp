@@ -1,6 +1,6 @@
-#include "solver/study/loaded_problem.hpp"
-#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/linalg/vector_kernels.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
+#include "solver/study/loaded_problem.hpp"
 
 namespace graphsolve {
 namespace {

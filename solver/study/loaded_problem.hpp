@@ -2,8 +2,8 @@
 
 #include "solver/amr/refiner.hpp"
 #include "solver/engine/linear_solver.hpp"
-#include "solver/study/config/config.hpp"
 #include "solver/fields/patch.hpp"
+#include "solver/study/config/config.hpp"
 #include "solver/study/io/npy.hpp"
 #include "solver/study/io/report.hpp"
 

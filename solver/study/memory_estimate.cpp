@@ -34,7 +34,8 @@ double grid_bytes(const GridProblem& problem, const Config& config) {
   const GridShape shape = shape_for(problem);
   const Count cells = problem.grid.cells.cells();
   const bool refines = config.refinement.has_value();
-  return vector_bytes(own_vectors(problem, config), cells) + (refines ? CompositeSystem::bytes(shape) : GridOperator::bytes(shape)) +
+  return vector_bytes(own_vectors(problem, config), cells) +
+         (refines ? CompositeSystem::bytes(shape) : GridOperator::bytes(shape)) +
          LinearSolver::bytes({cells, (2 * problem.grid.dimensions + 1) * cells, shape}, attempt, refines);
 }
 

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "solver/study/io/page/chart.hpp"
 #include "solver/study/session.hpp"
 #include "solver/study/solution_files.hpp"
-#include "solver/study/io/page/chart.hpp"
 
 namespace graphsolve {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "solver/study/timing.hpp"
 #include "solver/krylov/stopping.hpp"
+#include "solver/study/timing.hpp"
 
 namespace graphsolve {
 

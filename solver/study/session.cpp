@@ -17,7 +17,8 @@ double first_reduction_for(const Config& config) {
 }  // namespace
 
 Session::Session(const Config& config, SessionHooks hooks)
-    : options_(config.solver), memory_(config.memory),
+    : options_(config.solver),
+      memory_(config.memory),
       hooks_(std::move(hooks)),
       device_(choose_device(options_.device)),
       device_name_(executor().name()),
@@ -27,7 +28,9 @@ Session::Session(const Config& config, SessionHooks hooks)
 }
 
 bool Session::suits(const Config& config) const {
-  const auto execution = [](const Options& of) { return std::tuple(of.device, of.mode, of.check_every, of.spmv); };
+  const auto execution = [](const Options& of) {
+    return std::tuple(of.device, of.mode, of.check_every, of.spmv);
+  };
   return execution(config.solver) == execution(options_) && config.memory == memory_;
 }
 

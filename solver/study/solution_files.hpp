@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/study/loaded_problem.hpp"
 #include "solver/study/io/vtk.hpp"
+#include "solver/study/loaded_problem.hpp"
 
 namespace graphsolve {
 

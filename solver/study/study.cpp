@@ -1,9 +1,9 @@
 #include "graphsolve/study.hpp"
 
 #include "graphs/api/device_choice.hpp"
-#include "solver/study/study_run.hpp"
 #include "solver/study/config/schema.hpp"
 #include "solver/study/io/summary.hpp"
+#include "solver/study/study_run.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {

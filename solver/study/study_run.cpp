@@ -197,8 +197,7 @@ class StudyRun {
   void record_fallbacks() {
     for (const FailedAttempt& failed : session_->solver().failed_attempts()) {
       report_.fallbacks.push_back({std::string(name_of(failed.options.method)),
-                                   std::string(name_of(failed.options.preconditioner)),
-                                   failed.result});
+                                   std::string(name_of(failed.options.preconditioner)), failed.result});
     }
     if (!session_->solver().failed_attempts().empty())
       report_.warn("fell back to " + session_->solver().describe_choice());
@@ -219,8 +218,8 @@ class StudyRun {
     if (!cpu_session_) {
       Config on_cpu;
       on_cpu.solver.device = Device::cpu(config_.solver.device.threads);
-      cpu_session_ = std::make_unique<Session>(on_cpu,
-                                    SessionHooks{options_.stop_request, {}, [] { return true; }, &meter_});
+      cpu_session_ = std::make_unique<Session>(
+          on_cpu, SessionHooks{options_.stop_request, {}, [] { return true; }, &meter_});
     }
     meter_.begin_pass(passes() - 1, passes(), "verifying");
     Timings untimed;

@@ -2,8 +2,8 @@
 #include <zlib.h>
 
 #include "graphs/cpu/host_memory.hpp"
-#include "solver/study/study_run.hpp"
 #include "solver/study/io/array_files.hpp"
+#include "solver/study/study_run.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/test_files.hpp"
 

@@ -1,9 +1,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "solver/study/io/array_files.hpp"
 #include "solver/preconditioners/chebyshev.hpp"
 #include "solver/preconditioners/incomplete_lu.hpp"
+#include "solver/study/io/array_files.hpp"
 #include "tests/support/matrices.hpp"
 #include "tests/support/solving.hpp"
 #include "tests/support/test_files.hpp"

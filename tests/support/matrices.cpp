@@ -7,9 +7,7 @@
 
 namespace graphsolve::testing {
 
-SparseMatrix square(Count rows, const Entries& entries) {
-  return matrix_from_entries(rows, rows, entries);
-}
+SparseMatrix square(Count rows, const Entries& entries) { return matrix_from_entries(rows, rows, entries); }
 
 Entries entries_of(const SparseMatrix& a) {
   Entries entries;

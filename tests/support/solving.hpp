@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/study/loaded_problem.hpp"
 #include "solver/operators/csr/csr_operator.hpp"
+#include "solver/study/loaded_problem.hpp"
 #include "tests/support/dense.hpp"
 #include "tests/support/executors.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "solver/study/study_run.hpp"
 #include "solver/study/io/array_files.hpp"
+#include "solver/study/study_run.hpp"
 #include "tests/support/dense.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/test_files.hpp"

@@ -1,6 +1,7 @@
 #include "solver/operators/csr/csr_import.hpp"
 
 #include <fmt/format.h>
+
 #include "solver/operators/csr/csr_import_kernels.hpp"
 
 namespace graphsolve {
@@ -33,7 +34,7 @@ Buffer<T> borrow_or_copy(Executor& executor, const void* array, Count count) {
 }
 
 Buffer<Index> import_indices(Executor& executor, const char* name, const IndexArray& indices, Count count,
-                               int base) {
+                             int base) {
   require_array(name, indices.data, indices.size, count);
   const bool is_wide = indices.bytes_each == sizeof(Count);
   if (!is_wide && indices.bytes_each != sizeof(Index)) {
@@ -41,8 +42,7 @@ Buffer<Index> import_indices(Executor& executor, const char* name, const IndexAr
         fmt::format("{} has indices of {} bytes; they must have 4 or 8", name, indices.bytes_each));
   }
   if (!is_wide && base == 0) return borrow_or_copy<Index>(executor, indices.data, count);
-  const Buffer<std::byte> given =
-      borrow_or_copy<std::byte>(executor, indices.data, count * indices.bytes_each);
+  const Buffer<std::byte> given = borrow_or_copy<std::byte>(executor, indices.data, count * indices.bytes_each);
   Buffer<Index> narrow(executor, count);
   run_now(executor, count, NarrowIndices{given.data(), is_wide, base, narrow.view()});
   return narrow;
@@ -56,8 +56,7 @@ ImportedPattern import_pattern(Executor& executor, const CsrArrays& a) {
   }
   if (a.index_base != 0 && a.index_base != 1)
     throw InputError(fmt::format("index_base is {}; it must be 0 or 1", a.index_base));
-  DeviceCsr pattern{a.rows, a.rows,
-                     import_indices(executor, "offsets", a.offsets, a.rows + 1, a.index_base)};
+  DeviceCsr pattern{a.rows, a.rows, import_indices(executor, "offsets", a.offsets, a.rows + 1, a.index_base)};
   if (const Count first = index_at(executor, a.offsets, 0); first != a.index_base) {
     throw InputError(fmt::format("row {0} starts at offset {1}; with index_base {0} it must start at {0}",
                                  a.index_base, first));
@@ -70,14 +69,16 @@ ImportedPattern import_pattern(Executor& executor, const CsrArrays& a) {
   }
   const Count nonzeros = index_at(executor, a.offsets, a.rows) - a.index_base;
   pattern.columns = import_indices(executor, "columns", a.columns, nonzeros, a.index_base);
-  const PatternFindings found = HostReduction<PatternFindings>(executor)(a.rows, InspectColumns{{}, pattern.view()});
+  const PatternFindings found =
+      HostReduction<PatternFindings>(executor)(a.rows, InspectColumns{{}, pattern.view()});
   if (found.bad_column.found()) {
     throw InputError(fmt::format("row {} has column {}; rows and columns run from {} to {}",
                                  found.bad_column.index + a.index_base,
-                                 index_at(executor, a.columns, static_cast<Count>(found.bad_column.value)), a.index_base,
-                                 a.rows - 1 + a.index_base));
+                                 index_at(executor, a.columns, static_cast<Count>(found.bad_column.value)),
+                                 a.index_base, a.rows - 1 + a.index_base));
   }
-  return {std::move(pattern), static_cast<Count>(found.longest_row.value()), found.unsorted_entries.value() == 0};
+  return {std::move(pattern), static_cast<Count>(found.longest_row.value()),
+          found.unsorted_entries.value() == 0};
 }
 
 ImportedValues import_values(Executor& executor, Count nonzeros, const InputArray& values) {
@@ -87,7 +88,8 @@ ImportedValues import_values(Executor& executor, Count nonzeros, const InputArra
     throw InputError("a matrix's values must be dense");
   if (nonzeros == 0) return {};
   const CallersArray given("values", {values.data, values.is_float32}, nonzeros, 1);
-  const bool is_pageable = executor.is_gpu() && executor.interop().residence_of(values.data) == Residence::pageable;
+  const bool is_pageable =
+      executor.is_gpu() && executor.interop().residence_of(values.data) == Residence::pageable;
   const RealView<const void> source = is_pageable ? RealView<const void>() : given.view();
   if (!values.is_float32 && (is_pageable || is_on_device(executor, values.data)))
     return {borrow_or_copy<double>(executor, values.data, nonzeros), source};

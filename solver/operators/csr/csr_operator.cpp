@@ -99,7 +99,8 @@ CsrOperator::Moved CsrOperator::set_values(const InputArray& values) {
   can_refresh_ = given.source.data != nullptr || nonzeros() == 0;
   if (matrix_.values.data() != given.source.data) {
     record_values_ = [source = given.source](Recorder& rec, const DeviceCsr& into) {
-      record_copy(rec, into.nonzeros(), {source, StridedView<double>::dense(into.values.data(), into.nonzeros())});
+      record_copy(rec, into.nonzeros(),
+                  {source, StridedView<double>::dense(into.values.data(), into.nonzeros())});
     };
   }
   if (values_move) point_kernels_at_values(spmv());
@@ -116,7 +117,9 @@ void CsrOperator::point_kernels_at_values([[maybe_unused]] Spmv spmv) {
   library_input_.ensure_size(executor(), size());
   // Unlike the default algorithm, this one repeats bit for bit.
   const auto library = std::make_shared<CusparseSpmv>(executor(), view(), CUSPARSE_SPMV_CSR_ALG2);
-  library_product_ = [library](const double* x, double* y, StreamHandle stream) { library->enqueue(stream, x, y); };
+  library_product_ = [library](const double* x, double* y, StreamHandle stream) {
+    library->enqueue(stream, x, y);
+  };
 #endif
 }
 
@@ -133,7 +136,8 @@ void CsrOperator::record_apply(Recorder& rec, View<const double> x, View<double>
   }
 }
 
-AnyProduct CsrOperator::record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const {
+AnyProduct CsrOperator::record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
+                                         double* curvature) const {
   return uses_library(rec) ? record_apply_dot_in_parts(rec, p, library_input_.view(), q, curvature)
                            : RowOperator::record_apply_dot(rec, p, q, curvature);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "solver/linalg/matrix_traits.hpp"
 #include "solver/linalg/sparse_matrix.hpp"
 #include "solver/operators/csr/csr_import.hpp"
@@ -40,7 +41,8 @@ class CsrOperator final : public RowOperator {
   Moved set_values(const InputArray& values);
 
   bool can_refresh() const override { return can_refresh_; }
-  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q, double* curvature) const override;
+  AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
+                              double* curvature) const override;
 
   CsrView<double> view() const { return matrix_.view(); }
   /// The same for preconditioners, in which the few rows that are far longer than the rest appear empty.

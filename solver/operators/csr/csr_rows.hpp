@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "solver/operators/residual.hpp"
 #include "solver/linalg/csr_view.hpp"
+#include "solver/operators/residual.hpp"
 
 namespace graphsolve {
 
@@ -11,8 +11,6 @@ namespace graphsolve {
 struct CsrRows : CsrView<double> {
   static constexpr int dimensions = 1;
   static constexpr int batch = 1;
-
-  
 
   template <class X>
   GS_HD double product(const Cell& row, const X& x) const {

@@ -19,8 +19,7 @@ void check(cusparseStatus_t status, const char* call) {
 
 }  // namespace
 
-CusparseSpmv::CusparseSpmv(Executor& executor, const CsrView<double>& rows,
-                           cusparseSpMVAlg_t algorithm)
+CusparseSpmv::CusparseSpmv(Executor& executor, const CsrView<double>& rows, cusparseSpMVAlg_t algorithm)
     : size_(rows.rows), algorithm_(algorithm) {
   const auto& gpu = dynamic_cast<const CudaExecutor&>(executor);
   const DeviceScope scope(gpu.ordinal());

@@ -11,8 +11,7 @@ namespace graphsolve {
 /// y = Ax by cuSPARSE, prepared so that it can be captured. The executor must be a GPU's.
 class CusparseSpmv {
  public:
-  CusparseSpmv(Executor& executor, const CsrView<double>& rows,
-               cusparseSpMVAlg_t algorithm);
+  CusparseSpmv(Executor& executor, const CsrView<double>& rows, cusparseSpMVAlg_t algorithm);
 
   void enqueue(void* stream, const double* x, double* y) const;
 

@@ -19,7 +19,9 @@ struct UniformAxis {
 
   /// Of both walls, if the axis has a single cell.
   GS_HD double wall_conductance() const {
-    return periodic || diffusion == 0 ? 0 : walls[0].conductance(diffusion, last_width) + walls[1].conductance(diffusion, last_width);
+    return periodic || diffusion == 0
+               ? 0
+               : walls[0].conductance(diffusion, last_width) + walls[1].conductance(diffusion, last_width);
   }
 
   /// Per unit volume, times `scale`.

@@ -1,6 +1,7 @@
 #include "solver/operators/grid/coefficients.hpp"
 
 #include <fmt/format.h>
+
 #include "graphsolve/errors.hpp"
 
 namespace graphsolve {

@@ -62,10 +62,12 @@ void GridOperator::plan(const GridCoefficients& coefficients) {
     axes_.at(a) = {grid_.cells[a], h, h, given_.diffusion.at(a).constant, given_.periodic.at(a), walls};
     is_stored = is_stored || !given_.diffusion.at(a).is_constant() || given_.face_diffusion.at(a) != nullptr;
   }
-  for (int a = 0; a < grid_.dimensions; ++a) faces_.at(a).ensure_size(executor(), is_stored ? lattice.faces(a).cells() : 0);
+  for (int a = 0; a < grid_.dimensions; ++a)
+    faces_.at(a).ensure_size(executor(), is_stored ? lattice.faces(a).cells() : 0);
   cell_reaction_.ensure_size(executor(), reacts_by_cell ? cells : 0);
   cell_reaction_is_zero_.ensure_size(executor(), reacts_by_cell ? 1 : 0);
-  wall_terms_.ensure_size(executor(), std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ? 0 : cells);
+  wall_terms_.ensure_size(executor(),
+                          std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ? 0 : cells);
   set_shift(shift_);
   run_now(executor(), [&](Recorder& rec) { record_values(rec); });
 }
@@ -76,8 +78,10 @@ void GridOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
 }
 
 void GridOperator::record_values(Recorder& rec) const {
-  const GridKernel shared{layout().lattice, grid_.dimensions, {axes_[0].width, axes_[1].width, axes_[2].width}, given_};
-  if (stored()) layout().read_neighbours(rec, MeasureFaces{shared, {faces_[0].data(), faces_[1].data(), faces_[2].data()}});
+  const GridKernel shared{
+      layout().lattice, grid_.dimensions, {axes_[0].width, axes_[1].width, axes_[2].width}, given_};
+  if (stored())
+    layout().read_neighbours(rec, MeasureFaces{shared, {faces_[0].data(), faces_[1].data(), faces_[2].data()}});
   if (cell_reaction_.size() != 0)
     layout().reduce(rec, GatherReaction{given_.reaction, cell_reaction_.data(), cell_reaction_is_zero_.data()});
   if (wall_terms_.size() != 0) layout().run(rec, SumWallTerms{shared, wall_terms_.data()});
@@ -99,13 +103,15 @@ void GridOperator::set_shift(double shift) {
 }
 
 void GridOperator::record_unshifted(Recorder& rec, View<const double> x, View<double> y) const {
-  with_stencil(given_.reaction.constant,
-               [&]<class Rows>(const Rows& stencil) { layout().read_neighbours(rec, ApplyRows<Rows>{{stencil}, x, y}); });
+  with_stencil(given_.reaction.constant, [&]<class Rows>(const Rows& stencil) {
+    layout().read_neighbours(rec, ApplyRows<Rows>{{stencil}, x, y});
+  });
 }
 
 std::optional<StoredCoefficients<double>> GridOperator::stored() const {
   if (faces_[0].size() == 0) return std::nullopt;
-  return StoredCoefficients<double>{{faces_[0].data(), faces_[1].data(), faces_[2].data()}, cell_reaction_.data(), uniform_reaction()};
+  return StoredCoefficients<double>{
+      {faces_[0].data(), faces_[1].data(), faces_[2].data()}, cell_reaction_.data(), uniform_reaction()};
 }
 
 Singularity GridOperator::singularity_with(double reaction) const {
@@ -118,7 +124,8 @@ Singularity GridOperator::singularity_with(double reaction) const {
 
 void GridOperator::record_entries(Recorder& rec, Index* offsets, Index* columns, double* values) const {
   with_stencil(uniform_reaction(), [&]<class Coefficients, int D>(const Stencil<Coefficients, D>& stencil) {
-    layout().run(rec, ListStencilRows<Coefficients>{stencil.lattice, stencil.coefficients, D == 3, offsets, columns, values});
+    layout().run(rec, ListStencilRows<Coefficients>{stencil.lattice, stencil.coefficients, D == 3, offsets,
+                                                    columns, values});
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "solver/operators/csr/csr_operator.hpp"
 #include "solver/operators/grid/axis_couplings.hpp"
 #include "solver/operators/row_operator.hpp"

@@ -41,7 +41,8 @@ struct GridKernel {
   GS_HD const Wall& wall(int axis, bool upper) const { return given.walls[Side{axis, upper}.number()]; }
 };
 
-/// The conductance of every face, per unit volume. A cell does its lower faces, and a last cell its upper one too.
+/// The conductance of every face, per unit volume. A cell does its lower faces, and a last cell its upper one
+/// too.
 struct MeasureFaces : GridKernel {
   static constexpr const char* name = "face conductances";
   std::array<double*, 3> faces;
@@ -70,7 +71,8 @@ struct MeasureFaces : GridKernel {
     const double h = spacing[axis];
     const double below = diffusion_at(upper ? cell : lattice.below(cell, axis));
     const double above = diffusion_at(upper ? lattice.above(cell, axis) : cell);
-    if (!given.periodic[axis] && (upper || Lattice::is_first(cell, axis))) return wall(axis, upper).conductance(below, h);
+    if (!given.periodic[axis] && (upper || Lattice::is_first(cell, axis)))
+      return wall(axis, upper).conductance(below, h);
     if (lattice.cells[axis] == 1) return 0;
     // The harmonic mean, in a form whose product cannot overflow.
     return 2 * below * (above / (below + above)) / (h * h);
@@ -88,10 +90,13 @@ struct SumWallTerms : GridKernel {
     for (int side = 0; side < 6; ++side) {
       const int axis = side / 2;
       const bool upper = side % 2 != 0;
-      if (given.wall_values[side].is_zero() || !(upper ? lattice.is_last(cell, axis) : Lattice::is_first(cell, axis))) continue;
+      if (given.wall_values[side].is_zero() ||
+          !(upper ? lattice.is_last(cell, axis) : Lattice::is_first(cell, axis)))
+        continue;
       Cell in_layer = cell;
       in_layer.at[axis] = 0;
-      sum += wall(axis, upper).weight(given.diffusion[axis](cell), spacing[axis]) * given.wall_values[side](in_layer);
+      sum += wall(axis, upper).weight(given.diffusion[axis](cell), spacing[axis]) *
+             given.wall_values[side](in_layer);
     }
     terms[cell.index] = sum;
   }

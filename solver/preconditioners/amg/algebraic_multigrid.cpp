@@ -1,6 +1,7 @@
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 
 #include <fmt/format.h>
+
 #include "solver/preconditioners/amg/hierarchy.hpp"
 
 namespace graphsolve {
@@ -32,8 +33,10 @@ void AlgebraicMultigrid::make_plan(const Options& options) {
   take_entries();
   const MatrixTraits traits = matrix().traits();
   NearNullSpace near_null = near_null_space(executor(), options.amg, traits.rows);
-  const bool narrows = options.precision == Precision::mixed && traits.largest_diagonal <= 0x1p70 * traits.smallest_diagonal;
-  hierarchy_ = (narrows ? make_algebraic_hierarchy<float> : make_algebraic_hierarchy<double>)(matrix(), traits.symmetric, std::move(near_null));
+  const bool narrows =
+      options.precision == Precision::mixed && traits.largest_diagonal <= 0x1p70 * traits.smallest_diagonal;
+  hierarchy_ = (narrows ? make_algebraic_hierarchy<float>
+                        : make_algebraic_hierarchy<double>)(matrix(), traits.symmetric, std::move(near_null));
 }
 
 void AlgebraicMultigrid::refresh() {
@@ -41,7 +44,9 @@ void AlgebraicMultigrid::refresh() {
   hierarchy_->refresh();
 }
 
-void AlgebraicMultigrid::record_values(Recorder& rec, Verdict* verdict) const { hierarchy_->record_refresh(rec, verdict); }
+void AlgebraicMultigrid::record_values(Recorder& rec, Verdict* verdict) const {
+  hierarchy_->record_refresh(rec, verdict);
+}
 
 AnyIntake AlgebraicMultigrid::intake() const { return hierarchy_->intake(); }
 

@@ -23,7 +23,8 @@ class AlgebraicMultigrid final : public MatrixPreconditioner {
   Gain gain() const override;
   /// Typical of meshes, since the levels are known only once built. It leaves out a refresh's scratch.
   static double bytes(const SystemShape& shape, const Options& options) {
-    return listed_bytes(shape) + (options.precision == Precision::mixed ? 2 : 3) * csr_bytes(shape.rows, shape.nonzeros);
+    return listed_bytes(shape) +
+           (options.precision == Precision::mixed ? 2 : 3) * csr_bytes(shape.rows, shape.nonzeros);
   }
 
   /// The finest first.

@@ -37,13 +37,18 @@ class Levels final : public AlgebraicHierarchy {
 
  public:
   Levels(const CsrOperator& a, bool symmetric, NearNullSpace near_null)
-      : executor_(a.executor()), a_(a), symmetric_(symmetric), inverse_diagonal_(executor_, a.size()), gain_(executor_, 1) {
+      : executor_(a.executor()),
+        a_(a),
+        symmetric_(symmetric),
+        inverse_diagonal_(executor_, a.size()),
+        gain_(executor_, 1) {
     levels_.push_back({a.sparse_rows()});
     compute([&](std::size_t l) { plan_level(l, near_null); });
   }
 
   void record_refresh(Recorder& rec, Verdict* verdict) const override {
-    if (!keeps_scratch_) throw InputError("AMG has not seen these values; call update_values with Reuse::refresh first");
+    if (!keeps_scratch_)
+      throw InputError("AMG has not seen these values; call update_values with Reuse::refresh first");
     record_gain(rec, verdict);
     for (std::size_t l = 0; l < levels_.size(); ++l) {
       record_diagonals(rec, l);
@@ -92,8 +97,11 @@ class Levels final : public AlgebraicHierarchy {
     for (int l = 0; l < std::ssize(levels_); ++l) levels[l] = view_of(l, l >= first_small, uses_lanes);
     if constexpr (!narrows) levels.front().b = const_cast<double*>(r.data);  // The cycle only reads it.
     const auto launched = std::min(first_small + 1, static_cast<int>(levels.size()));
-    v_cycle(Steps{
-        {rec, levels.data(), launched}, std::span(levels).subspan(first_small), a_.layout(), inverse_diagonal_.data(), rho});
+    v_cycle(Steps{{rec, levels.data(), launched},
+                  std::span(levels).subspan(first_small),
+                  a_.layout(),
+                  inverse_diagonal_.data(),
+                  rho});
     return levels.front().y;
   }
 
@@ -124,8 +132,8 @@ class Levels final : public AlgebraicHierarchy {
     }
   };
 
-  /// The steps of a refresh, run one by one. `prepare` sees each level before its entries are stored, and may add
-  /// the next. Scratch memory that is not kept is held for as short a time as possible.
+  /// The steps of a refresh, run one by one. `prepare` sees each level before its entries are stored, and may
+  /// add the next. Scratch memory that is not kept is held for as short a time as possible.
   void compute(const std::function<void(std::size_t)>& prepare) {
     run_judged(executor_, [this](Recorder& rec, Verdict* verdict) { record_gain(rec, verdict); });
     allocate_exact(0);
@@ -162,7 +170,8 @@ class Levels final : public AlgebraicHierarchy {
     }
     level.transfer = plan_transfer(executor_, exact_matrix(l), {level.exact.inverse_roots(), rows}, near_null);
     if (!level.transfer) return;
-    for (Buffer<T>* values : {&level.p_values, &level.r_values}) *values = Buffer<T>(executor_, level.transfer->p.nonzeros());
+    for (Buffer<T>* values : {&level.p_values, &level.r_values})
+      *values = Buffer<T>(executor_, level.transfer->p.nonzeros());
     levels_.push_back({level.transfer->coarse.view()});
   }
 
@@ -191,18 +200,19 @@ class Levels final : public AlgebraicHierarchy {
     }
     const StoredLevel<T>& above = levels_[l - 1];
     const CsrView<T> p = transfer_of(l - 1).p.with(above.p_values);
-    rec.run(p.rows, ScaleEntries<T, T>{p.lanes_for(2), p, above.exact.inverse_diagonal(), exact.inverse_diagonal(), false,
-                                       above.p_values.data()});
+    rec.run(p.rows, ScaleEntries<T, T>{p.lanes_for(2), p, above.exact.inverse_diagonal(),
+                                       exact.inverse_diagonal(), false, above.p_values.data()});
   }
 
   void record_entries(Recorder& rec, std::size_t l) const {
     const CsrView<double> matrix = exact_matrix(l);
     const StoredLevel<T>& level = levels_[l];
-    rec.run(matrix.rows, ScaleEntries<double, T>{matrix.lanes_for(2), matrix, nullptr, level.exact.inverse_diagonal(),
-                                                 l == 0 && a_.has_dense_rows(), level.values.data()});
+    rec.run(matrix.rows,
+            ScaleEntries<double, T>{matrix.lanes_for(2), matrix, nullptr, level.exact.inverse_diagonal(),
+                                    l == 0 && a_.has_dense_rows(), level.values.data()});
     if (level.inverse.size() == 0) return;
-    rec.run(InvertCoarsest{matrix, level.exact.magnitudes(), level.exact.inverse_diagonal(), a_.layout().singularity,
-                           level.inverse.data()});
+    rec.run(InvertCoarsest{matrix, level.exact.magnitudes(), level.exact.inverse_diagonal(),
+                           a_.layout().singularity, level.inverse.data()});
   }
 
   /// Computes P, R and R·A·P.
@@ -218,8 +228,8 @@ class Levels final : public AlgebraicHierarchy {
       rec.run(p.rows, WeighBySymmetry{matrix, transfer.tentative(), damped, product_.data()});
       damped = product_.data();
     }
-    rec.run(p.rows, SmoothProlongator<T>{p.lanes_for(1.5), matrix, damped, transfer.tentative(), transfer.damping, p,
-                                         level.p_values.data()});
+    rec.run(p.rows, SmoothProlongator<T>{p.lanes_for(1.5), matrix, damped, transfer.tentative(),
+                                         transfer.damping, p, level.p_values.data()});
     record_transpose(rec, p, r, level.r_values.data());
     record_product(rec, matrix, p, transfer.ap.view(), product_.data());
     record_product(rec, r, transfer.ap.with(product_), transfer.coarse.view(), coarse.values.data());
@@ -291,11 +301,14 @@ class Levels final : public AlgebraicHierarchy {
 }  // namespace
 
 template <class T>
-std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy(const CsrOperator& a, bool symmetric, NearNullSpace near_null) {
+std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy(const CsrOperator& a, bool symmetric,
+                                                             NearNullSpace near_null) {
   return std::make_unique<Levels<T>>(a, symmetric, std::move(near_null));
 }
 
-template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<float>(const CsrOperator&, bool, NearNullSpace);
-template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<double>(const CsrOperator&, bool, NearNullSpace);
+template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<float>(const CsrOperator&, bool,
+                                                                             NearNullSpace);
+template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<double>(const CsrOperator&, bool,
+                                                                              NearNullSpace);
 
 }  // namespace graphsolve

@@ -25,6 +25,7 @@ class AlgebraicHierarchy {
 
 /// T is float or double. `a` must outlive the levels.
 template <class T>
-std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy(const CsrOperator& a, bool symmetric, NearNullSpace near_null);
+std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy(const CsrOperator& a, bool symmetric,
+                                                             NearNullSpace near_null);
 
 }  // namespace graphsolve

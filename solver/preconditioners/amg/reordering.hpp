@@ -1,14 +1,15 @@
 #pragma once
 
-#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/linalg/sparse_algebra.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
 
 namespace graphsolve {
 
 /// A copy of a system whose numbering scatters neighbours through memory, in an order that keeps them together.
 class ReorderedSystem {
  public:
-  /// Null unless another order would be much faster. The result depends on the pattern alone. `a` must outlive it.
+  /// Null unless another order would be much faster. The result depends on the pattern alone. `a` must outlive
+  /// it.
   static std::unique_ptr<ReorderedSystem> try_make(const CsrOperator& a);
 
   ReorderedSystem(const CsrOperator& a, Buffer<Index> order, DeviceCsr pattern);

@@ -42,8 +42,8 @@ bool find_patterns(Executor& executor, Transfer& transfer, const PatternView& a,
 
 }  // namespace
 
-std::optional<Transfer> plan_transfer(Executor& executor, const CsrView<double>& a,
-                                      View<double> inverse_roots, NearNullSpace& near_null) {
+std::optional<Transfer> plan_transfer(Executor& executor, const CsrView<double>& a, View<double> inverse_roots,
+                                      NearNullSpace& near_null) {
   constexpr double least_shrinkage = 0.8;
   Aggregates aggregates = aggregate(executor, a, near_null.block, inverse_roots.data);
   if (aggregates.count == 0 ||

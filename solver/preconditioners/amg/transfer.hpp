@@ -29,7 +29,7 @@ struct Transfer {
 };
 
 /// Empty if coarsening stalls. Otherwise `near_null` becomes the coarse level's. `inverse_roots` is used up.
-std::optional<Transfer> plan_transfer(Executor& executor, const CsrView<double>& a,
-                                      View<double> inverse_roots, NearNullSpace& near_null);
+std::optional<Transfer> plan_transfer(Executor& executor, const CsrView<double>& a, View<double> inverse_roots,
+                                      NearNullSpace& near_null);
 
 }  // namespace graphsolve

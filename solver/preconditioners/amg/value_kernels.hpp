@@ -89,8 +89,8 @@ struct ScaleEntries {
   }
 };
 
-/// Refuses a zero on the diagonal, and finds the power of two by which the inverse diagonal is divided to bring it
-/// near 1, within reach of FP32.
+/// Refuses a zero on the diagonal, and finds the power of two by which the inverse diagonal is divided to bring
+/// it near 1, within reach of FP32.
 struct ChooseGain {
   static constexpr const char* name = "choose the gain";
   const RowSurvey* survey;

@@ -2,8 +2,9 @@
 
 #include <numbers>
 #include <vector>
-#include "solver/operators/grid/axis_couplings.hpp"
+
 #include "solver/linalg/scaling.hpp"
+#include "solver/operators/grid/axis_couplings.hpp"
 
 namespace graphsolve {
 
@@ -25,8 +26,8 @@ struct RoughWaves {
 
 GS_HD double coupling_of(const UniformAxis& axis) { return axis.cells > 1 ? axis.coupling() : 0; }
 
-/// With an odd count the last coarse cell takes one or three, whichever keeps it between half and one and a half
-/// times as wide as the others.
+/// With an odd count the last coarse cell takes one or three, whichever keeps it between half and one and a
+/// half times as wide as the others.
 GS_HD UniformAxis halved(UniformAxis axis) {
   const bool odd = axis.cells % 2 != 0;
   const bool last_stays_alone = odd && axis.last_width >= axis.width;
@@ -95,7 +96,9 @@ struct LevelPlan {
   }
 
   /// For the finest level: a power of two that brings its coefficients near 1, within reach of FP32.
-  GS_HD double scale(double typical_reaction) const { return 1 / power_of_two_near(smoother_diagonal(typical_reaction)); }
+  GS_HD double scale(double typical_reaction) const {
+    return 1 / power_of_two_near(smoother_diagonal(typical_reaction));
+  }
 };
 
 /// The coarsest level's one equation is nearly singular when walls and reaction hardly hold the solution.
@@ -108,7 +111,8 @@ GS_HD double least_coarsest_diagonal(const LevelPlan& finest, const LevelPlan& c
     const double coupling = coarsest.axes[a].coupling();
     if (finest.axes[a].cells > 1 && (weakest == 0 || coupling < weakest)) weakest = coupling;
   }
-  return std::max<double>(64 * std::numeric_limits<T>::epsilon() * (scale * weakest), std::numeric_limits<T>::min());
+  return std::max<double>(64 * std::numeric_limits<T>::epsilon() * (scale * weakest),
+                          std::numeric_limits<T>::min());
 }
 
 /// From the grid down to a single cell, with at least two levels. Only strongly coupled axes are halved,

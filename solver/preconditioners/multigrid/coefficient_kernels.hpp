@@ -5,12 +5,12 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
 #include "graphs/core/view.hpp"
-#include "solver/preconditioners/multigrid/level.hpp"
 #include "solver/linalg/layout.hpp"
 #include "solver/preconditioners/multigrid/coarsening.hpp"
+#include "solver/preconditioners/multigrid/level.hpp"
 
-// The refresh of a hierarchy with stored coefficients. A coarse face is the sum of the fine faces in it, scaled by
-// the distances between cell centres: half the Galerkin operator on an even grid.
+// The refresh of a hierarchy with stored coefficients. A coarse face is the sum of the fine faces in it, scaled
+// by the distances between cell centres: half the Galerkin operator on an even grid.
 namespace graphsolve {
 
 /// The geometric mean of the positive values, to a few percent.
@@ -111,7 +111,8 @@ struct FindLevelScalars {
   }
 };
 
-/// Where a refresh writes one level's coefficients. A cell stores its lower faces, and a last cell its upper one too.
+/// Where a refresh writes one level's coefficients. A cell stores its lower faces, and a last cell its upper
+/// one too.
 template <class T>
 struct LevelArrays {
   static constexpr int dimensions = 3;
@@ -121,8 +122,8 @@ struct LevelArrays {
   /// Null if the level has none.
   T* reaction = nullptr;
   T* inverse_diagonal = nullptr;
-  /// With walls counted half, every row's eigenvalue bound stays 2, and the diagonal is the same beside a Dirichlet
-  /// wall as inside. The coarsest level, which is solved, counts them whole.
+  /// With walls counted half, every row's eigenvalue bound stays 2, and the diagonal is the same beside a
+  /// Dirichlet wall as inside. The coarsest level, which is solved, counts them whole.
   T wall_share = 0.5;
   const LevelScalars<T>* scalars = nullptr;
   LevelScalars<T> now{};
@@ -200,8 +201,8 @@ struct CoarsenLevel : LevelArrays<T> {
   Parentage parentage;
   std::array<Widths, 3> fine_widths, coarse_widths;
   std::array<bool, 3> periodic;
-  /// For each wall: the part of a finest-level face's resistance that is the Robin condition's own, and so does not
-  /// grow with the cell. It is not yet scaled.
+  /// For each wall: the part of a finest-level face's resistance that is the Robin condition's own, and so does
+  /// not grow with the cell. It is not yet scaled.
   std::array<std::array<double, 2>, 3> film_resistance;
 
   GS_HD void begin() {
@@ -241,18 +242,19 @@ struct CoarsenLevel : LevelArrays<T> {
   GS_HD double stretch(const Cell& parent, int axis, bool upper) const {
     const Index layer = upper ? parentage.last_child(parent, axis) : parentage.first_child(parent, axis);
     const Index side = upper ? 1 : 0;
-    return is_wall(parent, axis, upper)
-               ? coarse_widths[axis][parent.at[axis]] / fine_widths[axis][layer]
-               : coarse_widths[axis].distance(parent.at[axis] + side) / fine_widths[axis].distance(layer + side);
+    return is_wall(parent, axis, upper) ? coarse_widths[axis][parent.at[axis]] / fine_widths[axis][layer]
+                                        : coarse_widths[axis].distance(parent.at[axis] + side) /
+                                              fine_widths[axis].distance(layer + side);
   }
 
   /// A fine face's part in the coarse one, before the division by the stretch.
   GS_HD double share_of(const Cell& child, const Cell& parent, int axis, bool upper) const {
-    const double conductance = fine_coefficients.faces[axis][fine.lower_face(child, axis) + (upper ? fine.stride(axis) : 0)];
+    const double conductance =
+        fine_coefficients.faces[axis][fine.lower_face(child, axis) + (upper ? fine.stride(axis) : 0)];
     const double film = upper ? film_resistance[axis][1] : film_resistance[axis][0];
     if (film == 0 || !is_wall(parent, axis, upper)) return conductance;
-    const double area = fine_widths[0][child.at[0]] * fine_widths[1][child.at[1]] * fine_widths[2][child.at[2]] /
-                        fine_widths[axis][child.at[axis]];
+    const double area = fine_widths[0][child.at[0]] * fine_widths[1][child.at[1]] *
+                        fine_widths[2][child.at[2]] / fine_widths[axis][child.at[axis]];
     const double film_share = std::min(1.0, conductance * (film / this->now.scale) / area);
     return conductance / (film_share / stretch(parent, axis, upper) + (1 - film_share));
   }

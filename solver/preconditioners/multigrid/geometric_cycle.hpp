@@ -33,10 +33,8 @@ struct GeometricSteps {
     const Level<Op>& level = levels[l];
     const LevelVectors<T> v = vectors(l);
     launcher.run(level.extent(),
-                 CorrectAndSweep<Op>{
-                     {level.op}, level.parentage, v.b, v.x, vectors(l + 1).x, v.temporary});
-    static_cast<const Self&>(*this).last_sweep(l,
-                                               Sweep<Op>{{level.op}, v.b, v.temporary, v.x});
+                 CorrectAndSweep<Op>{{level.op}, level.parentage, v.b, v.x, vectors(l + 1).x, v.temporary});
+    static_cast<const Self&>(*this).last_sweep(l, Sweep<Op>{{level.op}, v.b, v.temporary, v.x});
   }
 
   GS_HD LevelVectors<T> vectors(int l) const { return static_cast<const Self&>(*this).vectors_of(l); }

@@ -15,10 +15,13 @@ HierarchyPlan plan_hierarchy(const GridOperator& a) {
 
 void GeometricMultigrid::make_plan(const Options& options) {
   const auto* grid = dynamic_cast<const GridOperator*>(&a());
-  if (grid == nullptr) throw InputError("geometric multigrid needs a grid operator; for a matrix use the preconditioner amg");
+  if (grid == nullptr)
+    throw InputError("geometric multigrid needs a grid operator; for a matrix use the preconditioner amg");
   const bool stored = grid->stored().has_value();
   if (const std::tuple kind{options.precision, grid->dimensions(), stored}; !hierarchy_ || kind != kind_) {
-    hierarchy_ = (options.precision == Precision::mixed ? make_hierarchy<float> : make_hierarchy<double>)(executor(), grid->dimensions(), stored);
+    hierarchy_ = (options.precision == Precision::mixed
+                      ? make_hierarchy<float>
+                      : make_hierarchy<double>)(executor(), grid->dimensions(), stored);
     kind_ = kind;
   }
   plan_ = plan_hierarchy(*grid);
@@ -35,7 +38,8 @@ double GeometricMultigrid::bytes(const SystemShape& shape, const Options& option
   for (const LevelPlan& level : plan_levels(axes)) cells += static_cast<double>(level.extent().cells());
   double values = 3 * cells;
   if (shape.grid->has_stored_coefficients)
-    values += (grid.dimensions + 2) * cells - (shape.grid->has_cell_reaction ? 0 : static_cast<double>(shape.rows));
+    values +=
+        (grid.dimensions + 2) * cells - (shape.grid->has_cell_reaction ? 0 : static_cast<double>(shape.rows));
   return values * (options.precision == Precision::mixed ? sizeof(float) : sizeof(double));
 }
 

@@ -7,8 +7,8 @@ namespace graphsolve {
 /// How `a` is coarsened, which follows its present anisotropy. With stored coefficients it waits.
 HierarchyPlan plan_hierarchy(const GridOperator& a);
 
-/// One matrix-free V(2,2) cycle on a grid: symmetric and definite, so CG can use it. A new plan keeps the storage
-/// and the cycle's topology unless the grid or its coarsening has changed.
+/// One matrix-free V(2,2) cycle on a grid: symmetric and definite, so CG can use it. A new plan keeps the
+/// storage and the cycle's topology unless the grid or its coarsening has changed.
 class GeometricMultigrid final : public Preconditioner {
  public:
   using Preconditioner::Preconditioner;

@@ -32,7 +32,8 @@ class GeometricHierarchy final : public Hierarchy {
     }
   }
 
-  Preconditioned record_cycle(Recorder& rec, const Layout& layout, View<const double> r, double* rho) const override {
+  Preconditioned record_cycle(Recorder& rec, const Layout& layout, View<const double> r,
+                              double* rho) const override {
     LevelVectors<T> finest = levels_.front().vectors_in(vectors_.data());
     if constexpr (!narrows) finest.b = const_cast<double*>(r.data);  // The cycle only reads it.
     v_cycle(Steps{{rec, levels_.data(), first_resident_ + 1}, *this, layout, finest, rho});

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/operators/grid/grid_operator.hpp"
 #include "solver/krylov/preconditioner.hpp"
+#include "solver/operators/grid/grid_operator.hpp"
 #include "solver/preconditioners/multigrid/coarsening.hpp"
 
 namespace graphsolve {
@@ -22,7 +22,8 @@ class Hierarchy {
   virtual void plan(const HierarchyPlan& plan, const GridOperator& a) = 0;
   virtual void record_refresh(Recorder& rec) const = 0;
   virtual AnyIntake intake() const = 0;
-  virtual Preconditioned record_cycle(Recorder& rec, const Layout& layout, View<const double> r, double* rho) const = 0;
+  virtual Preconditioned record_cycle(Recorder& rec, const Layout& layout, View<const double> r,
+                                      double* rho) const = 0;
   virtual Gain gain() const = 0;
 };
 

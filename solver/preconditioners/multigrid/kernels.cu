@@ -9,13 +9,13 @@
   GS_DEVICE_KERNEL(Sweep<LevelOperator<__VA_ARGS__>>);            \
   GS_DEVICE_KERNEL(SweepAndDot<LevelOperator<__VA_ARGS__>>)
 
-#define GS_DEVICE_HIERARCHY(T)                    \
-  GS_DEVICE_KERNEL(FindLevelScalars<T>); \
-  GS_DEVICE_KERNEL(ScaleFinest<T>); \
-  GS_DEVICE_KERNEL(CoarsenLevel<T>); \
-  GS_DEVICE_CYCLE(ConstantCoefficients<T>, 2);    \
-  GS_DEVICE_CYCLE(ConstantCoefficients<T>, 3);    \
-  GS_DEVICE_CYCLE(StoredCoefficients<T>, 2);      \
+#define GS_DEVICE_HIERARCHY(T)                 \
+  GS_DEVICE_KERNEL(FindLevelScalars<T>);       \
+  GS_DEVICE_KERNEL(ScaleFinest<T>);            \
+  GS_DEVICE_KERNEL(CoarsenLevel<T>);           \
+  GS_DEVICE_CYCLE(ConstantCoefficients<T>, 2); \
+  GS_DEVICE_CYCLE(ConstantCoefficients<T>, 3); \
+  GS_DEVICE_CYCLE(StoredCoefficients<T>, 2);   \
   GS_DEVICE_CYCLE(StoredCoefficients<T>, 3)
 
 namespace graphsolve {

@@ -118,7 +118,8 @@ struct InverseDiagonal<StoredCoefficients<T>> {
   }
 };
 
-/// What a level with stored coefficients takes from their values, besides its arrays. It lives in device memory.
+/// What a level with stored coefficients takes from their values, besides its arrays. It lives in device
+/// memory.
 template <class T>
 struct LevelScalars {
   std::array<T, 2> weights;

@@ -20,7 +20,7 @@ class LevelBuilder<ConstantCoefficients<T>, D> {
  public:
   using Levels = std::vector<Level<LevelOperator<ConstantCoefficients<T>, D>>>;
 
-  void plan(const HierarchyPlan& plan, const GridOperator& a, Levels& levels) {
+  void plan(const HierarchyPlan& plan, const GridOperator& matrix, Levels& levels) {
     scale_ = plan.levels.front().scale(plan.reaction);
     for (std::size_t l = 0; l < levels.size(); ++l) {
       const LevelPlan& geometry = plan.levels[l];
@@ -32,15 +32,16 @@ class LevelBuilder<ConstantCoefficients<T>, D> {
           levels[l].child_weights[a] = volume_fractions(geometry.axes[a], plan.levels[l + 1].axes[a]);
       }
       auto& inverse_diagonal = levels[l].op.inverse_diagonal.values;
-      const double least =
-          l + 1 == levels.size() ? least_coarsest_diagonal<T>(plan.levels.front(), geometry, scale_) : std::numeric_limits<T>::min();
+      const double least = l + 1 == levels.size()
+                               ? least_coarsest_diagonal<T>(plan.levels.front(), geometry, scale_)
+                               : std::numeric_limits<T>::min();
       for (unsigned last_axes = 0; last_axes < inverse_diagonal.size(); ++last_axes) {
-        inverse_diagonal[last_axes] = static_cast<T>(
-            1 / std::max(least, scale_ * geometry.smoother_diagonal(plan.reaction, last_axes)));
+        inverse_diagonal[last_axes] =
+            static_cast<T>(1 / std::max(least, scale_ * geometry.smoother_diagonal(plan.reaction, last_axes)));
       }
       levels[l].op.weights = geometry.smoother_weights<T>(plan.reaction, /*uniform=*/true);
     }
-    levels.back().op.weights = {a.has_constant_null_space() ? T{0} : T{1}, 0};
+    levels.back().op.weights = {matrix.has_constant_null_space() ? T{0} : T{1}, 0};
   }
 
   void record_refresh(Recorder& /*rec*/, const Levels& /*levels*/) const {}
@@ -79,8 +80,14 @@ class LevelBuilder<StoredCoefficients<T>, D> {
   void record_refresh(Recorder& rec, const Levels& levels) const {
     const Layout& layout = a_->layout();
     layout.reduce(rec, MeasureTypical{{typical_.data()}, layout.lattice, source()});
-    FindLevelScalars<T> find{plan_.levels.front().axes, {}, static_cast<Index>(levels.size()), plan_.reaction,
-                             source().cell_reaction != nullptr, layout.singularity, typical_.data(), scalars_.data()};
+    FindLevelScalars<T> find{plan_.levels.front().axes,
+                             {},
+                             static_cast<Index>(levels.size()),
+                             plan_.reaction,
+                             source().cell_reaction != nullptr,
+                             layout.singularity,
+                             typical_.data(),
+                             scalars_.data()};
     for (std::size_t l = 0; l < levels.size(); ++l) find.halves.at(l) = plan_.levels[l].halves;
     rec.run(find.level_count, find);
     layout.run(rec, ScaleFinest<T>{arrays_.front(), source()});
@@ -106,7 +113,8 @@ class LevelBuilder<StoredCoefficients<T>, D> {
       LevelArrays<T>& own = arrays_[l];
       own.lattice = plan_.levels[l].lattice();
       own.scalars = scalars_.data() + l;
-      for (int axis = 0; axis < a_->dimensions(); ++axis) reserve(own.faces.at(axis), own.lattice.faces(axis).cells());
+      for (int axis = 0; axis < a_->dimensions(); ++axis)
+        reserve(own.faces.at(axis), own.lattice.faces(axis).cells());
       // Coarse levels keep room for a reaction, so that a time step's shift moves nothing.
       if (l > 0 || has_cell_reaction) reserve(own.reaction, own.lattice.extent().cells());
       reserve(own.inverse_diagonal, own.lattice.extent().cells());
@@ -119,12 +127,21 @@ class LevelBuilder<StoredCoefficients<T>, D> {
   }
 
   CoarsenLevel<T> coarsening(std::size_t l, const typename Levels::value_type& fine) const {
-    CoarsenLevel<T> kernel{arrays_[l], fine.op.stencil.lattice, fine.op.stencil.coefficients, fine.op.scalars, fine.parentage, {}, {}, {}, {}};
+    CoarsenLevel<T> kernel{arrays_[l],
+                           fine.op.stencil.lattice,
+                           fine.op.stencil.coefficients,
+                           fine.op.scalars,
+                           fine.parentage,
+                           {},
+                           {},
+                           {},
+                           {}};
     for (int a = 0; a < 3; ++a) {
       const UniformAxis& finest = plan_.levels.front().axes.at(a);
       const auto widths = [&](std::size_t level) {
         const UniformAxis& axis = plan_.levels[level].axes.at(a);
-        return Widths{axis.width / finest.width, axis.last_width / finest.width, static_cast<Index>(axis.cells)};
+        return Widths{axis.width / finest.width, axis.last_width / finest.width,
+                      static_cast<Index>(axis.cells)};
       };
       const auto film = [&](const Wall& wall) { return wall.a == 0 ? 0 : finest.width * wall.b / wall.a; };
       kernel.fine_widths.at(a) = widths(l - 1);

@@ -28,7 +28,9 @@ struct SmoothFromZero : LevelKernel<Op> {
   T* x;
 
   GS_HD T read(const Cell& cell) const {
-    const auto first_sweep = [&](const Cell& at) { return this->op.step(at, this->op.weights[0]) * b[at.index]; };
+    const auto first_sweep = [&](const Cell& at) {
+      return this->op.step(at, this->op.weights[0]) * b[at.index];
+    };
     return this->op.relaxed(cell, this->op.weights[1], b[cell.index], first_sweep);
   }
   GS_HD void operator()(const Cell& cell, T value) const { x[cell.index] = value; }

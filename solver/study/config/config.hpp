@@ -5,12 +5,13 @@
 #include <set>
 #include <variant>
 
+#include "graphsolve/result.hpp"
 #include "solver/amr/refinement_options.hpp"
 #include "solver/engine/option_rules.hpp"
 #include "solver/fields/time_stepper.hpp"
-#include "solver/study/io/files.hpp"
-#include "solver/linalg/sparse_matrix.hpp"
 #include "solver/linalg/matrix_traits.hpp"
+#include "solver/linalg/sparse_matrix.hpp"
+#include "solver/study/io/files.hpp"
 
 namespace graphsolve {
 

@@ -1,7 +1,7 @@
 #include "solver/study/config/input_files.hpp"
 
-#include "solver/study/io/array_files.hpp"
 #include "graphs/cpu/cpu_executor.hpp"
+#include "solver/study/io/array_files.hpp"
 
 namespace graphsolve {
 

@@ -1,12 +1,13 @@
 #include "solver/study/config/keys.hpp"
 
+#include <fmt/format.h>
+
 #include <stdexcept>
 
 #include "solver/amr/blocks.hpp"
+#include "solver/engine/catalog.hpp"
 #include "solver/engine/option_rules.hpp"
 #include "solver/krylov/status_names.hpp"
-#include "solver/engine/catalog.hpp"
-#include <fmt/format.h>
 
 namespace graphsolve {
 namespace {
@@ -132,7 +133,8 @@ Key key_for(const NumberOption& option) {
   Key key{option.key, option.is_whole() ? count : number, option.help};
   // A preconditioner's keys are allowed only with its type, so they are not filled in.
   if (key.section() == "solver") key.fallback = text_of(option.value_in({}));
-  return between(static_cast<Count>(option.lowest), static_cast<Count>(std::min<double>(option.highest, largest_count)), key);
+  return between(static_cast<Count>(option.lowest),
+                 static_cast<Count>(std::min<double>(option.highest, largest_count)), key);
 }
 
 /// The numeric options come after the preconditioner, and after its type.
@@ -140,7 +142,8 @@ std::vector<Key> keys_with_options() {
   std::vector<Key> keys = listed_keys();
   for (const NumberOption& option : number_options()) {
     Key key = key_for(option);
-    const std::string_view next = key.section() == "solver" ? "solver.precision" : "solver.preconditioner.near_null";
+    const std::string_view next =
+        key.section() == "solver" ? "solver.precision" : "solver.preconditioner.near_null";
     keys.insert(std::ranges::find(keys, next, &Key::path), std::move(key));
   }
   return keys;
@@ -169,8 +172,7 @@ void add_defaults(Setting& parent, Use other_kind) {
       continue;
     }
     if (given == nullptr && key.has_default()) {
-      given = &parent.set(std::string(key.name()),
-                          Setting::parse(key.fallback, parent.place, {}, false));
+      given = &parent.set(std::string(key.name()), Setting::parse(key.fallback, parent.place, {}, false));
     }
     if (given != nullptr) add_defaults(*given, other_kind);
   }

@@ -6,8 +6,8 @@
 #include "graphs/core/portable.hpp"
 #include "solver/study/config/setting.hpp"
 
-// The one table of configuration keys. The parser and the JSON Schema both read it. The solver's numbers come from
-// solver/engine/option_rules.cpp.
+// The one table of configuration keys. The parser and the JSON Schema both read it. The solver's numbers come
+// from solver/engine/option_rules.cpp.
 namespace graphsolve {
 
 inline constexpr Count largest_count = 1'000'000'000'000;

@@ -1,4 +1,5 @@
 #include "graphsolve/options.hpp"
+
 #include "solver/study/config/keys.hpp"
 #include "solver/study/config/read_options.hpp"
 
@@ -11,7 +12,9 @@ Options options_from(const std::string& yaml, const std::string& name, const Pat
   InputFiles files;
   Options options = read_options(root, ValueReader(root, files), std::nullopt);
   if (read_memory(root) != MemoryKind::device)
-    root.at("execution").at("memory").refuse("a Solver works in the caller's arrays; pass managed ones instead");
+    root.at("execution")
+        .at("memory")
+        .refuse("a Solver works in the caller's arrays; pass managed ones instead");
   return options;
 }
 

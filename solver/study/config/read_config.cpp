@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "solver/amr/forest.hpp"
+#include "solver/engine/catalog.hpp"
 #include "solver/study/config/read_options.hpp"
 #include "solver/study/config/read_problem.hpp"
-#include "solver/engine/catalog.hpp"
 
 namespace graphsolve {
 namespace {
@@ -100,8 +100,9 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
         row + 1, column + 1, value, a.matrix.view().at(column, row)));
   }
   if (used.asks_for(PreconditionerRow::diagonal) && a.traits.has_zero_diagonal()) {
-    matrix.refuse(fmt::format("the diagonal is zero in row {}, so {} cannot be used; auto, or gmres with ilu0 or none, can",
-                              a.traits.zero_diagonal_row + 1, used.name));
+    matrix.refuse(fmt::format(
+        "the diagonal is zero in row {}, so {} cannot be used; auto, or gmres with ilu0 or none, can",
+        a.traits.zero_diagonal_row + 1, used.name));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "solver/text/text.hpp"
 #include "solver/engine/catalog.hpp"
+#include "solver/text/text.hpp"
 
 namespace graphsolve {
 namespace {
@@ -69,13 +69,15 @@ Options read_options(const Setting& root, const ValueReader& values, std::option
   Options options;
   read_execution(root.at("execution"), values, options);
   options.method = choice<Method>(solver.at("method"));
-  options.preconditioner = choice<PreconditionerKind>(preconditioner.is_map() ? preconditioner.at("type") : preconditioner);
+  options.preconditioner =
+      choice<PreconditionerKind>(preconditioner.is_map() ? preconditioner.at("type") : preconditioner);
   options.precision = choice<Precision>(solver.at("precision"));
   options.reproducible = choice<int>(solver.at("reproducible")) % 2 != 0;
   if (preconditioner.is_map()) require_keys_of(row_of(options.preconditioner), preconditioner);
   read_numbers(root, values, options);
   if (preconditioner.is_map()) read_amg(preconditioner, values, unknowns, options.amg);
-  if (const auto conflict = find_conflict(options)) root.at(conflict->section).at(conflict->name).refuse(conflict->reason);
+  if (const auto conflict = find_conflict(options))
+    root.at(conflict->section).at(conflict->name).refuse(conflict->reason);
   return options;
 }
 

@@ -84,8 +84,7 @@ void read_boundary(const Setting& boundary, const ValueReader& values, GridProbl
 
 bool read_null_space(const Setting& setting, const InspectedMatrix& a) {
   const auto chosen = choice<NullSpace>(setting);
-  return chosen == NullSpace::automatic ? a.traits.constant_null_space
-                                        : chosen == NullSpace::constant;
+  return chosen == NullSpace::automatic ? a.traits.constant_null_space : chosen == NullSpace::constant;
 }
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "solver/linalg/sparse_matrix.hpp"
 #include "solver/operators/grid/grid.hpp"
 #include "solver/study/io/files.hpp"
 #include "solver/study/io/npy.hpp"
-#include "solver/linalg/sparse_matrix.hpp"
 
 // Matrices, vectors and fields by file name, checked against what the problem needs.
 namespace graphsolve {

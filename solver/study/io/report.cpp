@@ -30,7 +30,7 @@ Json solve_entry(const SolveRecord& solve) {
   return json;
 }
 
-Json fallback_entry(const Fallback& failed) {
+Json fallback_entry(const FallbackRecord& failed) {
   return {{"method", failed.method},
           {"preconditioner", failed.preconditioner},
           {"status", name_of(failed.result.status)},
@@ -69,7 +69,7 @@ std::string Report::to_json() const {
   json["method"] = method;
   json["preconditioner"] = preconditioner;
   if (!choice.empty()) json["choice"] = choice;
-  for (const Fallback& failed : fallbacks) json["fallbacks"].push_back(fallback_entry(failed));
+  for (const FallbackRecord& failed : fallbacks) json["fallbacks"].push_back(fallback_entry(failed));
   for (const LevelSize& level : hierarchy)
     json["hierarchy"].push_back({{"rows", level.rows}, {"nonzeros", level.nonzeros}});
   if (spmv) json["spmv"] = *spmv;

@@ -42,7 +42,7 @@ struct SolveRecord {
 };
 
 /// An automatic choice that was given up.
-struct Fallback {
+struct FallbackRecord {
   std::string method, preconditioner;
   SolveResult result;
 };
@@ -82,7 +82,7 @@ struct Report {
   double error_tolerance = 0;
   /// Why `auto` chose them; empty if it had no choice.
   std::string choice;
-  std::vector<Fallback> fallbacks;
+  std::vector<FallbackRecord> fallbacks;
   /// Of algebraic multigrid.
   std::vector<LevelSize> hierarchy;
   /// For matrices.

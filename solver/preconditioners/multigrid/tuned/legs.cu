@@ -54,8 +54,7 @@ struct Stages<DownLeg<Op>> {
             PatchCoefficients<Op>::inverse_diagonal_at(op, corner)};
   }
   __device__ Values start(const Inputs& in) const {
-    return make_patch<dimensions>(
-        [&](int n) { return op.weights[0] * in.inverse_diagonal[n] * in.b[n]; });
+    return make_patch<dimensions>([&](int n) { return op.weights[0] * in.inverse_diagonal[n] * in.b[n]; });
   }
 
   /// Adds up each parent's children in the order of RestrictResidual.
@@ -145,14 +144,11 @@ __device__ __forceinline__ void march(Stages<Leg>& stages, const Column<Op::dime
   const auto step = [&](Index layer, bool is_upper_layer) {
     const auto newest = next;
     next = load(std::min(layer + 2, column.end_layer + 1));
-    const auto coefficients_above =
-        coefficients.next(op, column.in(std::min(layer + 1, column.end_layer)));
+    const auto coefficients_above = coefficients.next(op, column.in(std::min(layer + 1, column.end_layer)));
     started.move_up(stages.start(newest));
-    swept.move_up(
-        sweep(PatchRows<Op>{op, coefficients, column.in(layer)}, op.weights[1], column, b, started));
+    swept.move_up(sweep(PatchRows<Op>{op, coefficients, column.in(layer)}, op.weights[1], column, b, started));
     if (column.is_owned && layer > column.first_layer)
-      stages.finish({op, coefficients_below, column.in(layer - 1)}, column, b_below, swept,
-                    is_upper_layer);
+      stages.finish({op, coefficients_below, column.in(layer - 1)}, column, b_below, swept, is_upper_layer);
     b_below = b;
     b = newest.b;
     coefficients_below = coefficients;
@@ -174,7 +170,8 @@ __global__ void __launch_bounds__(leg_threads<Op>, resident_legs<Op>)
   with_scalars(leg.level.op, [&](const Op& op) {
     Stages<Leg> stages{leg, op};
 #pragma unroll 1
-    for (auto box = static_cast<Index>(blockIdx.x); box < columns.box_count; box += static_cast<Index>(gridDim.x))
+    for (auto box = static_cast<Index>(blockIdx.x); box < columns.box_count;
+         box += static_cast<Index>(gridDim.x))
       march(stages, Column<Op::dimensions>(leg.level.op.stencil.lattice, columns, box));
     stages.conclude(scratch);
   });

@@ -34,8 +34,8 @@ struct Place {
   bool is_below_wall;
 };
 
-/// The read-only path needs data that nothing writes while the kernel runs. A kernel starts before the last one has
-/// ended, so that holds for coefficients but not for vectors.
+/// The read-only path needs data that nothing writes while the kernel runs. A kernel starts before the last one
+/// has ended, so that holds for coefficients but not for vectors.
 template <int D, bool IsReadOnly = false>
 __device__ __forceinline__ Patch<D> load_patch(const float* corner, Count row_stride) {
   Patch<D> patch;
@@ -148,7 +148,8 @@ struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
   Patch<D> faces_below, faces_above, inverse_diagonal;
 
   __device__ PatchCoefficients(const Op& op, const Place<D>& place)
-      : PatchCoefficients(op, place, load_patch<D, true>(faces_at(op, place, D - 1), op.stencil.lattice.cells[0])) {}
+      : PatchCoefficients(op, place,
+                          load_patch<D, true>(faces_at(op, place, D - 1), op.stencil.lattice.cells[0])) {}
   __device__ PatchCoefficients next(const Op& op, const Place<D>& place) const {
     return {op, place, faces_above};
   }
