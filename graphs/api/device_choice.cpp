@@ -1,5 +1,6 @@
 #include "graphs/api/device_choice.hpp"
 
+#include "graphs/core/test_hooks.hpp"
 #include "graphs/cpu/cpu_executor.hpp"
 #include "graphs/cuda/gpu.hpp"
 
@@ -17,7 +18,8 @@ ChosenDevice choose_device(const Device& device) {
       if (device.kind == DeviceKind::gpu) throw MachineError("a GPU was asked for, but " + reason);
     }
   }
-  return {make_cpu_executor({.threads = device.threads}), reason};
+  return {make_cpu_executor({.threads = device.threads, .scrambled = test_hooks::scramble_chosen_cpus}),
+          reason};
 }
 
 bool Device::is_gpu() const { return choose_device(*this).executor->is_gpu(); }

@@ -7,6 +7,7 @@
 #include <new>
 #include <optional>
 
+#include "graphs/core/test_hooks.hpp"
 #include "graphs/cpu/cpu_interop.hpp"
 #include "graphs/cpu/host_memory.hpp"
 #include "graphs/cpu/host_range.hpp"
@@ -39,6 +40,7 @@ class CpuExecutor final : public Executor {
  public:
   explicit CpuExecutor(const CpuOptions& options)
       : launch_{options.threads > 0 ? options.threads : omp_get_max_threads(), options.scrambled} {}
+  ~CpuExecutor() override { test_hooks::leaked_bytes += held_bytes(); }
 
   bool is_gpu() const override { return false; }
   std::string name() const override {

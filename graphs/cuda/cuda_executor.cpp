@@ -1,5 +1,6 @@
 #include "graphs/cuda/cuda_executor.hpp"
 
+#include "graphs/core/test_hooks.hpp"
 #include "graphs/cuda/condition.hpp"
 #include "graphs/cuda/device_range.hpp"
 #include "graphs/cuda/runners.hpp"
@@ -45,6 +46,8 @@ CudaExecutor::CudaExecutor(int ordinal)
       side_stream_(make_stream()),
       reduction_scratch_(allocate_zeroed<ReductionScratch>(stream())),
       control_(allocate_zeroed<RunControl>(stream())) {}
+
+CudaExecutor::~CudaExecutor() { test_hooks::leaked_bytes += held_bytes(); }
 
 std::string CudaExecutor::name() const {
   cudaDeviceProp properties{};

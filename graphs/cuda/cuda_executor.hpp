@@ -11,6 +11,7 @@ namespace graphsolve {
 class CudaExecutor final : public Executor {
  public:
   explicit CudaExecutor(int ordinal);
+  ~CudaExecutor() override;
 
   bool is_gpu() const override { return true; }
   std::string name() const override;

@@ -88,7 +88,7 @@ TEST_P(SameBits, InWholeRunsWithTimeStepsAndRefinement) {
       "solver: {reproducible: true}\nproblem: {grid: {cells: [64, 64]}, source: 1/(0.001 + (x - 0.3)^2 + (y - "
       "0.6)^2)}\n";
   for (const char* more : {"time: {end: 0.01, step: 0.002}", "refinement: {tolerance: 3e-4}"}) {
-    const Report report = run(start + more, {.verify = true});
+    const Report report = run_verified(start + more);
     EXPECT_GT(report.solves.size(), 1U);
     EXPECT_EQ(report.verification.value_or(Verification{.max_difference = 1}).max_difference, 0) << more;
   }

@@ -45,10 +45,38 @@ TEST_P(Studies, ASweepMayChangeAnythingAndReportsTheFirstFailure) {
 
 TEST_P(Studies, VerifyAgreesAndRepeatsStartAfresh) {
   const std::string yaml = "problem: {grid: {cells: [50, 60]}, source: exp(x)*y, diffusion: 1 + x}";
-  const Report report = run(yaml, {.verify = true, .repeat = 3});
+  const Report report = run_verified(yaml, {.repeat = 3});
   EXPECT_EQ(report.residual_history, run(yaml).residual_history);
   EXPECT_EQ(report.solves.size(), 1U);
   EXPECT_LT(report.verification.value_or(Verification{.relative_difference = 1}).relative_difference, 1e-10);
+}
+
+TEST_P(Studies, VerifyReportsTheDifferenceFromThePlainCpu) {
+  // Plain CG, stopped early, lets the order of its sums show in x.
+  const std::string yaml =
+      "problem: {grid: {cells: [50, 60]}, source: exp(x)*y, diffusion: 1 + x}\n"
+      "solver: {preconditioner: none, rtol: 1e-4}\noutput: {solution: $/u.npy}";
+  const Report report = run_verified(yaml);
+  const Vector ours = values_in("u.npy");
+
+  test_hooks::scramble_chosen_cpus = false;
+  ConfigFile on_cpu = file_of(yaml);
+  on_cpu.set("execution.device=cpu");
+  const Report reference = run_study(on_cpu);
+  const Vector theirs = values_in("u.npy");
+  double distance = 0;
+  double size = 0;
+  for (std::size_t n = 0; n < theirs.size(); ++n) {
+    distance = std::hypot(distance, ours.at(n) - theirs[n]);
+    size = std::hypot(size, theirs[n]);
+  }
+
+  const Verification found = report.verification.value_or(Verification{.max_difference = -1});
+  EXPECT_EQ(found.max_difference > 0, GetParam().scrambled || GetParam().gpu);
+  EXPECT_EQ(found.max_difference, max_difference(ours, theirs));
+  EXPECT_NEAR(found.relative_difference, distance / size, 1e-9 * distance / size);
+  EXPECT_EQ(found.iterations, reference.solves.back().iterations);
+  EXPECT_EQ(found.status, Status::converged);
 }
 
 TEST_P(Studies, TheDumpedSystemSolvesToTheSameAnswer) {

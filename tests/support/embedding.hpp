@@ -18,10 +18,11 @@ struct SmallSystem {
   CsrArrays arrays() const { return {3, offsets, columns, values}; }
 };
 
-/// Tests of the public interface. It has no scrambled CPU, so that one runs with three threads instead.
+/// Tests of the public interface. The plain CPU has three threads; the scrambled one needs one to fix its
+/// order.
 class EmbeddingTest : public ExecutorTest {
  protected:
-  static Device device() { return GetParam().gpu ? Device::gpu() : Device::cpu(GetParam().scrambled ? 3 : 1); }
+  static Device device() { return GetParam().gpu ? Device::gpu() : Device::cpu(GetParam().scrambled ? 1 : 3); }
   static Options options() { return {.rtol = 1e-11, .device = device(), .mode = run_options().mode}; }
   static bool is_one_graph() { return GetParam().gpu && run_options().mode == Mode::loop; }
 };

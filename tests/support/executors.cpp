@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "graphs/core/test_hooks.hpp"
 #include "graphs/cpu/cpu_executor.hpp"
 #include "graphs/cuda/gpu.hpp"
 
@@ -27,6 +28,8 @@ void require_gpu() {
 }
 
 void ExecutorTest::SetUp() {
+  test_hooks::scramble_chosen_cpus = GetParam().scrambled;
+  test_hooks::leaked_bytes = 0;
   if (!GetParam().gpu) {
     executor_ = make_cpu_executor({.threads = GetParam().scrambled ? 1 : 2, .scrambled = GetParam().scrambled});
     return;
@@ -36,6 +39,8 @@ void ExecutorTest::SetUp() {
 }
 
 void ExecutorTest::TearDown() {
+  test_hooks::scramble_chosen_cpus = false;
+  EXPECT_EQ(test_hooks::leaked_bytes, 0U) << "an executor was destroyed while it held memory";
   if (executor_) {
     EXPECT_EQ(executor_->held_bytes(), 0U) << "memory leaked";
   }

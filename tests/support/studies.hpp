@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "graphs/core/test_hooks.hpp"
 #include "solver/api/study_run.hpp"
 #include "solver/io/array_files.hpp"
 #include "tests/support/dense.hpp"
@@ -15,6 +16,7 @@ class StudyTest : public ExecutorTest {
  protected:
   ConfigFile on_this_executor(ConfigFile file) const {
     file.set(GetParam().gpu ? "execution.device=gpu" : "execution.device=cpu");
+    if (GetParam().scrambled) file.set("execution.threads=1");
     file.set(fmt::format("execution.mode={}", name_in(mode_names, run_options().mode)));
     return file;
   }
@@ -26,6 +28,14 @@ class StudyTest : public ExecutorTest {
   Report run(const std::string& yaml, const StudyOptions& options = {}) const {
     ConfigFile file = file_of(yaml);
     return run_study(file, options);
+  }
+  /// Runs with --verify. The reference is always the plain CPU, or the scrambled one would meet only itself.
+  Report run_verified(const std::string& yaml, StudyOptions options = {}) const {
+    options.verify = true;
+    options.before_first_solve = [] { test_hooks::scramble_chosen_cpus = false; };
+    Report report = run(yaml, options);
+    test_hooks::scramble_chosen_cpus = GetParam().scrambled;
+    return report;
   }
   Vector values_in(const std::string& name) const { return parse_npy(read_file(folder_ / name), name).values; }
   const TemporaryFolder& folder() const { return folder_; }

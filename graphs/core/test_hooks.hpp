@@ -1,0 +1,15 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+// The public classes make their own executors, so tests reach those through these. Nothing here is exported.
+namespace graphsolve::test_hooks {
+
+/// While this is set, `choose_device` makes CPU executors that are scrambled.
+inline std::atomic<bool> scramble_chosen_cpus = false;
+
+/// The sum of what executors still held when they were destroyed.
+inline std::atomic<std::size_t> leaked_bytes = 0;
+
+}  // namespace graphsolve::test_hooks
