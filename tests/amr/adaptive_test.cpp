@@ -131,7 +131,7 @@ TEST_P(Adaptive, AStopRequestEndsRefinement) {
 
 TEST_P(Adaptive, TheMeshIgnoresTheExactSolutionAndEqualsTheCpus) {
   const std::string refinement = "refinement: {tolerance: 1e-2}";
-  const Report right = run(peak(1e4, 0.3, 0.6) + refinement, {.verify = true});
+  const Report right = run_verified(peak(1e4, 0.3, 0.6) + refinement);
   for (const char* exact : {"", "exact: sin(500*x)"})
     EXPECT_EQ(mesh_of(run(peak(1e4, 0.3, 0.6, exact) + refinement)).cells, mesh_of(right).cells);
   EXPECT_EQ(warnings_of(right), "");
@@ -167,15 +167,17 @@ TEST_P(Adaptive, ManyMoreBlocksOnTheSameLevelsOnlyPatchTheGraphs) {
 }
 
 TEST_P(Adaptive, ALimitKeepsTheLastSolutionAndSaysWhy) {
-  for (const auto& [limit, cause] : {std::pair("max_level: 2", "refinement.max_level (2)"),
-                                     {"max_cells: 3000", "refinement.max_cells (3000)"}}) {
+  for (const auto& [limit, cause, most_cells] :
+       {std::tuple("max_level: 2", "refinement.max_level (2)", 64 * 64),
+        {"max_cells: 3000", "refinement.max_cells (3000)", 3000}}) {
     const Report report =
         run(boundary_layer +
             fmt::format("refinement: {{tolerance: 1e-4, {}}}\noutput: {{solution: $/u.npy}}", limit));
     EXPECT_EQ(name_of(report.status), "refinement_limit");
     EXPECT_EQ(name_of(report.solves.back().status), "converged");
     EXPECT_TRUE(mentions(warnings_of(report), {cause, "estimated error"}));
-    EXPECT_LE(mesh_of(report).cells, 4096);
+    EXPECT_LE(mesh_of(report).cells, most_cells);
+    EXPECT_GT(mesh_of(report).cells, 256);
     EXPECT_NEAR(std::log(mesh_of(report).estimated_error.value_or(0) / error_of(report)), 0, std::log(5));
     EXPECT_EQ(values_in("u.npy").size(), 256U);
   }

@@ -150,11 +150,17 @@ TEST_P(Composite, IterationsDoNotGrowWithDepth) {
     EXPECT_EQ(std::ranges::max(solved.u.patches, {}, &Patch::level).level, levels);
     return solved.result.iterations;
   };
-  for (const char* rest :
-       {"reaction: 0", "boundary: {all: {neumann: 0}}", "boundary: {all: periodic}, reaction: 1e3*x",
-        "diffusion: 'if(hypot(x - 0.3, y - 0.25) < 0.2, 1000, 1)'", "diffusion: [1, 100]"}) {
-    for (const int levels : {2, 12})
-      EXPECT_LE(iterations(std::string("grid: {cells: [32, 32]}, ") + rest, levels), 25) << rest << levels;
+  // With a jump or anisotropy, ten more levels do cost a few iterations.
+  for (const auto& [rest, growth] : {std::pair("reaction: 0", 2),
+                                     {"boundary: {all: {neumann: 0}}", 2},
+                                     {"boundary: {all: periodic}, reaction: 1e3*x", 2},
+                                     {"diffusion: 'if(hypot(x - 0.3, y - 0.25) < 0.2, 1000, 1)'", 6},
+                                     {"diffusion: [1, 100]", 6}}) {
+    const std::string problem = std::string("grid: {cells: [32, 32]}, ") + rest;
+    const Count shallow = iterations(problem, 2);
+    const Count deep = iterations(problem, 12);
+    EXPECT_LE(std::max(shallow, deep), 25) << rest;
+    EXPECT_LE(deep, shallow + growth) << rest;
   }
   EXPECT_LE(iterations("grid: {cells: [32, 32]}, diffusion: [1e4, 1]", 3), 25);
 }
@@ -169,6 +175,26 @@ TEST_P(Composite, EveryMethodGivesTheSameAnswer) {
   for (const char* method :
        {"preconditioner: none", "preconditioner: jacobi", "method: jacobi", "method: multigrid"})
     EXPECT_LE(max_difference(solution(method), expected), 1e-11) << method;
+}
+
+TEST_P(Composite, GmresAndBicgstabAgreeWithCgOnADeepMesh) {
+  // Without a fixed wall, the constant must be projected out over cells of different sizes.
+  for (const std::string walls : {"{dirichlet: x}", "{neumann: 0}"}) {
+    const auto solve = [&](const std::string& method) {
+      return solve_on_fixed_mesh(
+          "grid: {cells: [16, 16]}, source: x - y^2, diffusion: 1 + x, boundary: {all: " + walls + "}",
+          "hypot(x - 0.3, y - 0.6) < 0.03", 3, "rtol: 1e-11, " + method);
+    };
+    const Solved expected = solve("method: cg");
+    ASSERT_EQ(std::ranges::max(expected.u.patches, {}, &Patch::level).level, 3);
+    for (const char* method : {"method: gmres", "method: gmres, restart: 4", "method: bicgstab"}) {
+      const Solved found = solve(method);
+      EXPECT_LE(max_difference(found.u.values, expected.u.values), 1e-9) << walls << method;
+      EXPECT_LE(found.result.iterations, expected.result.iterations + 3) << walls << method;
+    }
+    const Solved found = solve("method: bicgstab, preconditioner: jacobi");
+    EXPECT_LE(max_difference(found.u.values, expected.u.values), 1e-8) << walls;
+  }
 }
 
 }  // namespace

@@ -45,11 +45,20 @@ SparseMatrix with_boundary_rows(Index side, bool identity) {
 }
 
 TEST_P(Algebraic, IterationsDoNotGrowWithSizeOrOrder) {
-  for (const auto& [dimensions, side] : {std::pair(1, 2000), {2, 32}, {2, 128}, {3, 12}, {3, 32}}) {
+  const auto in_either_order = [&](int dimensions, Index side) {
     const SparseMatrix a = laplacian(dimensions, side);
-    EXPECT_LE(iterations(a), 20) << a.rows;
-    EXPECT_LE(iterations(shuffled_matrix(a)), 20) << a.rows;
+    const Count in_order = iterations(a);
+    const Count shuffled = iterations(shuffled_matrix(a));
+    EXPECT_LE(shuffled, in_order + 2) << a.rows;
+    return std::max(in_order, shuffled);
+  };
+  for (const auto& [dimensions, small_side, large_side] : {std::tuple(2, 32, 128), {3, 12, 32}}) {
+    const Count small = in_either_order(dimensions, small_side);
+    EXPECT_LE(small, 16) << dimensions;
+    EXPECT_LE(in_either_order(dimensions, large_side), small + 4) << dimensions;
   }
+  // On a line the count does grow with each level, so it is only bounded.
+  EXPECT_LE(in_either_order(1, 2000), 20);
 }
 
 TEST_P(Algebraic, FollowsJumpsAndAnisotropy) {
