@@ -1,0 +1,206 @@
+/* The C interface. Each function mirrors one in solver.hpp or array.hpp, which say more. */
+#pragma once
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
+#include <stdint.h>
+
+#include "graphsolve/export.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What a function returns. For any but GRAPHSOLVE_OK, graphsolve_last_error says why. */
+typedef enum {
+  GRAPHSOLVE_OK = 0,
+  GRAPHSOLVE_NOT_SOLVED = 1, /* the solve ran; its result has the status */
+  GRAPHSOLVE_INPUT_ERROR = 2,
+  GRAPHSOLVE_MACHINE_ERROR = 3,
+  GRAPHSOLVE_OUT_OF_MEMORY = 4,
+  GRAPHSOLVE_CALLBACK_ERROR = 5
+} graphsolve_code;
+
+/* Why a solve stopped. The first two are successes. */
+typedef enum {
+  GRAPHSOLVE_CONVERGED,
+  GRAPHSOLVE_ROUNDING_LIMIT,
+  GRAPHSOLVE_MAX_ITERATIONS,
+  GRAPHSOLVE_STAGNATED,
+  GRAPHSOLVE_BREAKDOWN,
+  GRAPHSOLVE_INDEFINITE,
+  GRAPHSOLVE_DIVERGED,
+  GRAPHSOLVE_NOT_FINITE,
+  GRAPHSOLVE_INTERRUPTED,
+  GRAPHSOLVE_REFINEMENT_LIMIT,
+  GRAPHSOLVE_STALE_GRAPH,
+  GRAPHSOLVE_NOT_RUN
+} graphsolve_status;
+
+typedef enum {
+  GRAPHSOLVE_NULL_SPACE_AUTO,
+  GRAPHSOLVE_NULL_SPACE_CONSTANT,
+  GRAPHSOLVE_NULL_SPACE_NONE
+} graphsolve_null_space;
+typedef enum {
+  GRAPHSOLVE_MEMORY_DEVICE,
+  GRAPHSOLVE_MEMORY_MANAGED,
+  GRAPHSOLVE_MEMORY_SHAREABLE
+} graphsolve_memory;
+/* What new values do to AMG's hierarchy or ILU's factors. */
+typedef enum { GRAPHSOLVE_REFRESH, GRAPHSOLVE_KEEP, GRAPHSOLVE_REBUILD } graphsolve_reuse;
+
+typedef struct graphsolve_solver graphsolve_solver;
+typedef struct graphsolve_options graphsolve_options;
+typedef struct graphsolve_array graphsolve_array;
+/* A cudaStream_t. */
+typedef struct CUstream_st* graphsolve_stream;
+
+/* Returns 0, or anything else to fail the call that it runs in. */
+typedef int (*graphsolve_function)(void* context, const double* in, double* out, graphsolve_stream stream);
+
+typedef struct {
+  int32_t status; /* a graphsolve_status */
+  int64_t iterations;
+  double relative_residual;
+  double rounding_floor;
+  double projected_out;
+  double scaled_residual;
+} graphsolve_result;
+
+/* In this and the structs below, zero is the default of whatever is not required. */
+typedef struct {
+  int64_t rows;
+  const void* offsets;
+  const void* columns;
+  const double* values;
+  int64_t most_nonzeros;              /* the length of the last two arrays, which is checked if given */
+  int32_t offset_bytes, column_bytes; /* 4 or 8; 0 means 4 */
+  int32_t index_base;
+  int32_t null_space; /* a graphsolve_null_space */
+} graphsolve_csr;
+
+typedef struct {
+  double constant;
+  const double* values; /* replaces the constant if set */
+  int64_t strides[3];
+} graphsolve_coefficient;
+
+/* a*u + b*diffusion*du/dn = value */
+typedef struct {
+  double a, b;
+  graphsolve_coefficient value;
+  int32_t is_periodic;
+} graphsolve_boundary;
+
+/* Start from graphsolve_unit_grid. */
+typedef struct {
+  int32_t dimensions;
+  int64_t cells[3];
+  double lower[3], upper[3];
+  graphsolve_coefficient diffusion[3];
+  graphsolve_coefficient reaction;
+  graphsolve_boundary boundary[6];
+} graphsolve_grid;
+
+typedef struct {
+  int64_t rows;
+  graphsolve_function apply;
+  void* context;
+  const double* diagonal;
+  int32_t has_constant_null_space;
+} graphsolve_operator;
+
+typedef struct {
+  graphsolve_stream stream;
+  int64_t b_strides[3], x_strides[3];
+  int64_t b_size, x_size; /* checked if given */
+  int32_t start_from_zero;
+  int32_t skip_prefetch, prefetch_back;
+} graphsolve_call;
+
+/* Of this thread's last failed call; valid until its next. */
+GRAPHSOLVE_API const char* graphsolve_last_error(void);
+/* For bindings to other languages: sets that text, and returns GRAPHSOLVE_INPUT_ERROR. */
+GRAPHSOLVE_API graphsolve_code graphsolve_refuse(const char* text);
+GRAPHSOLVE_API const char* graphsolve_status_name(int32_t status);
+GRAPHSOLVE_API const char* graphsolve_version(void);
+
+/* The unit box with diffusion 1 and u = 0 on its walls. A count of 0 leaves that axis out. */
+GRAPHSOLVE_API graphsolve_grid graphsolve_unit_grid(int64_t nx, int64_t ny, int64_t nz);
+
+/* Wherever options are taken, NULL means the defaults. */
+GRAPHSOLVE_API graphsolve_code graphsolve_options_parse(graphsolve_options** options, const char* yaml);
+GRAPHSOLVE_API graphsolve_code graphsolve_options_load(graphsolve_options** options, const char* path);
+GRAPHSOLVE_API graphsolve_code graphsolve_options_set_preconditioner(graphsolve_options* options,
+                                                                     graphsolve_function apply, void* context);
+/* Copies `count` values from the host: whole vectors, one after another. With none, only the block size is set.
+ */
+GRAPHSOLVE_API graphsolve_code graphsolve_options_set_near_null(graphsolve_options* options, int32_t block_size,
+                                                                const double* values, int64_t count);
+GRAPHSOLVE_API void graphsolve_options_destroy(graphsolve_options* options);
+
+/* On failure the handle is set to NULL, which the destroy functions accept. */
+GRAPHSOLVE_API graphsolve_code graphsolve_create_csr(graphsolve_solver** solver, const graphsolve_csr* a,
+                                                     const graphsolve_options* options,
+                                                     graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_create_grid(graphsolve_solver** solver, const graphsolve_grid* a,
+                                                      const graphsolve_options* options,
+                                                      graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_create_operator(graphsolve_solver** solver,
+                                                          const graphsolve_operator* a,
+                                                          const graphsolve_options* options,
+                                                          graphsolve_stream stream);
+GRAPHSOLVE_API void graphsolve_destroy(graphsolve_solver* solver);
+
+GRAPHSOLVE_API graphsolve_code graphsolve_update_csr(graphsolve_solver* solver, const graphsolve_csr* a,
+                                                     graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_update_grid(graphsolve_solver* solver, const graphsolve_grid* a,
+                                                      graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_update_operator(graphsolve_solver* solver,
+                                                          const graphsolve_operator* a,
+                                                          graphsolve_stream stream);
+/* `count` is checked unless it is 0. `reuse` is a graphsolve_reuse. */
+GRAPHSOLVE_API graphsolve_code graphsolve_update_values(graphsolve_solver* solver, const double* values,
+                                                        int64_t count, int32_t reuse, graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_set_options(graphsolve_solver* solver,
+                                                      const graphsolve_options* options,
+                                                      graphsolve_stream stream);
+
+/* `call` and `result` may be NULL. */
+GRAPHSOLVE_API graphsolve_code graphsolve_solve(graphsolve_solver* solver, const double* b, double* x,
+                                                const graphsolve_call* call, graphsolve_result* result);
+/* `results` is NULL or has room for `count`. The code is that of the first solve that failed. */
+GRAPHSOLVE_API graphsolve_code graphsolve_solve_many(graphsolve_solver* solver, int64_t count, const double* b,
+                                                     double* x, const graphsolve_call* call,
+                                                     graphsolve_result* results);
+GRAPHSOLVE_API graphsolve_code graphsolve_enqueue(graphsolve_solver* solver, const double* b, double* x,
+                                                  const graphsolve_call* call);
+GRAPHSOLVE_API graphsolve_code graphsolve_prepare(graphsolve_solver* solver, const double* b, double* x,
+                                                  const graphsolve_call* call);
+/* Waits, and returns what graphsolve_solve would have. */
+GRAPHSOLVE_API graphsolve_code graphsolve_wait(graphsolve_solver* solver, graphsolve_stream stream,
+                                               graphsolve_result* result);
+
+/* Each gives NULL or 0 for a NULL solver. */
+GRAPHSOLVE_API const graphsolve_result* graphsolve_device_result(const graphsolve_solver* solver);
+GRAPHSOLVE_API int64_t graphsolve_rows(const graphsolve_solver* solver);
+GRAPHSOLVE_API int32_t graphsolve_is_on_gpu(const graphsolve_solver* solver);
+
+/* Arrays on the device that `options` name. `memory` is a graphsolve_memory. */
+GRAPHSOLVE_API graphsolve_code graphsolve_array_create(graphsolve_array** array, int64_t size, int32_t memory,
+                                                       const graphsolve_options* options);
+GRAPHSOLVE_API graphsolve_code graphsolve_array_from_descriptor(graphsolve_array** array, int descriptor,
+                                                                int64_t size,
+                                                                const graphsolve_options* options);
+GRAPHSOLVE_API graphsolve_code graphsolve_array_export(const graphsolve_array* array, int* descriptor);
+GRAPHSOLVE_API graphsolve_code graphsolve_array_upload(graphsolve_array* array, const double* values,
+                                                       graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_array_download(const graphsolve_array* array, double* values,
+                                                         graphsolve_stream stream);
+GRAPHSOLVE_API double* graphsolve_array_data(graphsolve_array* array);
+GRAPHSOLVE_API void graphsolve_array_destroy(graphsolve_array* array);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
