@@ -167,9 +167,10 @@ TEST_P(Adaptive, ManyMoreBlocksOnTheSameLevelsOnlyPatchTheGraphs) {
 }
 
 TEST_P(Adaptive, ALimitKeepsTheLastSolutionAndSaysWhy) {
+  // The tolerance asks for 2560 cells on the way, so even a small excess over max_cells shows.
   for (const auto& [limit, cause, most_cells] :
        {std::tuple("max_level: 2", "refinement.max_level (2)", 64 * 64),
-        {"max_cells: 3000", "refinement.max_cells (3000)", 3000}}) {
+        {"max_cells: 2500", "refinement.max_cells (2500)", 2500}}) {
     const Report report =
         run(boundary_layer +
             fmt::format("refinement: {{tolerance: 1e-4, {}}}\noutput: {{solution: $/u.npy}}", limit));
