@@ -1,5 +1,6 @@
 #include "graphs/api/device_choice.hpp"
 
+#include "graphs/core/test_hooks.hpp"
 #include "graphs/cpu/cpu_executor.hpp"
 #include "graphs/cuda/gpu.hpp"
 
@@ -16,7 +17,7 @@ ChosenDevice choose_device(const Device& device) {
       if (device.kind == DeviceKind::gpu) throw MachineError("a GPU was asked for, but " + reason);
     }
   }
-  return {make_cpu_executor({.threads = device.threads, .why_no_gpu = reason}), reason};
+  return {make_cpu_executor({.threads = device.threads, .scrambled = test_hooks::scramble_chosen_cpus, .why_no_gpu = reason}), reason};
 }
 
 bool Device::is_gpu() const { return choose_device(*this).executor->is_gpu(); }

@@ -7,6 +7,7 @@
 #include <new>
 #include <optional>
 
+#include "graphs/core/test_hooks.hpp"
 #include "graphs/cpu/cpu_interop.hpp"
 #include "graphs/cpu/host_memory.hpp"
 #include "graphs/cpu/host_range.hpp"
@@ -40,6 +41,7 @@ class CpuExecutor final : public Executor {
   explicit CpuExecutor(const CpuOptions& options)
       : launch_{options.threads > 0 ? options.threads : omp_get_max_threads(), options.scrambled},
         interop_(*this, options.why_no_gpu) {}
+  ~CpuExecutor() override { test_hooks::leaked_bytes += held_bytes(); }
 
   bool is_gpu() const override { return false; }
   std::string name() const override {
