@@ -22,7 +22,7 @@ SparseMatrix permuted(const SparseMatrix& a) {
       result.columns.push_back(new_row[a.columns[n]]);
       result.values.push_back(a.values[n]);
     }
-    result.offsets.push_back(result.nonzeros());
+    result.offsets.push_back(static_cast<Index>(result.nonzeros()));
   }
   return result;
 }
@@ -41,7 +41,7 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
   const std::size_t held_before = executor.held_bytes();
   const CsrOperator callers(executor, matrix);
   const auto csr_bytes = static_cast<double>(executor.held_bytes() - held_before);
-  const CsrRows rows = callers.rows();
+  const CsrView<double> rows = callers.view();
   executor.forget_peak();
 
   // Set-up is everything from the caller's device arrays to a graph that is ready to launch.
@@ -55,12 +55,12 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
     a = std::make_unique<CsrOperator>(executor,
                                       CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
     solver = std::make_unique<LinearSolver>(executor, settings.run);
-    solver->set_operator(*a, {}, Reuse::rebuild);
+    solver->set_operator(*a, {});
     return *solver;
   };
   const auto refresh = [&]() -> LinearSolver& {
-    a->set_values(rows.values);
-    solver->set_operator(*a, {}, Reuse::refresh);
+    a->set_values({rows.values});
+    solver->follow_values(Reuse::refresh);
     return *solver;
   };
   const Workbench::SetupTimes times = vectors.time_setup(discard, set_up, refresh);

@@ -17,7 +17,9 @@ struct CgRun {
 CgRun time_cg(Executor& executor, const LinearOperator& a, const Workbench& vectors, const Settings& settings,
               double matrix_bytes, int count = iterations) {
   LinearSolver solver(executor, settings.run);
-  solver.set_operator(a, {Method::cg, PreconditionerKind::none, {0, 0, count}});
+  solver.set_operator(
+      a,
+      {.method = Method::cg, .preconditioner = PreconditionerKind::none, .rtol = 0, .max_iterations = count});
   SolveResult result;
   const double milliseconds = vectors.time(solver, result);
   if (result.iterations != count) throw Error(fmt::format("CG stopped after {} iterations", result.iterations));
@@ -59,11 +61,11 @@ Table cg_table(Executor& executor, const Settings& settings) {
     if (!settings.includes(label_of(grid), grid.cells.cells())) continue;
     const Workbench vectors(executor, grid.cells.cells(), settings.repeats);
     const GridOperator poisson(executor, grid, {});
-    const CgRun stencil = time_cg(executor, poisson.linear_operator(), vectors, settings, 0);
+    const CgRun stencil = time_cg(executor, poisson, vectors, settings, 0);
     const std::size_t held_before = executor.held_bytes();
     const CsrOperator matrix(executor, poisson.assemble());
     const auto csr_bytes = static_cast<double>(executor.held_bytes() - held_before);
-    const CgRun csr = time_cg(executor, matrix.linear_operator(), vectors, settings, csr_bytes);
+    const CgRun csr = time_cg(executor, matrix, vectors, settings, csr_bytes);
     require_agreement(csr.relative_residual, stencil.relative_residual);
     Table::Row row{
         label_of(grid),
@@ -101,8 +103,7 @@ Table spmv_table(Executor& executor, const Settings& settings) {
       const CsrOperator a(executor, matrix, false, spmv);
       row.figures.emplace_back();
       if (spmv == Spmv::cusparse && a.spmv() != spmv) continue;
-      row.figures.back() =
-          time_cg(executor, a.linear_operator(), vectors, settings, 0, count).microseconds_per_iteration;
+      row.figures.back() = time_cg(executor, a, vectors, settings, 0, count).microseconds_per_iteration;
     }
     table.rows.push_back(row);
   }

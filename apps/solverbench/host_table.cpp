@@ -3,6 +3,7 @@
 
 #include "apps/solverbench/tables.hpp"
 #include "graphs/cpu/cpu_executor.hpp"
+#include "solver/linalg/vector_kernels.hpp"
 #include "solver/study/io/array_files.hpp"
 #include "solver/study/io/matrix_market.hpp"
 
@@ -22,7 +23,10 @@ double cg_bytes_per_second(Executor& cpu, int repeats) {
   const Grid grid = unit_box(3, 128);
   const GridOperator poisson(cpu, grid, {});
   LinearSolver solver(cpu);
-  solver.set_operator(poisson, {Method::cg, PreconditionerKind::none, {0, 0, iterations}});
+  solver.set_operator(poisson, {.method = Method::cg,
+                                .preconditioner = PreconditionerKind::none,
+                                .rtol = 0,
+                                .max_iterations = iterations});
   SolveResult result;
   const double milliseconds = Workbench(cpu, grid.cells.cells(), repeats).time(solver, result);
   return 1e3 * CgTraffic{grid.cells.cells(), 0, false}.bytes(result.iterations) / milliseconds;
@@ -44,8 +48,8 @@ double reading_bytes_per_second(Executor& cpu, int repeats) {
   write_file(file.path, [&](std::ostream& out) { write_matrix_market(out, matrix); });
   const double milliseconds = Workbench(cpu, 1, repeats).time([&] {
     const SparseMatrix read = read_system_matrix(file.path);
-    if (read.find_asymmetry() || read.rows_sum_to_zero() || read.columns_sum_to_zero())
-      throw Error("the matrix has changed in its file");
+    const MatrixTraits traits = find_traits(*make_cpu_executor({.threads = 1}), read.view());
+    if (!traits.symmetric || traits.constant_null_space) throw Error("the matrix has changed in its file");
   });
   return 1e3 * static_cast<double>(std::filesystem::file_size(file.path)) / milliseconds;
 }

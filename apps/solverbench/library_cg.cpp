@@ -22,7 +22,7 @@ class LibraryCg {
         on_device_(scalars_on_device),
         b_(vectors.b().data),
         x_(vectors.x().data),
-        spmv_(gpu, a.rows(), a.size(), a.nonzeros(), CUSPARSE_SPMV_ALG_DEFAULT),
+        spmv_(gpu, a.view(), CUSPARSE_SPMV_ALG_DEFAULT),
         r_(gpu, n_),
         p_(gpu, n_),
         q_(gpu, n_),

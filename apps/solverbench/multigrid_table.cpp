@@ -34,7 +34,7 @@ Table::Row measure(Executor& executor, const Case& problem, const std::string& l
     return *solver;
   };
   const auto refresh = [&]() -> LinearSolver& {
-    a->set_coefficients(coefficients);
+    a->plan(coefficients);
     solver->set_operator(*a, {});
     return *solver;
   };

@@ -37,13 +37,13 @@ struct Measured {
 };
 
 Measured measure(const Case& problem, Count cells_per_axis, const std::string& refinement,
-                 const ExecutionOptions& execution, int repeats) {
+                 const Options& execution, int repeats) {
   Config config =
       ConfigFile::from_text(fmt::format("problem: {{grid: {{cells: [{0}, {0}]}}, source: '{1}', boundary: "
                                         "{{all: {{dirichlet: '{2}'}}}}, exact: '{2}'}}\n{3}",
                                         cells_per_axis, problem.source, problem.exact, refinement))
           .point(0);
-  config.execution = execution;
+  config.solver = execution;
   Config timed_config = config;
   std::get<GridProblem>(timed_config.problem).exact.reset();
 
@@ -54,7 +54,7 @@ Measured measure(const Case& problem, Count cells_per_axis, const std::string& r
   for (int pass = 0; pass <= repeats; ++pass) {
     const bool is_warm_up = pass == 0;
     const Config& used = is_warm_up ? config : timed_config;
-    Session session(execution);
+    Session session(config);
     Timings times;
     const double total = timed(session.executor(), [&] {
       session.load(used, times);
@@ -86,8 +86,9 @@ Table refinement_table(Executor& executor, const Settings& settings) {
               "Whole adaptive runs from a 64^2 root, against the uniform grid that reaches the same max error",
               {"cells", "error", "total_ms", "solve_ms", "regrid_share", "uniform_error", "uniform_total_ms",
                "uniform_solve_ms", "fewer_cells", "faster"}};
-  const ExecutionOptions execution{.device = executor.is_gpu() ? Device::gpu() : Device::cpu(),
-                                   .run = settings.run};
+  const Options execution{.device = executor.is_gpu() ? Device::gpu() : Device::cpu(),
+                          .mode = settings.run.mode,
+                          .check_every = settings.run.check_every};
   for (const Case& problem :
        {peak("peak 1.5e-3", 1.5e-3, 4096), wave_front(), peak("peak 1e-4", 1e-4, 16384)}) {
     // An adaptive mesh for these has about this many cells.

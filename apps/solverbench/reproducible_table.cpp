@@ -5,9 +5,9 @@ namespace {
 
 /// Per iteration, because other rounding can change their number.
 template <class Operator>
-double cost_ratio(Executor& executor, const Operator& a, SolverOptions options, const Settings& settings) {
-  const Workbench vectors(executor, a.linear_operator().size(), settings.repeats);
-  options.stopping.max_iterations = 160;
+double cost_ratio(Executor& executor, const Operator& a, Options options, const Settings& settings) {
+  const Workbench vectors(executor, a.size(), settings.repeats);
+  options.max_iterations = 160;
   LinearSolver solver(executor, settings.run);
   const auto time = [&](bool reproducible) {
     options.reproducible = reproducible;
@@ -30,7 +30,7 @@ Table reproducible_table(Executor& executor, const Settings& settings) {
                            unit_box(3, 128), unit_box(3, 256)}) {
     if (!settings.includes(label_of(grid), grid.cells.cells())) continue;
     const GridOperator a(executor, grid, {});
-    const auto ratio = [&](const SolverOptions& options) { return cost_ratio(executor, a, options, settings); };
+    const auto ratio = [&](const Options& options) { return cost_ratio(executor, a, options, settings); };
     table.rows.push_back(
         {label_of(grid),
          {ratio({Method::jacobi}), ratio({Method::cg, PreconditionerKind::none}),

@@ -17,7 +17,9 @@ ChosenDevice choose_device(const Device& device) {
       if (device.kind == DeviceKind::gpu) throw MachineError("a GPU was asked for, but " + reason);
     }
   }
-  return {make_cpu_executor({.threads = device.threads, .scrambled = test_hooks::scramble_chosen_cpus, .why_no_gpu = reason}), reason};
+  return {make_cpu_executor(
+              {.threads = device.threads, .scrambled = test_hooks::scramble_chosen_cpus, .why_no_gpu = reason}),
+          reason};
 }
 
 bool Device::is_gpu() const { return choose_device(*this).executor->is_gpu(); }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "solver/linalg/real_view.hpp"
+#include "solver/linalg/callers_array.hpp"
 
 namespace graphsolve {
 

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "solver/krylov/stopping.hpp"
-#include "solver/linalg/layout.hpp"
+#include "solver/linalg/singularity.hpp"
 
 // The kernels that begin and end a solve.
 namespace graphsolve {

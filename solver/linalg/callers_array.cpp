@@ -12,6 +12,15 @@ InputArray input_of(const LastingArray& array) {
   return {array.data, false, array.strides, array.size};
 }
 
+void record_copy(Recorder& rec, const Extent& extent, const CopyCells& copy) {
+  const bool is_dense = (copy.from.data == nullptr || copy.from.is_dense(extent)) && copy.to.is_dense(extent);
+  if (is_dense || extent[0] == extent.cells()) {
+    rec.run(extent.cells(), CopyRow{copy});
+  } else {
+    rec.run(extent, copy);
+  }
+}
+
 CallersArray::CallersArray(const char* name, const InputArray& array, const Extent& extent, int dimensions)
     : view_(array.data, StridedView<double>::dense(nullptr, extent).strides, array.is_float32),
       span_(extent.cells()) {

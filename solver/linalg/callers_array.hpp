@@ -10,6 +10,8 @@ using InputArray = detail::RealArray<const void>;
 
 InputArray input_of(const LastingArray& array);
 
+void record_copy(Recorder& rec, const Extent& extent, const CopyCells& copy);
+
 /// An array that a caller has handed over, checked against the extent that it must cover.
 class CallersArray {
  public:

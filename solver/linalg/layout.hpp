@@ -2,6 +2,7 @@
 
 #include "graphs/core/growing_arrays.hpp"
 #include "solver/linalg/lattice.hpp"
+#include "solver/linalg/singularity.hpp"
 #include "solver/linalg/weights.hpp"
 
 namespace graphsolve {
@@ -10,15 +11,6 @@ namespace graphsolve {
 struct Difference {
   double root_mean_square = 0;
   double largest = 0;
-};
-
-/// Whether constants are in the null space of an operator and of its transpose.
-struct Singularity {
-  bool is_possible = false;
-  /// In device memory, where the answer depends on the values. If it is null, what is possible is so.
-  const Flag* flag = nullptr;
-
-  GS_HD bool holds() const { return is_possible && (flag == nullptr || *flag != 0); }
 };
 
 /// The vectors that an operator acts on: their entries and neighbours, their inner product, their null space

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "graphs/core/recorder.hpp"
 #include "graphs/core/view.hpp"
 
 namespace graphsolve {
@@ -60,14 +59,5 @@ struct CopyCells {
 struct CopyRow : CopyCells {
   static constexpr int dimensions = 1;
 };
-
-inline void record_copy(Recorder& rec, const Extent& extent, const CopyCells& copy) {
-  const bool is_dense = (copy.from.data == nullptr || copy.from.is_dense(extent)) && copy.to.is_dense(extent);
-  if (is_dense || extent[0] == extent.cells()) {
-    rec.run(extent.cells(), CopyRow{copy});
-  } else {
-    rec.run(extent, copy);
-  }
-}
 
 }  // namespace graphsolve

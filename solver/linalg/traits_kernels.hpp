@@ -4,7 +4,8 @@
 #include "solver/linalg/balance.hpp"
 #include "solver/linalg/csr_view.hpp"
 #include "solver/linalg/hash.hpp"
-#include "solver/linalg/matrix_traits.hpp"
+#include "solver/linalg/row_survey.hpp"
+#include "solver/linalg/verdict.hpp"
 
 namespace graphsolve {
 

@@ -3,7 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/atomics.hpp"
 #include "solver/linalg/hash.hpp"
-#include "solver/linalg/matrix_traits.hpp"
+#include "solver/linalg/row_survey.hpp"
 
 // Rows of one colour are not coupled, so they are factorised and solved together. An entry belongs to L if its
 // column has an earlier colour than its row, and to U if a later one.

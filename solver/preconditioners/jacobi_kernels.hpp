@@ -1,6 +1,8 @@
 #pragma once
 
-#include "solver/linalg/layout.hpp"
+#include "graphs/core/accumulators.hpp"
+#include "graphs/core/view.hpp"
+#include "solver/linalg/singularity.hpp"
 #include "solver/linalg/verdict.hpp"
 
 namespace graphsolve {
@@ -12,9 +14,6 @@ struct DiagonalRule {
   Count rows;
   Singularity singularity;
   Verdict* verdict;
-
-  DiagonalRule(const char* divider, const Layout& layout, Verdict* judged)
-      : subject(divider), rows(layout.size), singularity(layout.singularity), verdict(judged) {}
 
   GS_HD void refuse(Count row) const {
     if (rows > 1 || !singularity.holds())

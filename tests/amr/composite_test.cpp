@@ -27,7 +27,7 @@ class Composite : public ExecutorTest {
     loaded->reset_solution();
     loaded->system()->compute_rhs(loaded->b());
     LinearSolver solver(executor(), run_options());
-    loaded->hand_operator_to(solver, config.solver);
+    loaded->hand_operator_to(solver, config.solver, 1);
     const SolveResult result = solver.solve(loaded->b(), loaded->x());
     EXPECT_TRUE(is_success(result.status)) << name_of(result.status);
     return {result, loaded->solution_on_mesh(), loaded->measure_error(0).value_or(SolutionError{}).max};
@@ -56,7 +56,7 @@ TEST_P(Composite, ConservesAndIsSymmetricOnARandomMesh) {
     };
     const auto net_outflow = [&](const Buffer<double>& x) {
       run_now(executor(),
-              [&](Recorder& rec) { system.linear_operator().apply(rec, x.view(), mesh.u().view()); });
+              [&](Recorder& rec) { system.linear_operator().record_apply(rec, x.view(), mesh.u().view()); });
       return weighted_leaves(executor(), mesh.forest(), mesh.u().view());
     };
     const Vector au = net_outflow(u);
@@ -65,7 +65,7 @@ TEST_P(Composite, ConservesAndIsSymmetricOnARandomMesh) {
     EXPECT_NEAR(dot(au, leaves(v)), dot(net_outflow(v), leaves(u)), 1e-13 * size) << grid;
 
     const SparseMatrix assembled = assemble_leaves(executor(), system);
-    EXPECT_FALSE(assembled.find_asymmetry());
+    EXPECT_TRUE(is_symmetric(assembled));
     EXPECT_LE(relative_residual(assembled, au, leaves(u)), 1e-14);
   }
 }
@@ -127,7 +127,7 @@ TEST_P(Composite, FullyRefinedEqualsTheUniformSolver) {
     const auto uniform = load_problem(executor(), config);
     LinearSolver solver(executor(), run_options());
     uniform->reset_solution();
-    uniform->hand_operator_to(solver, config.solver);
+    uniform->hand_operator_to(solver, config.solver, 1);
     solver.solve(uniform->b(), uniform->x());
     const Vector expected = uniform->solution_on_mesh().values;
 

@@ -92,9 +92,9 @@ TEST_P(Automatic, SolvesThePublicMatrices) {
     const std::string& file = row.at("file");
     const SparseMatrix a = read_system_matrix(test_data("matrices/" + file));
     Vector x(a.rows);
-    const SolveResult result = solver_for(a).solve(a.row_sums(), x);
+    const SolveResult result = solver_for(a).solve(row_sums(a), x);
     EXPECT_TRUE(is_success(result.status)) << file;
-    EXPECT_LE(relative_residual(a, a.row_sums(), x), file == "nos7.mtx" ? 1e-7 : 1e-8) << file;
+    EXPECT_LE(relative_residual(a, row_sums(a), x), file == "nos7.mtx" ? 1e-7 : 1e-8) << file;
     EXPECT_LE(result.iterations, file == "ani4.mtx" ? 60 : 200) << file;
   }
 }

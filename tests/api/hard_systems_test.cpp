@@ -215,16 +215,16 @@ TEST_P(HardSystems, BelowTheRoundingFloor) {
     Solver solver(arrays_of(nos7), pair);
     SCOPED_TRACE(solver.choice());
     if (pair.preconditioner != PreconditionerKind::none) {
-      stops(nos7, nos7.row_sums(), 2e-7, solver);
+      stops(nos7, row_sums(nos7), 2e-7, solver);
       continue;
     }
     // Unaided, a method is still far above the floor at this cap, and must not blame rounding.
     Options capped = pair;
     capped.max_iterations = 300;
     solver.set_options(capped);
-    const Outcome outcome = outcome_of(solver, nos7.row_sums());
+    const Outcome outcome = outcome_of(solver, row_sums(nos7));
     EXPECT_EQ(name_of(outcome.status), "max_iterations");
-    EXPECT_GT(relative_residual(nos7, nos7.row_sums(), outcome.x), 1e-5);
+    EXPECT_GT(relative_residual(nos7, row_sums(nos7), outcome.x), 1e-5);
   }
 }
 

@@ -94,7 +94,7 @@ SparseMatrix assemble(const GridMatrix& a, const Vector& diffusion, double react
     }
   }
   std::ranges::stable_sort(entries, {}, &MatrixEntry::row);
-  SparseMatrix matrix{rows, rows, std::vector<Count>(rows + 1), {}, {}};
+  SparseMatrix matrix{rows, rows, std::vector<Index>(rows + 1), {}, {}};
   for (const MatrixEntry& entry : entries) {
     matrix.columns.push_back(entry.column);
     matrix.values.push_back(entry.value);
@@ -159,7 +159,7 @@ TEST_P(Properties, HoldForRandomMatrices) {
   for_each_seed([](Dice& dice) {
     const SparseMatrix a = random_matrix(dice);
     const Options chosen = random_options(dice, options(), false);
-    if (a.at(0, 0) == 0 && divides_by_the_diagonal(chosen)) return false;
+    if (a.view().at(0, 0) == 0 && divides_by_the_diagonal(chosen)) return false;
     Solver solver(CsrArrays{a.rows, a.offsets, a.columns, a.values}, chosen);
     return converges(solver, a, dice);
   });

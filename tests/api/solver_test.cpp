@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "solver/operators/csr/csr_operator.hpp"
+#include "solver/operators/csr/csr_rows.hpp"
 #include "solver/operators/row_kernels.hpp"
 #include "tests/support/embedding.hpp"
 #include "tests/support/expect_error.hpp"
@@ -31,7 +32,7 @@ Vector positive(Vector values) {
 /// y = Ax as a user's callback would do it, with one of the library's kernels for want of their own.
 VectorFunction product_with(const CsrOperator& a, bool on_gpu) {
   return [&a, on_gpu](const double* x, double* y, StreamHandle stream) {
-    const ApplyRows<CsrRows> kernel{{a.rows()}, {x, a.size()}, {y, a.size()}};
+    const ApplyRows<CsrRows> kernel{{{a.view()}}, {x, a.size()}, {y, a.size()}};
     const KernelEntry& entry = kernel_entry<ApplyRows<CsrRows>>;
     on_gpu ? entry.launch_on_device(&kernel, a.size(), {stream}) : entry.run_on_host(&kernel, a.size(), {});
   };
@@ -244,7 +245,7 @@ TEST_P(Solvers, EightThreadsSolveAtOnce) {
   for (unsigned n = 0; n < 8; ++n) EXPECT_EQ(answers.at(n), work(n));
 }
 
-TEST(SolverOptions, ComeFromYaml) {
+TEST(Options, ComeFromYaml) {
   const Options options = Options::parse(
       "solver: {rtol: 1e-3, preconditioner: jacobi}\nexecution: {device: cpu, threads: 2, mode: replay}");
   EXPECT_EQ(options.rtol, 1e-3);

@@ -33,7 +33,7 @@ class SameBits : public StudyTest {
     const auto problem = load_problem(executor, config);
     problem->reset_solution();
     LinearSolver solver(executor, run_options());
-    problem->hand_operator_to(solver, config.solver);
+    problem->hand_operator_to(solver, config.solver, 1);
     const SolveResult result = solver.solve(problem->b(), problem->x());
     return {result, to_host(executor, problem->x()), solver.residual_history()};
   }

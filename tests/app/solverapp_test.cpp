@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 #include "graphs/cuda/gpu.hpp"
-#include "solver/study/config/options.hpp"
+#include "solver/engine/option_rules.hpp"
 #include "solver/study/io/npy.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/expect_error.hpp"

@@ -67,7 +67,7 @@ TEST_P(ReproduciblePrograms, SumAsOneThreadDoes) {
     const Buffer<double> result(executor(), 1);
     run_now(executor(), [&](Recorder& rec) {
       rec.make_reproducible();
-      rec.run(count, DotProduct{x.view(), ones.view(), result.data()});
+      rec.run(count, DotProduct{{}, x.view(), ones.view(), result.data()});
     });
     EXPECT_EQ(result.download().front(), sum_of(values)) << count;
   }

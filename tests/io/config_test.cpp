@@ -1,3 +1,4 @@
+#include "solver/engine/method_choice.hpp"
 #include "solver/study/config/config_file.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/test_files.hpp"
@@ -11,7 +12,7 @@ ConfigFile with_grid(const std::string& rest) {
 
 TEST(Config, HasTheDocumentedDefaults) {
   const Config config = with_grid("").point(0);
-  EXPECT_EQ(config.solver.stopping, StoppingCriteria{});
+  EXPECT_EQ(Attempt{config.solver}.criteria(), (StoppingCriteria{1e-8, 0, 10000}));
   EXPECT_EQ(config.solver.method, Method::automatic);
   EXPECT_EQ(config.execution, ExecutionOptions{});
   EXPECT_EQ(std::get<GridProblem>(config.problem).grid, (Grid{2, {4, 4}}));
@@ -84,7 +85,7 @@ TEST(Config, TakesFilesAsPeopleSaveThem) {
           "solver:\r\n  <<: {rtol: 1, atol: '1D-3'}\r\n  rtol: 1E-4\r\n  method: CG\r\n  max_iterations: "
           "1e6\r\n---\r\n")
           .point(0);
-  EXPECT_EQ(config.solver.stopping, (StoppingCriteria{1e-4, 1e-3, 1'000'000}));
+  EXPECT_EQ(Attempt{config.solver}.criteria(), (StoppingCriteria{1e-4, 1e-3, 1'000'000}));
   EXPECT_EQ(config.solver.method, Method::cg);
   EXPECT_EQ(std::get<GridProblem>(config.problem).grid.cells, Extent(4, 8));
 }
@@ -107,7 +108,7 @@ TEST(Config, SweepsEveryCombinationAndSetPinsAKey) {
   EXPECT_EQ(std::get<GridProblem>(ConfigFile::from_text(file.to_yaml()).point(5).problem).grid.dimensions, 3);
   file.set("solver.rtol=0.5");
   EXPECT_EQ(file.point_count(), 3);
-  EXPECT_EQ(file.point(2).solver.stopping.rtol, 0.5);
+  EXPECT_EQ(file.point(2).solver.rtol, 0.5);
   file.set("sweep.solver.atol=[1, 2]");
   EXPECT_EQ(file.point_count(), 6);
   file.set("sweep=");

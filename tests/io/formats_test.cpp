@@ -96,7 +96,7 @@ TEST(MatrixMarket, ReadsOrRefusesThePublicTestFiles) {
     double sum = 0;
     double weighted = 0;
     double number = 0;
-    for (const double row_sum : a.row_sums()) {
+    for (const double row_sum : row_sums(a)) {
       sum += row_sum;
       weighted += ++number * row_sum;
     }

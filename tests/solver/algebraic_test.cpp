@@ -7,16 +7,22 @@
 namespace graphsolve::testing {
 namespace {
 
-const SolverOptions amg_cg{Method::cg, PreconditionerKind::amg};
+const Options amg_cg{Method::cg, PreconditionerKind::amg};
+
+std::unique_ptr<AlgebraicMultigrid> planned(const CsrOperator& a, const AmgOptions& options = {}) {
+  auto amg = std::make_unique<AlgebraicMultigrid>(a.executor());
+  amg->plan(a, {.amg = options});
+  return amg;
+}
 
 class Algebraic : public SolverTest {
  protected:
   /// Checks the residual independently.
-  Count iterations(const SparseMatrix& a, const SolverOptions& options = amg_cg, bool singular = false) {
+  Count iterations(const SparseMatrix& a, const Options& options = amg_cg, bool singular = false) {
     const Vector b = singular ? without_mean(random_vector(a.rows)) : random_vector(a.rows);
     const Solution solution = solve(a, b, options, {}, singular);
     EXPECT_EQ(name_of(solution.status), "converged");
-    EXPECT_LE(relative_residual(a, b, solution.x), 1.01 * options.stopping.rtol);
+    EXPECT_LE(relative_residual(a, b, solution.x), 1.01 * options.rtol);
     return solution.iterations;
   }
 };
@@ -71,7 +77,7 @@ TEST_P(Algebraic, ScaleSignAndPrecisionDoNotMatter) {
   const Count expected = iterations(a);
   for (const double factor : {-1.0, 0x1p-400, 0x1p400})
     EXPECT_EQ(iterations(times(a, factor)), expected) << factor;
-  SolverOptions options = amg_cg;
+  Options options = amg_cg;
   options.precision = Precision::full;
   EXPECT_NEAR(iterations(a, options), expected, 1);
   EXPECT_LE(iterations(a, stopping_at(amg_cg, 1e-13)), 2 * expected);
@@ -93,8 +99,7 @@ TEST_P(Algebraic, CopesWithLoneAndDenseRows) {
   for (Index row = 0; row < 2998; ++row) connect(entries, row, 2998 + row % 2, 1e-3);
   EXPECT_LE(iterations(square(3000, entries)), 25);
   const CsrOperator matrix(executor(), square(3000, entries));
-  EXPECT_LT(AlgebraicMultigrid::build(executor(), matrix, {}, Precision::mixed)->sizes().at(1).nonzeros,
-            matrix.nonzeros() / 2);
+  EXPECT_LT(planned(matrix)->sizes().at(1).nonzeros, matrix.nonzeros() / 2);
 }
 
 TEST_P(Algebraic, CopesWhereCoarseningStallsOrWouldFill) {
@@ -111,7 +116,7 @@ TEST_P(Algebraic, CopesWhereCoarseningStallsOrWouldFill) {
 }
 
 TEST_P(Algebraic, RigidBodyModesMakeElasticityEasy) {
-  SolverOptions options = amg_cg;
+  Options options = amg_cg;
   options.amg.block_size = 2;
   const Count translations_only = iterations(truss(40), options);
   options.amg.near_null = std::make_shared<const Vector>(rigid_body_modes(40));
@@ -131,12 +136,14 @@ TEST_P(Algebraic, NewValuesAreKeptRefreshedOrRebuilt) {
     solver.set_operator(matrix, amg_cg);
     const Solution first = solve_with(executor(), solver, b);
     const Count graphs = solver.graph_counts().instantiations;
-    matrix.set_values(after.values);
-    solver.set_operator(matrix, amg_cg, reuse);
+    const auto take = [&](const SparseMatrix& next) {
+      matrix.set_values({next.values.data()});
+      reuse == Reuse::rebuild ? solver.set_operator(matrix, amg_cg) : solver.follow_values(reuse);
+    };
+    take(after);
     const Solution second = solve_with(executor(), solver, b);
     EXPECT_LE(relative_residual(after, b, second.x), 1e-8);
-    matrix.set_values(before.values);
-    solver.set_operator(matrix, amg_cg, reuse);
+    take(before);
     EXPECT_TRUE(solve_with(executor(), solver, b).x == first.x);
     EXPECT_TRUE(reuse == Reuse::rebuild || solver.graph_counts().instantiations == graphs);
     return second.iterations;
@@ -155,8 +162,8 @@ TEST_P(Algebraic, EveryExecutorBuildsTheSameHierarchy) {
                                    {truss(30), elastic}}) {
     const CsrOperator here(executor(), a);
     const CsrOperator there(*reference, a);
-    const auto found = AlgebraicMultigrid::build(executor(), here, options, Precision::mixed);
-    const auto expected = AlgebraicMultigrid::build(*reference, there, options, Precision::mixed);
+    const auto found = planned(here, options);
+    const auto expected = planned(there, options);
     ASSERT_GT(expected->sizes().size(), 2U);
     ASSERT_EQ(found->sizes().size(), expected->sizes().size());
     for (int level = 0; level < std::ssize(found->sizes()); ++level)

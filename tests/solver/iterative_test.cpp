@@ -14,9 +14,9 @@ GS_ON_EVERY_EXECUTOR(Methods);
 const std::array every_method{plain_cg,
                               jacobi_cg,
                               jacobi_method,
-                              SolverOptions{Method::cg, PreconditionerKind::chebyshev},
-                              SolverOptions{Method::bicgstab, PreconditionerKind::jacobi},
-                              SolverOptions{Method::gmres, PreconditionerKind::none}};
+                              Options{Method::cg, PreconditionerKind::chebyshev},
+                              Options{Method::bicgstab, PreconditionerKind::jacobi},
+                              Options{Method::gmres, PreconditionerKind::none}};
 
 SparseMatrix tridiagonal(double factor = 1) {
   return to_sparse({{2 * factor, -factor, 0}, {-factor, 2 * factor, -factor}, {0, -factor, 2 * factor}});
@@ -41,7 +41,7 @@ Dense random_spd(int n, int sparsity) {
 TEST_P(Methods, AgreeWithADenseSolve) {
   const Dense a = random_spd(90, 7);
   const Vector b = random_vector(90);
-  for (const SolverOptions& method : every_method) {
+  for (const Options& method : every_method) {
     const Solution solution = solve(to_sparse(a), b, stopping_at(method, 1e-11), random_vector(90, 2));
     EXPECT_EQ(solution.status, Status::converged);
     EXPECT_LT(max_difference(solution.x, solve_dense(a, b)), 1e-9);
@@ -58,9 +58,9 @@ TEST_P(Methods, BothCsrKernelsSolveAndRepeatAndFollowNewBuffers) {
   for (const Spmv spmv : {Spmv::fused, Spmv::cusparse}) {
     const CsrOperator matrix(executor(), to_sparse(a), false, spmv);
     EXPECT_EQ(matrix.spmv(), GetParam().gpu ? spmv : Spmv::fused);
-    for (const SolverOptions& method : every_method) {
+    for (const Options& method : every_method) {
       LinearSolver solver(executor(), run_options());
-      solver.set_operator(matrix.linear_operator(), stopping_at(method, 1e-11));
+      solver.set_operator(matrix, stopping_at(method, 1e-11));
       const Solution first = solve_with(executor(), solver, b);
       const auto moves_the_next_buffers = upload(b);
       EXPECT_LT(relative_residual(to_sparse(a), b, first.x), 1.01e-11);
@@ -76,13 +76,13 @@ TEST(Spmv, IsChosenFromTheRowLengths) {
 }
 
 TEST_P(Methods, JacobiTakesTheTextbookSteps) {
-  SolverOptions options = stopping_at(jacobi_method, 0, 2);
+  Options options = stopping_at(jacobi_method, 0, 2);
   options.relaxation = 0.5;
   EXPECT_EQ(solve(tridiagonal(), {0, 0, 4}, options).x, (Vector{0, 0.25, 1.5}));
 }
 
 TEST_P(Methods, ZeroRightHandSideGivesZero) {
-  for (const SolverOptions& method : every_method) {
+  for (const Options& method : every_method) {
     for (const double start : {0.0, 1.0}) {
       const Solution solution = solve(tridiagonal(), {0, 0, 0}, method, Vector(3, start));
       EXPECT_EQ(solution.status, Status::converged);
@@ -93,7 +93,7 @@ TEST_P(Methods, ZeroRightHandSideGivesZero) {
 }
 
 TEST_P(Methods, ASolvedStartIsLeftAloneAndAnEarlyFinishSticks) {
-  for (const SolverOptions& method : every_method) {
+  for (const Options& method : every_method) {
     const Solution solved = solve(tridiagonal(), {0, 0, 4}, method, {1, 2, 3});
     EXPECT_EQ(solved.status, Status::converged);
     EXPECT_EQ(solved.iterations, 0);
@@ -105,7 +105,7 @@ TEST_P(Methods, ASolvedStartIsLeftAloneAndAnEarlyFinishSticks) {
 }
 
 TEST_P(Methods, ScaleAndSignDoNotMatter) {
-  for (const SolverOptions& method : every_method) {
+  for (const Options& method : every_method) {
     const Count iterations = solve(tridiagonal(), {0, 0, 4}, method).iterations;
     for (const auto& [a, x] :
          {std::pair(1.0, 1e-200), {1.0, 1e200}, {-1.0, 1.0}, {1e-150, 1.0}, {1e150, 1.0}}) {
@@ -127,8 +127,9 @@ TEST_P(Methods, TheIterationCapIsExact) {
 }
 
 TEST_P(Methods, AtolStopsToo) {
-  SolverOptions options = jacobi_method;
-  options.stopping = {0, 1e-3};
+  Options options = jacobi_method;
+  options.rtol = 0;
+  options.atol = 1e-3;
   const Solution solution = solve(tridiagonal(), {0, 0, 4}, options);
   EXPECT_EQ(solution.status, Status::converged);
   EXPECT_LE(4 * solution.relative_residual, 1e-3);
@@ -139,7 +140,7 @@ TEST_P(Methods, FailuresAreNamedAndKeepTheBestFiniteX) {
   struct Failure {
     Dense a;
     Vector b;
-    SolverOptions method;
+    Options method;
     Status status;
   };
   for (const Failure& failure :
@@ -163,7 +164,7 @@ TEST_P(Methods, ARecurrenceThatLiesIsCaughtAndTheSolveGoesOn) {
   const SparseMatrix a = to_sparse(random_spd(40, 3));
   Vector start = random_vector(40, 3);
   for (double& value : start) value *= 1e18;
-  for (const SolverOptions& method : every_method) {
+  for (const Options& method : every_method) {
     const Solution solution = solve(a, random_vector(40), method, start);
     EXPECT_EQ(solution.status, Status::converged);
     EXPECT_LE(relative_residual(a, random_vector(40), solution.x), 1.0001e-8);
@@ -172,7 +173,7 @@ TEST_P(Methods, ARecurrenceThatLiesIsCaughtAndTheSolveGoesOn) {
 
 TEST_P(Methods, StopPromptlyAtTheRoundingFloor) {
   const SparseMatrix a = to_sparse(random_spd(90, 7));
-  for (const SolverOptions& method : every_method) {
+  for (const Options& method : every_method) {
     const Count reachable = solve(a, random_vector(90), stopping_at(method, 1e-13)).iterations;
     const Solution solution = solve(a, random_vector(90), stopping_at(method, 0));
     EXPECT_EQ(solution.status, Status::rounding_limit);
@@ -202,10 +203,10 @@ TEST_P(Methods, APatchedGraphUsesTheNewMatrixAndBuffers) {
   const auto first = upload<double>({0, 0, 0});
   const auto second = upload<double>({0, 0, 0});
   LinearSolver solver(executor(), run_options());
-  solver.set_operator(once.linear_operator(), jacobi_cg);
+  solver.set_operator(once, jacobi_cg);
   solver.solve(b.view(), first.view());
   const Count graphs = solver.graph_counts().instantiations;
-  solver.set_operator(twice.linear_operator(), stopping_at(jacobi_cg, 1e-10, 50));
+  solver.set_operator(twice, stopping_at(jacobi_cg, 1e-10, 50));
   solver.solve(b.view(), second.view());
   EXPECT_LT(max_difference(first.download(), {1, 2, 3}), 1e-12);
   EXPECT_LT(max_difference(second.download(), {0.5, 1, 1.5}), 1e-12);
@@ -221,10 +222,10 @@ TEST_P(Methods, PublicMatricesTakeAsManyIterationsAsSciPy) {
     SCOPED_TRACE(row.at("file"));
     const SparseMatrix a = read_system_matrix(test_data("matrices/" + row.at("file")));
     EXPECT_EQ(a.nonzeros(), std::stol(row.at("nnz")));
-    EXPECT_FALSE(a.find_asymmetry());
+    EXPECT_TRUE(is_symmetric(a));
     const bool below_floor = row.at("cg_iters") == "no";
-    const Solution solution = solve(a, a.row_sums(), stopping_at(jacobi_cg, below_floor ? 1e-10 : 1e-8));
-    const double residual = relative_residual(a, a.row_sums(), solution.x);
+    const Solution solution = solve(a, row_sums(a), stopping_at(jacobi_cg, below_floor ? 1e-10 : 1e-8));
+    const double residual = relative_residual(a, row_sums(a), solution.x);
     EXPECT_NEAR(solution.relative_residual, residual, solution.rounding_floor);
     if (below_floor) {
       EXPECT_EQ(solution.status, Status::rounding_limit);
@@ -248,9 +249,8 @@ std::vector<Solution> solve_a_mix(Executor& executor, const RunOptions& run) {
   LinearSolver solver(executor, run);
   solver.set_operator(stencil, {});
   std::vector<Solution> solutions{solve_with(executor, solver, b)};
-  for (const LinearOperator* a :
-       {&stencil.linear_operator(), &fused.linear_operator(), &library.linear_operator()}) {
-    for (const SolverOptions& method : every_method) {
+  for (const LinearOperator* a : std::array<const LinearOperator*, 3>{&stencil, &fused, &library}) {
+    for (const Options& method : every_method) {
       solver.set_operator(*a, stopping_at(method, 1e-2, 43));
       solutions.push_back(solve_with(executor, solver, b));
     }

@@ -115,13 +115,13 @@ TEST_P(Multigrid, TheCycleIsSymmetricAndPositive) {
       GridSystem system(executor(),
                         std::get<GridProblem>(config_of(grid("27, 19, 22", boundary + diffusion)).problem));
       GeometricMultigrid cycle(executor());
-      cycle.refresh(system.matrix(), Precision::full);
+      cycle.plan(system.matrix(), {.precision = Precision::full});
       const auto applied = [&](const Vector& r) {
         const auto input = upload(r);
         const auto rho = upload<double>({0});
         const double* z = nullptr;
         run_now(executor(), [&](Recorder& rec) {
-          z = std::get<const double*>(cycle.apply_dot(rec, input.view(), rho.data()));
+          z = std::get<const double*>(cycle.record_fused(rec, input.view(), rho.data()));
         });
         EXPECT_GT(rho.download().front(), 0);
         return to_host(executor(), View<const double>{z, input.size()});
@@ -141,7 +141,7 @@ std::pair<std::vector<T>, double> one_cycle(Executor& executor, const GridProble
   constexpr bool narrows = std::is_same_v<T, float>;
   GridSystem system(executor, problem);
   GeometricMultigrid cycle(executor);
-  cycle.refresh(system.matrix(), narrows ? Precision::mixed : Precision::full);
+  cycle.plan(system.matrix(), {.precision = narrows ? Precision::mixed : Precision::full});
   const Vector values = random_vector(problem.grid.cells.cells());
   const Buffer<double> r(executor, values);
   const Buffer<double> rho(executor, 1);
@@ -151,7 +151,8 @@ std::pair<std::vector<T>, double> one_cycle(Executor& executor, const GridProble
                   rounded.size() * sizeof(float));
   }
   const T* z = nullptr;
-  run_now(executor, [&](Recorder& rec) { z = std::get<const T*>(cycle.apply_dot(rec, r.view(), rho.data())); });
+  run_now(executor,
+          [&](Recorder& rec) { z = std::get<const T*>(cycle.record_fused(rec, r.view(), rho.data())); });
   return {to_host(executor, View<const T>{z, r.size()}), rho.download().front()};
 }
 

@@ -24,7 +24,7 @@ TEST_P(Nonsymmetric, EveryPairAgreesWithADenseSolve) {
   for (const Method method : general_methods) {
     const Count unaided = solve(a, b, stopping_at({method, Kind::none}, 1e-11)).iterations;
     for (const Kind kind : {Kind::none, Kind::jacobi, Kind::chebyshev, Kind::ilu0, Kind::amg}) {
-      SCOPED_TRACE(name_of(SolverOptions{method, kind}));
+      SCOPED_TRACE(name_of(Options{method, kind}));
       const Solution solution = solve(a, b, stopping_at({method, kind}, 1e-11));
       EXPECT_EQ(solution.status, Status::converged);
       EXPECT_LT(max_difference(solution.x, expected), 1e-9);
@@ -46,7 +46,7 @@ TEST_P(Nonsymmetric, GmresNeedsAWholeCycleForAShift) {
   for (Index row = 0; row < 12; ++row) shift.push_back({(row + 1) % 12, row, 1});
   Vector b(12);
   b[0] = 1;
-  SolverOptions options = stopping_at({Method::gmres, Kind::none}, 1e-8, 100);
+  Options options = stopping_at({Method::gmres, Kind::none}, 1e-8, 100);
   options.restart = 12;
   const Solution whole = solve(square(12, shift), b, options);
   EXPECT_EQ(whole.iterations, 12);
@@ -78,9 +78,9 @@ TEST_P(Nonsymmetric, PublicMatricesTakeAsManyIterationsAsSciPy) {
     SCOPED_TRACE(row.at("file"));
     const SparseMatrix a = read_system_matrix(test_data("matrices/" + row.at("file")));
     const double expected = std::stod(row.at("gmres30_right_iters"));
-    EXPECT_NEAR(solve(a, a.row_sums(), {Method::gmres, Kind::jacobi}).iterations, expected, 0.1 * expected);
+    EXPECT_NEAR(solve(a, row_sums(a), {Method::gmres, Kind::jacobi}).iterations, expected, 0.1 * expected);
     // SciPy's BiCGSTAB breaks down on two of them.
-    EXPECT_LE(relative_residual(a, a.row_sums(), solve(a, a.row_sums(), {Method::bicgstab, Kind::jacobi}).x),
+    EXPECT_LE(relative_residual(a, row_sums(a), solve(a, row_sums(a), {Method::bicgstab, Kind::jacobi}).x),
               1e-8);
   }
 }
@@ -101,7 +101,7 @@ GS_ON_EVERY_EXECUTOR(Preconditioners);
 TEST_P(Preconditioners, ChebyshevBoundsTheLargestEigenvalueClosely) {
   const CsrOperator a(executor(), laplacian(2, 30));
   ChebyshevPreconditioner chebyshev(executor());
-  chebyshev.refresh(a.linear_operator(), 3);
+  chebyshev.plan(a, {});
   const double exact = 1 + std::cos(std::numbers::pi / 31);
   EXPECT_GE(chebyshev.largest_eigenvalue(), exact);
   EXPECT_LE(chebyshev.largest_eigenvalue(), 1.101 * exact);
@@ -129,7 +129,8 @@ TEST_P(Preconditioners, IluIsTheTextbookOneInColourOrder) {
   for (Index row = 0; row < 70; ++row) entries.push_back({row, row, 60});
   const SparseMatrix a = square(70, entries);
   const CsrOperator matrix(executor(), a);
-  const IncompleteLu ilu(executor(), matrix);
+  IncompleteLu ilu(executor());
+  ilu.plan(matrix, {});
   const std::vector<Index> colours = ilu.colours();
   for (const MatrixEntry& entry : entries)
     EXPECT_TRUE(entry.row == entry.column || colours[entry.row] != colours[entry.column]);
@@ -141,7 +142,7 @@ TEST_P(Preconditioners, IluIsTheTextbookOneInColourOrder) {
   const Buffer<double> rho(executor(), 1);
   const double* z = nullptr;
   run_now(executor(),
-          [&](Recorder& rec) { z = std::get<const double*>(ilu.apply_dot(rec, r.view(), rho.data())); });
+          [&](Recorder& rec) { z = std::get<const double*>(ilu.record_fused(rec, r.view(), rho.data())); });
   EXPECT_LT(max_difference(to_host(executor(), View<const double>{z, 70}),
                            apply_dense_ilu(to_dense(a), order, r.download())),
             1e-15);

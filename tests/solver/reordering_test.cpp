@@ -5,7 +5,7 @@
 namespace graphsolve::testing {
 namespace {
 
-const SolverOptions amg_cg{Method::cg, PreconditionerKind::amg};
+const Options amg_cg{Method::cg, PreconditionerKind::amg};
 
 /// Just large enough to be reordered.
 const SparseMatrix& shuffled_square() {
@@ -16,7 +16,7 @@ const SparseMatrix& shuffled_square() {
 class Reordering : public SolverTest {
  protected:
   bool is_reordered(const SparseMatrix& a) {
-    return ReorderedSystem::try_make(executor(), CsrOperator(executor(), a)) != nullptr;
+    return ReorderedSystem::try_make(CsrOperator(executor(), a)) != nullptr;
   }
 };
 GS_ON_EVERY_EXECUTOR(Reordering);
@@ -47,11 +47,11 @@ TEST_P(Reordering, SolvesInTheCallersOrderWithTheCallersPresentValues) {
 
   // The solver is not told.
   for (double& value : a.values) value *= value > 0 ? 2.00001 : 2;
-  ASSERT_FALSE(matrix.set_values(a.values));
+  ASSERT_NE(matrix.set_values({a.values.data()}), CsrOperator::Moved::values);
   EXPECT_LE(relative_residual(a, b, solve_with(executor(), solver, b).x), 1e-8);
 
-  for (const SolverOptions& options : {SolverOptions{Method::cg, PreconditionerKind::ilu0}, amg_cg}) {
-    solver.set_operator(matrix, stopping_at(options, 0.1), Reuse::keep);
+  for (const Options& options : {Options{Method::cg, PreconditionerKind::ilu0}, amg_cg}) {
+    solver.set_options(matrix, stopping_at(options, 0.1));
     EXPECT_EQ(solver.is_reordered(), options.preconditioner == PreconditionerKind::amg);
     EXPECT_LE(relative_residual(a, b, solve_with(executor(), solver, b).x), 0.1);
   }
@@ -64,7 +64,7 @@ TEST_P(Reordering, AnErrorNamesTheCallersRow) {
   LinearSolver solver(executor(), run_options());
   EXPECT_TRUE(refuses([&] { solver.set_operator(matrix, amg_cg); }, {"row 778"}));
   solver.set_operator(matrix, plain_cg);
-  EXPECT_TRUE(refuses([&] { solver.set_operator(matrix, amg_cg, Reuse::keep); }, {"row 778"}));
+  EXPECT_TRUE(refuses([&] { solver.set_options(matrix, amg_cg); }, {"row 778"}));
 }
 
 TEST_P(Reordering, IsLeftOutWhenMemoryIsShort) {
@@ -74,7 +74,7 @@ TEST_P(Reordering, IsLeftOutWhenMemoryIsShort) {
   const auto is_reordered_within = [&](double matrices, bool reproducible) {
     executor().limit_memory(before + static_cast<std::size_t>(matrices * static_cast<double>(before)));
     LinearSolver solver(executor(), run_options());
-    SolverOptions options = stopping_at(amg_cg, 1e-3);
+    Options options = stopping_at(amg_cg, 1e-3);
     options.reproducible = reproducible;
     solver.set_operator(matrix, options);
     const Vector b = random_vector(a.rows);

@@ -8,19 +8,10 @@
 namespace graphsolve::testing {
 namespace {
 
-struct Uploaded {
-  DeviceCsr pattern;
-  Buffer<double> values;
-
-  CsrView<double> rows() const { return pattern.with(values); }
-};
-
 class SparseAlgebra : public ExecutorTest {
  protected:
-  Uploaded there(const SparseMatrix& a) {
-    return {{upload(std::vector<Index>(a.offsets.begin(), a.offsets.end())), upload(a.columns),
-             static_cast<Index>(a.column_count)},
-            upload(a.values)};
+  DeviceCsr there(const SparseMatrix& a) {
+    return {a.rows, a.column_count, upload(a.offsets), upload(a.columns), upload(a.values)};
   }
 
   static void expect_equal(const DeviceCsr& found, const SparseMatrix& expected) {
@@ -52,14 +43,16 @@ TEST_P(SparseAlgebra, ProductsEqualDenseOnes) {
     const SparseMatrix a = random_sparse(rows, inner, left, 1);
     const SparseMatrix b = random_sparse(inner, columns, right, 2);
     const SparseMatrix expected = to_sparse(product(to_dense(a), to_dense(b)));
-    const Uploaded a_there = there(a);
-    const Uploaded b_there = there(b);
-    const DeviceCsr pattern = product_pattern(executor(), a_there.rows(), b_there.rows());
+    const DeviceCsr a_there = there(a);
+    const DeviceCsr b_there = there(b);
+    const DeviceCsr pattern = product_pattern(executor(), a_there.view(), b_there.view());
     expect_equal(pattern, expected);
     const Buffer<double> values(executor(), pattern.columns.size());
-    product_values(executor(), a_there.rows(), b_there.rows(), pattern.view(), values.data());
+    run_now(executor(), [&](Recorder& rec) {
+      record_product(rec, a_there.view(), b_there.view(), pattern.view(), values.data());
+    });
     EXPECT_TRUE(values.download() == expected.values) << rows;
-    EXPECT_FALSE(try_product_pattern(executor(), a_there.rows(), b_there.rows(), expected.nonzeros() - 1));
+    EXPECT_FALSE(try_product_pattern(executor(), a_there.view(), b_there.view(), expected.nonzeros() - 1));
   }
 }
 
@@ -69,12 +62,13 @@ TEST_P(SparseAlgebra, TransposesAreSorted) {
     Entries mirrored = entries_of(a);
     for (MatrixEntry& entry : mirrored) std::swap(entry.row, entry.column);
     const SparseMatrix expected = matrix_from_entries(a.column_count, a.rows, mirrored);
-    const Uploaded a_there = there(a);
-    DeviceCsr pattern = transposed_pattern(executor(), a_there.rows());
+    const DeviceCsr a_there = there(a);
+    DeviceCsr pattern = transposed_pattern(executor(), a_there.view());
     sort_rows(executor(), pattern);
     expect_equal(pattern, expected);
     const Buffer<double> values(executor(), a.nonzeros());
-    transpose_values(executor(), a_there.rows(), pattern.view(), values.data());
+    run_now(executor(),
+            [&](Recorder& rec) { record_transpose(rec, a_there.view(), pattern.view(), values.data()); });
     EXPECT_TRUE(values.download() == expected.values);
   }
 }

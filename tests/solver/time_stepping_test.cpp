@@ -27,7 +27,7 @@ class TimeStepping : public SolverTest {
     TimeStepper stepper(executor(), *loaded.system(), config.time.value_or(TimeInterval{}));
     Run result;
     while (!stepper.finished()) {
-      if (stepper.begin_step(loaded.x(), loaded.b())) loaded.hand_operator_to(solver, config.solver);
+      if (stepper.begin_step(loaded.x(), loaded.b())) loaded.hand_operator_to(solver, config.solver, 1);
       EXPECT_EQ(solver.solve(loaded.b(), loaded.x()).status, Status::converged);
       result.graph = solver.graph_counts();
       result.bytes = executor().held_bytes();

@@ -25,4 +25,7 @@ Vector without_mean(Vector v);
 /// Uniform in [−0.5, 0.5).
 Vector random_vector(Count size, unsigned seed = 1);
 
+/// Entry by entry, to 1e-10.
+bool is_symmetric(const SparseMatrix& a);
+
 }  // namespace graphsolve::testing

@@ -15,8 +15,8 @@ Config config_of(const std::string& problem, const std::string& rest) {
   return ConfigFile::from_text("problem: {" + problem + "}\n" + rest).point(0);
 }
 
-Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const SolverOptions& options,
-                           const Vector& start, bool constant_null_space) {
+Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const Options& options, const Vector& start,
+                           bool constant_null_space) {
   const CsrOperator matrix(executor(), a, constant_null_space);
   LinearSolver solver(executor(), run_options());
   solver.set_operator(matrix, options);
@@ -27,7 +27,7 @@ Solution SolverTest::solve(const Config& config) {
   problem_ = load_problem(executor(), config);
   problem_->reset_solution();
   LinearSolver solver(executor(), run_options());
-  problem_->hand_operator_to(solver, config.solver);
+  problem_->hand_operator_to(solver, config.solver, 1);
   const SolveResult result = solver.solve(problem_->b(), problem_->x());
   return {result, to_host(executor(), problem_->x()), solver.residual_history()};
 }
@@ -41,7 +41,7 @@ Count SolverTest::iterations_for(const std::string& problem, const std::string& 
   const Solution solution = solve(config);
   EXPECT_EQ(name_of(solution.status), "converged");
   // The assembled matrix rounds its diagonal, which the flux form does not.
-  const double allowed = config.solver.stopping.rtol + 2 * solution.rounding_floor;
+  const double allowed = config.solver.rtol + 2 * solution.rounding_floor;
   EXPECT_LE(relative_residual(problem_->assemble(),
                               problem_->linear_operator().has_constant_null_space() ? without_mean(b) : b,
                               solution.x),

@@ -12,12 +12,13 @@ struct Solution : SolveResult {
   Vector history;
 };
 
-inline const SolverOptions plain_cg{Method::cg, PreconditionerKind::none};
-inline const SolverOptions jacobi_cg{Method::cg, PreconditionerKind::jacobi};
-inline const SolverOptions jacobi_method{Method::jacobi};
+inline const Options plain_cg{Method::cg, PreconditionerKind::none};
+inline const Options jacobi_cg{Method::cg, PreconditionerKind::jacobi};
+inline const Options jacobi_method{Method::jacobi};
 
-inline SolverOptions stopping_at(SolverOptions options, double rtol, Count max_iterations = 10'000) {
-  options.stopping = {rtol, 0, max_iterations};
+inline Options stopping_at(Options options, double rtol, Count max_iterations = 10'000) {
+  options.rtol = rtol;
+  options.max_iterations = max_iterations;
   return options;
 }
 
@@ -29,7 +30,7 @@ Config config_of(const std::string& problem, const std::string& rest = "");
 
 class SolverTest : public ExecutorTest {
  protected:
-  Solution solve(const SparseMatrix& a, const Vector& b, const SolverOptions& options, const Vector& start = {},
+  Solution solve(const SparseMatrix& a, const Vector& b, const Options& options, const Vector& start = {},
                  bool constant_null_space = false);
 
   /// With the configuration's own right-hand side.

@@ -185,7 +185,7 @@ class Levels final : public AlgebraicHierarchy {
   }
 
   void record_gain(Recorder& rec, Verdict* verdict) const {
-    rec.run(ChooseGain{a_.survey(), {"AMG", a_.layout(), verdict}, gain_.data()});
+    rec.run(ChooseGain{a_.survey(), {"AMG", a_.size(), a_.layout().singularity, verdict}, gain_.data()});
   }
 
   /// The smoother's diagonal, and what the level above needs of it.

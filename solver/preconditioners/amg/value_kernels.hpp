@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/linalg/csr_view.hpp"
-#include "solver/linalg/matrix_traits.hpp"
+#include "solver/linalg/row_survey.hpp"
 #include "solver/linalg/scaling.hpp"
 #include "solver/preconditioners/jacobi_kernels.hpp"
 

@@ -5,7 +5,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
 #include "graphs/core/view.hpp"
-#include "solver/linalg/layout.hpp"
+#include "solver/linalg/singularity.hpp"
 #include "solver/preconditioners/multigrid/coarsening.hpp"
 #include "solver/preconditioners/multigrid/level.hpp"
 

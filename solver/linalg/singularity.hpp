@@ -1,0 +1,16 @@
+#pragma once
+
+#include "graphs/core/portable.hpp"
+
+namespace graphsolve {
+
+/// Whether constants are in the null space of an operator and of its transpose.
+struct Singularity {
+  bool is_possible = false;
+  /// In device memory, where the answer depends on the values. If it is null, what is possible is so.
+  const Flag* flag = nullptr;
+
+  GS_HD bool holds() const { return is_possible && (flag == nullptr || *flag != 0); }
+};
+
+}  // namespace graphsolve
