@@ -101,7 +101,7 @@ const struct layout_fact LAYOUT[] = {
     MEMBER(graphsolve_operator, has_constant_null_space),
 
     TYPE(graphsolve_call),
-    MEMBER(graphsolve_call, stream),
+    MEMBER(graphsolve_call, stream), /* NOLINT(bugprone-sizeof-expression): the pointer is meant. */
     MEMBER(graphsolve_call, b_strides),
     MEMBER(graphsolve_call, x_strides),
     MEMBER(graphsolve_call, b_size),
