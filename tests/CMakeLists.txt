@@ -27,6 +27,10 @@ target_link_libraries(graphsolve_tests
 target_compile_definitions(graphsolve_tests
   PRIVATE GRAPHSOLVE_TEST_DATA="${GRAPHSOLVE_TEST_DATA}" GRAPHSOLVE_PROGRAMS="${PROJECT_BINARY_DIR}")
 add_dependencies(graphsolve_tests solverapp solverbench)
+target_sources(graphsolve_tests PRIVATE graphs/fork_test.cpp graphs/interop_test.cpp)
+if(GRAPHSOLVE_HAS_CUDA)
+  target_sources(graphsolve_tests PRIVATE graphs/gpu_choice_test.cpp graphs/gpu_memory_test.cpp graphs/waiting_test.cpp)
+endif()
 
 # A program can hold only one device link with dynamic parallelism, and the library above has its own.
 add_executable(graphsolve_nested_tests support/executors.cpp graphs/nested_test.cpp)
@@ -42,7 +46,7 @@ add_executable(graphsolve_fault_tests faults/fault_test.cpp faults/injection.cpp
 target_link_libraries(graphsolve_fault_tests PRIVATE graphsolve_static graphsolve_test_support)
 set(wrapped _Znwm _ZnwmSt11align_val_tRKSt9nothrow_t _ZdlPvSt11align_val_t)
 if(GRAPHSOLVE_HAS_CUDA)
-  target_sources(graphsolve_fault_tests PRIVATE faults/cuda_injection.cpp)
+  target_sources(graphsolve_fault_tests PRIVATE faults/cuda_injection.cpp graphs/gpu_faults_test.cpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults/cuda_injection.cpp)
   file(STRINGS faults/cuda_injection.cpp cuda_calls REGEX "^GS_WRAP_[A-Z]+\\(cuda")
   list(TRANSFORM cuda_calls REPLACE "^GS_WRAP_[A-Z]+\\(([A-Za-z]+).*" "\\1")

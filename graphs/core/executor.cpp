@@ -31,8 +31,11 @@ void Executor::release(void* memory, std::size_t bytes, MemoryKind kind) noexcep
 }
 
 void Executor::map(AddressRange& range, std::size_t offset, std::size_t bytes) {
-  if (!may_take(bytes, MemoryKind::device) || !range.try_map(offset, bytes))
-    throw OutOfMemory(bytes, free_bytes());
+  if (!may_take(bytes, MemoryKind::device)) throw OutOfMemory(bytes, free_bytes());
+  if (!range.try_map(offset, bytes)) {
+    trim_memory();
+    if (!range.try_map(offset, bytes)) throw OutOfMemory(bytes, free_bytes());
+  }
   hold(bytes);
 }
 

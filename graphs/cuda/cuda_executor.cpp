@@ -9,27 +9,16 @@ namespace {
 
 constexpr int first_architecture_with_dependent_launch = 90;
 
-std::size_t free_bytes_on_current_device() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  GS_CUDA(cudaMemGetInfo(&free, &total));
-  return free;
-}
-
-cudaError_t allocate_on_current_device(void** memory, std::size_t bytes, MemoryKind kind) {
+cudaError_t allocate_unordered(void** memory, std::size_t bytes, MemoryKind kind) {
   if (kind == MemoryKind::managed) return cudaMallocManaged(memory, bytes);
   return kind == MemoryKind::pinned ? cudaMallocHost(memory, bytes) : cudaMalloc(memory, bytes);
 }
 
 template <class T>
-Handle<T*, cudaFree> allocate_zeroed(cudaStream_t stream) {
+Handle<T*, cudaFree> allocate_zeroed(cudaStream_t stream, const OrderedMemory& pooled) {
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, sizeof(T));
-  if (status == cudaErrorMemoryAllocation) {
-    clear_cuda_error();
-    throw OutOfMemory(sizeof(T), free_bytes_on_current_device());
-  }
-  check_cuda(status, "cudaMalloc");
+  if (allocated_or_null(status, memory) == nullptr) throw OutOfMemory(sizeof(T), pooled.free_bytes());
   Handle<T*, cudaFree> owner(static_cast<T*>(memory));
   GS_CUDA(cudaMemsetAsync(memory, 0, sizeof(T), stream));
   GS_CUDA(cudaStreamSynchronize(stream));
@@ -43,8 +32,9 @@ CudaExecutor::CudaExecutor(int ordinal)
       can_overlap_kernels_(compiled_architecture() >= first_architecture_with_dependent_launch),
       stream_(make_stream()),
       side_stream_(make_stream()),
-      reduction_scratch_(allocate_zeroed<ReductionScratch>(stream())),
-      control_(allocate_zeroed<RunControl>(stream())) {}
+      memory_(ordinal, stream(), side_stream_.get()),
+      reduction_scratch_(allocate_zeroed<ReductionScratch>(stream(), memory_)),
+      control_(allocate_zeroed<RunControl>(stream(), memory_)) {}
 
 std::string CudaExecutor::name() const {
   cudaDeviceProp properties{};
@@ -58,6 +48,7 @@ std::unique_ptr<Runner> CudaExecutor::make_runner(const RunOptions& options) {
 
 void CudaExecutor::run_once(const Program& program) {
   abandon_if_requested();
+  has_set_up_in_flight_ = true;
   launch_program(*this, program);
 }
 
@@ -70,20 +61,25 @@ void CudaExecutor::synchronize() {
       beat();
     } while (cudaStreamQuery(stream()) == cudaErrorNotReady);
   }
+  wait_for_stream();
+}
+
+void CudaExecutor::wait_for_stream() {
   GS_CUDA(cudaStreamSynchronize(stream()));
+  has_set_up_in_flight_ = false;
 }
 
 void CudaExecutor::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
   const DeviceScope scope(ordinal_);
   GS_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
-  GS_CUDA(cudaStreamSynchronize(stream()));
+  wait_for_stream();
 }
 
 void CudaExecutor::zero(void* memory, std::size_t bytes) {
   const DeviceScope scope(ordinal_);
   GS_CUDA(cudaMemsetAsync(memory, 0, bytes, stream()));
-  GS_CUDA(cudaStreamSynchronize(stream()));
+  wait_for_stream();
 }
 
 std::unique_ptr<AddressRange> CudaExecutor::reserve_addresses(std::size_t bytes) {
@@ -92,7 +88,7 @@ std::unique_ptr<AddressRange> CudaExecutor::reserve_addresses(std::size_t bytes)
 
 std::size_t CudaExecutor::device_free_bytes() const {
   const DeviceScope scope(ordinal_);
-  return free_bytes_on_current_device();
+  return memory_.free_bytes();
 }
 
 Progress CudaExecutor::progress() {
@@ -116,22 +112,41 @@ void CudaExecutor::copy_beside_work(void* to, const void* from, std::size_t byte
 
 void* CudaExecutor::try_allocate(std::size_t bytes, MemoryKind kind) {
   const DeviceScope scope(ordinal_);
+  if (void* memory = try_allocate_once(bytes, kind)) return memory;
+  trim_memory();
+  return try_allocate_once(bytes, kind);
+}
+
+void* CudaExecutor::try_allocate_once(std::size_t bytes, MemoryKind kind) {
+  if (kind == MemoryKind::device) return memory_.try_allocate(bytes);
   void* memory = nullptr;
-  const cudaError_t status = allocate_on_current_device(&memory, bytes, kind);
-  if (status == cudaErrorMemoryAllocation) {
-    clear_cuda_error();
-    return nullptr;
-  }
-  check_cuda(status, "allocating");
-  return memory;
+  const cudaError_t status = allocate_unordered(&memory, bytes, kind);
+  return allocated_or_null(status, memory);
 }
 
 void CudaExecutor::deallocate(void* memory, MemoryKind kind) noexcept {
   clean_up_on(ordinal_, [&] {
+    if (kind == MemoryKind::device) {
+      interop_.come_after_enqueued();
+      memory_.free(memory);
+      return;
+    }
     // Set-up work that uses this memory may still be in flight.
     const cudaError_t waited = cudaStreamSynchronize(stream());
     const cudaError_t freed = kind == MemoryKind::pinned ? cudaFreeHost(memory) : cudaFree(memory);
     if (waited != cudaSuccess || freed != cudaSuccess) clear_cuda_error();
+  });
+}
+
+void CudaExecutor::destroy_retired() {
+  retired_graphs_.destroy();
+  memory_.free_retired();
+}
+
+void CudaExecutor::trim_memory() noexcept {
+  clean_up_on(ordinal_, [&] {
+    retired_graphs_.destroy();
+    memory_.trim();
   });
 }
 

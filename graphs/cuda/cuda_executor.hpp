@@ -3,6 +3,8 @@
 #include "graphs/core/executor.hpp"
 #include "graphs/cuda/cuda_interop.hpp"
 #include "graphs/cuda/handles.hpp"
+#include "graphs/cuda/ordered_memory.hpp"
+#include "graphs/cuda/patchable_graph.hpp"
 #include "graphs/cuda/tiling.hpp"
 
 namespace graphsolve {
@@ -21,6 +23,7 @@ class CudaExecutor final : public Executor {
   void zero(void* memory, std::size_t bytes) override;
   CudaInterop& interop() override { return interop_; }
   std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) override;
+  void trim_memory() noexcept override;
   RunControl* control() override { return control_.get(); }
   Progress progress() override;
 
@@ -32,20 +35,33 @@ class CudaExecutor final : public Executor {
   /// Brings the device's stop word in line with the host's request.
   void forward_stop_request();
 
+  /// Whether work from `run_once` may still be running.
+  bool has_set_up_in_flight() const { return has_set_up_in_flight_; }
+  OrderedMemory& memory() { return memory_; }
+  RetiredGraphs& retired_graphs() { return retired_graphs_; }
+  /// Destroys the graphs and memory that were put aside. If there are any, it waits for every stream.
+  void destroy_retired();
+
  private:
   std::size_t device_free_bytes() const override;
   void* try_allocate(std::size_t bytes, MemoryKind kind) override;
   void deallocate(void* memory, MemoryKind kind) noexcept override;
+  void* try_allocate_once(std::size_t bytes, MemoryKind kind);
+  void wait_for_stream();
   void copy_beside_work(void* to, const void* from, std::size_t bytes);
 
   int ordinal_;
   bool can_overlap_kernels_;
   Stream stream_;
+  /// Every use waits for its own end, so this stream is idle in between.
   Stream side_stream_;
+  OrderedMemory memory_;
+  RetiredGraphs retired_graphs_;
   Handle<ReductionScratch*, cudaFree> reduction_scratch_;
   Handle<RunControl*, cudaFree> control_;
   CudaInterop interop_{*this};
   Flag forwarded_stop_ = 0;
+  bool has_set_up_in_flight_ = false;
 };
 
 }  // namespace graphsolve

@@ -9,7 +9,7 @@
 namespace graphsolve {
 
 CudaInterop::CudaInterop(CudaExecutor& executor)
-    : executor_(executor), callers_work_(make_event()), enqueued_work_(make_event()) {}
+    : executor_(executor), handover_(make_event()), enqueued_work_(make_event()) {}
 
 Residence CudaInterop::residence_of(const void* pointer) const {
   const DeviceScope scope(executor_.ordinal());
@@ -46,9 +46,19 @@ void CudaInterop::prefetch(const void* memory, std::size_t bytes, Residence to, 
 void CudaInterop::come_after(StreamHandle stream) {
   if (is_capturing(stream)) refuse_to_wait_in_capture();
   const DeviceScope scope(executor_.ordinal());
-  GS_CUDA(cudaEventRecord(callers_work_.get(), stream));
-  for (const Event* event : {&callers_work_, &enqueued_work_})
-    GS_CUDA(cudaStreamWaitEvent(executor_.stream(), event->get()));
+  hand_over(stream, executor_.stream());
+  come_after_enqueued();
+}
+
+void CudaInterop::hand_over(cudaStream_t from, cudaStream_t to) {
+  GS_CUDA(cudaEventRecord(handover_.get(), from));
+  GS_CUDA(cudaStreamWaitEvent(to, handover_.get()));
+}
+
+void CudaInterop::come_after_enqueued() {
+  if (is_after_enqueued_) return;
+  GS_CUDA(cudaStreamWaitEvent(executor_.stream(), enqueued_work_.get()));
+  is_after_enqueued_ = true;
 }
 
 void CudaInterop::wait_for_enqueued() {
@@ -66,7 +76,11 @@ bool CudaInterop::is_capturing(StreamHandle stream) const {
 void CudaInterop::add_to_capture(StreamHandle stream, GraphCounts& counts,
                                  const std::function<Program()>& record) {
   const DeviceScope scope(executor_.ordinal());
-  StepLauncher::add_to_capture(executor_, stream, counts, record());
+  const Program program = record();
+  // A graph cannot be ordered after work outside its capture, so any set-up that it needs must end first.
+  if (executor_.has_set_up_in_flight()) executor_.synchronize();
+  executor_.memory().note_capture();
+  StepLauncher::add_to_capture(executor_, stream, counts, program);
 }
 
 void CudaInterop::launch(StreamHandle stream, const Program& program) {
@@ -77,12 +91,26 @@ void CudaInterop::launch(StreamHandle stream, const Program& program) {
 void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& start) {
   if (is_capturing(stream)) throw InputError("a graph cannot be launched into a capture");
   GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
-  start();
-  GS_CUDA(cudaEventRecord(enqueued_work_.get(), stream));
+  if (executor_.has_set_up_in_flight()) hand_over(executor_.stream(), stream);
+  const auto mark_the_end = [&] {
+    is_after_enqueued_ = false;
+    return cudaEventRecord(enqueued_work_.get(), stream);
+  };
+  try {
+    start();
+  } catch (...) {
+    // The steps that did start still use the executor's memory.
+    if (mark_the_end() != cudaSuccess) clear_cuda_error();
+    throw;
+  }
+  check_cuda(mark_the_end(), "cudaEventRecord");
 }
 
 std::unique_ptr<SharedMemory> CudaInterop::make_shared_memory(std::size_t bytes) {
   auto memory = try_make_shared_device_memory(executor_.ordinal(), bytes);
+  if (memory) return memory;
+  executor_.trim_memory();
+  memory = try_make_shared_device_memory(executor_.ordinal(), bytes);
   if (!memory) throw OutOfMemory(bytes, executor_.free_bytes());
   return memory;
 }

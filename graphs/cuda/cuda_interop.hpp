@@ -24,11 +24,18 @@ class CudaInterop final : public Interop {
 
   /// Calls `start`, which puts work on the caller's stream, in order with work enqueued on other streams.
   void enqueue(StreamHandle stream, const std::function<void()>& start);
+  /// Orders the executor's later work after what has been enqueued. The host does not wait.
+  void come_after_enqueued();
 
  private:
+  void hand_over(cudaStream_t from, cudaStream_t to);
+
   CudaExecutor& executor_;
-  /// Marks the caller's work; and the end of the last enqueued program.
-  Event callers_work_, enqueued_work_;
+  /// This marks the work of one stream for another, which is told at once to wait for it.
+  Event handover_;
+  /// This marks the end of the last enqueued program.
+  Event enqueued_work_;
+  bool is_after_enqueued_ = true;
 };
 
 }  // namespace graphsolve

@@ -16,6 +16,16 @@ void CapturedGraph::add_to_outline(cudaGraph_t part) {
   outline.push_back(std::ranges::count(edges, cudaGraphDependencyTypeProgrammatic, &cudaGraphEdgeData::type));
 }
 
+void RetiredGraphs::add(GraphExec graph) noexcept {
+  if (!graph) return;
+  if (count_ == graphs_.size()) destroy();
+  graphs_[count_++] = std::move(graph);
+}
+
+void RetiredGraphs::destroy() noexcept {
+  while (count_ > 0) graphs_[--count_].reset();
+}
+
 void PatchableGraph::assign(const CapturedGraph& captured, cudaStream_t stream, GraphCounts& counts) {
   // An update that is sure to be refused is not tried: compute-sanitizer would report it as an error.
   const bool may_match = std::exchange(outline_, captured.outline) == captured.outline;
@@ -23,7 +33,7 @@ void PatchableGraph::assign(const CapturedGraph& captured, cudaStream_t stream, 
     ++counts.updates;
     return;
   }
-  executable_.reset();
+  retired_->add(std::exchange(executable_, {}));
   cudaGraphExec_t executable = nullptr;
   GS_CUDA(cudaGraphInstantiate(&executable, captured.graph.get()));
   executable_.reset(executable);

@@ -28,6 +28,7 @@ class CudaRunner : public Runner {
     executor_.forward_stop_request();
     launch();
     wait();
+    executor_.destroy_retired();
   }
 
   void enqueue(StreamHandle callers_stream) final {
@@ -41,6 +42,7 @@ class CudaRunner : public Runner {
 
  protected:
   cudaStream_t stream() const { return executor_.stream(); }
+  PatchableGraph empty_graph() { return PatchableGraph(executor_.retired_graphs()); }
   StepLauncher plain_launcher() { return StepLauncher(executor_); }
   void capture(PatchableGraph& graph, const std::function<void(StepLauncher&)>& work) {
     graph.assign(StepLauncher::capture(executor_, counts_, work), stream(), counts_);
@@ -76,7 +78,7 @@ class LoopRunner final : public CudaRunner {
   void launch() override { launch_graph(graph_); }
   const PatchableGraph& whole_graph() const override { return graph_; }
 
-  PatchableGraph graph_;
+  PatchableGraph graph_ = empty_graph();
 };
 
 /// Cuts the program at its loops into straight segments. Each ends by copying the condition that decides
@@ -100,7 +102,8 @@ class HostDrivenRunner final : public CudaRunner {
     segments_.clear();
     add_segments(program, 1);
     if (options_.mode != Mode::replay) return;
-    graphs_.resize(segments_.size());
+    while (graphs_.size() > segments_.size()) graphs_.pop_back();
+    while (graphs_.size() < segments_.size()) graphs_.push_back(empty_graph());
     for (std::size_t n = 0; n < segments_.size(); ++n)
       capture(graphs_[n], [&](StepLauncher& launcher) { launch_segment(launcher, segments_[n]); });
   }

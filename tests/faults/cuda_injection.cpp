@@ -19,7 +19,7 @@ using graphsolve::testing::must_fail;
 #define GS_WRAP_CALL(call, parameters, arguments) GS_WRAP_AS(call, parameters, arguments, must_fail(#call), 0)
 #define GS_WRAP_CREATE(call, parameters, arguments) GS_WRAP_AS(call, parameters, arguments, must_fail(#call), 1)
 #define GS_WRAP_MALLOC(call) \
-  GS_WRAP_AS(call, (void** memory, size_t bytes), (memory, bytes), must_fail("out of memory"), 1)
+  GS_WRAP_AS(call, (void** memory, size_t bytes), (memory, bytes), memory_must_fail(bytes), 1)
 #define GS_WRAP_DESTROY(call, Type) GS_WRAP_AS(call, (Type handle), (handle), false, -1)
 
 namespace {
@@ -34,6 +34,20 @@ bool launch_must_fail() {
   return ++launches % stride == 0 && must_fail("failed");
 }
 
+size_t refused_bytes = 0;
+
+/// The library tries a refused allocation again, so it stays refused until the library gives up.
+bool memory_must_fail(size_t bytes) {
+  if (bytes != refused_bytes) refused_bytes = must_fail("out of memory") ? bytes : 0;
+  return refused_bytes != 0;
+}
+
+/// The library gives up by asking how much is free, for its message.
+bool end_refusal() {
+  refused_bytes = 0;
+  return false;
+}
+
 bool captures_a_body = false;
 
 bool capture_must_fail(const char* call, bool of_a_body) {
@@ -45,6 +59,15 @@ bool capture_must_fail(const char* call, bool of_a_body) {
 
 GS_WRAP_MALLOC(cudaMalloc)
 GS_WRAP_MALLOC(cudaMallocHost)
+GS_WRAP_AS(cudaMallocFromPoolAsync, (void** memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream),
+           (memory, bytes, pool, stream), memory_must_fail(bytes), 1)
+GS_WRAP_AS(cudaFreeAsync, (void* memory, cudaStream_t stream), (memory, stream), false, -1)
+GS_WRAP_AS(cudaMemGetInfo, (size_t* free, size_t* total), (free, total), end_refusal(), 0)
+GS_WRAP_CREATE(cudaMemPoolCreate, (cudaMemPool_t * pool, const cudaMemPoolProps* properties),
+               (pool, properties))
+GS_WRAP_CALL(cudaMemPoolSetAttribute, (cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value),
+             (pool, attribute, value))
+GS_WRAP_DESTROY(cudaMemPoolDestroy, cudaMemPool_t)
 GS_WRAP_CREATE(cudaStreamCreateWithFlags, (cudaStream_t * stream, unsigned flags), (stream, flags))
 GS_WRAP_CREATE(cudaEventCreateWithFlags, (cudaEvent_t * event, unsigned flags), (event, flags))
 GS_WRAP_CREATE(cudaGraphInstantiate, (cudaGraphExec_t * made, cudaGraph_t graph, unsigned long long flags),
