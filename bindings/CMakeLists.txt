@@ -1,4 +1,4 @@
-graphsolve_layer(c SOURCES c/c_interface.cpp)
+graphsolve_layer(c SOURCES c/c_interface.cpp c/matrices.cpp c/solves.cpp)
 
 if(GRAPHSOLVE_HAS_FORTRAN)
   add_library(graphsolve_fortran STATIC fortran/graphsolve.f90)

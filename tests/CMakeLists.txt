@@ -18,9 +18,12 @@ add_executable(graphsolve_tests
   io/config_test.cpp io/formats_test.cpp io/limits_test.cpp
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   api/hard_systems_test.cpp api/property_test.cpp
+  api/callers.cpp api/enqueue_update_test.cpp api/extrapolation_test.cpp api/float32_test.cpp api/pitfalls_test.cpp
+  api/precondition_test.cpp
   app/reproducible_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests PRIVATE api/streams_test.cpp graphs/capture_test.cpp graphs/test_kernels.cu)
+  target_sources(graphsolve_tests PRIVATE api/no_waiting_test.cpp)
 endif()
 target_link_libraries(graphsolve_tests
   PRIVATE graphsolve_static graphsolve_test_support Threads::Threads nlohmann_json::nlohmann_json ZLIB::ZLIB)
@@ -67,6 +70,21 @@ if(GRAPHSOLVE_HAS_CUDA)
   add_test(NAME GpuStreams.TwoThousandSolversLeakNothing COMMAND graphsolve_tests --gtest_filter=*LeakNothing)
   set_tests_properties(GpuStreams.TwoThousandSolversLeakNothing
                        PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]" ${test_properties})
+endif()
+
+if(GRAPHSOLVE_HAS_FORTRAN)
+  foreach(program module stream)
+    add_executable(graphsolve_fortran_${program}_test fortran/${program}_test.f90)
+    target_link_libraries(graphsolve_fortran_${program}_test PRIVATE graphsolve_fortran)
+    target_compile_options(graphsolve_fortran_${program}_test PRIVATE "${GRAPHSOLVE_WARNINGS}")
+  endforeach()
+  foreach(case grid_update csr_update copied_values real32_arrays real32_pointers precondition extrapolation csr_shapes)
+    add_test(NAME fortran/${case} COMMAND graphsolve_fortran_module_test ${case})
+    set_tests_properties(fortran/${case} PROPERTIES ${test_properties})
+  endforeach()
+  target_link_options(graphsolve_fortran_stream_test
+    PRIVATE LINKER:--wrap=graphsolve_enqueue_typed LINKER:--wrap=graphsolve_enqueue_update)
+  add_test(NAME fortran/stream COMMAND graphsolve_fortran_stream_test)
 endif()
 
 # Other projects' readers judge what solverapp writes.

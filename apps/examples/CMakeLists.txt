@@ -22,7 +22,7 @@ endif()
 
 enable_testing()
 if(NOT EXAMPLES_USE_CUDA)
-  set_source_files_properties(cavity.cu custom_operator.cu replay.cu PROPERTIES LANGUAGE CXX)
+  set_source_files_properties(cavity.cu custom_operator.cu moving_blob.cu replay.cu PROPERTIES LANGUAGE CXX)
 endif()
 
 # Each example checks its own answer. Further arguments go to it.
@@ -39,6 +39,7 @@ example(custom_operator custom_operator.cu graphsolve)
 example(live_view live_view.cpp graphsolve)
 example(replay replay.cu graphs)
 example(cavity cavity.cu graphsolve 48)
+example(moving_blob moving_blob.cu graphsolve 40)
 if(EXAMPLES_USE_FORTRAN)
   example(poisson poisson.f90 fortran)
 endif()

@@ -23,6 +23,12 @@ Table refinement_table(Executor& executor, const Settings& settings);
 /// What the public Solver costs its caller: patching, enqueueing, and arrays outside device memory.
 Table embedding_table(Executor& executor, const Settings& settings);
 
+/// What `enqueue_update` adds to a captured solve, on a grid and as CSR with AMG.
+Table update_table(Executor& executor, const Settings& settings);
+
+/// Iterations and time of a step with each order of extrapolation.
+Table extrapolation_table(Executor& executor, const Settings& settings);
+
 /// The CPU executor against the memory's bandwidth, and reading a matrix.
 Table host_table(Executor& executor, const Settings& settings);
 

@@ -13,10 +13,16 @@ module graphsolve
     enumerator :: graphsolve_converged = 0, graphsolve_rounding_limit, graphsolve_max_iterations, graphsolve_stagnated
     enumerator :: graphsolve_breakdown, graphsolve_indefinite, graphsolve_diverged, graphsolve_not_finite
     enumerator :: graphsolve_interrupted, graphsolve_refinement_limit, graphsolve_stale_graph, graphsolve_not_run
+    enumerator :: graphsolve_bad_matrix
   end enum
   enum, bind(c)
     enumerator :: graphsolve_refresh = 0, graphsolve_keep, graphsolve_rebuild
   end enum
+  ! What a c_ptr points to. Where a type is left out, it is graphsolve_float64.
+  enum, bind(c)
+    enumerator :: graphsolve_float64 = 0, graphsolve_float32
+  end enum
+  public :: graphsolve_float64, graphsolve_float32, graphsolve_bad_matrix
   public :: graphsolve_refresh, graphsolve_keep, graphsolve_rebuild
   public :: graphsolve_converged, graphsolve_rounding_limit, graphsolve_max_iterations, graphsolve_stagnated
   public :: graphsolve_breakdown, graphsolve_indefinite, graphsolve_diverged, graphsolve_not_finite
@@ -30,7 +36,7 @@ module graphsolve
     real(c_double) :: relative_residual, rounding_floor, projected_out, scaled_residual
   end type
 
-  ! For arrays on the device. Host arrays can be passed to create as they are.
+  ! For arrays on the device, and for enqueue_update. Other host arrays can be passed to create as they are.
   type, bind(c), public :: graphsolve_csr
     integer(c_int64_t) :: rows
     type(c_ptr) :: offsets, columns, values
@@ -58,6 +64,11 @@ module graphsolve
     type(graphsolve_boundary) :: boundary(6) = graphsolve_boundary()
   end type
 
+  ! A grid's real32 arrays. Each that is set replaces that coefficient's values, and takes its strides.
+  type, bind(c), public :: graphsolve_grid_floats
+    type(c_ptr) :: diffusion(3) = c_null_ptr, reaction = c_null_ptr, boundary(6) = c_null_ptr
+  end type
+
   type, bind(c), public :: graphsolve_operator
     integer(c_int64_t) :: rows
     type(c_funptr) :: apply
@@ -74,38 +85,49 @@ module graphsolve
   ! Options are YAML text in `options`, or a file named by `options_file`. Copies of a solver share its handle.
   type, public :: graphsolve_solver
     type(c_ptr) :: handle = c_null_ptr
-    ! The cudaStream_t of every call that is not given a graphsolve_call.
+    ! The cudaStream_t of every call whose graphsolve_call does not name another.
     type(c_ptr) :: stream = c_null_ptr
     ! Zero unless the matrix is a grid.
     integer(c_int64_t), private :: cells(3) = 0
+    ! Whether the CSR values came from a copy that is gone. It is shared, as the handle is.
+    logical, pointer, private :: values_are_gone => null()
   contains
     procedure, private :: create_csr, create_csr32, create_csr64, create_grid, create_operator
-    procedure, private :: solve_1d, solve_2d, solve_3d, solve_pointers
-    procedure, private :: update_csr, update_grid, update_values, update_values_at
-    generic :: create => create_csr, create_csr32, create_csr64, create_grid, create_operator
-    generic :: update => update_csr, update_grid, update_values, update_values_at
-    generic :: solve => solve_1d, solve_2d, solve_3d, solve_pointers
-    procedure :: set_options, prepare, enqueue, wait, device_result, destroy
+    procedure, private :: create_csr32_f32, create_csr64_f32
+    procedure, private :: solve_1d, solve_2d, solve_3d, solve_1d_f32, solve_2d_f32, solve_3d_f32, solve_pointers
+    procedure, private :: update_csr, update_grid, update_values, update_values_f32, update_values_at
+    generic :: create => create_csr, create_csr32, create_csr64, create_csr32_f32, create_csr64_f32, create_grid, &
+      create_operator
+    generic :: update => update_csr, update_grid, update_values, update_values_f32, update_values_at
+    generic :: solve => solve_1d, solve_2d, solve_3d, solve_1d_f32, solve_2d_f32, solve_3d_f32, solve_pointers
+    procedure :: set_options, prepare, enqueue, enqueue_update, precondition, wait, device_result, destroy
   end type
 
   abstract interface
-    integer(c_int) function c_create(solver, matrix, options, stream) bind(c)
+    integer(c_int) function c_create(solver, matrix, floats, options, stream) bind(c)
       import
       type(c_ptr), intent(out) :: solver
-      type(c_ptr), value :: matrix, options, stream
+      type(c_ptr), value :: matrix, floats, options, stream
     end function
     integer(c_int) function c_make_options(options, text) bind(c)
       import
       type(c_ptr), intent(out) :: options
       character(kind=c_char), intent(in) :: text(*)
     end function
-    integer(c_int) function c_change(solver, what, stream) bind(c)
+    integer(c_int) function c_update(solver, matrix, floats, stream) bind(c)
       import
-      type(c_ptr), value :: solver, what, stream
+      type(c_ptr), value :: solver, matrix, floats, stream
     end function
-    integer(c_int) function c_start(solver, b, x, how) bind(c)
+    integer(c_int) function c_take_values(solver, values, count, reuse, stream) bind(c)
+      import
+      type(c_ptr), value :: solver, values, stream
+      integer(c_int64_t), value :: count
+      integer(c_int32_t), value :: reuse
+    end function
+    integer(c_int) function c_start(solver, b, b_type, x, x_type, how) bind(c)
       import
       type(c_ptr), value :: solver, b, x
+      integer(c_int32_t), value :: b_type, x_type
       type(graphsolve_call), intent(in) :: how
     end function
     subroutine c_free(handle) bind(c)
@@ -113,30 +135,39 @@ module graphsolve
       type(c_ptr), value :: handle
     end subroutine
   end interface
-  procedure(c_create), bind(c, name="graphsolve_create_csr") :: c_create_csr
-  procedure(c_create), bind(c, name="graphsolve_create_grid") :: c_create_grid
-  procedure(c_create), bind(c, name="graphsolve_create_operator") :: c_create_operator
+  procedure(c_create), bind(c, name="graphsolve_create_csr_f32") :: c_create_csr
+  procedure(c_create), bind(c, name="graphsolve_create_grid_f32") :: c_create_grid
   procedure(c_make_options), bind(c, name="graphsolve_options_parse") :: c_parse_options
   procedure(c_make_options), bind(c, name="graphsolve_options_load") :: c_load_options
-  procedure(c_start), bind(c, name="graphsolve_enqueue") :: c_enqueue
-  procedure(c_start), bind(c, name="graphsolve_prepare") :: c_prepare
-  procedure(c_change), bind(c, name="graphsolve_update_csr") :: c_update_csr
-  procedure(c_change), bind(c, name="graphsolve_update_grid") :: c_update_grid
-  procedure(c_change), bind(c, name="graphsolve_set_options") :: c_set_options
+  procedure(c_start), bind(c, name="graphsolve_enqueue_typed") :: c_enqueue
+  procedure(c_start), bind(c, name="graphsolve_prepare_typed") :: c_prepare
+  procedure(c_start), bind(c, name="graphsolve_precondition_typed") :: c_precondition
+  procedure(c_update), bind(c, name="graphsolve_update_csr_f32") :: c_update_csr
+  procedure(c_update), bind(c, name="graphsolve_update_grid_f32") :: c_update_grid
+  procedure(c_take_values), bind(c, name="graphsolve_update_values") :: c_update_values
+  procedure(c_take_values), bind(c, name="graphsolve_update_values_f32") :: c_update_values_f32
   procedure(c_free), bind(c, name="graphsolve_options_destroy") :: c_destroy_options
   procedure(c_free), bind(c, name="graphsolve_destroy") :: c_destroy
 
   interface
-    integer(c_int) function c_update_values(solver, values, count, reuse, stream) &
-        bind(c, name="graphsolve_update_values")
+    integer(c_int) function c_create_operator(solver, matrix, options, stream) &
+        bind(c, name="graphsolve_create_operator")
       import
-      type(c_ptr), value :: solver, values, stream
-      integer(c_int64_t), value :: count
-      integer(c_int32_t), value :: reuse
+      type(c_ptr), intent(out) :: solver
+      type(c_ptr), value :: matrix, options, stream
     end function
-    integer(c_int) function c_solve(solver, b, x, how, outcome) bind(c, name="graphsolve_solve")
+    integer(c_int) function c_set_options(solver, options, stream) bind(c, name="graphsolve_set_options")
+      import
+      type(c_ptr), value :: solver, options, stream
+    end function
+    integer(c_int) function c_enqueue_update(solver, stream) bind(c, name="graphsolve_enqueue_update")
+      import
+      type(c_ptr), value :: solver, stream
+    end function
+    integer(c_int) function c_solve(solver, b, b_type, x, x_type, how, outcome) bind(c, name="graphsolve_solve_typed")
       import
       type(c_ptr), value :: solver, b, x
+      integer(c_int32_t), value :: b_type, x_type
       type(graphsolve_call), intent(in), optional :: how
       type(graphsolve_result), intent(out), optional :: outcome
     end function
@@ -186,11 +217,17 @@ contains
     call from_c(c_status_name(status), text)
   end function
 
-  integer function create_csr(self, matrix, options, options_file) result(code)
+  integer function create_csr(self, matrix, options, options_file, value_type) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_csr), intent(in), target :: matrix
     character(*), intent(in), optional :: options, options_file
-    code = create_with(self, c_create_csr, c_loc(matrix), options, options_file)
+    integer, intent(in), optional :: value_type
+    type(c_ptr) :: floats, parsed
+    code = start_over(self, parsed, options, options_file)
+    if (code == graphsolve_ok) code = floats_among(matrix%values, value_type, floats)
+    if (code == graphsolve_ok) code = c_create_csr(self%handle, c_loc(matrix), floats, parsed, self%stream)
+    call c_destroy_options(parsed)
+    if (code == graphsolve_ok) allocate (self%values_are_gone, source=.false.)
   end function
 
   ! One-based. Here and below, sections are packed by hand: gfortran ignores `contiguous` for associate names.
@@ -218,13 +255,37 @@ contains
     allocate (own_values, source=values)
     code = create_csr(self, graphsolve_csr(size(offsets) - 1, c_loc(own_offsets), c_loc(own_columns), c_loc(own_values), &
                                            min(size(columns), size(values)), 8, 8), options, options_file)
+    call note_values(self, are_gone=.true.)
   end function
 
-  integer function create_grid(self, grid, options, options_file) result(code)
+  integer function create_csr32_f32(self, offsets, columns, values, options, options_file) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    integer(c_int32_t), intent(in) :: offsets(:), columns(:)
+    real(c_float), intent(in) :: values(:)
+    character(*), intent(in), optional :: options, options_file
+    code = create_csr32(self, offsets, columns, real(values, c_double), options, options_file)
+  end function
+
+  integer function create_csr64_f32(self, offsets, columns, values, options, options_file) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    integer(c_int64_t), intent(in) :: offsets(:), columns(:)
+    real(c_float), intent(in) :: values(:)
+    character(*), intent(in), optional :: options, options_file
+    code = create_csr64(self, offsets, columns, real(values, c_double), options, options_file)
+  end function
+
+  integer function create_grid(self, grid, options, options_file, floats) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_grid), intent(in), target :: grid
     character(*), intent(in), optional :: options, options_file
-    code = create_with(self, c_create_grid, c_loc(grid), options, options_file)
+    type(graphsolve_grid_floats), intent(in), optional :: floats
+    type(graphsolve_grid_floats), target :: own_floats
+    type(c_ptr) :: parsed
+    if (present(floats)) own_floats = floats
+    code = start_over(self, parsed, options, options_file)
+    if (code == graphsolve_ok) code = c_create_grid(self%handle, c_loc(grid), c_loc(own_floats), parsed, self%stream)
+    call c_destroy_options(parsed)
+    if (code == graphsolve_ok) allocate (self%values_are_gone, source=.false.)
     if (code == graphsolve_ok) self%cells = cells_of(grid)
   end function
 
@@ -232,21 +293,35 @@ contains
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_operator), intent(in), target :: matrix
     character(*), intent(in), optional :: options, options_file
-    code = create_with(self, c_create_operator, c_loc(matrix), options, options_file)
+    type(c_ptr) :: parsed
+    code = start_over(self, parsed, options, options_file)
+    if (code == graphsolve_ok) code = c_create_operator(self%handle, c_loc(matrix), parsed, self%stream)
+    call c_destroy_options(parsed)
+    if (code == graphsolve_ok) allocate (self%values_are_gone, source=.false.)
   end function
 
-  integer function update_grid(self, grid) result(code)
+  integer function update_grid(self, grid, floats) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_grid), intent(in), target :: grid
-    code = c_update_grid(self%handle, c_loc(grid), self%stream)
-    if (code == graphsolve_ok) self%cells = cells_of(grid)
+    type(graphsolve_grid_floats), intent(in), optional :: floats
+    type(graphsolve_grid_floats), target :: own_floats
+    if (present(floats)) own_floats = floats
+    code = c_update_grid(self%handle, c_loc(grid), c_loc(own_floats), self%stream)
+    if (code /= graphsolve_ok) return
+    self%cells = cells_of(grid)
+    call note_values(self, are_gone=.false.)
   end function
 
-  integer function update_csr(self, matrix) result(code)
+  integer function update_csr(self, matrix, value_type) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_csr), intent(in), target :: matrix
-    code = c_update_csr(self%handle, c_loc(matrix), self%stream)
-    if (code == graphsolve_ok) self%cells = 0
+    integer, intent(in), optional :: value_type
+    type(c_ptr) :: floats
+    code = floats_among(matrix%values, value_type, floats)
+    if (code == graphsolve_ok) code = c_update_csr(self%handle, c_loc(matrix), floats, self%stream)
+    if (code /= graphsolve_ok) return
+    self%cells = 0
+    call note_values(self, are_gone=.false.)
   end function
 
   integer function update_values(self, values, reuse) result(code)
@@ -261,13 +336,43 @@ contains
     allocate (own_values, source=values)
     code = c_update_values(self%handle, c_loc(own_values), size(values, kind=c_int64_t), &
                            reuse_or_refresh(reuse), self%stream)
+    ! A refresh that fails may still have taken the copy's address.
+    if (self%cells(1) == 0) call note_values(self, are_gone=.true.)
   end function
 
-  integer function update_values_at(self, values, reuse) result(code)
+  integer function update_values_f32(self, values, reuse) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    real(c_float), intent(in) :: values(:)
+    integer, intent(in), optional :: reuse
+    code = update_values(self, real(values, c_double), reuse)
+  end function
+
+  integer function update_values_at(self, values, reuse, value_type) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(c_ptr), intent(in) :: values
-    integer, intent(in), optional :: reuse
-    code = c_update_values(self%handle, values, 0_c_int64_t, reuse_or_refresh(reuse), self%stream)
+    integer, intent(in), optional :: reuse, value_type
+    type(c_ptr) :: floats
+    code = floats_among(values, value_type, floats)
+    if (code /= graphsolve_ok) return
+    if (c_associated(floats)) then
+      code = c_update_values_f32(self%handle, floats, 0_c_int64_t, reuse_or_refresh(reuse), self%stream)
+    else
+      code = c_update_values(self%handle, values, 0_c_int64_t, reuse_or_refresh(reuse), self%stream)
+    end if
+    if (code == graphsolve_ok) call note_values(self, are_gone=.false.)
+  end function
+
+  ! Reads the arrays behind the matrix's c_ptr values again. An array that was passed as it is may have been a
+  ! temporary, which a procedure cannot tell, so its address is never kept.
+  integer function enqueue_update(self) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    if (associated(self%values_are_gone)) then
+      if (self%values_are_gone) then
+        code = refuse("enqueue_update cannot read values again that were copied; pass c_loc(values) to update first")
+        return
+      end if
+    end if
+    code = c_enqueue_update(self%handle, self%stream)
   end function
 
   integer(c_int32_t) function reuse_or_refresh(reuse)
@@ -292,7 +397,7 @@ contains
     real(c_double), intent(inout) :: x(:)
     type(graphsolve_result), intent(out), optional :: outcome
     logical, intent(in), optional :: start_from_zero
-    code = solve_packed(self, shape(b), shape(x), b, x, outcome, start_from_zero)
+    code = solve_packed(self, graphsolve_float64, shape(b), shape(x), b, x, outcome, start_from_zero)
   end function
 
   integer function solve_2d(self, b, x, outcome, start_from_zero) result(code)
@@ -301,7 +406,7 @@ contains
     real(c_double), intent(inout) :: x(:, :)
     type(graphsolve_result), intent(out), optional :: outcome
     logical, intent(in), optional :: start_from_zero
-    code = solve_packed(self, shape(b), shape(x), b, x, outcome, start_from_zero)
+    code = solve_packed(self, graphsolve_float64, shape(b), shape(x), b, x, outcome, start_from_zero)
   end function
 
   integer function solve_3d(self, b, x, outcome, start_from_zero) result(code)
@@ -310,14 +415,42 @@ contains
     real(c_double), intent(inout) :: x(:, :, :)
     type(graphsolve_result), intent(out), optional :: outcome
     logical, intent(in), optional :: start_from_zero
-    code = solve_packed(self, shape(b), shape(x), b, x, outcome, start_from_zero)
+    code = solve_packed(self, graphsolve_float64, shape(b), shape(x), b, x, outcome, start_from_zero)
   end function
 
-  integer function solve_packed(self, b_shape, x_shape, b, x, outcome, start_from_zero) result(code)
+  integer function solve_1d_f32(self, b, x, outcome, start_from_zero) result(code)
     class(graphsolve_solver), intent(inout) :: self
-    integer, intent(in) :: b_shape(:), x_shape(:)
-    real(c_double), intent(in), target :: b(*)
-    real(c_double), intent(inout), target :: x(*)
+    real(c_float), intent(in) :: b(:)
+    real(c_float), intent(inout) :: x(:)
+    type(graphsolve_result), intent(out), optional :: outcome
+    logical, intent(in), optional :: start_from_zero
+    code = solve_packed(self, graphsolve_float32, shape(b), shape(x), b, x, outcome, start_from_zero)
+  end function
+
+  integer function solve_2d_f32(self, b, x, outcome, start_from_zero) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    real(c_float), intent(in) :: b(:, :)
+    real(c_float), intent(inout) :: x(:, :)
+    type(graphsolve_result), intent(out), optional :: outcome
+    logical, intent(in), optional :: start_from_zero
+    code = solve_packed(self, graphsolve_float32, shape(b), shape(x), b, x, outcome, start_from_zero)
+  end function
+
+  integer function solve_3d_f32(self, b, x, outcome, start_from_zero) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    real(c_float), intent(in) :: b(:, :, :)
+    real(c_float), intent(inout) :: x(:, :, :)
+    type(graphsolve_result), intent(out), optional :: outcome
+    logical, intent(in), optional :: start_from_zero
+    code = solve_packed(self, graphsolve_float32, shape(b), shape(x), b, x, outcome, start_from_zero)
+  end function
+
+  ! b and x arrive dense, so no strides are passed, and a CSR solver takes arrays of any shape.
+  integer function solve_packed(self, value_type, b_shape, x_shape, b, x, outcome, start_from_zero) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    integer, intent(in) :: value_type, b_shape(:), x_shape(:)
+    type(*), intent(in), target :: b(*)
+    type(*), intent(inout), target :: x(*)
     type(graphsolve_result), intent(out), optional :: outcome
     logical, intent(in), optional :: start_from_zero
     type(graphsolve_call) :: how
@@ -329,30 +462,41 @@ contains
              any(b_shape /= self%cells(:size(b_shape)) .or. x_shape /= b_shape)) then
       code = refuse("b and x must have the grid's shape, x first")
     else
-      code = c_solve(self%handle, c_loc(b), c_loc(x), how, outcome)
+      code = c_solve(self%handle, c_loc(b), value_type, c_loc(x), value_type, how, outcome)
     end if
   end function
 
-  integer function solve_pointers(self, b, x, outcome, how) result(code)
+  integer function solve_pointers(self, b, x, outcome, how, b_type, x_type) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(c_ptr), intent(in) :: b, x
     type(graphsolve_result), intent(out), optional :: outcome
     type(graphsolve_call), intent(in), optional :: how
-    code = c_solve(self%handle, b, x, call_or_default(self, how), outcome)
+    integer, intent(in), optional :: b_type, x_type
+    code = c_solve(self%handle, b, type_of(b_type), x, type_of(x_type), call_or_default(self, how), outcome)
   end function
 
-  integer function prepare(self, b, x, how) result(code)
+  integer function prepare(self, b, x, how, b_type, x_type) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(c_ptr), intent(in) :: b, x
     type(graphsolve_call), intent(in), optional :: how
-    code = c_prepare(self%handle, b, x, call_or_default(self, how))
+    integer, intent(in), optional :: b_type, x_type
+    code = c_prepare(self%handle, b, type_of(b_type), x, type_of(x_type), call_or_default(self, how))
   end function
 
-  integer function enqueue(self, b, x, how) result(code)
+  integer function enqueue(self, b, x, how, b_type, x_type) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(c_ptr), intent(in) :: b, x
     type(graphsolve_call), intent(in), optional :: how
-    code = c_enqueue(self%handle, b, x, call_or_default(self, how))
+    integer, intent(in), optional :: b_type, x_type
+    code = c_enqueue(self%handle, b, type_of(b_type), x, type_of(x_type), call_or_default(self, how))
+  end function
+
+  integer function precondition(self, r, z, how, r_type, z_type) result(code)
+    class(graphsolve_solver), intent(inout) :: self
+    type(c_ptr), intent(in) :: r, z
+    type(graphsolve_call), intent(in), optional :: how
+    integer, intent(in), optional :: r_type, z_type
+    code = c_precondition(self%handle, r, type_of(r_type), z, type_of(z_type), call_or_default(self, how))
   end function
 
   integer function wait(self, outcome) result(code)
@@ -372,18 +516,41 @@ contains
     call c_destroy(self%handle)
     self%handle = c_null_ptr
     self%cells = 0
+    if (associated(self%values_are_gone)) deallocate (self%values_are_gone)
   end subroutine
 
-  integer function create_with(self, create, matrix, options, options_file) result(code)
+  integer function start_over(self, parsed, options, options_file) result(code)
     class(graphsolve_solver), intent(inout) :: self
-    procedure(c_create) :: create
-    type(c_ptr), intent(in) :: matrix
+    type(c_ptr), intent(out) :: parsed
     character(*), intent(in), optional :: options, options_file
-    type(c_ptr) :: parsed
     call destroy(self)
     code = make_options(parsed, options, options_file)
-    if (code == graphsolve_ok) code = create(self%handle, matrix, parsed, self%stream)
-    call c_destroy_options(parsed)
+  end function
+
+  subroutine note_values(self, are_gone)
+    class(graphsolve_solver), intent(inout) :: self
+    logical, intent(in) :: are_gone
+    if (associated(self%values_are_gone)) self%values_are_gone = are_gone
+  end subroutine
+
+  integer(c_int32_t) function type_of(given)
+    integer, intent(in), optional :: given
+    type_of = graphsolve_float64
+    if (present(given)) type_of = given
+  end function
+
+  ! `floats` becomes `values` if those are real32, and null otherwise.
+  integer function floats_among(values, value_type, floats) result(code)
+    type(c_ptr), intent(in) :: values
+    integer, intent(in), optional :: value_type
+    type(c_ptr), intent(out) :: floats
+    code = graphsolve_ok
+    floats = c_null_ptr
+    if (type_of(value_type) == graphsolve_float32) then
+      floats = values
+    else if (type_of(value_type) /= graphsolve_float64) then
+      code = refuse("value_type must be graphsolve_float64 or graphsolve_float32")
+    end if
   end function
 
   integer function make_options(parsed, options, options_file) result(code)
@@ -403,8 +570,9 @@ contains
   type(graphsolve_call) function call_or_default(self, how)
     class(graphsolve_solver), intent(in) :: self
     type(graphsolve_call), intent(in), optional :: how
-    call_or_default = graphsolve_call(self%stream)
+    call_or_default = graphsolve_call()
     if (present(how)) call_or_default = how
+    if (.not. c_associated(call_or_default%stream)) call_or_default%stream = self%stream
   end function
 
   function cells_of(grid) result(cells)

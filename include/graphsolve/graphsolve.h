@@ -33,7 +33,8 @@ typedef enum {
   GRAPHSOLVE_INTERRUPTED,
   GRAPHSOLVE_REFINEMENT_LIMIT,
   GRAPHSOLVE_STALE_GRAPH,
-  GRAPHSOLVE_NOT_RUN
+  GRAPHSOLVE_NOT_RUN,
+  GRAPHSOLVE_BAD_MATRIX
 } graphsolve_status;
 
 typedef enum {
@@ -48,6 +49,8 @@ typedef enum {
 } graphsolve_memory;
 /* What new values do to AMG's hierarchy or ILU's factors. */
 typedef enum { GRAPHSOLVE_REFRESH, GRAPHSOLVE_KEEP, GRAPHSOLVE_REBUILD } graphsolve_reuse;
+/* What an array holds: doubles or floats. */
+typedef enum { GRAPHSOLVE_FLOAT64, GRAPHSOLVE_FLOAT32 } graphsolve_type;
 
 typedef struct graphsolve_solver graphsolve_solver;
 typedef struct graphsolve_options graphsolve_options;
@@ -101,6 +104,13 @@ typedef struct {
   graphsolve_coefficient reaction;
   graphsolve_boundary boundary[6];
 } graphsolve_grid;
+
+/* A grid's arrays of floats. Each that is set replaces that coefficient's values, and takes its strides. */
+typedef struct {
+  const float* diffusion[3];
+  const float* reaction;
+  const float* boundary[6];
+} graphsolve_grid_floats;
 
 typedef struct {
   int64_t rows;
@@ -165,6 +175,8 @@ GRAPHSOLVE_API graphsolve_code graphsolve_update_values(graphsolve_solver* solve
 GRAPHSOLVE_API graphsolve_code graphsolve_set_options(graphsolve_solver* solver,
                                                       const graphsolve_options* options,
                                                       graphsolve_stream stream);
+/* Reads the matrix's arrays again, so they must still be alive. It never waits, and may be captured. */
+GRAPHSOLVE_API graphsolve_code graphsolve_enqueue_update(graphsolve_solver* solver, graphsolve_stream stream);
 
 /* `call` and `result` may be NULL. */
 GRAPHSOLVE_API graphsolve_code graphsolve_solve(graphsolve_solver* solver, const double* b, double* x,
@@ -177,9 +189,48 @@ GRAPHSOLVE_API graphsolve_code graphsolve_enqueue(graphsolve_solver* solver, con
                                                   const graphsolve_call* call);
 GRAPHSOLVE_API graphsolve_code graphsolve_prepare(graphsolve_solver* solver, const double* b, double* x,
                                                   const graphsolve_call* call);
+/* It returns at once, and may be captured. `call` gives the stream, and describes r as b and z as x. */
+GRAPHSOLVE_API graphsolve_code graphsolve_precondition(graphsolve_solver* solver, const double* r, double* z,
+                                                       const graphsolve_call* call);
 /* Waits, and returns what graphsolve_solve would have. */
 GRAPHSOLVE_API graphsolve_code graphsolve_wait(graphsolve_solver* solver, graphsolve_stream stream,
                                                graphsolve_result* result);
+
+/* Matrices with floats, which replace the doubles in `a`. With NULL for `values` or `floats`, the doubles stay.
+ */
+GRAPHSOLVE_API graphsolve_code graphsolve_create_csr_f32(graphsolve_solver** solver, const graphsolve_csr* a,
+                                                         const float* values, const graphsolve_options* options,
+                                                         graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_create_grid_f32(graphsolve_solver** solver, const graphsolve_grid* a,
+                                                          const graphsolve_grid_floats* floats,
+                                                          const graphsolve_options* options,
+                                                          graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_update_csr_f32(graphsolve_solver* solver, const graphsolve_csr* a,
+                                                         const float* values, graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_update_grid_f32(graphsolve_solver* solver, const graphsolve_grid* a,
+                                                          const graphsolve_grid_floats* floats,
+                                                          graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_update_values_f32(graphsolve_solver* solver, const float* values,
+                                                            int64_t count, int32_t reuse,
+                                                            graphsolve_stream stream);
+
+/* Vectors of doubles or floats, each followed by its graphsolve_type. Strides and sizes count values. */
+GRAPHSOLVE_API graphsolve_code graphsolve_solve_typed(graphsolve_solver* solver, const void* b, int32_t b_type,
+                                                      void* x, int32_t x_type, const graphsolve_call* call,
+                                                      graphsolve_result* result);
+GRAPHSOLVE_API graphsolve_code graphsolve_solve_many_typed(graphsolve_solver* solver, int64_t count,
+                                                           const void* b, int32_t b_type, void* x,
+                                                           int32_t x_type, const graphsolve_call* call,
+                                                           graphsolve_result* results);
+GRAPHSOLVE_API graphsolve_code graphsolve_enqueue_typed(graphsolve_solver* solver, const void* b,
+                                                        int32_t b_type, void* x, int32_t x_type,
+                                                        const graphsolve_call* call);
+GRAPHSOLVE_API graphsolve_code graphsolve_prepare_typed(graphsolve_solver* solver, const void* b,
+                                                        int32_t b_type, void* x, int32_t x_type,
+                                                        const graphsolve_call* call);
+GRAPHSOLVE_API graphsolve_code graphsolve_precondition_typed(graphsolve_solver* solver, const void* r,
+                                                             int32_t r_type, void* z, int32_t z_type,
+                                                             const graphsolve_call* call);
 
 /* Each gives NULL or 0 for a NULL solver. */
 GRAPHSOLVE_API const graphsolve_result* graphsolve_device_result(const graphsolve_solver* solver);

@@ -1,11 +1,18 @@
 #include <thread>
 
 #include "graphsolve/graphsolve.h"
-#include "tests/support/embedding.hpp"
+#include "tests/api/callers.hpp"
 #include "tests/support/expect_error.hpp"
 
 namespace graphsolve::testing {
 namespace {
+
+// Compiled programs and the Fortran module depend on these.
+static_assert(sizeof(graphsolve_result) == 48 && sizeof(graphsolve_csr) == 56 &&
+              sizeof(graphsolve_coefficient) == 40 && sizeof(graphsolve_boundary) == 64 &&
+              sizeof(graphsolve_grid) == 624 && sizeof(graphsolve_operator) == 40 &&
+              sizeof(graphsolve_call) == 88);
+static_assert(GRAPHSOLVE_NOT_RUN == 11 && GRAPHSOLVE_BAD_MATRIX == 12);
 
 class CInterface : public EmbeddingTest {
  protected:
@@ -71,6 +78,143 @@ TEST_P(CInterface, SolvesManyAndTakesNearNullVectors) {
   EXPECT_LE(max_difference(x, {1, 2, 3, 3, 2, 1}), 1e-7);
   EXPECT_GT(results[1].iterations, 0);
   EXPECT_EQ(graphsolve_update_values(solver_, small.values.data(), 7, 3, nullptr), GRAPHSOLVE_INPUT_ERROR);
+}
+
+TEST_P(CInterface, EnqueueUpdateReadsTheValuesAgainAndReportsBadOnes) {
+  const SmallSystem small;
+  Array values(device(), small.values);
+  graphsolve_csr a = csr_of(small);
+  a.values = values.data();
+  ASSERT_EQ(graphsolve_create_csr(&solver_, &a, options_, nullptr), GRAPHSOLVE_OK);
+  Vector x(3, 9);
+  graphsolve_result result{};
+  values.upload({2, -1, -1, NAN, -1, -1, 2});
+  EXPECT_EQ(graphsolve_enqueue_update(solver_, nullptr), GRAPHSOLVE_OK);
+  EXPECT_EQ(graphsolve_solve(solver_, small.b.data(), x.data(), nullptr, &result), GRAPHSOLVE_NOT_SOLVED);
+  EXPECT_EQ(result.status, GRAPHSOLVE_BAD_MATRIX);
+  EXPECT_STREQ(graphsolve_status_name(result.status), "bad_matrix");
+  EXPECT_STREQ(graphsolve_status_name(GRAPHSOLVE_BAD_MATRIX + 1), "unknown");
+  EXPECT_TRUE(mentions(graphsolve_last_error(), {"row 1"}));
+  EXPECT_EQ(x, Vector(3, 9));
+
+  values.upload(scaled(small.values, 2));
+  EXPECT_EQ(graphsolve_enqueue_update(solver_, nullptr), GRAPHSOLVE_OK);
+  EXPECT_EQ(graphsolve_solve(solver_, small.b.data(), x.data(), nullptr, nullptr), GRAPHSOLVE_OK);
+  EXPECT_LE(max_difference(x, {0.5, 1, 1.5}), 1e-7);
+  EXPECT_EQ(graphsolve_enqueue_update(nullptr, nullptr), GRAPHSOLVE_INPUT_ERROR);
+}
+
+TEST_P(CInterface, TakesCsrValuesAsFloats) {
+  const SmallSystem small;
+  const auto expect_factor = [&](double factor) {
+    Vector x(3);
+    EXPECT_EQ(graphsolve_solve(solver_, small.b.data(), x.data(), nullptr, nullptr), GRAPHSOLVE_OK);
+    EXPECT_LE(max_difference(scaled(x, factor), {1, 2, 3}), 1e-7) << factor;
+  };
+  const auto floats = [&](double factor) { return narrowed(scaled(small.values, factor)); };
+  graphsolve_csr a = csr_of(small);
+  ASSERT_EQ(graphsolve_create_csr_f32(&solver_, &a, floats(2).data(), options_, nullptr), GRAPHSOLVE_OK);
+  expect_factor(2);
+  EXPECT_EQ(graphsolve_update_values_f32(solver_, floats(3).data(), 7, GRAPHSOLVE_REFRESH, nullptr),
+            GRAPHSOLVE_OK);
+  expect_factor(3);
+  EXPECT_EQ(graphsolve_update_values_f32(solver_, floats(3).data(), 6, GRAPHSOLVE_REFRESH, nullptr),
+            GRAPHSOLVE_INPUT_ERROR);
+  a.values = nullptr;
+  EXPECT_EQ(graphsolve_update_csr_f32(solver_, &a, floats(4).data(), nullptr), GRAPHSOLVE_OK);
+  expect_factor(4);
+  EXPECT_EQ(graphsolve_update_csr_f32(solver_, &a, nullptr, nullptr), GRAPHSOLVE_INPUT_ERROR);
+}
+
+TEST_P(CInterface, MixesFloatsAndDoublesInAGrid) {
+  const Vector kx = widened(narrowed(positive_vector(48, 2)));
+  const Vector ky = positive_vector(48, 3);
+  const Vector reaction = widened(narrowed(positive_vector(48, 4, 20)));
+  const Vector top = widened(narrowed(random_vector(8, 5)));
+  const Floats padded_kx = narrowed(in_ghosts(kx, 8, NAN));
+  const Floats float_reaction = narrowed(reaction);
+  const Floats float_top = narrowed(top);
+  graphsolve_grid grid = graphsolve_unit_grid(8, 6, 0);
+  graphsolve_grid_floats floats{};
+  floats.diffusion[0] = inside_ghosts(padded_kx.data(), {8, 6}).data;
+  grid.diffusion[0].strides[0] = 1;
+  grid.diffusion[0].strides[1] = 10;
+  grid.diffusion[1].values = ky.data();
+  GridMatrix expected{.cells = {8, 6}, .diffusion_by_axis = {kx, ky}};
+  const auto residual = [&] {
+    const Vector b = random_vector(48);
+    Vector x(48);
+    EXPECT_EQ(graphsolve_solve(solver_, b.data(), x.data(), nullptr, nullptr), GRAPHSOLVE_OK);
+    return AssembledGrid(expected).residual(b, x);
+  };
+  ASSERT_EQ(graphsolve_create_grid_f32(&solver_, &grid, &floats, options_, nullptr), GRAPHSOLVE_OK);
+  EXPECT_LE(residual(), 1.01e-8);
+
+  floats.reaction = float_reaction.data();
+  floats.boundary[3] = float_top.data();
+  expected.reaction = reaction;
+  expected.boundary[3].value = top;
+  ASSERT_EQ(graphsolve_update_grid_f32(solver_, &grid, &floats, nullptr), GRAPHSOLVE_OK);
+  EXPECT_LE(residual(), 1.01e-8);
+}
+
+TEST_P(CInterface, TakesVectorsOfEitherType) {
+  const SmallSystem small;
+  const graphsolve_csr a = csr_of(small);
+  ASSERT_EQ(graphsolve_create_csr(&solver_, &a, options_, nullptr), GRAPHSOLVE_OK);
+  const Floats float_b = narrowed(small.b);
+  Vector x(3);
+  EXPECT_EQ(graphsolve_solve_typed(solver_, float_b.data(), GRAPHSOLVE_FLOAT32, x.data(), GRAPHSOLVE_FLOAT64,
+                                   nullptr, nullptr),
+            GRAPHSOLVE_OK);
+  EXPECT_LE(max_difference(x, {1, 2, 3}), 1e-7);
+  EXPECT_EQ(graphsolve_solve_typed(solver_, float_b.data(), 2, x.data(), GRAPHSOLVE_FLOAT64, nullptr, nullptr),
+            GRAPHSOLVE_INPUT_ERROR);
+  EXPECT_TRUE(mentions(graphsolve_last_error(), {"type cannot be 2"}));
+
+  Floats many(6);
+  EXPECT_EQ(graphsolve_solve_many_typed(solver_, 2, Vector{0, 0, 4, 4, 0, 0}.data(), GRAPHSOLVE_FLOAT64,
+                                        many.data(), GRAPHSOLVE_FLOAT32, nullptr, nullptr),
+            GRAPHSOLVE_OK);
+  EXPECT_LE(max_difference(widened(many), {1, 2, 3, 3, 2, 1}), 1e-6);
+
+  const FloatArray b(device(), float_b);
+  FloatArray every_other(device(), Floats(5, 9));
+  graphsolve_call call{};
+  call.x_strides[0] = 2;
+  for (const auto function : {graphsolve_prepare_typed, graphsolve_enqueue_typed})
+    EXPECT_EQ(function(solver_, b.data(), GRAPHSOLVE_FLOAT32, every_other.data(), GRAPHSOLVE_FLOAT32, &call),
+              GRAPHSOLVE_OK);
+  EXPECT_EQ(graphsolve_wait(solver_, nullptr, nullptr), GRAPHSOLVE_OK);
+  EXPECT_LE(max_difference(widened(every_other.download()), {1, 9, 2, 9, 3}), 1e-6);
+}
+
+TEST_P(CInterface, PreconditionsAndExtrapolatesAsTheOptionsSay) {
+  const SmallSystem small;
+  const graphsolve_csr a = csr_of(small);
+  ASSERT_EQ(graphsolve_create_csr(&solver_, &a, options_, nullptr), GRAPHSOLVE_OK);
+  graphsolve_options_destroy(options_);
+  ASSERT_EQ(
+      graphsolve_options_parse(&options_, "solver: {method: cg, preconditioner: jacobi, extrapolation: 1}"),
+      GRAPHSOLVE_OK);
+  ASSERT_EQ(graphsolve_set_options(solver_, options_, nullptr), GRAPHSOLVE_OK);
+  const Array r(device(), {2.0, 4.0, 6.0});
+  Array z(device(), 3);
+  FloatArray float_z(device(), Floats(3));
+  EXPECT_EQ(graphsolve_precondition(solver_, r.data(), z.data(), nullptr), GRAPHSOLVE_OK);
+  EXPECT_EQ(z.download(), (Vector{1, 2, 3}));
+  EXPECT_EQ(graphsolve_precondition_typed(solver_, r.data(), GRAPHSOLVE_FLOAT64, float_z.data(),
+                                          GRAPHSOLVE_FLOAT32, nullptr),
+            GRAPHSOLVE_OK);
+  EXPECT_EQ(float_z.download(), (Floats{1, 2, 3}));
+
+  // The third b is on the line through the first two.
+  for (const double step : {0, 1, 2}) {
+    Vector x(3);
+    graphsolve_result result{};
+    EXPECT_EQ(graphsolve_solve(solver_, Vector{step, 0, 4}.data(), x.data(), nullptr, &result), GRAPHSOLVE_OK);
+    EXPECT_EQ(result.iterations == 0, step == 2);
+  }
 }
 
 TEST_P(CInterface, EveryFailureIsACodeWithAText) {
