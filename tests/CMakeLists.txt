@@ -10,11 +10,12 @@ graphsolve_precompile(graphsolve_test_support gtest/gtest.h)
 
 add_executable(graphsolve_tests
   support/meshes.cpp support/solving.cpp support/test_files.cpp
-  graphs/executor_test.cpp graphs/growing_arrays_test.cpp graphs/reproducible_sum_test.cpp
+  graphs/executor_test.cpp graphs/fork_test.cpp graphs/growing_arrays_test.cpp graphs/interop_test.cpp
+  graphs/reproducible_sum_test.cpp
   amr/adaptive_test.cpp amr/composite_test.cpp amr/forest_test.cpp
   solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
   solver/algebraic_test.cpp solver/nonsymmetric_test.cpp solver/sparse_algebra_test.cpp solver/time_stepping_test.cpp
-  solver/reordering_test.cpp
+  solver/components_test.cpp solver/reordering_test.cpp
   io/config_test.cpp io/formats_test.cpp io/limits_test.cpp
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   api/hard_systems_test.cpp api/property_test.cpp
@@ -22,18 +23,15 @@ add_executable(graphsolve_tests
   api/precondition_test.cpp
   app/reproducible_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
-  target_sources(graphsolve_tests PRIVATE api/streams_test.cpp graphs/capture_test.cpp graphs/test_kernels.cu)
-  target_sources(graphsolve_tests PRIVATE api/no_waiting_test.cpp)
+  target_sources(graphsolve_tests
+    PRIVATE api/no_waiting_test.cpp api/streams_test.cpp graphs/capture_test.cpp graphs/gpu_choice_test.cpp
+            graphs/gpu_memory_test.cpp graphs/test_kernels.cu graphs/waiting_test.cpp)
 endif()
 target_link_libraries(graphsolve_tests
   PRIVATE graphsolve_static graphsolve_test_support Threads::Threads nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(graphsolve_tests
   PRIVATE GRAPHSOLVE_TEST_DATA="${GRAPHSOLVE_TEST_DATA}" GRAPHSOLVE_PROGRAMS="${PROJECT_BINARY_DIR}")
 add_dependencies(graphsolve_tests solverapp solverbench)
-target_sources(graphsolve_tests PRIVATE graphs/fork_test.cpp graphs/interop_test.cpp)
-if(GRAPHSOLVE_HAS_CUDA)
-  target_sources(graphsolve_tests PRIVATE graphs/gpu_choice_test.cpp graphs/gpu_memory_test.cpp graphs/waiting_test.cpp)
-endif()
 
 # A program can hold only one device link with dynamic parallelism, and the library above has its own.
 add_executable(graphsolve_nested_tests support/executors.cpp graphs/nested_test.cpp)
@@ -90,6 +88,9 @@ if(GRAPHSOLVE_HAS_FORTRAN)
     PRIVATE LINKER:--wrap=graphsolve_enqueue_typed LINKER:--wrap=graphsolve_enqueue_update)
   add_test(NAME fortran/stream COMMAND graphsolve_fortran_stream_test)
 endif()
+
+add_test(NAME layers/faults_are_named
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_layers ${PROJECT_SOURCE_DIR}/scripts/check_layers)
 
 # Other projects' readers judge what solverapp writes.
 foreach(module data_files page pictures schema terminal)

@@ -42,7 +42,7 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
   const CsrOperator callers(executor, matrix);
   const auto csr_bytes = static_cast<double>(executor.held_bytes() - held_before);
   const CsrView<double> rows = callers.view();
-  executor.forget_peak();
+  executor.restart_peak();
 
   // Set-up is everything from the caller's device arrays to a graph that is ready to launch.
   std::unique_ptr<CsrOperator> a;

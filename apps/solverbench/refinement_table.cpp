@@ -86,9 +86,10 @@ Table refinement_table(Executor& executor, const Settings& settings) {
               "Whole adaptive runs from a 64^2 root, against the uniform grid that reaches the same max error",
               {"cells", "error", "total_ms", "solve_ms", "regrid_share", "uniform_error", "uniform_total_ms",
                "uniform_solve_ms", "fewer_cells", "faster"}};
-  const Options execution{.device = executor.is_gpu() ? Device::gpu() : Device::cpu(),
-                          .mode = settings.run.mode,
-                          .check_every = settings.run.check_every};
+  Options execution;
+  execution.device = executor.is_gpu() ? Device::gpu() : Device::cpu();
+  execution.mode = settings.run.mode;
+  execution.check_every = settings.run.check_every;
   for (const Case& problem :
        {peak("peak 1.5e-3", 1.5e-3, 4096), wave_front(), peak("peak 1e-4", 1e-4, 16384)}) {
     // An adaptive mesh for these has about this many cells.

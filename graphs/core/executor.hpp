@@ -101,7 +101,7 @@ class Executor {
   std::size_t free_bytes() const;
   std::size_t held_bytes() const { return held_bytes_; }
   std::size_t peak_bytes() const { return peak_bytes_; }
-  void forget_peak() { peak_bytes_ = held_bytes_; }
+  void restart_peak() { peak_bytes_ = held_bytes_; }
 
   /// While a program runs, `*request` is mirrored into `control()->stop`. A signal handler may set it.
   void watch_stop_request(const std::atomic<bool>* request) { stop_request_ = request; }

@@ -113,8 +113,8 @@ class GRAPHSOLVE_API Solver {
   /// Replaces all options but those that are fixed. To change one, start from `options()`.
   void set_options(const Options& options, StreamHandle stream = nullptr);
 
-  /// New values for the same CSR pattern. Captured graphs stay valid, unless `reuse` is `rebuild`, values that
-  /// were used in place have moved, or the null space has changed.
+  /// New values for the same CSR pattern. Captured graphs stay valid, unless `reuse` is `rebuild`, or the
+  /// values have moved and were used in place or by `enqueue_update`.
   void update_values(ArrayRef<const double> values, Reuse reuse, StreamHandle stream = nullptr);
   void update_values(ArrayRef<const double> values, StreamHandle stream = nullptr) {
     update_values(values, Reuse::refresh, stream);

@@ -188,7 +188,7 @@ TEST_P(Adaptive, ALimitKeepsTheLastSolutionAndSaysWhy) {
 
 TEST_P(Adaptive, RunningOutOfMemoryKeepsTheLastSolution) {
   const Config config = file_of(boundary_layer + "refinement: {tolerance: 1e-9, max_level: 12}").point(0);
-  Session session(config.execution);
+  Session session(config);
   Timings times;
   session.executor().limit_memory(std::size_t{60} << 20);
   session.load(config, times);
@@ -211,7 +211,7 @@ TEST_P(Adaptive, TheMeshFollowsHeatAndKeepsItsIntegral) {
                             "solver: {{rtol: 1e-13}}\nrefinement: {{tolerance: 1e-2, every: 3}}",
                             scheme))
             .point(0);
-    Session session(config.execution);
+    Session session(config);
     Timings times;
     session.load(config, times);
     Vector integrals;

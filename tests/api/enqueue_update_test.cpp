@@ -256,7 +256,7 @@ TEST_P(EnqueueUpdate, ReadsFloatsInOneBasedUnsortedRowsWithDuplicates) {
   const SparseMatrix first = random_lattice(16, 1);
   SparseMatrix next = random_lattice(16, 2, 30);
   next.values = widened(narrowed(next.values));
-  std::vector<Count> offsets = first.offsets;
+  std::vector<Count> offsets(first.offsets.begin(), first.offsets.end());
   for (Count& offset : offsets) offset = 2 * offset + 1;
   const std::vector<Count> columns = doubled_rows(first, [&](Count n) { return Count{first.columns[n]} + 1; });
   const Vector b = random_vector(first.rows);

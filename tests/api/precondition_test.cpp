@@ -74,12 +74,30 @@ TEST_P(Precondition, ACallersOwnCgConvergesAsOurs) {
   }
 }
 
+TEST_P(Precondition, OneSolverServesInsideAnother) {
+  for (const Kind kind : kinds) {
+    Solver inner = solver_with(kind);
+    SCOPED_TRACE(inner.choice());
+    Options outer_options = cg_with(Kind::automatic);
+    outer_options.custom_preconditioner = [&](const double* in, double* out, StreamHandle stream) {
+      inner.precondition(in, out, stream);
+    };
+    Solver outer(CsrArrays{a.rows, a.offsets, a.columns, a.values}, outer_options);
+    Vector x(cells);
+    const SolveResult nested = outer.solve(r, x);
+    EXPECT_EQ(nested.status, Status::converged);
+    EXPECT_LE(relative_residual(a, r, x), 1e-8);
+    EXPECT_NEAR(nested.iterations, inner.solve(r, x, {.start_from_zero = true}).iterations, 2);
+  }
+}
+
 TEST_P(Precondition, NoneCopiesAndJacobiDividesByTheDiagonal) {
   Solver none = solver_with(Kind::none);
   EXPECT_EQ(preconditioned(none, r), r);
   Solver jacobi = solver_with(Kind::jacobi);
   const Vector z = preconditioned(jacobi, r);
-  for (Count row = 0; row < cells; ++row) ASSERT_DOUBLE_EQ(z[row], r[row] / a.at(row, row)) << row;
+  const Dense entries = to_dense(a);
+  for (Count row = 0; row < cells; ++row) ASSERT_DOUBLE_EQ(z[row], r[row] / entries[row][row]) << row;
 
   Solver small(SmallSystem().arrays(), cg_with(Kind::jacobi));
   EXPECT_EQ(preconditioned(small, {0.1, -3e100, 7}), (Vector{0.1 / 2, -3e100 / 2, 3.5}));
@@ -89,10 +107,10 @@ TEST_P(Precondition, AddsNoBoundaryValuesAndTakesNoMeanOut) {
   for (const Boundary& wall : {Boundary::dirichlet(5), Boundary::neumann(5)}) {
     GridMatrix grid{.cells = {24, 24}, .diffusion = k};
     grid.boundary.fill(wall);
-    const SparseMatrix expected = AssembledGrid(grid).a;
+    const Dense expected = to_dense(AssembledGrid(grid).a);
     Solver solver(grid, cg_with(Kind::jacobi));
     const Vector z = preconditioned(solver, Vector(cells, 1));
-    for (Count row = 0; row < cells; ++row) ASSERT_NEAR(z[row] * expected.at(row, row), 1, 1e-13) << row;
+    for (Count row = 0; row < cells; ++row) ASSERT_NEAR(z[row] * expected[row][row], 1, 1e-13) << row;
   }
 }
 

@@ -41,7 +41,7 @@ TEST_P(Watching, AStopAbandonsASetUpOnlyIfAResultIsSafe) {
       file_of("problem: {grid: {cells: [20, 20]}, source: x}\nsolver: {preconditioner: amg}").point(0);
   for (const bool is_safe : {false, true}) {
     std::atomic<bool> stop = false;
-    Session session(config.execution, {.stop_request = &stop, .may_abandon = [=] { return is_safe; }});
+    Session session(config, {.stop_request = &stop, .may_abandon = [=] { return is_safe; }});
     Timings times;
     session.load(config, times);
     Status status = Status::not_run;
@@ -76,13 +76,13 @@ TEST(Stopping, AnAdaptiveRunCanBeLeftAtAnyStep) {
   for (const std::string time : {"", "\ntime: {end: 0.3, step: 0.1}"}) {
     Config config = config_of("grid: {cells: [8, 8]}, source: 'if(x < 0.3, 50, 0)', diffusion: 1 + 9*x*y",
                               "refinement: {tolerance: 1e-3, max_level: 2, every: 1}" + time);
-    config.execution.device = Device::cpu(1);
+    config.solver.device = Device::cpu(1);
     int abandoned = 0;
     std::atomic<bool> stop = true;
     for (int last_step = 1; stop; last_step += 7) {
       stop = false;
       bool has_solved = false;
-      Session session(config.execution, {.stop_request = &stop, .may_abandon = [&] { return has_solved; }});
+      Session session(config, {.stop_request = &stop, .may_abandon = [&] { return has_solved; }});
       int steps = 0;
       session.executor().set_heartbeat([&] { stop = has_solved && ++steps >= last_step; });
       Timings times;
@@ -102,12 +102,12 @@ TEST(Stopping, AnAdaptiveRunCanBeLeftAtAnyStep) {
 
 TEST(Stopping, OnTheCpuAnyStepOfAnIterationCanBeTheLast) {
   Config config = config_of("grid: {cells: [40, 36]}, source: 1 + x, diffusion: 1 + 9*y");
-  config.execution.device = Device::cpu(1);
   for (const Options& pair : every_pair({.rtol = 1e-12, .restart = 2}, true)) {
-    config.solver = solver_options_of(pair);
+    config.solver = pair;
+    config.solver.device = Device::cpu(1);
     SCOPED_TRACE(name_of(config.solver));
     std::atomic<bool> stop = false;
-    Session session(config.execution, {.stop_request = &stop});
+    Session session(config, {.stop_request = &stop});
     Timings times;
     session.load(config, times);
     LoadedProblem& problem = session.problem();

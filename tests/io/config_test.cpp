@@ -14,7 +14,8 @@ TEST(Config, HasTheDocumentedDefaults) {
   const Config config = with_grid("").point(0);
   EXPECT_EQ(Attempt{config.solver}.criteria(), (StoppingCriteria{1e-8, 0, 10000}));
   EXPECT_EQ(config.solver.method, Method::automatic);
-  EXPECT_EQ(config.execution, ExecutionOptions{});
+  EXPECT_EQ(config.solver.mode, Mode::loop);
+  EXPECT_EQ(config.memory, MemoryKind::device);
   EXPECT_EQ(std::get<GridProblem>(config.problem).grid, (Grid{2, {4, 4}}));
 }
 

@@ -29,7 +29,7 @@ cudaGraph_t graph;
 graphsolve::StreamHandle stream;
 #endif
 int nx, ny, nz, blocks, threads;
-double *b, *p, *velocity;
+double *b, *p, *velocity, *coefficients;
 std::vector<double> inverse_density;
 void fragment(graphsolve::Solver& pressure) {{
 """

@@ -53,7 +53,7 @@ TEST_P(Grids, CoefficientsMayHaveGhostCells) {
   const double ghost = std::nan("");
   const auto padded = upload<double>({ghost, 1, 3, ghost, ghost, 1, 3, ghost});
   GridCoefficients coefficients;
-  coefficients.diffusion.fill({{padded.data() + 1, {1, 4, 0}}});
+  coefficients.diffusion.fill({StridedView<const double>{padded.data() + 1, {1, 4, 0}}});
   EXPECT_EQ(GridOperator(executor(), {2, {2, 2}}, coefficients).assemble().values,
             system_of("grid: {cells: [2, 2]}, diffusion: 4*x").matrix().assemble().values);
 }
