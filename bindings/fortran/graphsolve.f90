@@ -103,53 +103,79 @@ module graphsolve
     procedure :: set_options, prepare, enqueue, enqueue_update, precondition, wait, device_result, destroy
   end type
 
-  abstract interface
-    integer(c_int) function c_create(solver, matrix, floats, options, stream) bind(c)
+  ! Each has a body of its own: through a shared abstract interface, gfortran 12 loses `value` after the first call.
+  interface
+    integer(c_int) function c_create_csr(solver, matrix, floats, options, stream) &
+        bind(c, name="graphsolve_create_csr_f32")
       import
       type(c_ptr), intent(out) :: solver
       type(c_ptr), value :: matrix, floats, options, stream
     end function
-    integer(c_int) function c_make_options(options, text) bind(c)
+    integer(c_int) function c_create_grid(solver, matrix, floats, options, stream) &
+        bind(c, name="graphsolve_create_grid_f32")
+      import
+      type(c_ptr), intent(out) :: solver
+      type(c_ptr), value :: matrix, floats, options, stream
+    end function
+    integer(c_int) function c_parse_options(options, text) bind(c, name="graphsolve_options_parse")
       import
       type(c_ptr), intent(out) :: options
       character(kind=c_char), intent(in) :: text(*)
     end function
-    integer(c_int) function c_update(solver, matrix, floats, stream) bind(c)
+    integer(c_int) function c_load_options(options, text) bind(c, name="graphsolve_options_load")
       import
-      type(c_ptr), value :: solver, matrix, floats, stream
+      type(c_ptr), intent(out) :: options
+      character(kind=c_char), intent(in) :: text(*)
     end function
-    integer(c_int) function c_take_values(solver, values, count, reuse, stream) bind(c)
-      import
-      type(c_ptr), value :: solver, values, stream
-      integer(c_int64_t), value :: count
-      integer(c_int32_t), value :: reuse
-    end function
-    integer(c_int) function c_start(solver, b, b_type, x, x_type, how) bind(c)
+    integer(c_int) function c_enqueue(solver, b, b_type, x, x_type, how) bind(c, name="graphsolve_enqueue_typed")
       import
       type(c_ptr), value :: solver, b, x
       integer(c_int32_t), value :: b_type, x_type
       type(graphsolve_call), intent(in) :: how
     end function
-    subroutine c_free(handle) bind(c)
+    integer(c_int) function c_prepare(solver, b, b_type, x, x_type, how) bind(c, name="graphsolve_prepare_typed")
+      import
+      type(c_ptr), value :: solver, b, x
+      integer(c_int32_t), value :: b_type, x_type
+      type(graphsolve_call), intent(in) :: how
+    end function
+    integer(c_int) function c_precondition(solver, b, b_type, x, x_type, how) &
+        bind(c, name="graphsolve_precondition_typed")
+      import
+      type(c_ptr), value :: solver, b, x
+      integer(c_int32_t), value :: b_type, x_type
+      type(graphsolve_call), intent(in) :: how
+    end function
+    integer(c_int) function c_update_csr(solver, matrix, floats, stream) bind(c, name="graphsolve_update_csr_f32")
+      import
+      type(c_ptr), value :: solver, matrix, floats, stream
+    end function
+    integer(c_int) function c_update_grid(solver, matrix, floats, stream) bind(c, name="graphsolve_update_grid_f32")
+      import
+      type(c_ptr), value :: solver, matrix, floats, stream
+    end function
+    integer(c_int) function c_update_values(solver, values, count, reuse, stream) &
+        bind(c, name="graphsolve_update_values")
+      import
+      type(c_ptr), value :: solver, values, stream
+      integer(c_int64_t), value :: count
+      integer(c_int32_t), value :: reuse
+    end function
+    integer(c_int) function c_update_values_f32(solver, values, count, reuse, stream) &
+        bind(c, name="graphsolve_update_values_f32")
+      import
+      type(c_ptr), value :: solver, values, stream
+      integer(c_int64_t), value :: count
+      integer(c_int32_t), value :: reuse
+    end function
+    subroutine c_destroy_options(handle) bind(c, name="graphsolve_options_destroy")
       import
       type(c_ptr), value :: handle
     end subroutine
-  end interface
-  procedure(c_create), bind(c, name="graphsolve_create_csr_f32") :: c_create_csr
-  procedure(c_create), bind(c, name="graphsolve_create_grid_f32") :: c_create_grid
-  procedure(c_make_options), bind(c, name="graphsolve_options_parse") :: c_parse_options
-  procedure(c_make_options), bind(c, name="graphsolve_options_load") :: c_load_options
-  procedure(c_start), bind(c, name="graphsolve_enqueue_typed") :: c_enqueue
-  procedure(c_start), bind(c, name="graphsolve_prepare_typed") :: c_prepare
-  procedure(c_start), bind(c, name="graphsolve_precondition_typed") :: c_precondition
-  procedure(c_update), bind(c, name="graphsolve_update_csr_f32") :: c_update_csr
-  procedure(c_update), bind(c, name="graphsolve_update_grid_f32") :: c_update_grid
-  procedure(c_take_values), bind(c, name="graphsolve_update_values") :: c_update_values
-  procedure(c_take_values), bind(c, name="graphsolve_update_values_f32") :: c_update_values_f32
-  procedure(c_free), bind(c, name="graphsolve_options_destroy") :: c_destroy_options
-  procedure(c_free), bind(c, name="graphsolve_destroy") :: c_destroy
-
-  interface
+    subroutine c_destroy(handle) bind(c, name="graphsolve_destroy")
+      import
+      type(c_ptr), value :: handle
+    end subroutine
     integer(c_int) function c_create_operator(solver, matrix, options, stream) &
         bind(c, name="graphsolve_create_operator")
       import

@@ -131,7 +131,7 @@ TEST_P(Solvers, TakeTheCallersOperatorAndPreconditioner) {
   EXPECT_LE(max_difference(solution_of(solver, {0, 0, 4}), {1, 2, 3}), 1e-9);
 
   changed.custom_preconditioner = product_with(inverse, GetParam().gpu);
-  EXPECT_TRUE(refuses([&] { solver.set_options(changed); }, {"take a preconditioner"}));
+  EXPECT_TRUE(refuses([&] { solver.set_options(changed); }, {"takes no preconditioner"}));
   changed.method = Method::cg;
   solver.set_options(changed);
   EXPECT_LE(max_difference(solution_of(solver, {0, 0, 4}), {1, 2, 3}), 1e-12);

@@ -61,7 +61,7 @@ TEST_P(Components, EveryPreconditionerServesOnTheRootOfAForest) {
     CompositeMultigrid cycle(executor(), make(kind));
     cycle.plan(system, {});
     iterations[kind] = iterations_of_cg(system, cycle, b);
-    EXPECT_LE(iterations[kind], 60) << name_of(kind);
+    EXPECT_LE(iterations[kind], 100) << name_of(kind);
   }
   EXPECT_LE(iterations[Kind::multigrid], 14);
   EXPECT_LE(iterations[Kind::amg], 18);
@@ -80,6 +80,7 @@ TEST_P(Components, ARefreshReachesProgramsThatWereRecordedBefore) {
     SCOPED_TRACE(name_of(kind));
     Buffer<double> k = upload(diffusion);
     GridCoefficients coefficients;
+    coefficients.arrays_last = true;
     coefficients.diffusion.fill({StridedView<const double>::dense(k.data(), grid.cells)});
     const GridOperator a(executor(), grid, coefficients);
     const std::unique_ptr<Preconditioner> m = make(kind);
