@@ -7,6 +7,16 @@
 #include "graphs/cuda/step_launcher.hpp"
 
 namespace graphsolve {
+namespace {
+
+/// Needs a DeviceScope.
+bool has_open_capture(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  GS_CUDA(cudaStreamIsCapturing(stream, &status));
+  return status != cudaStreamCaptureStatusNone;
+}
+
+}  // namespace
 
 CudaInterop::CudaInterop(CudaExecutor& executor)
     : executor_(executor), handover_(make_event()), enqueued_work_(make_event()) {}
@@ -44,8 +54,8 @@ void CudaInterop::prefetch(const void* memory, std::size_t bytes, Residence to, 
 }
 
 void CudaInterop::come_after(StreamHandle stream) {
-  if (is_capturing(stream)) refuse_to_wait_in_capture();
   const DeviceScope scope(executor_.ordinal());
+  if (has_open_capture(stream)) refuse_to_wait_in_capture();
   hand_over(stream, executor_.stream());
   come_after_enqueued();
 }
@@ -68,9 +78,7 @@ void CudaInterop::wait_for_enqueued() {
 
 bool CudaInterop::is_capturing(StreamHandle stream) const {
   const DeviceScope scope(executor_.ordinal());
-  cudaStreamCaptureStatus status{};
-  GS_CUDA(cudaStreamIsCapturing(stream, &status));
-  return status != cudaStreamCaptureStatusNone;
+  return has_open_capture(stream);
 }
 
 void CudaInterop::add_to_capture(StreamHandle stream, GraphCounts& counts,
@@ -89,7 +97,7 @@ void CudaInterop::launch(StreamHandle stream, const Program& program) {
 }
 
 void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& start) {
-  if (is_capturing(stream)) throw InputError("a graph cannot be launched into a capture");
+  if (has_open_capture(stream)) throw InputError("a graph cannot be launched into a capture");
   GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
   if (executor_.has_set_up_in_flight()) hand_over(executor_.stream(), stream);
   const auto mark_the_end = [&] {

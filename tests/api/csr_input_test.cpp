@@ -30,8 +30,11 @@ TEST_P(CsrInput, DeviceArraysAreUsedInPlaceAndHostArraysAreCopied) {
   const Buffer<int> offsets = upload(small.offsets);
   const Buffer<int> columns = upload(small.columns);
   Array values(device(), small.values);
-  Solver in_place(CsrArrays{3, offsets.data(), columns.data(), values}, options());
-  Solver copied(SmallSystem().arrays(), options());
+  // AMG would keep room for `enqueue_update` in the first solver alone.
+  Options jacobi = options();
+  jacobi.preconditioner = PreconditionerKind::jacobi;
+  Solver in_place(CsrArrays{3, offsets.data(), columns.data(), values}, jacobi);
+  Solver copied(SmallSystem().arrays(), jacobi);
   EXPECT_EQ(copied.memory_bytes() - in_place.memory_bytes(),
             GetParam().gpu ? 11 * sizeof(int) + 7 * sizeof(double) : 0);
   EXPECT_EQ(solution_of(in_place, small.b), solution_of(copied, small.b));
