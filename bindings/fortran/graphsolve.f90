@@ -370,7 +370,15 @@ contains
     class(graphsolve_solver), intent(inout) :: self
     real(c_float), intent(in) :: values(:)
     integer, intent(in), optional :: reuse
-    code = update_values(self, real(values, c_double), reuse)
+    real(c_float), allocatable, target :: own_values(:)
+    if (size(values) == 0) then
+      code = refuse("values is empty")
+      return
+    end if
+    allocate (own_values, source=values)
+    code = c_update_values_f32(self%handle, c_loc(own_values), size(values, kind=c_int64_t), &
+                               reuse_or_refresh(reuse), self%stream)
+    if (self%cells(1) == 0) call note_values(self, are_gone=.true.)
   end function
 
   integer function update_values_at(self, values, reuse, value_type) result(code)

@@ -90,6 +90,8 @@ class Executor {
   void release(void* memory, std::size_t bytes, MemoryKind kind) noexcept;
   /// Hands freed memory that is kept for reuse back to the device. Call it when a set-up ends. It may wait.
   virtual void trim_memory() noexcept {}
+  /// Destroys the graphs and memory that were put aside. If there are any, it waits for every stream.
+  virtual void destroy_retired() {}
 
   /// For memory that grows in place; see GrowingArrays.
   virtual std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) = 0;

@@ -185,6 +185,8 @@ struct StepStyle {
   bool extent_may_change = false;
   /// Sums must not depend on their order.
   bool reproducible = false;
+  /// A kernel may start while the one before is finishing.
+  bool may_start_early = true;
 };
 
 struct HostLaunch {

@@ -68,6 +68,9 @@ class Recorder {
   /// Later recordings will differ in their extents, and should still patch the same graph.
   void expect_other_extents() { style_.extent_may_change = true; }
 
+  /// Whether later kernels may start while the one before is finishing. That never changes a result.
+  void allow_early_starts(bool allowed) { style_.may_start_early = allowed; }
+
   /// From here on, the program must give the same bits on every executor.
   void make_reproducible() { style_.reproducible = true; }
   bool is_reproducible() const { return style_.reproducible; }

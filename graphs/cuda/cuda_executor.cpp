@@ -70,6 +70,7 @@ void CudaExecutor::synchronize() {
 void CudaExecutor::wait_for_stream() {
   GS_CUDA(cudaStreamSynchronize(stream()));
   has_set_up_in_flight_ = false;
+  interop_.note_idle_stream();
 }
 
 void CudaExecutor::copy(void* to, const void* from, std::size_t bytes) {
@@ -142,6 +143,7 @@ void CudaExecutor::deallocate(void* memory, MemoryKind kind) noexcept {
 }
 
 void CudaExecutor::destroy_retired() {
+  const DeviceScope scope(ordinal_);
   retired_graphs_.destroy();
   memory_.free_retired();
 }

@@ -25,6 +25,7 @@ class CudaExecutor final : public Executor {
   CudaInterop& interop() override { return interop_; }
   std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) override;
   void trim_memory() noexcept override;
+  void destroy_retired() override;
   RunControl* control() override { return control_.get(); }
   Progress progress() override;
 
@@ -40,8 +41,6 @@ class CudaExecutor final : public Executor {
   bool has_set_up_in_flight() const { return has_set_up_in_flight_; }
   OrderedMemory& memory() { return memory_; }
   RetiredGraphs& retired_graphs() { return retired_graphs_; }
-  /// Destroys the graphs and memory that were put aside. If there are any, it waits for every stream.
-  void destroy_retired();
 
  private:
   std::size_t device_free_bytes() const override;

@@ -66,9 +66,13 @@ void CudaInterop::hand_over(cudaStream_t from, cudaStream_t to) {
 }
 
 void CudaInterop::come_after_enqueued() {
-  if (is_after_enqueued_) return;
+  if (enqueued_ != Enqueued::unordered) return;
   GS_CUDA(cudaStreamWaitEvent(executor_.stream(), enqueued_work_.get()));
-  is_after_enqueued_ = true;
+  enqueued_ = Enqueued::before_own_work;
+}
+
+void CudaInterop::note_idle_stream() {
+  if (enqueued_ == Enqueued::before_own_work) enqueued_ = Enqueued::finished;
 }
 
 void CudaInterop::wait_for_enqueued() {
@@ -98,10 +102,10 @@ void CudaInterop::launch(StreamHandle stream, const Program& program) {
 
 void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& start) {
   if (has_open_capture(stream)) throw InputError("a graph cannot be launched into a capture");
-  GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
+  if (enqueued_ != Enqueued::finished) GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
   if (executor_.has_set_up_in_flight()) hand_over(executor_.stream(), stream);
   const auto mark_the_end = [&] {
-    is_after_enqueued_ = false;
+    enqueued_ = Enqueued::unordered;
     return cudaEventRecord(enqueued_work_.get(), stream);
   };
   try {

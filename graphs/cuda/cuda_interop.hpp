@@ -26,8 +26,12 @@ class CudaInterop final : public Interop {
   void enqueue(StreamHandle stream, const std::function<void()>& start);
   /// Orders the executor's later work after what has been enqueued. The host does not wait.
   void come_after_enqueued();
+  /// The host has waited for the executor's stream, and so for whatever that came after.
+  void note_idle_stream();
 
  private:
+  enum class Enqueued { unordered, before_own_work, finished };
+
   void hand_over(cudaStream_t from, cudaStream_t to);
 
   CudaExecutor& executor_;
@@ -35,7 +39,7 @@ class CudaInterop final : public Interop {
   Event handover_;
   /// This marks the end of the last enqueued program.
   Event enqueued_work_;
-  bool is_after_enqueued_ = true;
+  Enqueued enqueued_ = Enqueued::finished;
 };
 
 }  // namespace graphsolve

@@ -56,6 +56,8 @@ MemoryPool::MemoryPool(int ordinal) {
   // Otherwise an allocation could be made to wait for the work that comes before somebody's free.
   int allowed = 0;
   GS_CUDA(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, &allowed));
+  // Allocations are made on idle streams, which follow no events.
+  GS_CUDA(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseFollowEventDependencies, &allowed));
 }
 
 std::size_t MemoryPool::cached_bytes() const {

@@ -82,7 +82,7 @@ void StepLauncher::launch(std::span<const Step> steps, int repeats) {
 
 void StepLauncher::launch(const KernelStep& step) {
   // An early start would not wait for a nested kernel's descendants.
-  if (step.entry->is_nested) follows_kernel_ = false;
+  if (step.entry->is_nested || !step.style.may_start_early) follows_kernel_ = false;
   DeviceLaunch placed = next_kernel(step.guard);
   placed.style = step.style;
   step.entry->launch_on_device(step.arguments.get(), step.extent, placed);

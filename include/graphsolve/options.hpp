@@ -75,8 +75,8 @@ struct GRAPHSOLVE_API Options {
   /// 1 to 3: the guess is extrapolated, to that order, from this solver's last solutions.
   int extrapolation = 0;
 
-  static Options parse(const std::string& yaml);
-  static Options load(const std::string& path);
+  GRAPHSOLVE_LAYOUT_TAG static Options parse(const std::string& yaml);
+  GRAPHSOLVE_LAYOUT_TAG static Options load(const std::string& path);
 };
 
 }  // namespace graphsolve

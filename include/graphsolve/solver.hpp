@@ -27,9 +27,12 @@ class GRAPHSOLVE_API Solver {
 
  public:
   /// The matrix's arrays are read after the work on `stream`.
-  explicit Solver(const GridMatrix& a, const Options& options = {}, StreamHandle stream = nullptr);
-  explicit Solver(const CsrArrays& a, const Options& options = {}, StreamHandle stream = nullptr);
-  explicit Solver(const CustomOperator& a, const Options& options = {}, StreamHandle stream = nullptr);
+  GRAPHSOLVE_LAYOUT_TAG explicit Solver(const GridMatrix& a, const Options& options = {},
+                                        StreamHandle stream = nullptr);
+  GRAPHSOLVE_LAYOUT_TAG explicit Solver(const CsrArrays& a, const Options& options = {},
+                                        StreamHandle stream = nullptr);
+  GRAPHSOLVE_LAYOUT_TAG explicit Solver(const CustomOperator& a, const Options& options = {},
+                                        StreamHandle stream = nullptr);
   Solver(Solver&& other) noexcept;
   Solver& operator=(Solver&& other) noexcept;
   ~Solver();

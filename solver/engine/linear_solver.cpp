@@ -50,6 +50,23 @@ void LinearSolver::require_usable_values() const {
     throw InputError(describe(last.fault));
 }
 
+void LinearSolver::keep_plan_unless(const std::function<void()>& change) {
+  const std::array kept_verdict{verdict()};
+  const std::optional<MatrixTraits> kept_traits = traits_;
+  std::unique_ptr<Plan> kept = std::move(plan_);
+  try {
+    change();
+  } catch (...) {
+    plan_.reset();
+    traits_ = kept_traits;
+    verdict_.upload(kept_verdict);
+    fit_records(kept->matrix(), options());
+    kept->renew_serial();
+    plan_ = std::move(kept);
+    throw;
+  }
+}
+
 void LinearSolver::follow_values(Reuse reuse, bool values_moved) {
   std::unique_ptr<Plan> refreshed = std::move(plan_);
   // What was built from bad values cannot be kept.
@@ -80,12 +97,16 @@ Choice LinearSolver::choose(const LinearOperator& a, const Options& options, dou
 void LinearSolver::replace_plan(const LinearOperator& a, Fallback fallback, bool same_values) {
   const Attempt& next = fallback.attempt();
   auto plan = std::make_unique<Plan>(a, next, std::move(plan_), same_values);
-  extrapolation_.plan(a.layout(), next.options.extrapolation);
-  if (next.options.method != options().method || history_size(next.options) != history_.size())
-    host_outcome_.data()->history_length = 0;
-  history_.ensure_size(executor_, history_size(next.options));
+  fit_records(a, next.options);
   fallback_ = std::move(fallback);
   plan_ = std::move(plan);
+}
+
+void LinearSolver::fit_records(const LinearOperator& a, const Options& next) {
+  extrapolation_.plan(a.layout(), next.extrapolation);
+  if (next.method != options().method || history_size(next) != history_.size())
+    host_outcome_.data()->history_length = 0;
+  history_.ensure_size(executor_, history_size(next));
 }
 
 void LinearSolver::switch_to(Fallback next) {

@@ -25,6 +25,9 @@ class LinearSolver {
   Verdict verdict() const { return has_enqueued_updates_ ? verdict_.download().front() : Verdict(); }
   /// Throws InputError if the operator holds a value that no options would make good.
   void require_usable_values() const;
+  /// Calls `change`, which plans anew, and goes back to the present plan if that throws. Both plans are held at
+  /// once, so it is for when bad values would not let the present one be made again.
+  void keep_plan_unless(const std::function<void()>& change);
   /// Frees the plan. Until the next one, solves are refused.
   void clear() { plan_.reset(); }
   bool has_operator() const { return plan_ != nullptr; }
@@ -79,6 +82,7 @@ class LinearSolver {
  private:
   Choice choose(const LinearOperator& a, const Options& options, double first_reduction) const;
   void replace_plan(const LinearOperator& a, Fallback fallback, bool same_values);
+  void fit_records(const LinearOperator& a, const Options& next);
   void switch_to(Fallback next);
   void accept_values();
   const Plan& plan() const;

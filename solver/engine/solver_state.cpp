@@ -103,8 +103,7 @@ void Solver::State::take(Options options) {
   keep_fixed("mode", &Options::mode, options_, options);
   keep_fixed("check_every", &Options::check_every, options_, options);
   keep_fixed("spmv", &Options::spmv, options_, options);
-  const bool had_plan = solver_.has_operator();
-  if (!had_plan && dynamic_cast<const GridOperator*>(matrix_.get()) != nullptr)
+  if (!solver_.has_operator() && dynamic_cast<const GridOperator*>(matrix_.get()) != nullptr)
     throw InputError("the last update failed; update again first");
   validate(options);
   solver_.require_usable_values();
@@ -116,27 +115,34 @@ void Solver::State::take(Options options) {
     solver_.set_options(*matrix_, chosen);
   };
   try {
-    hand_over(options);
+    plan_or_go_back([&] { hand_over(options); }, [&] { hand_over(options_); });
   } catch (...) {
     executor_->limit_memory(options_.max_bytes);
-    if (had_plan) hand_over(options_);
     throw;
   }
   options_ = std::move(options);
 }
 
-/// If the solver refuses the new matrix, the old one comes back.
 void Solver::State::replace_matrix(std::unique_ptr<LinearOperator> next) {
-  // A plan cannot be made again from values that an `enqueue_update` has refused.
-  const bool can_go_back = solver_.has_operator() && solver_.verdict().usable != 0;
   solver_.outdate_captures();
+  plan_or_go_back([&] { solver_.set_operator(*next, options_); },
+                  [&] { solver_.set_operator(*matrix_, options_); });
+  matrix_ = std::move(next);
+}
+
+void Solver::State::plan_or_go_back(const std::function<void()>& plan, const std::function<void()>& go_back) {
+  const bool had_plan = solver_.has_operator();
+  // A plan cannot be made again from values that an `enqueue_update` has refused.
+  if (had_plan && solver_.verdict().usable == 0) {
+    solver_.keep_plan_unless(plan);
+    return;
+  }
   try {
-    solver_.set_operator(*next, options_);
+    plan();
   } catch (...) {
-    if (can_go_back) solver_.set_operator(*matrix_, options_);
+    if (had_plan) go_back();
     throw;
   }
-  matrix_ = std::move(next);
 }
 
 }  // namespace graphsolve

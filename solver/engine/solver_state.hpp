@@ -27,6 +27,8 @@ class Solver::State {
     executor_->interop().come_after(stream);
     take(what);
     executor_->synchronize();
+    // A caller who only ever captures makes no other call that could free what its old graphs used.
+    executor_->destroy_retired();
   }
 
   const Options& options() const { return options_; }
@@ -42,6 +44,8 @@ class Solver::State {
   void take(const NewValues& given);
   void take(Options options);
   void replace_matrix(std::unique_ptr<LinearOperator> next);
+  /// If `plan` throws, the solver is left with the plan that it had.
+  void plan_or_go_back(const std::function<void()>& plan, const std::function<void()>& go_back);
 
   Options options_;
   std::unique_ptr<Executor> executor_;

@@ -66,7 +66,7 @@ void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool firs
 }
 
 void IterativeMethod::record_rounding(Recorder& rec, const Iteration& it) const {
-  rec.only_if(&it.verdict->usable, [&] { it.layout().reduce(rec, RoundSolution{it.x, it.outcome}); });
+  rec.only_if(&it.verdict->usable, [&] { it.layout().reduce(rec, RoundSolution{it.x, state_.data()}); });
   it.a.record_residual(rec, {it.b, mean_to_remove(it.layout()), it.x, it.r, &state_.data()->fresh});
   rec.only_if(&it.verdict->usable, [&] { rec.run(CheckRounded{it.monitor, it.outcome}); });
 }

@@ -61,13 +61,13 @@ struct ReplaceSolution {
   }
 };
 
-/// An x beyond the range of FP32 loses more than its last digits, which is a failure.
+/// Also notes whether x is beyond the range of FP32, where it loses more than its last digits.
 struct RoundSolution {
   static constexpr const char* name = "round x to FP32";
   static constexpr int batch = 4;
   using Accumulator = Maximum;
   View<double> x;
-  Outcome* outcome;
+  SolveState* state;
 
   GS_HD double read(const Cell& cell) const { return x[cell.index]; }
   GS_HD void operator()(const Cell& cell, double value, Maximum& largest) const {
@@ -78,9 +78,7 @@ struct RoundSolution {
     const double size = largest.value();
     const bool fits =
         size == 0 || (size >= std::numeric_limits<float>::min() && size <= std::numeric_limits<float>::max());
-    if (fits || !is_success(outcome->result.status)) return;
-    outcome->result.status = Status::not_finite;
-    outcome->is_due_to_float32 = 1;
+    state->fits_float32 = fits ? 1 : 0;
   }
 };
 
@@ -98,7 +96,8 @@ struct CheckRounded {
     result.rounding_floor = std::numeric_limits<float>::epsilon() * s.fresh.magnitude / s.rhs_norm;
     if (s.iterations < monitor.history.size) monitor.history.data[s.iterations] = result.relative_residual;
     if (!is_success(result.status) || s.fresh.residual <= monitor.tolerance(s)) return;
-    result.status = std::isfinite(s.fresh.residual) ? Status::rounding_limit : Status::not_finite;
+    result.status =
+        s.fits_float32 != 0 && std::isfinite(s.fresh.residual) ? Status::rounding_limit : Status::not_finite;
     outcome->is_due_to_float32 = 1;
   }
 };

@@ -48,6 +48,8 @@ struct SolveState {
   Flag replace_x;
   /// Constants are in the null space, and means are taken out.
   Flag projects;
+  /// Set when x is rounded: its largest value is a normal float, or zero.
+  Flag fits_float32;
   /// While a run is on, and after it has met its target, this is `converged`.
   Status status;
   Count iterations;

@@ -6,7 +6,7 @@
 
 namespace graphsolve {
 
-/// Whether terms sum to zero, to 1e-13 of their absolute sum.
+/// Whether terms sum to zero, to a small share of their absolute sum.
 template <class S = Sum>
 struct Balance {
   S sum, absolute_sum;
@@ -19,7 +19,9 @@ struct Balance {
     sum.merge(other.sum);
     absolute_sum.merge(other.absolute_sum);
   }
-  GS_HD bool cancels() const { return std::fabs(sum.value()) <= 1e-13 * absolute_sum.value(); }
+  GS_HD bool cancels(double share = 1e-13) const {
+    return std::fabs(sum.value()) <= share * absolute_sum.value();
+  }
 };
 
 }  // namespace graphsolve

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "solver/linalg/vector_kernels.hpp"
+#include "solver/operators/grid/refresh_kernels.hpp"
 #include "solver/operators/row_kernels.hpp"
 
 namespace graphsolve {
@@ -32,9 +33,11 @@ void CallingOperator::plan(const CustomOperator& description) {
   refresh();
 }
 
-void CallingOperator::record_refresh(Recorder& rec, Verdict* /*verdict*/) const {
-  if (has_diagonal())
-    record_copy(rec, size(), {callers_diagonal_, StridedView<double>::dense(diagonal_.data(), size())});
+void CallingOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
+  if (!has_diagonal()) return;
+  const Fault fault{Fault::Kind::cell_not_finite, 1, "the diagonal"};
+  rec.run(size(), CheckCells{Lattice(size(), {}), {callers_diagonal_}, fault, verdict});
+  record_copy(rec, size(), {callers_diagonal_, StridedView<double>::dense(diagonal_.data(), size())});
 }
 
 void CallingOperator::record_apply(Recorder& rec, View<const double> x, View<double> y) const {

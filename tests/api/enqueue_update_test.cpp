@@ -275,7 +275,9 @@ TEST_P(EnqueueUpdate, ReachesTheReorderedCopyOfAScatteredMatrix) {
   Array values(device(), a.values);
   Options loose = with_pair(options(), Method::cg, Kind::amg);
   loose.rtol = 1e-6;
-  Solver solver(arrays_of(a, values), loose);
+  // It starts from host values, which a GPU could not read again.
+  Solver solver(arrays_of(a, a.values), loose);
+  solver.update_values(values);
   const Vector b = random_vector(a.rows);
   CapturedStep step(solver, b);
   for (double& value : a.values) value *= value > 0 ? 3e9 : 2e9;
@@ -304,6 +306,13 @@ TEST_P(EnqueueUpdate, ReadsTheDiagonalOfACustomOperator) {
   const SolveResult result = step.run();
   EXPECT_EQ(name_of(result.status), "bad_matrix");
   EXPECT_TRUE(mentions(solver.explain(result), {"diagonal", "row 7"}));
+
+  for (const double bad : Vector{NAN, INFINITY}) {
+    diagonal.upload({1, 1, 1, bad, 1, 1, 1, 1});
+    const SolveResult refused = step.run();
+    EXPECT_EQ(name_of(refused.status), "bad_matrix");
+    EXPECT_TRUE(mentions(solver.explain(refused), {"diagonal", "cell (3)", "finite"}));
+  }
 }
 
 TEST_P(EnqueueUpdate, CoefficientsMayDriftOverManyPowersOfTenInOneCapture) {
@@ -573,6 +582,28 @@ TEST_P(BadMatrix, LeavesEveryKindOfXAlone) {
       EXPECT_EQ(floats.download(), narrowed(guess));
     }
   }
+}
+
+TEST_P(BadMatrix, OutlastsARefusedChangeAndStillRecoversWithoutWaiting) {
+  const SparseMatrix a = random_lattice(14, 1);
+  const Vector ones(a.rows, 1);
+  Vector spoilt = a.values;
+  spoilt[diagonal_entry(a, 6)] = 0;
+  Array values(device(), a.values);
+  Options amg = with_pair(options(), Method::cg, Kind::amg);
+  Solver solver(arrays_of(a, values), amg);
+  values.upload(spoilt);
+  solver.enqueue_update();
+
+  amg.rtol = 1e-3;
+  EXPECT_TRUE(refuses([&] { solver.set_options(amg); }, {"row 7"}));
+  EXPECT_TRUE(refuses([&] { solver.update(arrays_of(a, spoilt)); }, {"row 7"}));
+  Vector x(a.rows);
+  EXPECT_EQ(name_of(solver.solve(ones, x).status), "bad_matrix");
+
+  values.upload(a.values);
+  solver.enqueue_update();
+  EXPECT_LE(relative_residual(a, ones, solution_of(solver, ones)), small_residual);
 }
 
 TEST_P(BadMatrix, RefusesNewOptionsUntilAnUpdateThatWaitsRecovers) {

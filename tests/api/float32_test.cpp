@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/api/callers.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/pairs.hpp"
@@ -84,6 +86,33 @@ TEST_P(Float32, AnXBeyondTheRangeOfFloatsIsNotFinite) {
   EXPECT_EQ(name_of(solver.solve(scaled(b, 1e60), x).status), "not_finite");
   EXPECT_TRUE(is_success(solver.solve(b, x, {.start_from_zero = true}).status));
   EXPECT_LE(relative_difference(widened(x), exact()), one_rounding);
+}
+
+TEST_P(Float32, AnXThatUnderflowsIsJudgedByItsResidual) {
+  const Vector faint = scaled(b, 1e-42);
+  Floats x(108);
+  EXPECT_EQ(name_of(Solver(GridMatrix{{12, 9}}, options()).solve(faint, x).status), "not_finite");
+  Options absolute = options();
+  absolute.atol = 1e-12;
+  std::ranges::fill(x, 1e-40F);
+  EXPECT_EQ(name_of(Solver(GridMatrix{{12, 9}}, absolute).solve(faint, x).status), "converged");
+}
+
+TEST_P(Float32, AStatedNullSpaceOutlastsTheRoundingOfCsrValues) {
+  const SparseMatrix first = random_lattice(40, 1, 1, 0);
+  FloatArray values(device(), narrowed(first.values));
+  Solver solver(CsrArrays{first.rows, first.offsets, first.columns, values, 0, NullSpace::constant}, options());
+  const Vector source = without_mean(random_vector(first.rows));
+  // The answer is that of the unrounded matrix, as nearly as floats can say what that was.
+  const auto expect_answer = [&](const Vector& x, const SparseMatrix& a) {
+    EXPECT_EQ(name_of(solver.result().status), "converged");
+    EXPECT_LE(relative_residual(a, source, x), 1e-6);
+  };
+  expect_answer(solution_of(solver, source), first);
+  CapturedStep step(solver, source);
+  const SparseMatrix next = random_lattice(40, 2, 1e5, 0);
+  values.upload(narrowed(next.values));
+  expect_answer(step.solution(), next);
 }
 
 TEST_P(Float32, WithANullSpaceTheResidualLeavesTheMeanOut) {

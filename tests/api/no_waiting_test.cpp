@@ -4,6 +4,7 @@
 #include <semaphore>
 
 #include "graphs/cuda/handles.hpp"
+#include "graphs/cuda/memory_pool.hpp"
 #include "tests/api/callers.hpp"
 
 namespace graphsolve::testing {
@@ -171,6 +172,25 @@ TEST_F(NoWaiting, EnqueueUpdateServesBothCsrKernels) {
     values.upload(next.values);
     EXPECT_LE(relative_residual(next, b, step.solution()), 1e-10);
   }
+}
+
+TEST_F(NoWaiting, UpdatingAndCapturingAgainHoldsNoMoreMemoryEachTime) {
+  const SparseMatrix a = random_lattice(100, 3);
+  const Array values(Device::gpu(), a.values);
+  const CsrArrays arrays{a.rows, a.offsets, a.columns, values};
+  Solver solver(arrays, on_gpu);
+  const auto bytes_after = [&](int rounds) {
+    for (int round = 0; round < rounds; ++round) {
+      solver.update(arrays);
+      EXPECT_TRUE(is_success(CapturedStep(solver, random_vector(a.rows)).run().status));
+    }
+    std::uint64_t used = 0;
+    GS_CUDA(cudaMemPoolGetAttribute(MemoryPool::existing(current_gpu())->get(), cudaMemPoolAttrUsedMemCurrent,
+                                    &used));
+    return used;
+  };
+  const std::uint64_t early = bytes_after(2);
+  EXPECT_LT(bytes_after(10), 2 * early);
 }
 
 TEST_F(NoWaiting, BAndXMayBeAllocatedInsideTheCapture) {

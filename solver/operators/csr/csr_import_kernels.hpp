@@ -2,6 +2,7 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
+#include "solver/linalg/balance.hpp"
 #include "solver/linalg/csr_view.hpp"
 
 namespace graphsolve {
@@ -18,6 +19,27 @@ struct NarrowIndices {
     const Count index =
         is_wide ? static_cast<const Count*>(from)[cell.index] : static_cast<const Index*>(from)[cell.index];
     to[cell.index] = index < base || index > max_kernel_cells ? -1 : static_cast<Index>(index - base);
+  }
+};
+
+/// Rounding to floats spoils the row sums of a singular matrix, and then no x of mean zero meets a tolerance of
+/// FP64. Where a row's sum is no more than that rounding, it is taken off the diagonal.
+struct RestoreZeroSums {
+  static constexpr const char* name = "restore zero row sums";
+  PatternView a;
+  double* values;
+
+  GS_HD void operator()(const Cell& row) const {
+    Balance<> entries;
+    Index diagonal = nowhere;
+    for (Index n = a.offsets[row.index]; n < a.offsets[row.index + 1]; ++n) {
+      entries.add(values[n]);
+      if (a.columns[n] == row.index) diagonal = n;
+    }
+    // The caller may have summed the diagonal in floats too.
+    constexpr double rounding = 4 * std::numeric_limits<float>::epsilon();
+    const double sum = entries.sum.value();
+    if (diagonal != nowhere && std::isfinite(sum) && entries.cancels(rounding)) values[diagonal] -= sum;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solver/operators/csr/csr_import_kernels.hpp"
 #include "solver/operators/csr/csr_rows.hpp"
 #include "solver/operators/custom_operator.hpp"
 
@@ -48,7 +49,7 @@ CsrOperator::CsrOperator(const LinearOperator& source, DeviceCsr pattern, Record
     : RowOperator(source.executor()),
       matrix_(std::move(pattern)),
       record_values_(std::move(record_values)),
-      can_refresh_(source.can_refresh()),
+      derived_from_(&source),
       original_(dynamic_cast<const CsrOperator*>(&source)),
       survey_(executor(), original_ != nullptr ? 0 : 1) {
   longest_row_ = original_ != nullptr ? original_->longest_row_ : 2 * source.dimensions() + 1;
@@ -82,8 +83,11 @@ CsrOperator::Moved CsrOperator::set_values(const InputArray& values) {
   ImportedValues given = import_values(executor(), nonzeros(), values);
   CsrView<double> candidate = sparse_rows();
   candidate.values = given.values.data();
+  const Singularity& null_space = layout().singularity;
+  const bool restores_sums = values.is_float32 && null_space.is_possible && null_space.flag == nullptr;
   const Buffer<RowSurvey> found(executor(), 1);
   run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
+    if (restores_sums) rec.run(size(), RestoreZeroSums{view(), given.values.data()});
     record_survey(rec, candidate, found.data(), verdict, index_base_);
   });
   executor().copy(survey_.data(), found.data(), found.bytes());
@@ -98,9 +102,10 @@ CsrOperator::Moved CsrOperator::set_values(const InputArray& values) {
   }
   can_refresh_ = given.source.data != nullptr || nonzeros() == 0;
   if (matrix_.values.data() != given.source.data) {
-    record_values_ = [source = given.source](Recorder& rec, const DeviceCsr& into) {
+    record_values_ = [source = given.source, restores_sums](Recorder& rec, const DeviceCsr& into) {
       record_copy(rec, into.nonzeros(),
                   {source, StridedView<double>::dense(into.values.data(), into.nonzeros())});
+      if (restores_sums) rec.run(into.rows, RestoreZeroSums{into.view(), into.values.data()});
     };
   }
   if (values_move) point_kernels_at_values(spmv());

@@ -40,7 +40,9 @@ class CsrOperator final : public RowOperator {
   /// Refreshes at once from another array, for the same pattern. Bad values change nothing.
   Moved set_values(const InputArray& values);
 
-  bool can_refresh() const override { return can_refresh_; }
+  bool can_refresh() const override {
+    return derived_from_ != nullptr ? derived_from_->can_refresh() : can_refresh_;
+  }
   AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,
                               double* curvature) const override;
 
@@ -69,6 +71,7 @@ class CsrOperator final : public RowOperator {
   RecordValues record_values_;
   RealView<const void> source_;
   bool can_refresh_ = false;
+  const LinearOperator* derived_from_ = nullptr;
   /// Set if this is a reordered copy.
   const CsrOperator* original_ = nullptr;
   Buffer<RowSurvey> survey_;

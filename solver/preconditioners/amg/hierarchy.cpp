@@ -50,11 +50,15 @@ class Levels final : public AlgebraicHierarchy {
     if (!keeps_scratch_)
       throw InputError("AMG has not seen these values; call update_values with Reuse::refresh first");
     record_gain(rec, verdict);
+    // Measured: these kernels differ in their use of shared memory, and large ones lose by starting early.
+    constexpr Count most_overlapped_nonzeros = 1 << 18;
     for (std::size_t l = 0; l < levels_.size(); ++l) {
+      rec.allow_early_starts(levels_[l].pattern.nonzeros <= most_overlapped_nonzeros);
       record_diagonals(rec, l);
       record_entries(rec, l);
       if (l + 1 < levels_.size()) record_coarsening(rec, l);
     }
+    rec.allow_early_starts(true);
   }
 
   void refresh() override {
