@@ -43,7 +43,11 @@ void Replay::record(std::function<void(StreamHandle)> work) {
   state().runner->load(rec.finish());
 }
 
-void Replay::launch(StreamHandle stream) { state().runner->enqueue(stream); }
+void Replay::launch(StreamHandle stream) {
+  if (state().executor->interop().is_capturing(stream))
+    throw InputError("a graph cannot be launched into a capture");
+  state().runner->enqueue(stream);
+}
 
 void Replay::wait() { state().executor->interop().wait_for_enqueued(); }
 

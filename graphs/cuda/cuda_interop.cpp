@@ -9,7 +9,7 @@
 namespace graphsolve {
 namespace {
 
-/// Needs a DeviceScope.
+/// The GPU must be current.
 bool has_open_capture(cudaStream_t stream) {
   cudaStreamCaptureStatus status{};
   GS_CUDA(cudaStreamIsCapturing(stream, &status));
@@ -22,7 +22,7 @@ CudaInterop::CudaInterop(CudaExecutor& executor)
     : executor_(executor), handover_(make_event()), enqueued_work_(make_event()) {}
 
 Residence CudaInterop::residence_of(const void* pointer) const {
-  const DeviceScope scope(executor_.ordinal());
+  const ContextScope scope(executor_.ordinal());
   cudaPointerAttributes attributes{};
   GS_CUDA(cudaPointerGetAttributes(&attributes, pointer));
   if (attributes.type == cudaMemoryTypeManaged) return Residence::managed;
@@ -81,7 +81,7 @@ void CudaInterop::wait_for_enqueued() {
 }
 
 bool CudaInterop::is_capturing(StreamHandle stream) const {
-  const DeviceScope scope(executor_.ordinal());
+  const ContextScope scope(executor_.ordinal());
   return has_open_capture(stream);
 }
 
@@ -101,7 +101,6 @@ void CudaInterop::launch(StreamHandle stream, const Program& program) {
 }
 
 void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& start) {
-  if (has_open_capture(stream)) throw InputError("a graph cannot be launched into a capture");
   if (enqueued_ != Enqueued::finished) GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
   if (executor_.has_set_up_in_flight()) hand_over(executor_.stream(), stream);
   const auto mark_the_end = [&] {

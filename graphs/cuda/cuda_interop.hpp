@@ -22,7 +22,8 @@ class CudaInterop final : public Interop {
   std::unique_ptr<SharedMemory> make_shared_memory(std::size_t bytes) override;
   std::unique_ptr<SharedMemory> map_shared_memory(int descriptor, std::size_t bytes) override;
 
-  /// Calls `start`, which puts work on the caller's stream, in order with work enqueued on other streams.
+  /// Calls `start`, which puts work on the caller's stream, in order with work enqueued on other streams. The
+  /// stream must not be in a capture.
   void enqueue(StreamHandle stream, const std::function<void()>& start);
   /// Orders the executor's later work after what has been enqueued. The host does not wait.
   void come_after_enqueued();

@@ -49,18 +49,16 @@ int current_gpu() noexcept {
   return ordinal;
 }
 
-DeviceScope::DeviceScope(int ordinal) {
+ContextScope::ContextScope(int ordinal) {
   if (const char* obstacle = fork_obstacle()) throw MachineError(obstacle);
   const ContextCalls& calls = context_calls();
   calls.get_current.check(calls.get_current(&previous_));
   has_switched_ = previous_ == nullptr || current_gpu() != ordinal;
   if (has_switched_) calls.set_current.check(calls.set_current(primary_context(ordinal)));
-  exchange_capture_mode();
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has already looked the calls up.
-DeviceScope::~DeviceScope() {
-  exchange_capture_mode();
+ContextScope::~ContextScope() {
   if (has_switched_) context_calls().set_current(previous_);
 }
 

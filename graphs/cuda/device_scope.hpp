@@ -15,22 +15,32 @@ const char* fork_obstacle();
 int current_gpu() noexcept;
 
 /// Makes a GPU current, and puts the caller's context, or the lack of one, back afterwards. Nearly every call
-/// to the CUDA runtime needs a scope, because a thread without a context would make one on GPU 0.
-///
-/// While a scope lives, this thread may allocate and wait even if the caller has a capture open, here or on
-/// another thread. Our work is on streams of our own, so it does not belong in that capture.
+/// to the CUDA runtime needs that, because a thread without a context would make one on GPU 0.
+class ContextScope {
+ public:
+  explicit ContextScope(int ordinal);
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope();
+
+ private:
+  CUctx_st* previous_ = nullptr;
+  bool has_switched_ = false;
+};
+
+/// A ContextScope in which this thread may also allocate and wait, even if the caller has a capture open, here
+/// or on another thread. Our work is on streams of our own, so it does not belong in that capture.
 class DeviceScope {
  public:
-  explicit DeviceScope(int ordinal);
+  explicit DeviceScope(int ordinal) : context_(ordinal) { exchange_capture_mode(); }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();
+  ~DeviceScope() { exchange_capture_mode(); }
 
  private:
   void exchange_capture_mode() noexcept;
 
-  CUctx_st* previous_ = nullptr;
-  bool has_switched_ = false;
+  ContextScope context_;
   cudaStreamCaptureMode capture_mode_ = cudaStreamCaptureModeRelaxed;
 };
 

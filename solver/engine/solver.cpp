@@ -90,7 +90,7 @@ std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input&
       throw InputError(fmt::format("{} has {} values, not {} vectors of {}", name, array.size, count, size));
   }
   // Otherwise one solution could overwrite a later right-hand side.
-  const std::less<const void*> before;
+  const std::less<> before;
   if (count > 1 && before(b.data, vector_in(x, count, size).data) &&
       before(x.data, vector_in(b, count, size).data))
     throw InputError("b and x overlap; they must be different arrays");

@@ -61,7 +61,8 @@ CallersArray::CallersArray(const char* name, const InputArray& array, const Exte
 
 bool CallersArray::overlaps(const CallersArray& other) const {
   const auto starts_before_end = [](const CallersArray& one, const CallersArray& of) {
-    return std::less<const void*>()(one.view_.data, static_cast<const std::byte*>(of.view_.data) + of.bytes());
+    const void* const end = static_cast<const std::byte*>(of.view_.data) + of.bytes();
+    return std::less<>()(one.view_.data, end);
   };
   return starts_before_end(*this, other) && starts_before_end(other, *this);
 }

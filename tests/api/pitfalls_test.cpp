@@ -62,6 +62,9 @@ TEST_P(Pitfalls, AStrictReplayRefusesCallsThatWait) {
   EXPECT_THROW(replay([&](StreamHandle stream) { solver.update(small.arrays(), stream); }), InputError);
   EXPECT_THROW(replay([&](StreamHandle stream) { solver.update_values(small.values, stream); }), InputError);
   EXPECT_THROW(replay([&](StreamHandle stream) { static_cast<void>(solver.solve(b, x, stream)); }), InputError);
+  Replay inner(device());
+  inner.record([&](StreamHandle stream) { solver.enqueue(b, x, stream); });
+  EXPECT_THROW(replay([&](StreamHandle stream) { inner.launch(stream); }), InputError);
   replay([&](StreamHandle stream) { solver.enqueue(b, x, stream); });
   EXPECT_LE(max_difference(x.download(), {1, 2, 3}), 1e-10);
   EXPECT_LE(max_difference(solution_of(solver, small.b), {1, 2, 3}), 1e-10);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "solver/linalg/real_view.hpp"
 #include "solver/operators/grid/grid.hpp"
 
