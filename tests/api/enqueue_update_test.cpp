@@ -246,7 +246,7 @@ TEST_P(EnqueueUpdate, ReadsFloatsInOneBasedUnsortedRowsWithDuplicates) {
   const auto doubled_rows = [](const SparseMatrix& a, const auto& entry_at) {
     std::vector<decltype(entry_at(0))> list;
     for (Count row = 0; row < a.rows; ++row) {
-      for (Count n = 2 * a.offsets[row + 1]; n > 2 * a.offsets[row]; --n) list.push_back(entry_at((n - 1) / 2));
+      for (Index n = 2 * a.offsets[row + 1]; n > 2 * a.offsets[row]; --n) list.push_back(entry_at((n - 1) / 2));
     }
     return list;
   };

@@ -82,11 +82,11 @@ Vector random_vector(Count size, unsigned seed) {
 
 bool is_symmetric(const SparseMatrix& a) {
   const CsrView<double> view = a.view();
-  for (Index row = 0; row < a.rows; ++row) {
-    for (Index n = a.offsets[row]; n < a.offsets[row + 1]; ++n) {
-      const Index column = a.columns[n];
-      const double scale = std::sqrt(std::fabs(view.at(row, row) * view.at(column, column)));
-      if (std::fabs(a.values[n] - view.at(column, row)) > 1e-10 * std::max(scale, std::fabs(a.values[n])))
+  for (Index i = 0; i < a.rows; ++i) {
+    for (Index n = a.offsets[i]; n < a.offsets[i + 1]; ++n) {
+      const Index j = a.columns[n];
+      const double scale = std::sqrt(std::fabs(view.at(i, i) * view.at(j, j)));
+      if (std::fabs(a.values[n] - view.at(j, i)) > 1e-10 * std::max(scale, std::fabs(a.values[n])))
         return false;
     }
   }
