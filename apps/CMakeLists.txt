@@ -10,7 +10,8 @@ add_executable(GraphSolve::solverapp ALIAS solverapp)
 add_executable(solverbench
   solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/floor.cpp
   solverbench/host_table.cpp solverbench/main.cpp solverbench/multigrid_table.cpp solverbench/refinement_table.cpp
-  solverbench/reproducible_table.cpp solverbench/table.cpp solverbench/update_tables.cpp solverbench/workbench.cpp)
+  solverbench/reproducible_table.cpp solverbench/rough_problems.cpp solverbench/rough_tables.cpp
+  solverbench/table.cpp solverbench/timed_calls.cpp solverbench/update_tables.cpp solverbench/workbench.cpp)
 target_link_libraries(solverbench
   PRIVATE graphsolve_static graphsolve_settings CLI11::CLI11 nlohmann_json::nlohmann_json)
 graphsolve_precompile(solverbench)

@@ -8,14 +8,16 @@ graphsolve_layer(text
 
 graphsolve_layer(linalg
   SOURCES linalg/callers_array.cpp linalg/component.cpp linalg/layout.cpp linalg/matrix_traits.cpp
-          linalg/sparse_algebra.cpp linalg/sparse_matrix.cpp linalg/verdict.cpp
+          linalg/prefix_sum.cpp linalg/sealed_regions.cpp linalg/sparse_algebra.cpp linalg/sparse_matrix.cpp linalg/verdict.cpp
   CUDA_SOURCES linalg/kernels.cu linalg/sparse_kernels.cu)
 
 graphsolve_layer(operators
   SOURCES operators/custom_operator.cpp operators/linear_operator.cpp operators/csr/csr_import.cpp
           operators/csr/csr_operator.cpp operators/grid/coefficients.cpp operators/grid/grid.cpp
-          operators/grid/grid_operator.cpp
-  CUDA_SOURCES operators/kernels.cu operators/csr/cusparse_spmv.cpp operators/grid/kernels.cu)
+          operators/grid/grid_operator.cpp operators/grid/rough_operator.cpp
+          operators/grid/stencil_operator.cpp operators/grid/stretching.cpp
+  CUDA_SOURCES operators/kernels.cu operators/csr/cusparse_spmv.cpp operators/grid/kernels.cu
+               operators/grid/rough_kernels.cu)
 
 graphsolve_layer(krylov
   SOURCES krylov/bicgstab.cpp krylov/conjugate_gradient.cpp krylov/extrapolation.cpp krylov/gmres.cpp
@@ -28,12 +30,14 @@ graphsolve_layer(preconditioners
           preconditioners/amg/hierarchy.cpp preconditioners/amg/reordering.cpp preconditioners/amg/transfer.cpp
           preconditioners/multigrid/coarsening.cpp preconditioners/multigrid/geometric_multigrid.cpp
           preconditioners/multigrid/hierarchy.cpp preconditioners/multigrid/tuned/columns.cpp
+          preconditioners/split/hierarchy.cpp preconditioners/split/split_multigrid.cpp
   CUDA_SOURCES preconditioners/kernels.cu preconditioners/amg/kernels.cu preconditioners/multigrid/kernels.cu
-               preconditioners/multigrid/tuned/coarse_cycle.cu preconditioners/multigrid/tuned/legs.cu)
+               preconditioners/multigrid/tuned/coarse_cycle.cu preconditioners/multigrid/tuned/legs.cu
+               preconditioners/split/kernels.cu)
 
 graphsolve_layer(fields
   SOURCES fields/checked_field.cpp fields/field_sampler.cpp fields/formula.cpp fields/grid_problem.cpp
-          fields/grid_system.cpp fields/patch.cpp fields/time_stepper.cpp
+          fields/grid_system.cpp fields/patch.cpp fields/rough_system.cpp fields/time_stepper.cpp
   CUDA_SOURCES fields/kernels.cu)
 
 graphsolve_layer(amr

@@ -20,8 +20,8 @@ add_executable(graphsolve_tests
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   api/hard_systems_test.cpp api/property_test.cpp
   api/callers.cpp api/enqueue_update_test.cpp api/extrapolation_test.cpp api/float32_test.cpp api/pitfalls_test.cpp
-  api/precondition_test.cpp
-  app/reproducible_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
+  api/precondition_test.cpp api/rough_grid_test.cpp api/rough_reference.cpp
+  app/reproducible_test.cpp app/rough_study_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests
     PRIVATE api/no_waiting_test.cpp api/streams_test.cpp graphs/capture_test.cpp graphs/gpu_choice_test.cpp
@@ -80,7 +80,8 @@ if(GRAPHSOLVE_HAS_FORTRAN)
     target_link_libraries(graphsolve_fortran_${program}_test PRIVATE graphsolve_fortran)
     target_compile_options(graphsolve_fortran_${program}_test PRIVATE "${GRAPHSOLVE_WARNINGS}")
   endforeach()
-  foreach(case grid_update csr_update copied_values real32_arrays real32_pointers precondition extrapolation csr_shapes)
+  foreach(case grid_update csr_update copied_values real32_arrays real32_pointers precondition extrapolation csr_shapes
+               rough_grid)
     add_test(NAME fortran/${case} COMMAND graphsolve_fortran_module_test ${case})
     set_tests_properties(fortran/${case} PROPERTIES ${test_properties})
   endforeach()
@@ -98,6 +99,10 @@ foreach(module data_files page pictures schema terminal)
   set_tests_properties(python/${module} PROPERTIES SKIP_RETURN_CODE 77 ${test_properties}
                        ENVIRONMENT_MODIFICATION GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR})
 endforeach()
+
+add_test(NAME python/rough_grids COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_python test_rough_grids)
+set_tests_properties(python/rough_grids PROPERTIES SKIP_RETURN_CODE 77 ${test_properties} ENVIRONMENT_MODIFICATION
+                     "GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR};GRAPHSOLVE_TEST_DATA=set:${GRAPHSOLVE_TEST_DATA}")
 
 # Every configuration is a regression case, on the CPU and in each GPU mode.
 function(add_config_tests prefix config_folder)

@@ -22,7 +22,8 @@ endif()
 
 enable_testing()
 if(NOT EXAMPLES_USE_CUDA)
-  set_source_files_properties(cavity.cu custom_operator.cu moving_blob.cu replay.cu PROPERTIES LANGUAGE CXX)
+  set_source_files_properties(cavity.cu custom_operator.cu moving_blob.cu replay.cu rising_bubble.cu
+                              PROPERTIES LANGUAGE CXX)
 endif()
 
 # Each example checks its own answer. Further arguments go to it.
@@ -40,6 +41,7 @@ example(live_view live_view.cpp graphsolve)
 example(replay replay.cu graphs)
 example(cavity cavity.cu graphsolve 48)
 example(moving_blob moving_blob.cu graphsolve 40)
+example(rising_bubble rising_bubble.cu graphsolve 32)
 if(EXAMPLES_USE_FORTRAN)
   example(poisson poisson.f90 fortran)
 endif()

@@ -10,24 +10,20 @@ namespace {
 
 int run(int argc, char** argv) {
   const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{
-      {"algebraic", algebraic_table},
-      {"cg", cg_table},
-      {"embedding", embedding_table},
-      {"host", host_table},
-      {"multigrid", multigrid_table},
-      {"refinement", refinement_table},
-      {"reproducible", reproducible_table},
-      {"spmv", spmv_table},
-      {"update", update_table},
-      {"extrapolation", extrapolation_table}};
+      {"algebraic", algebraic_table},   {"cg", cg_table},
+      {"embedding", embedding_table},   {"host", host_table},
+      {"moving", moving_table},         {"multigrid", multigrid_table},
+      {"refinement", refinement_table}, {"reproducible", reproducible_table},
+      {"rough", rough_table},           {"spmv", spmv_table},
+      {"update", update_table},         {"extrapolation", extrapolation_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{
       {"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
 
   Settings settings;
-  std::vector<std::string> tables{"cg",         "multigrid", "algebraic", "reproducible",
-                                  "refinement", "embedding", "update",    "extrapolation"};
+  std::vector<std::string> tables{"cg",           "multigrid",  "rough",     "moving", "algebraic",
+                                  "reproducible", "refinement", "embedding", "update", "extrapolation"};
   std::string device_name = "auto";
   std::string mode_name = "loop";
   bool json = false;

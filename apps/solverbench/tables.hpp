@@ -11,7 +11,13 @@ Table cg_table(Executor& executor, const Settings& settings);
 /// CG with geometric multigrid on Poisson and on the bubble, to a true relative residual of 1e-8.
 Table multigrid_table(Executor& executor, const Settings& settings);
 
-/// The same systems given only as CSR, and any matrix files.
+/// Bubbles, obstacles, a free surface and stretched cells, to the same residual.
+Table rough_table(Executor& executor, const Settings& settings);
+
+/// A captured `enqueue_update` and solve, after all drops or bubbles have been replaced.
+Table moving_table(Executor& executor, const Settings& settings);
+
+/// The systems of `multigrid_table` given only as CSR, and any matrix files.
 Table algebraic_table(Executor& executor, const Settings& settings);
 
 /// What `reproducible` costs each method.

@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <random>
 
 #include "apps/solverbench/tables.hpp"
-#include "graphsolve/graphsolve.hpp"
+#include "apps/solverbench/timed_calls.hpp"
 #include "solver/study/timing.hpp"
 
 namespace graphsolve::bench {
@@ -70,39 +69,6 @@ HostCsr assemble(int side, const std::vector<double>& k) {
     a.offsets.push_back(static_cast<int>(a.values.size()));
   }
   return a;
-}
-
-std::vector<double> random_values(std::int64_t count) {
-  std::mt19937_64 random(count);
-  std::uniform_real_distribution<double> uniform(-0.5, 0.5);
-  std::vector<double> values(count);
-  for (double& value : values) value = uniform(random);
-  return values;
-}
-
-Device device_of(const Executor& executor) { return executor.is_gpu() ? Device::gpu() : Device::cpu(); }
-
-SolveResult successful(const SolveResult& result) {
-  if (!is_success(result.status))
-    throw Error(fmt::format("a solve ended with status {}", name_of(result.status)));
-  return result;
-}
-
-/// The median milliseconds of each piece of work, after a warm-up. They take turns, so that a drifting clock
-/// speed stays out of their differences.
-std::vector<double> median_times(int repeats, const std::vector<std::function<void()>>& works) {
-  std::vector<std::vector<double>> times(works.size());
-  for (int repeat = 0; repeat <= repeats; ++repeat) {
-    for (std::size_t n = 0; n < works.size(); ++n) {
-      const Stopwatch watch;
-      works[n]();
-      if (repeat > 0) times[n].push_back(watch.milliseconds());
-    }
-  }
-  std::vector<double> medians;
-  medians.reserve(times.size());
-  for (const std::vector<double>& each : times) medians.push_back(median(each));
-  return medians;
 }
 
 std::vector<std::optional<double>> measure_update(Solver& solver, int repeats,

@@ -1,4 +1,6 @@
 // Making solvers, and giving them matrices.
+#include <algorithm>
+
 #include "bindings/c/c_interface.hpp"
 
 namespace graphsolve::c_interface {
@@ -8,6 +10,13 @@ Coefficient coefficient_of(const graphsolve_coefficient& c, const float* floats)
   if (floats != nullptr) return ArrayRef<const float>(floats, strides_of(c.strides));
   if (c.values != nullptr) return ArrayRef<const double>(c.values, strides_of(c.strides));
   return c.constant;
+}
+
+Coefficient coefficient_of(const graphsolve_field& field) {
+  const bool holds_floats = enum_of(field.type, GRAPHSOLVE_FLOAT32, "a field's type") == GRAPHSOLVE_FLOAT32;
+  if (field.values == nullptr) return field.constant;
+  if (holds_floats) return ArrayRef(static_cast<const float*>(field.values), strides_of(field.strides));
+  return ArrayRef(static_cast<const double*>(field.values), strides_of(field.strides));
 }
 
 IndexArray indices_of(const void* data, std::int32_t bytes, std::int64_t size = 0) {
@@ -46,23 +55,48 @@ GridMatrix matrix_of(const graphsolve_grid& a, const graphsolve_grid_floats* giv
   return grid;
 }
 
+GridMatrix matrix_of(const graphsolve_grid& a, const graphsolve_grid_floats* floats,
+                     const graphsolve_rough* rough) {
+  GridMatrix grid = matrix_of(a, floats);
+  if (rough == nullptr) return grid;
+  for (int axis = 0; axis < a.dimensions; ++axis) {
+    if (const double* edges = rough->edges[axis]; edges != nullptr && a.cells[axis] > 0)
+      grid.edges.at(axis).assign(edges, edges + a.cells[axis] + 1);
+    const Coefficient faces = coefficient_of(rough->face_diffusion[axis]);
+    if (rough->has_face_diffusion != 0) {
+      grid.face_diffusion.push_back(faces);
+    } else if (faces.is_array || faces.constant != 0) {
+      throw InputError("face_diffusion is given, but has_face_diffusion is 0");
+    }
+  }
+  const auto is_default = [](const Coefficient& k) { return !k.is_array && k.constant == 1; };
+  if (std::ranges::all_of(grid.diffusion_by_axis, is_default)) grid.diffusion_by_axis.clear();
+  grid.coordinates = enum_of(rough->coordinates, Coordinates::cylindrical, "coordinates");
+  grid.solid = coefficient_of(rough->solid);
+  grid.fixed = {coefficient_of(rough->fixed_where), coefficient_of(rough->fixed_value)};
+  for (int side = 0; side < 2 * a.dimensions; ++side) {
+    grid.boundary.at(side).varying_a = coefficient_of(rough->boundary_a[side]);
+    grid.boundary.at(side).varying_b = coefficient_of(rough->boundary_b[side]);
+  }
+  return grid;
+}
+
 CustomOperator matrix_of(const graphsolve_operator& a) {
   return {a.rows, function_of(a.apply, a.context), a.diagonal, a.has_constant_null_space != 0};
 }
 
-template <class Matrix, class... Floats>
+template <class Matrix, class... Parts>
 graphsolve_code create_solver(graphsolve_solver** solver, const Matrix* a, const graphsolve_options* options,
-                              StreamHandle stream, const Floats*... floats) {
+                              StreamHandle stream, const Parts*... parts) {
   return create(solver, [&] {
-    return graphsolve_solver(matrix_of(given(a, "the matrix"), floats...), options_of(options), stream);
+    return graphsolve_solver(matrix_of(given(a, "the matrix"), parts...), options_of(options), stream);
   });
 }
 
-template <class Matrix, class... Floats>
-graphsolve_code update(graphsolve_solver* solver, const Matrix* a, StreamHandle stream,
-                       const Floats*... floats) {
+template <class Matrix, class... Parts>
+graphsolve_code update(graphsolve_solver* solver, const Matrix* a, StreamHandle stream, const Parts*... parts) {
   return guarded(
-      [&] { given(solver, "the solver").update(matrix_of(given(a, "the matrix"), floats...), stream); });
+      [&] { given(solver, "the solver").update(matrix_of(given(a, "the matrix"), parts...), stream); });
 }
 
 template <class Real>
@@ -114,6 +148,13 @@ graphsolve_code graphsolve_create_grid_f32(graphsolve_solver** solver, const gra
   return create_solver(solver, a, options, stream, floats);
 }
 
+graphsolve_code graphsolve_create_rough_grid(graphsolve_solver** solver, const graphsolve_grid* a,
+                                             const graphsolve_grid_floats* floats,
+                                             const graphsolve_rough* rough, const graphsolve_options* options,
+                                             graphsolve_stream stream) {
+  return create_solver(solver, a, options, stream, floats, rough);
+}
+
 graphsolve_code graphsolve_create_operator(graphsolve_solver** solver, const graphsolve_operator* a,
                                            const graphsolve_options* options, graphsolve_stream stream) {
   return create_solver(solver, a, options, stream);
@@ -139,6 +180,12 @@ graphsolve_code graphsolve_update_grid(graphsolve_solver* solver, const graphsol
 graphsolve_code graphsolve_update_grid_f32(graphsolve_solver* solver, const graphsolve_grid* a,
                                            const graphsolve_grid_floats* floats, graphsolve_stream stream) {
   return update(solver, a, stream, floats);
+}
+
+graphsolve_code graphsolve_update_rough_grid(graphsolve_solver* solver, const graphsolve_grid* a,
+                                             const graphsolve_grid_floats* floats,
+                                             const graphsolve_rough* rough, graphsolve_stream stream) {
+  return update(solver, a, stream, floats, rough);
 }
 
 graphsolve_code graphsolve_update_operator(graphsolve_solver* solver, const graphsolve_operator* a,

@@ -124,6 +124,12 @@ graphsolve_code graphsolve_wait(graphsolve_solver* solver, graphsolve_stream str
   });
 }
 
+graphsolve_code graphsolve_sealed_regions(const graphsolve_solver* solver, graphsolve_stream stream,
+                                          int64_t* count) {
+  return guarded(
+      [&] { given(count, "the place for the count") = given(solver, "the solver").sealed_regions(stream); });
+}
+
 const graphsolve_result* graphsolve_device_result(const graphsolve_solver* solver) {
   return solver != nullptr ? reinterpret_cast<const graphsolve_result*>(solver->device_result()) : nullptr;
 }

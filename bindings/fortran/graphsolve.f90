@@ -22,6 +22,10 @@ module graphsolve
   enum, bind(c)
     enumerator :: graphsolve_float64 = 0, graphsolve_float32
   end enum
+  enum, bind(c)
+    enumerator :: graphsolve_cartesian = 0, graphsolve_cylindrical
+  end enum
+  public :: graphsolve_cartesian, graphsolve_cylindrical
   public :: graphsolve_float64, graphsolve_float32, graphsolve_bad_matrix
   public :: graphsolve_refresh, graphsolve_keep, graphsolve_rebuild
   public :: graphsolve_converged, graphsolve_rounding_limit, graphsolve_max_iterations, graphsolve_stagnated
@@ -69,6 +73,23 @@ module graphsolve
     type(c_ptr) :: diffusion(3) = c_null_ptr, reaction = c_null_ptr, boundary(6) = c_null_ptr
   end type
 
+  ! One number, or an array of either type.
+  type, bind(c), public :: graphsolve_field
+    real(c_double) :: constant = 0
+    type(c_ptr) :: values = c_null_ptr
+    integer(c_int32_t) :: type = graphsolve_float64
+    integer(c_int64_t) :: strides(3) = 0
+  end type
+
+  ! What makes a grid rough. The edges are real64 on the host, one more than the axis has cells.
+  type, bind(c), public :: graphsolve_rough
+    type(c_ptr) :: edges(3) = c_null_ptr
+    integer(c_int32_t) :: coordinates = graphsolve_cartesian, has_face_diffusion = 0
+    type(graphsolve_field) :: face_diffusion(3) = graphsolve_field(), solid = graphsolve_field()
+    type(graphsolve_field) :: fixed_where = graphsolve_field(), fixed_value = graphsolve_field()
+    type(graphsolve_field) :: boundary_a(6) = graphsolve_field(), boundary_b(6) = graphsolve_field()
+  end type
+
   type, bind(c), public :: graphsolve_operator
     integer(c_int64_t) :: rows
     type(c_funptr) :: apply
@@ -100,7 +121,7 @@ module graphsolve
       create_operator
     generic :: update => update_csr, update_grid, update_values, update_values_f32, update_values_at
     generic :: solve => solve_1d, solve_2d, solve_3d, solve_1d_f32, solve_2d_f32, solve_3d_f32, solve_pointers
-    procedure :: set_options, prepare, enqueue, enqueue_update, precondition, wait, device_result, destroy
+    procedure :: set_options, prepare, enqueue, enqueue_update, precondition, wait, device_result, sealed_regions, destroy
   end type
 
   ! Each has a body of its own: through a shared abstract interface, gfortran 12 loses `value` after the first call.
@@ -111,11 +132,12 @@ module graphsolve
       type(c_ptr), intent(out) :: solver
       type(c_ptr), value :: matrix, floats, options, stream
     end function
-    integer(c_int) function c_create_grid(solver, matrix, floats, options, stream) &
-        bind(c, name="graphsolve_create_grid_f32")
+    integer(c_int) function c_create_grid(solver, matrix, floats, rough, options, stream) &
+        bind(c, name="graphsolve_create_rough_grid")
       import
       type(c_ptr), intent(out) :: solver
       type(c_ptr), value :: matrix, floats, options, stream
+      type(graphsolve_rough), intent(in), optional :: rough
     end function
     integer(c_int) function c_parse_options(options, text) bind(c, name="graphsolve_options_parse")
       import
@@ -150,9 +172,16 @@ module graphsolve
       import
       type(c_ptr), value :: solver, matrix, floats, stream
     end function
-    integer(c_int) function c_update_grid(solver, matrix, floats, stream) bind(c, name="graphsolve_update_grid_f32")
+    integer(c_int) function c_update_grid(solver, matrix, floats, rough, stream) &
+        bind(c, name="graphsolve_update_rough_grid")
       import
       type(c_ptr), value :: solver, matrix, floats, stream
+      type(graphsolve_rough), intent(in), optional :: rough
+    end function
+    integer(c_int) function c_sealed_regions(solver, stream, count) bind(c, name="graphsolve_sealed_regions")
+      import
+      type(c_ptr), value :: solver, stream
+      integer(c_int64_t), intent(out) :: count
     end function
     integer(c_int) function c_update_values(solver, values, count, reuse, stream) &
         bind(c, name="graphsolve_update_values")
@@ -300,16 +329,18 @@ contains
     code = create_csr64(self, offsets, columns, real(values, c_double), options, options_file)
   end function
 
-  integer function create_grid(self, grid, options, options_file, floats) result(code)
+  integer function create_grid(self, grid, options, options_file, floats, rough) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_grid), intent(in), target :: grid
     character(*), intent(in), optional :: options, options_file
     type(graphsolve_grid_floats), intent(in), optional :: floats
+    type(graphsolve_rough), intent(in), optional :: rough
     type(graphsolve_grid_floats), target :: own_floats
     type(c_ptr) :: parsed
     if (present(floats)) own_floats = floats
     code = start_over(self, parsed, options, options_file)
-    if (code == graphsolve_ok) code = c_create_grid(self%handle, c_loc(grid), c_loc(own_floats), parsed, self%stream)
+    if (code == graphsolve_ok) &
+      code = c_create_grid(self%handle, c_loc(grid), c_loc(own_floats), rough, parsed, self%stream)
     call c_destroy_options(parsed)
     if (code == graphsolve_ok) allocate (self%values_are_gone, source=.false.)
     if (code == graphsolve_ok) self%cells = cells_of(grid)
@@ -326,13 +357,14 @@ contains
     if (code == graphsolve_ok) allocate (self%values_are_gone, source=.false.)
   end function
 
-  integer function update_grid(self, grid, floats) result(code)
+  integer function update_grid(self, grid, floats, rough) result(code)
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_grid), intent(in), target :: grid
     type(graphsolve_grid_floats), intent(in), optional :: floats
+    type(graphsolve_rough), intent(in), optional :: rough
     type(graphsolve_grid_floats), target :: own_floats
     if (present(floats)) own_floats = floats
-    code = c_update_grid(self%handle, c_loc(grid), c_loc(own_floats), self%stream)
+    code = c_update_grid(self%handle, c_loc(grid), c_loc(own_floats), rough, self%stream)
     if (code /= graphsolve_ok) return
     self%cells = cells_of(grid)
     call note_values(self, are_gone=.false.)
@@ -537,6 +569,13 @@ contains
     class(graphsolve_solver), intent(inout) :: self
     type(graphsolve_result), intent(out), optional :: outcome
     code = c_wait(self%handle, self%stream, outcome)
+  end function
+
+  ! Of the last solve. It waits.
+  integer function sealed_regions(self, count) result(code)
+    class(graphsolve_solver), intent(in) :: self
+    integer(c_int64_t), intent(out) :: count
+    code = c_sealed_regions(self%handle, self%stream, count)
   end function
 
   ! A graphsolve_result in device memory.

@@ -35,6 +35,24 @@ GS_HD Index increment_shared(Index& counter) {
 #endif
 }
 
+GS_HD void add_shared(Count& total, Count amount) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long*>(&total), static_cast<unsigned long long>(amount));
+#else
+  std::atomic_ref(total).fetch_add(amount, std::memory_order_relaxed);
+#endif
+}
+
+/// Stores `value` if the place holds `expected`. Returns what it held, which does depend on the order.
+GS_HD Index replace_shared(Index& place, Index expected, Index value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&place, expected, value);
+#else
+  std::atomic_ref(place).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+  return expected;
+#endif
+}
+
 /// Raises `largest`, which must not be negative, to `value`. NaN is ignored.
 GS_HD void raise_shared(double& largest, double value) {
 #ifdef __CUDA_ARCH__

@@ -206,7 +206,7 @@ struct DeviceTeam {
 };
 
 template <class K>
-__global__ void __launch_bounds__(team_threads)
+__global__ void __launch_bounds__(team_threads, 1)
     team_entry(const __grid_constant__ K kernel, const Flag* guard) {
   __shared__ alignas(double) std::array<unsigned char, K::scratch_bytes> scratch;
   wait_for_previous_kernel();

@@ -51,6 +51,7 @@ typedef enum {
 typedef enum { GRAPHSOLVE_REFRESH, GRAPHSOLVE_KEEP, GRAPHSOLVE_REBUILD } graphsolve_reuse;
 /* What an array holds: doubles or floats. */
 typedef enum { GRAPHSOLVE_FLOAT64, GRAPHSOLVE_FLOAT32 } graphsolve_type;
+typedef enum { GRAPHSOLVE_CARTESIAN, GRAPHSOLVE_CYLINDRICAL } graphsolve_coordinates;
 
 typedef struct graphsolve_solver graphsolve_solver;
 typedef struct graphsolve_options graphsolve_options;
@@ -111,6 +112,25 @@ typedef struct {
   const float* reaction;
   const float* boundary[6];
 } graphsolve_grid_floats;
+
+/* One number, or an array of either type. */
+typedef struct {
+  double constant;
+  const void* values; /* replaces the constant if set */
+  int32_t type;       /* a graphsolve_type */
+  int64_t strides[3];
+} graphsolve_field;
+
+/* What makes a grid rough; GridMatrix has the same names. */
+typedef struct {
+  const double* edges[3]; /* on the host, with one value more than the axis has cells */
+  int32_t coordinates;    /* a graphsolve_coordinates */
+  int32_t has_face_diffusion;
+  graphsolve_field face_diffusion[3];
+  graphsolve_field solid;
+  graphsolve_field fixed_where, fixed_value;
+  graphsolve_field boundary_a[6], boundary_b[6]; /* an array replaces that wall's a or b */
+} graphsolve_rough;
 
 typedef struct {
   int64_t rows;
@@ -213,6 +233,18 @@ GRAPHSOLVE_API graphsolve_code graphsolve_update_grid_f32(graphsolve_solver* sol
 GRAPHSOLVE_API graphsolve_code graphsolve_update_values_f32(graphsolve_solver* solver, const float* values,
                                                             int64_t count, int32_t reuse,
                                                             graphsolve_stream stream);
+
+/* Grids with stretching, coefficients on faces, solid or fixed cells, or mixed walls. `floats` may be NULL. */
+GRAPHSOLVE_API graphsolve_code graphsolve_create_rough_grid(
+    graphsolve_solver** solver, const graphsolve_grid* a, const graphsolve_grid_floats* floats,
+    const graphsolve_rough* rough, const graphsolve_options* options, graphsolve_stream stream);
+GRAPHSOLVE_API graphsolve_code graphsolve_update_rough_grid(graphsolve_solver* solver, const graphsolve_grid* a,
+                                                            const graphsolve_grid_floats* floats,
+                                                            const graphsolve_rough* rough,
+                                                            graphsolve_stream stream);
+/* Of the last solve. It waits as graphsolve_wait does. */
+GRAPHSOLVE_API graphsolve_code graphsolve_sealed_regions(const graphsolve_solver* solver,
+                                                         graphsolve_stream stream, int64_t* count);
 
 /* Vectors of doubles or floats, each followed by its graphsolve_type. Strides and sizes count values. */
 GRAPHSOLVE_API graphsolve_code graphsolve_solve_typed(graphsolve_solver* solver, const void* b, int32_t b_type,

@@ -115,22 +115,36 @@ struct Coefficient {
   Coefficient(Array&&) = delete;
 };
 
-/// a·u + b·diffusion·du/dn = value, with n pointing outward. An array of values is shaped like the grid with
-/// one cell across the wall.
+/// a·u + b·diffusion·du/dn = value, with n pointing outward. An array is shaped like the grid with one cell
+/// across the wall.
 struct Boundary {
   double a = 1;
   double b = 0;
   Coefficient value{};
   bool is_periodic = false;
+  /// Arrays here take the place of `a` and `b`, for a wall whose kind varies along it.
+  Coefficient varying_a{}, varying_b{};
 
   static Boundary dirichlet(Coefficient value = 0) { return {1, 0, value}; }
   static Boundary neumann(Coefficient value = 0) { return {0, 1, value}; }
   static Boundary robin(double a, double b, Coefficient value = 0) { return {a, b, value}; }
+  static Boundary robin(const Coefficient& a, const Coefficient& b, Coefficient value = 0) {
+    return {a.constant, b.constant, value, false, a, b};
+  }
   /// For both ends of an axis.
   static Boundary periodic() { return {1, 0, 0, true}; }
 };
 
-/// reaction·u − div(diffusion·grad u) on a box of equal cells. The solver adds the boundary values to b.
+/// With `cylindrical`, the axes are r; r and z; or r, θ and z.
+enum class Coordinates { cartesian, cylindrical };
+
+/// The cells in which `where` is positive hold `value`.
+struct FixedCells {
+  Coefficient where{};
+  Coefficient value{};
+};
+
+/// reaction·u − div(diffusion·grad u) on a box of cells. The solver adds the boundary values to b.
 struct GridMatrix {
   /// One, two or three counts, x first.
   std::vector<std::int64_t> cells{};
@@ -142,6 +156,16 @@ struct GridMatrix {
   Coefficient reaction{};
   /// x_min, x_max, y_min, y_max, z_min, z_max
   std::array<Boundary, 6> boundary{};
+
+  /// For a stretched axis: one rising value more than it has cells, in place of `lower` and `upper`.
+  std::array<std::vector<double>, 3> edges{};
+  Coordinates coordinates = Coordinates::cartesian;
+  /// If given, one for each axis, in place of `diffusion`: its values on the faces normal to that axis. An
+  /// array has one more value along its axis, walls included. Zero closes a face.
+  std::vector<Coefficient> face_diffusion{};
+  /// Cells in which it is positive take no part, and x is 0 there.
+  Coefficient solid{};
+  FixedCells fixed{};
 };
 
 /// Integers of 32 or 64 bits.

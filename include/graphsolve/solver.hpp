@@ -102,6 +102,8 @@ class GRAPHSOLVE_API Solver {
   const SolveResult* device_result() const;
   /// Relative residuals of the last solve, from the start's on. Waits as `result` does.
   std::vector<double> residual_history(StreamHandle stream = nullptr) const;
+  /// How many sealed regions the last solve projected. Waits as `result` does.
+  std::int64_t sealed_regions(StreamHandle stream = nullptr) const;
   /// Why a solve did not converge and what to try, or why its answer is doubtful. Empty if all is well.
   std::string explain(const SolveResult& result) const;
   /// The method and preconditioner in use, why they were chosen, and what failed before them.

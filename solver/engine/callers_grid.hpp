@@ -2,7 +2,7 @@
 
 #include "graphsolve/matrices.hpp"
 #include "solver/fields/checked_field.hpp"
-#include "solver/operators/grid/grid_operator.hpp"
+#include "solver/operators/grid/rough_operator.hpp"
 
 namespace graphsolve {
 
@@ -13,15 +13,21 @@ class CallersGrid {
   CallersGrid(Executor& executor, const GridMatrix& a);
 
   const Grid& grid() const { return grid_; }
-  const GridCoefficients& coefficients() const { return coefficients_; }
+  const Stretching& stretching() const { return stretching_; }
+  const RoughCoefficients& coefficients() const { return coefficients_; }
+  /// Whether it needs a RoughGridOperator, which checks the arrays' values itself.
+  bool is_rough() const { return !stretching_.is_none() || coefficients_.is_rough(); }
 
  private:
+  void take_diffusion(const GridMatrix& a);
+  void take_faces(const GridMatrix& a);
   void take_boundary(const GridMatrix& a, int axis);
   CellValues take(const std::string& name, const Coefficient& coefficient, const Extent& extent, Sign sign);
 
   Executor& executor_;
+  Stretching stretching_;
   Grid grid_;
-  GridCoefficients coefficients_;
+  RoughCoefficients coefficients_;
   std::vector<Buffer<std::byte>> copies_;
 };
 

@@ -12,6 +12,7 @@
 #include "solver/preconditioners/incomplete_lu.hpp"
 #include "solver/preconditioners/jacobi.hpp"
 #include "solver/preconditioners/multigrid/geometric_multigrid.hpp"
+#include "solver/preconditioners/split/split_multigrid.hpp"
 
 namespace graphsolve {
 namespace {
@@ -53,8 +54,9 @@ constexpr std::array preconditioners{
     preconditioner<IncompleteLu>("ilu0", entries),
 };
 
-// These two have no enumerator.
+// These have no enumerator.
 constexpr PreconditionerRow callers_function = preconditioner<CustomPreconditioner>("custom");
+constexpr PreconditionerRow split_multigrid = preconditioner<SplitMultigrid>("multigrid", grid);
 constexpr PreconditionerRow composite_multigrid = preconditioner<CompositeMultigrid>("multigrid", grid);
 
 template <class Row, std::size_t N>
@@ -79,10 +81,11 @@ const PreconditionerRow& row_of(PreconditionerKind kind) {
   return row_in(preconditioners, kind, "preconditioner");
 }
 
-const PreconditionerRow& preconditioner_for(const Options& options, bool on_refined_mesh) {
+const PreconditionerRow& preconditioner_for(const Options& options, Multigrid multigrid) {
   if (options.custom_preconditioner) return callers_function;
   const PreconditionerKind kind = row_of(options.method).own_preconditioner.value_or(options.preconditioner);
-  return on_refined_mesh && kind == PreconditionerKind::multigrid ? composite_multigrid : row_of(kind);
+  if (kind != PreconditionerKind::multigrid || multigrid == Multigrid::geometric) return row_of(kind);
+  return multigrid == Multigrid::split ? split_multigrid : composite_multigrid;
 }
 
 std::span<const std::string_view> method_names() {

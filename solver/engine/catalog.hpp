@@ -34,8 +34,10 @@ struct PreconditionerRow {
 
 const MethodRow& row_of(Method method);
 const PreconditionerRow& row_of(PreconditionerKind kind);
-/// The one that these options put to work, on a refined mesh or on any other operator.
-const PreconditionerRow& preconditioner_for(const Options& options, bool on_refined_mesh = false);
+/// What `multigrid` stands for, which depends on the operator.
+enum class Multigrid { geometric, split, composite };
+/// The one that these options put to work.
+const PreconditionerRow& preconditioner_for(const Options& options, Multigrid multigrid = Multigrid::geometric);
 
 std::span<const std::string_view> method_names();
 std::span<const std::string_view> preconditioner_names();

@@ -1,6 +1,7 @@
 #include "solver/engine/diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace graphsolve {
 namespace {
@@ -81,8 +82,18 @@ std::string explain_status(const SolveResult& result, const Circumstances& known
                      cause(result, known));
 }
 
-std::string explain_projection(const SolveResult& result, const Options& options) {
-  if (result.projected_out <= options.rtol) return {};
+std::string explain_projection(const SolveResult& result, const Circumstances& known) {
+  if (result.projected_out <= known.options.rtol) return {};
+  if (const Outcome& last = known.outcome; last.least_balanced != nowhere && known.a != nullptr) {
+    const Lattice& lattice = known.a->layout().lattice;
+    const auto at = cell_from_index(last.least_balanced, lattice.cells[0], lattice.cells[1]).at;
+    return fmt::format(
+        "b was projected: it must balance in each sealed region, of which there {} {}. The part removed is "
+        "{:.2e} "
+        "of its norm, most of all in the region of cell ({}), counting from 0",
+        last.sealed_regions == 1 ? "is" : "are", last.sealed_regions, result.projected_out,
+        fmt::join(at.begin(), at.begin() + known.a->dimensions(), ", "));
+  }
   return fmt::format(
       "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} of "
       "its norm",
@@ -105,7 +116,7 @@ std::string explain_row_scales(const SolveResult& result, const Options& options
 
 std::vector<std::string> remarks_on(const SolveResult& result, const Circumstances& known) {
   const Options& options = known.options;
-  std::vector<std::string> remarks{explain_status(result, known), explain_projection(result, options),
+  std::vector<std::string> remarks{explain_status(result, known), explain_projection(result, known),
                                    explain_row_scales(result, options)};
   const bool failed = result.status >= Status::max_iterations && result.status <= Status::not_finite;
   if (failed && known.is_asymmetric && options.method == Method::cg)

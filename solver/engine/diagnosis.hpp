@@ -5,6 +5,7 @@
 
 #include "graphsolve/options.hpp"
 #include "solver/krylov/stopping.hpp"
+#include "solver/operators/linear_operator.hpp"
 
 namespace graphsolve {
 
@@ -14,6 +15,8 @@ struct Circumstances {
   /// Of the solver's last solve.
   const Outcome& outcome;
   bool is_asymmetric;
+  /// May be null.
+  const LinearOperator* a;
 };
 
 /// Why a solve did not converge and what to try; that a null space removed part of b; that a few rows dominate

@@ -23,9 +23,9 @@ LinearSolver::LinearSolver(Executor& executor, const RunOptions& run)
   *host_outcome_.data() = {};
 }
 
-double LinearSolver::bytes(const SystemShape& shape, const Options& attempt, bool on_refined_mesh) {
-  return Plan::bytes(shape, attempt, on_refined_mesh) +
-         Extrapolation::bytes(shape.rows, attempt.extrapolation) + vector_bytes(1, history_size(attempt));
+double LinearSolver::bytes(const SystemShape& shape, const Options& attempt, Multigrid multigrid) {
+  return Plan::bytes(shape, attempt, multigrid) + Extrapolation::bytes(shape.rows, attempt.extrapolation) +
+         vector_bytes(1, history_size(attempt));
 }
 
 void LinearSolver::set_operator(const LinearOperator& a, const Options& options, double first_reduction) {
@@ -82,8 +82,8 @@ void LinearSolver::accept_values() {
 
 Choice LinearSolver::choose(const LinearOperator& a, const Options& options, double first_reduction) const {
   validate(options);
-  const bool is_grid =
-      dynamic_cast<const GridOperator*>(&a) != nullptr || dynamic_cast<const CompositeSystem*>(&a) != nullptr;
+  const bool is_grid = dynamic_cast<const StencilOperator*>(&a) != nullptr ||
+                       dynamic_cast<const CompositeSystem*>(&a) != nullptr;
   Choice choice;
   if (is_grid) {
     choice = choose_for_grid(options);
@@ -214,12 +214,19 @@ std::vector<double> LinearSolver::residual_history() const {
   return to_host(executor_, View<double>{history_.data(), length});
 }
 
+std::string LinearSolver::reason() const {
+  const std::string reason = fallback_.reason();
+  const bool splits = !reason.empty() && plan_ && plan_->splits_blocks();
+  return splits ? reason + ", and this one is rough, so coarse cells follow its coefficients" : reason;
+}
+
 std::string LinearSolver::describe_choice() const {
   return name_of(options()) + (reason().empty() ? "" : ", because " + reason());
 }
 
 std::vector<std::string> LinearSolver::remarks_on(const SolveResult& result) const {
-  return graphsolve::remarks_on(result, {options(), outcome(), traits_ && !traits_->symmetric});
+  return graphsolve::remarks_on(
+      result, {options(), outcome(), traits_ && !traits_->symmetric, plan_ ? &plan_->matrix() : nullptr});
 }
 
 }  // namespace graphsolve

@@ -34,7 +34,8 @@ class LinearSolver {
   /// Later solves are not extrapolated from earlier ones.
   void restart_extrapolation() { extrapolation_.restart(); }
   /// Without b and x.
-  static double bytes(const SystemShape& shape, const Options& attempt, bool on_refined_mesh = false);
+  static double bytes(const SystemShape& shape, const Options& attempt,
+                      Multigrid multigrid = Multigrid::geometric);
 
   /// Builds or patches the graph. `solve` does so itself when needed; this moves the cost out of it.
   Runner& prepare(const SolveVectors& vectors);
@@ -56,6 +57,7 @@ class LinearSolver {
 
   /// Of the last solve, once it is done.
   SolveResult result() const { return outcome().result; }
+  Count sealed_regions() const { return outcome().sealed_regions; }
   void reset_result();
   const SolveResult* device_result() const { return &outcome_.data()->result; }
   std::vector<double> residual_history() const;
@@ -64,7 +66,7 @@ class LinearSolver {
   const Attempt& attempt() const { return fallback_.attempt(); }
   const Options& options() const { return attempt().options; }
   /// Why `automatic` came to these options. Empty if there was nothing to choose.
-  std::string reason() const { return fallback_.reason(); }
+  std::string reason() const;
   std::string describe_choice() const;
   /// What a person should be told about a result of this solver.
   std::vector<std::string> remarks_on(const SolveResult& result) const;

@@ -16,7 +16,8 @@ Operands::Operands(const LinearOperator& a, const InputArray& b, const OutputArr
       x_(a, role == Role::solve ? "x" : "z", {x.data, x.is_float32, x.strides, x.size}),
       call_(call),
       added_to_b_(role == Role::solve ? a.added_to_b() : nullptr) {
-  if (added_to_b_ != nullptr || b_.overlaps(x_)) b_.needs_a_copy = true;
+  const bool must_clear_gaps = role == Role::precondition && a.layout().has_gaps;
+  if (added_to_b_ != nullptr || must_clear_gaps || b_.overlaps(x_)) b_.needs_a_copy = true;
 }
 
 SolveVectors Operands::vectors(OperandCopies& copies) const {

@@ -2,13 +2,25 @@
 
 #include "solver/amr/composite_system.hpp"
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
+#include "solver/preconditioners/split/split_multigrid.hpp"
 
 namespace graphsolve {
+namespace {
+
+const PreconditionerRow& preconditioner_on(const LinearOperator& a, const Options& options) {
+  if (dynamic_cast<const CompositeSystem*>(&a) != nullptr)
+    return preconditioner_for(options, Multigrid::composite);
+  const PreconditionerRow& usual = preconditioner_for(options);
+  const auto* grid = dynamic_cast<const StencilOperator*>(&a);
+  const bool splits =
+      grid != nullptr && usual.asks_for(PreconditionerRow::grid) && needs_split_multigrid(*grid);
+  return splits ? preconditioner_for(options, Multigrid::split) : usual;
+}
+
+}  // namespace
 
 Plan::Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan> spare, bool same_values)
-    : a_(a),
-      attempt_(attempt),
-      row_(preconditioner_for(attempt.options, dynamic_cast<const CompositeSystem*>(&a) != nullptr)) {
+    : a_(a), attempt_(attempt), row_(preconditioner_on(a, attempt.options)) {
   const bool is_built = spare && same_values && spare->has_preconditioner_for(*this);
   if (spare) {
     // What is built from entries has no storage to pass on, and makes room instead.
@@ -26,9 +38,9 @@ Plan::Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan
   }
 }
 
-double Plan::bytes(const SystemShape& shape, const Options& options, bool on_refined_mesh) {
+double Plan::bytes(const SystemShape& shape, const Options& options, Multigrid multigrid) {
   return row_of(options.method).bytes(shape, options) +
-         preconditioner_for(options, on_refined_mesh).bytes(shape, options);
+         preconditioner_for(options, multigrid).bytes(shape, options);
 }
 
 bool Plan::has_preconditioner_for(const Plan& other) const {
@@ -123,7 +135,10 @@ void Plan::record_precondition(Recorder& rec, const SolveVectors& vectors) const
     preconditioner_->record_apply(rec, reordered_->b(), reordered_->x());
     reordered_->record_store(rec, reordered_->x(), vectors.x);
   } else {
+    // Where there are gaps, b is a copy.
+    a_.layout().clear_gaps(rec, {const_cast<double*>(vectors.b.data), vectors.b.size});
     preconditioner_->record_apply(rec, vectors.b, vectors.x);
+    a_.layout().clear_gaps(rec, vectors.x);
   }
   vectors.record(rec, vectors.store_x);
 }
@@ -135,6 +150,10 @@ double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
   const ScaledNorms norms =
       (*scaled_norms_)(rows.rows, MeasureScaledResidual{{}, rows, vectors.b.data, mean, vectors.x.data});
   return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
+}
+
+bool Plan::splits_blocks() const {
+  return dynamic_cast<const SplitMultigrid*>(preconditioner_.get()) != nullptr;
 }
 
 std::vector<LevelSize> Plan::algebraic_levels() const {

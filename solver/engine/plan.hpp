@@ -23,7 +23,7 @@ class Plan {
   /// `a` must outlive its use. The plan takes over the storage of `spare`, which may be null. With
   /// `same_values` it also takes what that had built from a's entries, if it fits the options.
   Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan> spare, bool same_values);
-  static double bytes(const SystemShape& shape, const Options& options, bool on_refined_mesh = false);
+  static double bytes(const SystemShape& shape, const Options& options, Multigrid multigrid);
 
   /// Follows the operator, which has been refreshed, at once. With `keep`, what was built from entries stays.
   void refresh(Reuse reuse);
@@ -41,6 +41,7 @@ class Plan {
   /// For when the operator's arrays have moved, so that graphs must be recorded again.
   void renew_serial() { serial_ = next_tick(); }
   const LinearOperator& matrix() const { return a_; }
+  bool splits_blocks() const;
   bool is_reordered() const { return reordered_ != nullptr; }
   /// Empty unless the preconditioner is AMG.
   std::vector<LevelSize> algebraic_levels() const;

@@ -138,6 +138,11 @@ std::vector<double> Solver::residual_history(StreamHandle stream) const {
   return result(stream).status == Status::not_run ? std::vector<double>() : state().solver().residual_history();
 }
 
+std::int64_t Solver::sealed_regions(StreamHandle stream) const {
+  const Status status = result(stream).status;
+  return status == Status::not_run || status == Status::stale_graph ? 0 : state().solver().sealed_regions();
+}
+
 std::string Solver::explain(const SolveResult& result) const {
   return fmt::to_string(fmt::join(state().solver().remarks_on(result), "\n"));
 }

@@ -4,6 +4,7 @@
 #include "solver/engine/callers_grid.hpp"
 #include "solver/engine/option_rules.hpp"
 #include "solver/operators/custom_operator.hpp"
+#include "solver/operators/grid/rough_operator.hpp"
 
 namespace graphsolve {
 namespace {
@@ -53,6 +54,12 @@ Solver::State::~State() {
 
 void Solver::State::take(const GridMatrix& a) {
   const CallersGrid given(*executor_, a);
+  if (given.is_rough()) {
+    // Its values are checked as it is built, so it is built beside the old one.
+    replace_matrix(std::make_unique<RoughGridOperator>(*executor_, given.grid(), given.stretching(),
+                                                       given.coefficients()));
+    return;
+  }
   auto* grid = dynamic_cast<GridOperator*>(matrix_.get());
   if (grid == nullptr || grid->grid() != given.grid()) {
     replace_matrix(std::make_unique<GridOperator>(*executor_, given.grid(), given.coefficients()));

@@ -15,6 +15,7 @@ CheckedField::CheckedField(Executor& executor, const Grid& grid, Field field, Si
     throw InputError(
         fmt::format("{}: has {} values for {} cells", field_.origin, values.size(), grid.cells.cells()));
   }
+  if (sign == Sign::unchecked) return;
   const auto refused = std::ranges::find_if(values, [&](double value) { return !allows(value); });
   if (refused != values.end()) refuse_in_cell(*refused, refused - values.begin(), 0);
 }
@@ -25,10 +26,7 @@ double CheckedField::uniform_value(double t) const {
   return value;
 }
 
-bool CheckedField::is_zero_on_wall(double t) const {
-  if (field_.values) throw InputError(field_.origin + ": a boundary value is a number or a formula");
-  return field_.is_uniform() && uniform_value(t) == 0;
-}
+bool CheckedField::is_zero_on_wall(double t) const { return field_.is_uniform() && uniform_value(t) == 0; }
 
 FormulaCode CheckedField::code() {
   if (code_.size() == 0) code_ = Buffer<Instruction>(*executor_, field_.formula.code());

@@ -5,7 +5,8 @@
 
 namespace graphsolve {
 
-enum class Sign { any, positive };
+/// With `unchecked`, only a value that holds everywhere must be finite.
+enum class Sign { any, positive, unchecked };
 
 /// A field with its copy on the device, and the errors for values that are not allowed. Each is an InputError
 /// with the field's origin and the position.
@@ -20,7 +21,7 @@ class CheckedField {
 
   /// For a uniform field.
   double uniform_value(double t) const;
-  /// For a boundary value; refuses one from a file.
+  /// For a boundary value.
   bool is_zero_on_wall(double t) const;
 
   /// In device memory.

@@ -5,6 +5,12 @@
 
 namespace graphsolve {
 
+Grid wall_of(Grid grid, Side side) {
+  grid.cells = side.layer_in(grid);
+  grid.lower.at(side.axis) = grid.upper.at(side.axis) = (side.upper ? grid.upper : grid.lower).at(side.axis);
+  return grid;
+}
+
 FieldSampler::FieldSampler(Executor& executor, const Grid& grid, Field field, Sign sign)
     : executor_(&executor), field_(executor, grid, std::move(field), sign), find_refused_(executor) {}
 
@@ -31,9 +37,9 @@ CellValues FieldSampler::sample(double t, Buffer<double>& storage) {
   return {StridedView<const double>::dense(storage.data(), cells)};
 }
 
-void FieldSampler::add_wall_term(double t, Side side, const GridCoefficients& coefficients, View<double> b) {
+void FieldSampler::add_wall_term(double t, const Grid& grid, Side side, const GridCoefficients& coefficients,
+                                 View<double> b) {
   if (field_.is_zero_on_wall(t)) return;
-  const Grid& grid = field_.grid();
   const AddWallTerm kernel{{},
                            grid,
                            Lattice(grid.cells, {}),
@@ -41,6 +47,7 @@ void FieldSampler::add_wall_term(double t, Side side, const GridCoefficients& co
                            coefficients.walls.at(side.number()),
                            coefficients.diffusion.at(side.axis),
                            field_.code(),
+                           field_.field().values ? field_.uploaded_values() : nullptr,
                            t,
                            b};
   const FirstFound refused = find_refused_(side.layer_in(grid), kernel);

@@ -6,6 +6,9 @@
 
 namespace graphsolve {
 
+/// A grid whose cells' centres are those of one wall's faces.
+Grid wall_of(Grid grid, Side side);
+
 /// Evaluates one field on a grid, on the device, and refuses values that are not allowed.
 class FieldSampler {
  public:
@@ -17,8 +20,10 @@ class FieldSampler {
   /// The same, but a uniform field needs no array. Otherwise `storage` is sized and filled.
   CellValues sample(double t, Buffer<double>& storage);
 
-  /// Takes the field as the boundary value on one side, and adds its part of the right-hand side to b.
-  void add_wall_term(double t, Side side, const GridCoefficients& coefficients, View<double> b);
+  /// Takes the field as the boundary value on one side, and adds its part of the right-hand side to b. Its own
+  /// grid must be `wall_of(grid, side)`.
+  void add_wall_term(double t, const Grid& grid, Side side, const GridCoefficients& coefficients,
+                     View<double> b);
 
  private:
   Executor* executor_;

@@ -29,6 +29,12 @@ Wall GridProblem::wall_at(Side side, double t) const {
   return checked_wall({condition.a.at_time(t), condition.b.at_time(t)}, side, condition.value.origin);
 }
 
+bool GridProblem::is_rough() const {
+  const auto varies = [&](Side side) { return boundary.at(side.number()).varying.has_value(); };
+  return !stretching.is_none() || !face_diffusion.empty() || solid || fixed ||
+         std::ranges::any_of(walls(), varies);
+}
+
 bool GridProblem::has_uniform_coefficients() const {
   return reaction.is_uniform() && std::ranges::all_of(diffusion, &Field::is_uniform);
 }
@@ -36,15 +42,18 @@ bool GridProblem::has_uniform_coefficients() const {
 bool GridProblem::matrix_varies_in_time() const {
   const auto wall_varies = [&](Side side) {
     const BoundaryCondition& condition = boundary.at(side.number());
+    if (condition.varying) return std::ranges::any_of(*condition.varying, &Field::varies_in_time);
     return condition.a.varies_in_time() || condition.b.varies_in_time();
   };
   return reaction.varies_in_time() || std::ranges::any_of(diffusion, &Field::varies_in_time) ||
-         std::ranges::any_of(walls(), wall_varies);
+         std::ranges::any_of(face_diffusion, &Field::varies_in_time) || (solid && solid->varies_in_time()) ||
+         (fixed && fixed->where.varies_in_time()) || std::ranges::any_of(walls(), wall_varies);
 }
 
 bool GridProblem::varies_in_time() const {
   const auto value_varies = [&](Side side) { return boundary.at(side.number()).value.varies_in_time(); };
-  return matrix_varies_in_time() || source.varies_in_time() || std::ranges::any_of(walls(), value_varies);
+  return matrix_varies_in_time() || source.varies_in_time() || (fixed && fixed->value.varies_in_time()) ||
+         std::ranges::any_of(walls(), value_varies);
 }
 
 }  // namespace graphsolve

@@ -7,11 +7,11 @@
 
 #include "solver/fields/formula.hpp"
 #include "solver/operators/grid/coefficients.hpp"
-#include "solver/operators/grid/grid.hpp"
+#include "solver/operators/grid/stretching.hpp"
 
 namespace graphsolve {
 
-/// A formula, or one value per cell.
+/// A formula, or one value for each cell or face.
 struct Field {
   Formula formula;
   /// Replaces the formula if set; x varies fastest.
@@ -28,6 +28,12 @@ struct BoundaryCondition {
   Formula a = 1;
   Formula b = 0;
   Field value{};
+  /// If a or b varies along the wall, both are here instead.
+  std::optional<std::array<Field, 2>> varying{};
+};
+
+struct FixedFields {
+  Field where, value;
 };
 
 /// reaction·u − div(diffusion·grad u) = source
@@ -42,6 +48,11 @@ struct GridProblem {
   std::array<bool, 3> periodic{};
   Field initial_guess{};
   std::optional<Field> exact{};
+  Stretching stretching{};
+  /// Empty, or one for each axis in place of `diffusion`.
+  std::vector<Field> face_diffusion{};
+  std::optional<Field> solid{};
+  std::optional<FixedFields> fixed{};
 
   /// Throws InputError for a bad grid, or the wrong number of diffusion fields.
   void validate() const;
@@ -50,6 +61,8 @@ struct GridProblem {
   std::vector<Side> walls() const;
   /// Throws InputError if its a and b are not allowed.
   Wall wall_at(Side side, double t) const;
+  /// Whether it needs a RoughGridOperator.
+  bool is_rough() const;
   bool has_uniform_coefficients() const;
   bool matrix_varies_in_time() const;
   /// The matrix or the right-hand side.

@@ -18,9 +18,14 @@ void GridSystem::set_problem(GridProblem problem, double t) {
   source_ = std::make_unique<FieldSampler>(executor_, grid, problem_.source);
   wall_values_.clear();
   for (const Side side : problem_.walls()) {
-    wall_values_.emplace_back(side, FieldSampler(executor_, grid, problem_.boundary.at(side.number()).value));
+    wall_values_.emplace_back(
+        side, FieldSampler(executor_, wall_of(grid, side), problem_.boundary.at(side.number()).value));
   }
   sample_coefficients();
+}
+
+void GridSystem::sample(const Field& field, double t, View<double> values) {
+  FieldSampler(executor_, problem_.grid, field).sample(t, values);
 }
 
 bool GridSystem::set_time(double t) {
@@ -32,7 +37,7 @@ bool GridSystem::set_time(double t) {
 
 void GridSystem::compute_rhs(View<double> b) {
   source_->sample(t_, b);
-  for (auto& [side, value] : wall_values_) value.add_wall_term(t_, side, coefficients_, b);
+  for (auto& [side, value] : wall_values_) value.add_wall_term(t_, problem_.grid, side, coefficients_, b);
 }
 
 void GridSystem::sample_coefficients() {

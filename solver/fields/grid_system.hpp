@@ -1,29 +1,24 @@
 #pragma once
 
-#include "solver/fields/discrete_system.hpp"
 #include "solver/fields/field_sampler.hpp"
+#include "solver/fields/stencil_system.hpp"
 #include "solver/operators/grid/grid_operator.hpp"
 
 namespace graphsolve {
 
 /// A grid problem, discretised on its uniform grid.
-class GridSystem final : public DiscreteSystem {
+class GridSystem final : public StencilSystem {
  public:
   GridSystem(Executor& executor, GridProblem problem, double t = 0);
 
-  /// Another problem on the same grid. Arrays are reused.
-  void set_problem(GridProblem problem, double t = 0);
+  void set_problem(GridProblem problem, double t) override;
+  void sample(const Field& field, double t, View<double> values) override;
 
   bool set_time(double t) override;
-  void set_shift(double shift) override { matrix_->set_shift(shift); }
   void compute_rhs(View<double> b) override;
-  const LinearOperator& linear_operator() const override { return *matrix_; }
-  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const override {
-    matrix_->record_unshifted(rec, x, y);
-  }
 
-  const GridProblem& problem() const { return problem_; }
-  GridOperator& matrix() { return *matrix_; }
+  const GridProblem& problem() const override { return problem_; }
+  GridOperator& matrix() const override { return *matrix_; }
 
  private:
   void sample_coefficients();

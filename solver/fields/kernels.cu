@@ -4,6 +4,7 @@
 namespace graphsolve {
 
 GS_DEVICE_KERNEL(SampleFormula);
+GS_DEVICE_KERNEL(SampleOnGeometry);
 GS_DEVICE_KERNEL(AddWallTerm);
 
 }  // namespace graphsolve

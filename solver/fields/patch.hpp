@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "solver/operators/grid/grid.hpp"
+#include "solver/operators/grid/stretching.hpp"
 
 namespace graphsolve {
 
@@ -23,6 +23,9 @@ struct PatchField {
   std::vector<Patch> patches;
   /// Patch after patch; x varies fastest.
   std::vector<double> values;
+  /// These two are only for a mesh of one patch. `solid` is empty, or as long as `values`.
+  Stretching stretching{};
+  std::vector<bool> solid{};
 };
 
 inline bool is_uniform(const std::vector<Patch>& patches) { return patches.size() == 1; }

@@ -4,6 +4,7 @@
 #include "solver/fields/formula_code.hpp"
 #include "solver/linalg/lattice.hpp"
 #include "solver/operators/grid/coefficients.hpp"
+#include "solver/operators/grid/geometry.hpp"
 
 namespace graphsolve {
 
@@ -22,6 +23,23 @@ struct SampleFormula : StoresTotal<FirstFound> {
   }
 };
 
+/// At true positions: those of cells, or of faces normal to `face_axis`, which begin with face `first_face`.
+struct SampleOnGeometry {
+  static constexpr const char* name = "sample a formula";
+  static constexpr int dimensions = 3;
+  Geometry geometry;
+  int face_axis;
+  Index first_face;
+  FormulaCode formula;
+  double t;
+  View<double> values;
+
+  GS_HD void operator()(Cell cell) const {
+    if (face_axis >= 0) cell.at[face_axis] += first_face;
+    values[cell.index] = formula(geometry.point(cell, t, face_axis));
+  }
+};
+
 /// Adds one wall's boundary values to b. Its extent is the layer of cells beside the wall.
 struct AddWallTerm : StoresTotal<FirstFound> {
   static constexpr const char* name = "add boundary values";
@@ -32,6 +50,8 @@ struct AddWallTerm : StoresTotal<FirstFound> {
   Wall wall;
   CellValues diffusion;
   FormulaCode formula;
+  /// If set, they take the formula's place.
+  const double* values;
   double t;
   View<double> b;
 
@@ -46,7 +66,7 @@ struct AddWallTerm : StoresTotal<FirstFound> {
   }
   GS_HD void operator()(const Cell& in_layer, FirstFound& refused) const {
     const Cell cell = cell_beside(in_layer);
-    const double value = formula(face_centre(cell));
+    const double value = values != nullptr ? values[in_layer.index] : formula(face_centre(cell));
     if (!std::isfinite(value)) refused.merge({cell.index, value});
     b[cell.index] += wall.weight(diffusion(cell), grid.spacing(side.axis)) * value;
   }

@@ -1,5 +1,7 @@
 #include "solver/krylov/conjugate_gradient.hpp"
 
+#include "solver/krylov/flexible_kernels.hpp"
+
 namespace graphsolve {
 
 void ConjugateGradient::plan(const Layout& layout, const Options& options) {
@@ -23,9 +25,11 @@ void ConjugateGradient::iterate(Recorder& rec, const Iteration& it, const Intake
 
   it.repeat(rec, [&] {
     const Z* z = std::get<const Z*>(it.m.record_fused(rec, it.r, &recurrence->rho));  // z = M⁻¹r, ρ = r·z
-    const NextDirection<Z> next{z, p, recurrence};                                    // p = z + βp
-    const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);           // q = Ap, p·q
-    std::visit(advance, q);  // x += αp, r −= αq, stop test
+    if (conjugate_ && !it.m.is_linear())
+      it.layout().reduce(rec, KeepConjugate<Z>{it.layout().runtime_weights(), z, it.q.data, it.scalars});
+    const NextDirection<Z> next{z, p, recurrence};                           // p = z + βp
+    const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);  // q = Ap, p·q
+    std::visit(advance, q);                                                  // x += αp, r −= αq, stop test
   });
 }
 

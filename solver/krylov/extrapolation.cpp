@@ -1,5 +1,7 @@
 #include "solver/krylov/extrapolation.hpp"
 
+#include "solver/linalg/sealed_regions.hpp"
+
 namespace graphsolve {
 
 void Extrapolation::plan(const Layout& layout, int order) {
@@ -42,8 +44,9 @@ void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, View<co
   a.record_apply(rec, x, spare[2]);
   ExtrapolationState* state = state_.data();
   const Layout& layout = a.layout();
-  layout.reduce(rec,
-                FitGuess{layout.runtime_weights(), b, b_mean, products, spare[2].data, verdict, state, solve});
+  const RegionView regions = layout.regions != nullptr ? layout.regions->view() : RegionView();
+  layout.reduce(rec, FitGuess{layout.runtime_weights(), b, b_mean, regions, products, spare[2].data, verdict,
+                              state, solve});
   rec.only_if(&state->is_better, [&] { layout.run(rec, TakeGuess{differences(), state, x}); });
 }
 

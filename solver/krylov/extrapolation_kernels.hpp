@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/krylov/stopping.hpp"
+#include "solver/linalg/region_view.hpp"
 #include "solver/linalg/weights.hpp"
 
 namespace graphsolve {
@@ -53,6 +54,7 @@ struct FitGuess {
   View<const double> b;
   /// Subtracted from b; null for none.
   const double* b_mean;
+  RegionView regions;
   Differences products;
   const double* product_of_given;
   const Verdict* verdict;
@@ -66,7 +68,7 @@ struct FitGuess {
   }
   GS_HD Values read(const Cell& cell) const {
     const double factor = weights.root_at(cell) * scale;
-    const double rhs = b[cell.index] - mean;
+    const double rhs = factor != 0 ? regions.balanced(cell.index, b[cell.index] - mean) : 0;
     Values values{};
     GS_UNROLL
     for (int n = 0; n < most_remembered; ++n) {

@@ -34,9 +34,11 @@ struct ScaleResidual {
 struct NarrowResidual : PassResidual {
   using Z = float;
   float* narrow;
+  /// If set, r is multiplied by them first.
+  const double* factors = nullptr;
 
   GS_HD double take(const Cell& cell, Values /*values*/, double r) const {
-    narrow[cell.index] = static_cast<float>(r);
+    narrow[cell.index] = static_cast<float>(factors != nullptr ? factors[cell.index] * r : r);
     return r;
   }
 };

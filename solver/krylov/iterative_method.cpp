@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "solver/krylov/outcome_kernels.hpp"
+#include "solver/linalg/sealed_regions.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
@@ -14,6 +15,10 @@ void validate(const LinearSystem& system, Count size) {
                                  size, system.a.size(), system.b.size, system.x.size));
   }
   if (system.b.data == system.x.data) throw InputError("b and x must be different arrays");
+}
+
+const RegionState* region_state(const Layout& layout) {
+  return layout.regions != nullptr ? layout.regions->state() : nullptr;
 }
 
 }  // namespace
@@ -36,8 +41,11 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system,
   const Iteration it{system, r_.view(), q_.view(), scalars_.data(), monitor};
   const Layout& layout = it.layout();
 
+  if (layout.singularity.is_possible || layout.regions != nullptr)
+    rec.run(DecideProjection{layout.singularity, region_state(layout), it.verdict, state});
+  record_in_regions(rec, layout, [&](const SealedRegions& regions) { regions.record_rhs_means(rec, it.b); });
+  rec.only_if(&it.verdict->usable, [&] { layout.clear_gaps(rec, it.x); });
   if (layout.singularity.is_possible) {
-    rec.run(DecideProjection{layout.singularity, it.verdict, state});
     rec.only_if(&state->projects, [&] {
       for (const bool refine : {false, true}) layout.measure_mean(rec, it.b, &state->rhs_mean, refine);
     });
@@ -53,6 +61,12 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system,
   rec.only_if(&state->replace_x, [&] { layout.run(rec, ReplaceSolution{state, best_x_.view(), it.x}); });
   it.extrapolation.record_remember(rec, layout, it.x, state);
   if (it.rounds_x) record_rounding(rec, it);
+  rec.only_if(&it.verdict->usable, [&] { layout.fill_gaps(rec, it.x); });
+}
+
+void IterativeMethod::record_in_regions(Recorder& rec, const Layout& layout,
+                                        const std::function<void(const SealedRegions&)>& work) const {
+  if (layout.regions != nullptr) rec.only_if(&state_.data()->projects_regions, [&] { work(*layout.regions); });
 }
 
 void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool first) const {
@@ -60,9 +74,10 @@ void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool firs
   const bool may_project = layout.singularity.is_possible;
   SolveState* state = state_.data();
   if (may_project) rec.only_if(&state->projects, [&] { layout.remove_mean(rec, it.x, &state->solution_mean); });
+  record_in_regions(rec, layout, [&](const SealedRegions& regions) { regions.record_removal(rec, it.x); });
   it.a.record_residual(rec, {it.b, mean_to_remove(layout), it.x, it.r, &state->fresh});
   rec.run(CheckResidual{it.monitor, first ? it.verdict : nullptr,
-                        may_project ? std::sqrt(layout.total_weight()) : 0, it.outcome});
+                        may_project ? std::sqrt(layout.total_weight()) : 0, region_state(layout), it.outcome});
 }
 
 void IterativeMethod::record_rounding(Recorder& rec, const Iteration& it) const {
@@ -72,6 +87,8 @@ void IterativeMethod::record_rounding(Recorder& rec, const Iteration& it) const 
 }
 
 void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const {
+  // Rounding leaves a part of r in the null space, where no iteration could reduce it.
+  record_in_regions(rec, it.layout(), [&](const SealedRegions& regions) { regions.record_removal(rec, it.r); });
   std::visit(
       [&]<class Intake, class Weights>(const Intake& intake, const Weights& weights) {
         it.layout().reduce(rec, StartRun<Intake, Weights>{intake, weights, state_.data(), it.scalars, it.r,

@@ -106,6 +106,9 @@ class IterativeMethod {
   virtual void record_run(Recorder& rec, const Iteration& it) const = 0;
 
   void record_check(Recorder& rec, const Iteration& it, bool first) const;
+  /// The work is skipped unless there are sealed regions.
+  void record_in_regions(Recorder& rec, const Layout& layout,
+                         const std::function<void(const SealedRegions&)>& work) const;
   void record_rounding(Recorder& rec, const Iteration& it) const;
   const double* mean_to_remove(const Layout& layout) const {
     return layout.singularity.is_possible ? rhs_mean() : nullptr;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "solver/krylov/stopping.hpp"
+#include "solver/linalg/region_view.hpp"
 #include "solver/linalg/singularity.hpp"
 
 // The kernels that begin and end a solve.
@@ -12,10 +13,13 @@ namespace graphsolve {
 struct DecideProjection {
   static constexpr const char* name = "is there a null space?";
   Singularity singularity;
+  /// May be null.
+  const RegionState* regions;
   const Verdict* verdict;
   SolveState* state;
 
   GS_HD void operator()() const {
+    state->projects_regions = verdict->usable != 0 && regions != nullptr && regions->count > 0 ? 1 : 0;
     state->projects = verdict->usable != 0 && singularity.holds() ? 1 : 0;
     state->rhs_mean = 0;
   }
@@ -28,6 +32,8 @@ struct CheckResidual {
   const Verdict* verdict;
   /// The norm of the vector of ones, if b's mean may have been taken out; else zero.
   double norm_of_ones;
+  /// May be null.
+  const RegionState* regions;
   Outcome* outcome;
 
   GS_HD void operator()() const {
@@ -39,10 +45,18 @@ struct CheckResidual {
       return;
     }
     if (norm_of_ones == 0) s.projects = 0;
+    if (regions == nullptr) s.projects_regions = 0;
     monitor.check(verdict != nullptr);
     if (s.unfinished != 0) return;
     const auto relative = [&](double norm) { return s.rhs_norm == 0 ? 0 : norm / s.rhs_norm; };
-    const double removed = norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0;
+    double removed = norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0;
+    outcome->sealed_regions = s.projects;
+    outcome->least_balanced = nowhere;
+    if (regions != nullptr && s.projects_regions != 0) {
+      removed = regions->removed_from_rhs;
+      outcome->sealed_regions = regions->count;
+      outcome->least_balanced = regions->least_balanced;
+    }
     outcome->result = {s.status, s.iterations, relative(s.residual_norm), relative(s.rounding_floor),
                        removed != 0 ? removed / std::hypot(removed, s.rhs_norm) : 0};
     outcome->history_length = std::min(s.iterations + 1, monitor.history.size);

@@ -40,6 +40,8 @@ class Preconditioner : public Component {
   virtual Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const = 0;
   /// A power of two that keeps z within reach of FP32. No Krylov method notices it.
   virtual Gain gain() const { return {}; }
+  /// Whether z is a linear function of r, but for rounding.
+  virtual bool is_linear() const { return true; }
 
  protected:
   const LinearOperator& a() const { return *a_; }

@@ -64,10 +64,11 @@ struct MinimisingStep {
 struct FixedStep {
   const double* p;
   double alpha;
+  const SolveState* state;
 
   /// Where constants are in the null space, a checkerboard often has the eigenvalue 2, and would flip for ever.
   GS_HD StepChoice<double> choose(const StepScalars& now) const {
-    return {p, now.projects != 0 ? std::min(alpha, 0.9) : alpha};
+    return {p, now.projects != 0 || state->projects_regions != 0 ? std::min(alpha, 0.9) : alpha};
   }
   GS_HD static StepScalars next(const StepScalars& now, double /*new_rho*/) { return now; }
 };

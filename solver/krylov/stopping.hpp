@@ -6,6 +6,7 @@
 
 #include "graphs/core/executor.hpp"
 #include "graphsolve/result.hpp"
+#include "solver/linalg/csr_view.hpp"
 #include "solver/linalg/scaling.hpp"
 #include "solver/linalg/verdict.hpp"
 #include "solver/operators/residual.hpp"
@@ -36,6 +37,9 @@ struct Outcome {
   Flag is_due_to_float32 = 0;
   /// Of the last solve that ended with `bad_matrix`.
   Fault fault;
+  Count sealed_regions = 0;
+  /// A cell of the region from whose b the most was taken out, if regions are projected one by one.
+  Index least_balanced = nowhere;
 };
 
 /// The convergence state. It lives in device memory.
@@ -48,6 +52,8 @@ struct SolveState {
   Flag replace_x;
   /// Constants are in the null space, and means are taken out.
   Flag projects;
+  /// The same for sealed regions, one by one.
+  Flag projects_regions;
   /// Set when x is rounded: its largest value is a normal float, or zero.
   Flag fits_float32;
   /// While a run is on, and after it has met its target, this is `converged`.
@@ -203,8 +209,9 @@ struct Monitor {
   }
 
   GS_HD void plan_run(SolveState& s) const {
-    // Beyond this reduction the recurrence says nothing about the true residual.
-    constexpr double deepest_reduction = 0x1p-48;
+    // Beyond this reduction the recurrence says nothing about the true residual. The means of sealed regions
+    // are taken out only between runs, so there it ends before their rounding errors come to light.
+    const double deepest_reduction = s.projects_regions != 0 ? 0x1p-40 : 0x1p-48;
     const double wanted = s.runs > 0 ? tolerance(s) : std::min(tolerance(s), first_target(s));
     double target = std::max(wanted, s.rounding_floor / 16);
     if (s.runs > 0) target = std::min(target, s.residual_norm / 4);

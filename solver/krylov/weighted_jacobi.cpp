@@ -12,7 +12,7 @@ void WeightedJacobi::record_run(Recorder& rec, const Iteration& it) const {
   const auto* diagonal = std::get_if<ScaleResidual>(&intake);
   if (diagonal == nullptr) throw InputError("the Jacobi method needs the Jacobi preconditioner");
 
-  const FixedStep step{diagonal->z, relaxation_};
+  const FixedStep step{diagonal->z, relaxation_, it.monitor.state};
   it.repeat(rec, [&] {
     it.a.record_apply(rec, {diagonal->z, size()}, it.q);         // q = Az
     it.advance(rec, step, StoredProduct{it.q.data}, *diagonal);  // x += ωz, r −= ωq, z = D⁻¹r, stop test

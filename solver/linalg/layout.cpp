@@ -29,6 +29,14 @@ void Layout::remove_mean(Recorder& rec, View<double> x, double* mean) const {
   run(rec, SubtractMean{x, mean});
 }
 
+void Layout::clear_gaps(Recorder& rec, View<double> x) const {
+  if (has_gaps) run(rec, FillGaps{runtime_weights(), nullptr, x});
+}
+
+void Layout::fill_gaps(Recorder& rec, View<double> solution) const {
+  if (has_gaps) run(rec, FillGaps{runtime_weights(), gap_values, solution});
+}
+
 Difference Layout::difference(Executor& executor, View<const double> x, View<const double> y) const {
   const HostReduction<Distance> measure(executor);
   const Distance distance = std::visit(

@@ -7,6 +7,8 @@
 
 namespace graphsolve {
 
+class SealedRegions;
+
 /// The size of x − y.
 struct Difference {
   double root_mean_square = 0;
@@ -23,6 +25,12 @@ struct Layout {
   /// The neighbours on a grid. Any other vector is one row.
   Lattice lattice{size, {}};
   Singularity singularity{};
+  /// Set if the null space is found region by region, in place of `singularity`.
+  const SealedRegions* regions = nullptr;
+  /// Whether a caller's vectors may hold anything, even NaN, in the entries of weight zero.
+  bool has_gaps = false;
+  /// What a solution has in those entries; null for zero.
+  const double* gap_values = nullptr;
 
   double total_weight() const;
   RuntimeWeights runtime_weights() const { return RuntimeWeights::of(weights); }
@@ -56,6 +64,9 @@ struct Layout {
   void measure_mean(Recorder& rec, View<const double> x, double* mean, bool refine = false) const;
   /// Leaves the mean that it took out in `*mean`.
   void remove_mean(Recorder& rec, View<double> x, double* mean) const;
+  /// Both record nothing unless there are gaps.
+  void clear_gaps(Recorder& rec, View<double> x) const;
+  void fill_gaps(Recorder& rec, View<double> solution) const;
   Difference difference(Executor& executor, View<const double> x, View<const double> y) const;
 
  private:

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include "solver/linalg/pattern_kernels.hpp"
+#include "solver/linalg/prefix_sum.hpp"
 
 namespace graphsolve {
 namespace {
-
-Count chunks_of(Count size) { return (size + scan_chunk - 1) / scan_chunk; }
 
 ListEntries list_product(Executor& executor, const PatternView& a, const PatternView& b) {
   const int lanes = std::max(a.lanes_for(2, 4), b.lanes_for(2));
@@ -19,24 +18,10 @@ ListEntries list_product(Executor& executor, const PatternView& a, const Pattern
 }  // namespace
 
 Count counts_to_offsets(Executor& executor, View<Index> counts, Count most) {
-  // Each tier holds the chunk sums of the one before.
-  const Buffer<Index> storage(executor, counts.size / (scan_chunk - 1) + scan_chunk);
-  std::vector<View<Index>> tiers{counts};
-  for (Index* next = storage.data(); tiers.size() == 1 || tiers.back().size > 1; next += tiers.back().size)
-    tiers.push_back({next, chunks_of(tiers.back().size)});
-
-  const Buffer<Tally> totals(executor, std::ssize(tiers));
-  run_now(executor, [&](Recorder& rec) {
-    rec.run(1, FillIndices{counts.data + counts.size - 1, 0});
-    for (std::size_t n = 0; n == 0 || n + 2 < tiers.size(); ++n)
-      rec.run(tiers[n + 1].size, SumChunks{{totals.data() + n}, tiers[n], tiers[n + 1].data});
-  });
-  const Count total = to_host(executor, View<Tally>{totals.data(), 1}).front().value();
-  if (total > most) return total;
-  run_now(executor, [&](Recorder& rec) {
-    for (std::size_t n = tiers.size() - 1; n > 0; --n)
-      rec.run(tiers[n].size, ScanChunks{tiers[n - 1], n + 1 < tiers.size() ? tiers[n].data : nullptr});
-  });
+  const PrefixSum sum(executor, counts.size);
+  run_now(executor, [&](Recorder& rec) { sum.record_total(rec, counts); });
+  const Count total = sum.total();
+  if (total <= most) run_now(executor, [&](Recorder& rec) { sum.record_offsets(rec, counts); });
   return total;
 }
 

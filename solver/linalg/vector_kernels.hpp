@@ -15,6 +15,19 @@ struct Fill {
   GS_HD void operator()(const Cell& cell) const { x[cell.index] = value; }
 };
 
+/// Sets the entries of weight zero.
+struct FillGaps {
+  static constexpr const char* name = "fill solid and fixed cells";
+  RuntimeWeights weights;
+  /// Null for zero.
+  const double* values;
+  View<double> x;
+
+  GS_HD void operator()(const Cell& cell) const {
+    if (weights.at(cell) == 0) x[cell.index] = values != nullptr ? values[cell.index] : 0;
+  }
+};
+
 /// y = a·x + b·y. With b = 0, y is not read.
 struct Combine {
   static constexpr const char* name = "y = a·x + b·y";

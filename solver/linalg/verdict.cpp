@@ -8,13 +8,32 @@
 namespace graphsolve {
 
 std::string describe(const Fault& fault) {
+  const std::string place = fmt::format("({}), counting from 0",
+                                        fmt::join(fault.at.begin(), fault.at.begin() + fault.dimensions, ", "));
+  const auto refusal = [&](const char* where, const char* rule) {
+    return fmt::format("{}: is {} {} {}; it must be {}", fault.subject,
+                       std::isnan(fault.value) ? "not a number" : fmt::format("{:.6g}", fault.value), where,
+                       place, rule);
+  };
   switch (fault.kind) {
     case Fault::Kind::cell_not_finite:
+      return refusal("in cell", "finite");
     case Fault::Kind::cell_not_positive:
-      return fmt::format("{}: is {} in cell ({}), counting from 0; it must be {}", fault.subject,
-                         std::isnan(fault.value) ? "not a number" : fmt::format("{:.6g}", fault.value),
-                         fmt::join(fault.at.begin(), fault.at.begin() + fault.dimensions, ", "),
-                         fault.kind == Fault::Kind::cell_not_positive ? "positive and finite" : "finite");
+      return refusal("in cell", "positive and finite");
+    case Fault::Kind::cell_not_a_number:
+      return refusal("in cell", "a number");
+    case Fault::Kind::face_negative:
+      return refusal("on face", "finite, and zero or more");
+    case Fault::Kind::wall_not_allowed:
+      return fmt::format(
+          "{}: beside cell {}, a and b must be finite, not both zero, and not of opposite sign (n points "
+          "outward)",
+          fault.subject, place);
+    case Fault::Kind::no_unknown_cell:
+      return fmt::format("{}: no cell is left to solve for", fault.subject);
+    case Fault::Kind::too_many_regions:
+      return fmt::format("the grid now has {} sealed regions, more than there is room for; update makes room",
+                         fault.value);
     case Fault::Kind::entry_not_finite:
       return fmt::format("row {} has the value {} in column {}; values must be finite", fault.at[0],
                          fault.value, fault.at[1]);

@@ -9,13 +9,24 @@ namespace graphsolve {
 
 /// A value that a matrix may not have, and where it is.
 struct Fault {
-  enum class Kind : std::int32_t { none, cell_not_finite, cell_not_positive, entry_not_finite, zero_diagonal };
+  enum class Kind : std::int32_t {
+    none,
+    cell_not_finite,
+    cell_not_positive,
+    cell_not_a_number,
+    face_negative,
+    wall_not_allowed,
+    no_unknown_cell,
+    too_many_regions,
+    entry_not_finite,
+    zero_diagonal,
+  };
   Kind kind = Kind::none;
   /// How many numbers of `at` count.
   std::int32_t dimensions = 1;
   /// A literal on the host, which kernels only pass on: the field, or what divides by the diagonal.
   const char* subject = nullptr;
-  /// A cell; a row and a column as the caller counts them; or a row, counting from 0.
+  /// A cell or a face; a row and a column as the caller counts them; or a row, counting from 0.
   std::array<Count, 3> at{};
   double value = 0;
 };

@@ -7,7 +7,8 @@
 
 // The kernels of every operator that can compute one row at a time. A `Rows` type has `dimensions`, `batch`,
 // `product(cell, x)`, `magnitude(cell, x)` and `diagonal(cell)`, where x is a function of a cell. If its
-// cells differ in volume, it has `weights` too. It may have a more accurate `residual(cell, b, x)`.
+// cells differ in volume, it has `weights` too. It may have a more accurate `residual(cell, b, x)`, and an
+// `rhs(cell, b)` that gives the part of b that can be solved for.
 namespace graphsolve {
 
 template <class Rows>
@@ -15,6 +16,9 @@ concept HasWeights = requires(Rows rows) { rows.weights; };
 
 template <class Rows>
 concept HasResidual = requires(Rows rows) { rows.residual(Cell{}, 0.0, ValueAt<double>{}); };
+
+template <class Rows>
+concept HasRhs = requires(Rows rows) { rows.rhs(Cell{}, 0.0); };
 
 template <class Rows>
 struct RowKernel {
@@ -80,7 +84,8 @@ struct FreshResidual : RowKernel<Rows> {
   GS_HD void begin() { b_mean = arguments.b_mean != nullptr ? *arguments.b_mean : 0; }
   GS_HD Values read(const Cell& cell) const {
     const ValueAt<double> x{arguments.x.data};
-    const double b = arguments.b[cell.index] - b_mean;
+    double b = arguments.b[cell.index] - b_mean;
+    if constexpr (HasRhs<Rows>) b = this->rows.rhs(cell, b);
     return {residual(cell, b, x), b, this->rows.magnitude(cell, x)};
   }
   GS_HD void operator()(const Cell& cell, const Values& values, auto& norms) const {

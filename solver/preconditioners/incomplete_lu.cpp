@@ -67,7 +67,7 @@ ColourOfFactors IncompleteLu::factors(Index colour) const {
           colour,          rows_by_colour_.data() + colour_starts_[colour]};
 }
 
-Preconditioned IncompleteLu::record_fused(Recorder& rec, View<const double> r, double* rho) const {
+Preconditioned IncompleteLu::record_solve(Recorder& rec, View<const double> r, double* rho) const {
   const int lanes = executor().is_gpu() || rec.is_reproducible() ? factors_.view().lanes_for(4) : 1;
   const auto substitute = [&](Index colour, bool forward, bool backward) {
     rec.run(rows_of(colour), SubstituteColour{factors(colour), lanes, forward, backward, r.data, z_.data()});
@@ -76,7 +76,7 @@ Preconditioned IncompleteLu::record_fused(Recorder& rec, View<const double> r, d
   const Index last = colour_count() - 1;
   for (Index colour = 0; colour <= last; ++colour) substitute(colour, true, colour == last);
   for (Index colour = last - 1; colour >= 0; --colour) substitute(colour, false, true);
-  layout().dot(rec, r, z_.view(), rho);
+  matrix().layout().dot(rec, r, z_.view(), rho);
   return z_.data();
 }
 

@@ -13,7 +13,6 @@ class IncompleteLu final : public MatrixPreconditioner {
  public:
   explicit IncompleteLu(Executor& executor) : MatrixPreconditioner(executor, "ilu0") {}
 
-  Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
   static double bytes(const SystemShape& shape, const Options& /*options*/) {
     return listed_bytes(shape) + csr_bytes(shape.rows, shape.nonzeros) + vector_bytes(5, shape.rows);
   }
@@ -24,6 +23,7 @@ class IncompleteLu final : public MatrixPreconditioner {
  private:
   void make_plan(const Options& options) override;
   void record_values(Recorder& rec, Verdict* verdict) const override;
+  Preconditioned record_solve(Recorder& rec, View<const double> r, double* rho) const override;
   Index colour_rows();
   void list_colours(Index count);
   Index colour_count() const { return static_cast<Index>(colour_starts_.size()) - 1; }

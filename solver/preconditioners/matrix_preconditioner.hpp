@@ -12,6 +12,10 @@ class MatrixPreconditioner : public Preconditioner {
     if (listed_) listed_->record_refresh(rec, verdict);
     record_values(rec, verdict);
   }
+  AnyIntake intake() const final;
+  Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const final {
+    return record_solve(rec, weighted_.size() != 0 ? weighted_.view() : r, rho);
+  }
 
  protected:
   MatrixPreconditioner(Executor& executor, const char* name) : Preconditioner(executor), name_(name) {}
@@ -28,10 +32,17 @@ class MatrixPreconditioner : public Preconditioner {
 
  private:
   virtual void record_values(Recorder& rec, Verdict* verdict) const = 0;
+  /// Where `record_solve` wants r in FP32; null if it takes it as it is.
+  virtual float* narrow_input() const { return nullptr; }
+  /// As `record_fused`, but for `matrix()` and in its inner product.
+  virtual Preconditioned record_solve(Recorder& rec, View<const double> r, double* rho) const = 0;
 
   const char* name_;
   std::unique_ptr<CsrOperator> listed_;
   const CsrOperator* matrix_ = nullptr;
+  /// A grid's rows are listed times these weights, so r is multiplied by them too. Null if all are 1.
+  const double* weights_ = nullptr;
+  Buffer<double> weighted_;
 };
 
 }  // namespace graphsolve

@@ -1,15 +1,21 @@
 #include "solver/fields/grid_system.hpp"
+#include "solver/fields/rough_system.hpp"
 #include "solver/study/io/array_files.hpp"
 #include "solver/study/loaded_problem.hpp"
 
 namespace graphsolve {
 namespace {
 
+std::unique_ptr<StencilSystem> system_for(Executor& executor, const GridProblem& problem, double t) {
+  if (problem.is_rough()) return std::make_unique<RoughGridSystem>(executor, problem, t);
+  return std::make_unique<GridSystem>(executor, problem, t);
+}
+
 class LoadedGrid final : public LoadedProblem {
  public:
   LoadedGrid(Executor& executor, const Config& config)
       : LoadedProblem(executor),
-        system_(executor, std::get<GridProblem>(config.problem), config.start_time()),
+        system_(system_for(executor, std::get<GridProblem>(config.problem), config.start_time())),
         b_(executor, grid().cells.cells(), config.memory),
         x_(executor, b_.size(), config.memory) {
     take_rest_of(config);
@@ -18,45 +24,56 @@ class LoadedGrid final : public LoadedProblem {
   bool try_reload(const Config& config) override {
     const auto* problem = std::get_if<GridProblem>(&config.problem);
     if (problem == nullptr || config.refinement || problem->grid != grid()) return false;
-    system_.set_problem(*problem, config.start_time());
-    system_.set_shift(0);
+    const GridProblem& last = system_->problem();
+    if (problem->is_rough() != last.is_rough() || problem->stretching != last.stretching) return false;
+    system_->set_problem(*problem, config.start_time());
+    system_->set_shift(0);
     take_rest_of(config);
     return true;
   }
 
-  void reset_solution() override { FieldSampler(executor(), grid(), start_).sample(start_time_, x()); }
-  const LinearOperator& linear_operator() const override { return system_.linear_operator(); }
+  void reset_solution() override { system_->sample(start_, start_time_, x()); }
+  const LinearOperator& linear_operator() const override { return system_->linear_operator(); }
   View<double> b() override { return b_.view(); }
   View<double> x() const override { return x_.view(); }
-  DiscreteSystem* system() override { return &system_; }
-  const GridProblem* grid_problem() const override { return &system_.problem(); }
+  DiscreteSystem* system() override { return system_.get(); }
+  const GridProblem* grid_problem() const override { return &system_->problem(); }
 
   Shape shape() const override { return shape_of(grid()); }
-  SparseMatrix assemble() override { return system_.matrix().assemble(); }
+  SparseMatrix assemble() override { return system_->matrix().assemble(); }
+  std::vector<double> assemble_rhs() override { return system_->symmetric_rhs(b()); }
+  PatchField solution_on_mesh() const override {
+    PatchField solution = download(x());
+    solution.solid = system_->solid_cells();
+    return solution;
+  }
   void describe(Report& report) const override { describe_grid(grid(), x_.size(), report); }
 
  private:
-  const Grid& grid() const { return system_.problem().grid; }
+  const Grid& grid() const { return system_->problem().grid; }
 
   PatchField download(View<const double> values) const override {
-    return {{Patch{grid()}}, to_host(executor(), values)};
+    return {{Patch{grid()}}, to_host(executor(), values), system_->problem().stretching};
   }
   void with_samples(const Field& field, double t, const UseSamples& use) override {
     const Buffer<double> samples(executor(), x_.size());
-    FieldSampler(executor(), grid(), field).sample(t, samples.view());
+    system_->sample(field, t, samples.view());
     use(samples.view());
   }
 
   void take_rest_of(const Config& config) {
-    const GridProblem& problem = system_.problem();
+    const GridProblem& problem = system_->problem();
     start_ = config.time ? config.time->initial : problem.initial_guess;
     start_time_ = config.start_time();
-    // A bad exact solution should be refused before the solve, not after it.
-    if (problem.exact) FieldSampler(executor(), grid(), *problem.exact).sample(config.end_time(), b_.view());
-    if (!config.time) system_.compute_rhs(b_.view());
+    // A bad exact solution should be refused before the solve, not after it. But it may be anything
+    // inside solid and fixed cells, and those that move are not yet where they will be.
+    const bool cells_move = (problem.solid && problem.solid->varies_in_time()) ||
+                            (problem.fixed && problem.fixed->where.varies_in_time());
+    if (problem.exact && !cells_move) system_->sample(*problem.exact, config.end_time(), b_.view());
+    if (!config.time) system_->compute_rhs(b_.view());
   }
 
-  GridSystem system_;
+  std::unique_ptr<StencilSystem> system_;
   Buffer<double> b_, x_;
   Field start_;
   double start_time_ = 0;

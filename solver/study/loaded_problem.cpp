@@ -1,5 +1,7 @@
 #include "solver/study/loaded_problem.hpp"
 
+#include "solver/linalg/sealed_regions.hpp"
+
 namespace graphsolve {
 
 void LoadedProblem::with_exact(double t, const UseSamples& use) {
@@ -11,6 +13,8 @@ void LoadedProblem::with_exact(double t, const UseSamples& use) {
       run_now(executor_,
               [&](Recorder& rec) { linear_operator().layout().remove_mean(rec, exact, mean.data()); });
     }
+    if (const SealedRegions* regions = linear_operator().layout().regions)
+      run_now(executor_, [&](Recorder& rec) { regions->record_removal(rec, exact); });
     use(exact);
   });
 }

@@ -160,12 +160,12 @@ void Outputs::write_system(Session& session, const Path& folder) {
   write_file(folder / rhs_file, [&](std::ostream& out) {
     write_matrix_market(out, problem.assemble_rhs(), problem.right_hand_sides());
   });
-  write_file(folder / config_file,
-             fmt::format("problem:\n  matrix: {}\n  rhs: {}\n  null_space: {}\n"
-                         "solver:\n  rtol: {}\n  atol: {}\n  max_iterations: {}\n",
-                         matrix_file, rhs_file,
-                         problem.linear_operator().has_constant_null_space() ? "constant" : "none",
-                         stopping.rtol, stopping.atol, std::max<Count>(stopping.max_iterations, 100'000)));
+  const char* null_space = problem.linear_operator().has_constant_null_space() ? "constant" : "none";
+  if (problem.linear_operator().layout().regions != nullptr) null_space = "auto";
+  write_file(folder / config_file, fmt::format("problem:\n  matrix: {}\n  rhs: {}\n  null_space: {}\n"
+                                               "solver:\n  rtol: {}\n  atol: {}\n  max_iterations: {}\n",
+                                               matrix_file, rhs_file, null_space, stopping.rtol, stopping.atol,
+                                               std::max<Count>(stopping.max_iterations, 100'000)));
   report_.files_written.push_back(folder.string());
 }
 

@@ -203,6 +203,7 @@ void Session::describe(Report& report) const {
   report.preconditioner = name_of(solver_.options().preconditioner);
   report.stopping = solver_.attempt().criteria();
   report.choice = solver_.has_operator() ? solver_.reason() : "";
+  report.sealed_regions = solver_.sealed_regions();
   report.hierarchy = solver_.algebraic_levels();
   if (problem_) problem_->describe(report);
   if (report.spmv && solver_.options().reproducible) report.spmv = name_in(spmv_names, Spmv::fused);

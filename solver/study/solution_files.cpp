@@ -25,6 +25,12 @@ Solution download_solution(LoadedProblem& problem, std::optional<double> t) {
   if (fields->exact)
     solution.further_arrays.push_back(
         {"error", 1, [&problem, time](int) { return problem.download_error(time); }});
+  if (fields->solid) {
+    solution.further_arrays.push_back({"solid", 1, [solid = solution.field.solid](int) {
+                                         return std::vector<double>(solid.begin(), solid.end());
+                                       }});
+  }
+  if (!fields->face_diffusion.empty()) return solution;
   solution.further_arrays.push_back(
       {"coefficient", static_cast<int>(fields->diffusion.size()), [&problem, fields, time](int axis) {
          return problem.download_samples(fields->diffusion.at(axis), time);

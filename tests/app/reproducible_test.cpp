@@ -40,6 +40,17 @@ class SameBits : public StudyTest {
 };
 GS_ON_EVERY_EXECUTOR(SameBits);
 
+TEST_P(SameBits, OnRoughGrids) {
+  for (const char* problem :
+       {"grid: {cells: [131, 97], edges: {y: s + s^2}}, source: x^2, solid: 'sin(40*x)*sin(30*y) + x*y > 0.6', "
+        "boundary: {all: {neumann: 0}, x: periodic}",
+        "grid: {cells: [23, 29, 19], coordinates: cylindrical}, source: x + y*z, fixed: {where: z > 0.8, "
+        "value: x}"}) {
+    for (const char* solver : {"method: auto", "method: gmres, precision: double"})
+      expect_same_bits(problem, solver);
+  }
+}
+
 TEST_P(SameBits, OnGrids) {
   const char* singular_with_a_jump =
       "grid: {cells: [90, 70]}, source: x^2, diffusion: 'if(x + y < 0.7, 1000, 1 + x)', "

@@ -222,6 +222,13 @@ TEST(SolverBench, PrintsItsTablesAsJson) {
   EXPECT_EQ(report["tables"]["cg"]["rows"][0].contains("library_graph"), !survey_gpus().gpus.empty());
   EXPECT_LE(report["tables"]["multigrid"]["rows"][0]["residual"], 1e-8);
   EXPECT_LE(report["tables"]["multigrid"]["rows"][0]["bytes_per_cell"], 80);
+  ASSERT_EQ(report["tables"]["rough"]["rows"].size(), 6U);
+  for (const char* table : {"rough", "moving"}) {
+    for (const Json& row : report["tables"][table]["rows"]) {
+      const std::string label = row["case"];
+      EXPECT_LE(row["iterations"], label.starts_with("sp") ? 14 : 22) << table << ' ' << label;
+    }
+  }
 }
 
 }  // namespace

@@ -32,12 +32,45 @@ program module_test
     call extrapolation()
   case ("csr_shapes")
     call csr_shapes()
+  case ("rough_grid")
+    call rough_grid()
   case default
     error stop "no such case"
   end select
   call solver%destroy()
 
 contains
+
+  ! Each row is a rod of stretched cells from u = 0 to a fixed cell. In the second, a solid seals off the middle.
+  subroutine rough_grid()
+    real(c_double), target :: edges(6) = [0, 2, 4, 8, 10, 22], solid(5, 2), fixed(5, 2)
+    real(c_float), target :: kx(0:7, 0:3)
+    real(c_double) :: b(5, 2), u(5, 2)
+    type(graphsolve_rough) :: rough
+    integer(c_int64_t) :: regions
+    kx = -1
+    kx(1:6, 1:2) = 3
+    solid = 0
+    solid([2, 4], 2) = 1
+    fixed = 0
+    fixed(5, :) = 1
+    b = 0
+    u = 0
+    rough%edges(1) = c_loc(edges)
+    rough%has_face_diffusion = 1
+    rough%face_diffusion(1) = graphsolve_field(values=c_loc(kx(1, 1)), type=graphsolve_float32, strides=[1, 8, 0])
+    rough%solid%values = c_loc(solid)
+    rough%fixed_where%values = c_loc(fixed)
+    rough%fixed_value%constant = 16
+    call check(solver%create(graphsolve_unit_grid([5, 2]), on_cpu // tight, rough=rough))
+    call check(solver%solve(b, u))
+    call check(solver%sealed_regions(regions))
+    if (regions /= 1 .or. maxval(abs(reshape(u, [10]) - [1, 3, 6, 9, 16, 0, 0, 0, 0, 16])) > 1e-8) error stop "wrong rods"
+    rough%fixed_value%constant = 32
+    call check(solver%update(graphsolve_unit_grid([5, 2]), rough=rough))
+    call check(solver%solve(b, u))
+    if (abs(u(3, 1) - 12) > 1e-8) error stop "the update was lost"
+  end subroutine
 
   ! Heat flows from a wall at u = g to one at u = 0, through two layers. The diffusion is real32 inside ghost cells.
   subroutine grid_update()

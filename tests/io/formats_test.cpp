@@ -158,8 +158,9 @@ TEST(ArrayFiles, ReadVectorsInEveryFormatAndCheckSizes) {
     EXPECT_TRUE(refuses([&] { read_vectors(folder / name, 4); }, {name, "4 values"}));
   }
   write_solution(folder / "f.npy", {3, 1}, values);
-  EXPECT_EQ(read_field(folder / "f.npy", {2, {1, 3}}), values);
-  EXPECT_TRUE(refuses([&] { read_field(folder / "f.npy", {2, {3, 1}}); }, {"(3, 1)", "(1, 3)"}));
+  EXPECT_EQ(read_field(folder / "f.npy", FieldShape::of_cells({2, {1, 3}})), values);
+  EXPECT_TRUE(
+      refuses([&] { read_field(folder / "f.npy", FieldShape::of_cells({2, {3, 1}})); }, {"(3, 1)", "(1, 3)"}));
   const Path boast =
       folder.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 1\n1 1 1\n");
   EXPECT_TRUE(refuses([&] { read_system_matrix(boast); }, {"some rows are empty"}));

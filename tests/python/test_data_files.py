@@ -36,6 +36,20 @@ class VtkFile:
 
 
 class DataFiles(SolverAppTest):
+    def test_a_stretched_cylinder_has_its_true_corners_and_its_solids(self):
+        edges = {"x": [1, 1.5, 3], "z": "s^2"}
+        grid = {"cells": [2, 64, 3], "edges": edges, "upper": [1, "2*pi", 1], "coordinates": "cylindrical"}
+        problem = {"grid": grid, "solid": "x > 2 and z > 0.5", "source": 1, "boundary": {"y": "periodic"}}
+        self.solve({"problem": problem, "output": {"solution": "u.vtu"}})
+        file = VtkFile(self.folder / "u.vtu")
+        assert_allclose(file.data.GetBounds(), [-3, 3, -3, 3, 0, 1], atol=1e-12)
+        rings = np.pi * np.diff(np.square(edges["x"]))
+        volumes = np.diff(np.linspace(0, 1, 4) ** 2)[:, None, None] * np.full((64, 1), 1 / 64) * rings
+        assert_allclose(file.sizes(3), volumes.ravel(), rtol=2e-3)
+        is_solid = (np.hypot(*file.centres.T[:2]) > 2) & (file.centres[:, 2] > 0.5)
+        assert_array_equal(file["solid"], is_solid)
+        assert_array_equal(file["solution"] == 0, is_solid)
+
     def test_every_format_holds_a_linear_field_where_it_belongs(self):
         for dimensions in (1, 2, 3):
             cells, lower, upper = [5, 4, 3][:dimensions], [-1, 2, 0.5][:dimensions], [1, 5, 1][:dimensions]

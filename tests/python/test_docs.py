@@ -30,7 +30,7 @@ graphsolve::StreamHandle stream;
 #endif
 int nx, ny, nz, blocks, threads;
 double *b, *p, *velocity, *coefficients;
-std::vector<double> inverse_density;
+std::vector<double> inverse_density, y_edges, kx, ky, level_set;
 void fragment(graphsolve::Solver& pressure) {{
 """
 AROUND_CMAKE = """

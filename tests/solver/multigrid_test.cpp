@@ -203,7 +203,7 @@ TEST_P(Multigrid, NewCoefficientsRefreshInPlace) {
   GridSystem system(executor(), problem_with("1 + x"));
   LinearSolver solver(executor(), run_options());
   const auto solve_for = [&](const std::string& diffusion) {
-    system.set_problem(problem_with(diffusion));
+    system.set_problem(problem_with(diffusion), 0);
     solver.set_operator(system.matrix(), {});
     const Solution solution = solve_with(executor(), solver, b);
     EXPECT_LE(solution.iterations, 18);

@@ -7,8 +7,7 @@
 namespace graphsolve {
 
 Wall checked_wall(const Wall& wall, Side side, const std::string& origin) {
-  const bool opposite_signs = (wall.a < 0 && wall.b > 0) || (wall.a > 0 && wall.b < 0);
-  if (!std::isfinite(wall.a + wall.b) || wall.a + wall.b == 0 || opposite_signs) {
+  if (!wall.is_allowed()) {
     throw InputError(
         fmt::format("{}: on {}, a = {} and b = {}; they must be finite, not both zero, and not of opposite "
                     "sign (n points outward)",

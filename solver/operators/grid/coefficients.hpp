@@ -27,10 +27,18 @@ struct Wall {
   double a = 1;
   double b = 0;
 
+  GS_HD bool is_allowed() const {
+    const bool opposite_signs = (a < 0 && b > 0) || (a > 0 && b < 0);
+    return std::isfinite(a + b) && a + b != 0 && !opposite_signs;
+  }
   /// The flux into a cell of width h, per unit volume, is weight·(value − a·u).
   GS_HD double weight(double diffusion, double h) const { return 1 / (h * (a * h / (2 * diffusion) + b)); }
   GS_HD double conductance(double diffusion, double h) const { return a * weight(diffusion, h); }
 };
+
+/// By Side::number(), for messages.
+inline constexpr std::array wall_value_names{"the value on x_min", "the value on x_max", "the value on y_min",
+                                             "the value on y_max", "the value on z_min", "the value on z_max"};
 
 /// Throws InputError, which begins with `origin`, if its a and b are not allowed.
 Wall checked_wall(const Wall& wall, Side side, const std::string& origin);

@@ -1,14 +1,11 @@
 #include "solver/operators/grid/grid_operator.hpp"
 
-#include "solver/linalg/sparse_algebra.hpp"
 #include "solver/operators/grid/assembly_kernels.hpp"
 #include "solver/operators/grid/refresh_kernels.hpp"
 
 namespace graphsolve {
 
 void record_checks(Recorder& rec, const Grid& grid, const GridCoefficients& coefficients, Verdict* verdict) {
-  static constexpr std::array wall_names{"the value on x_min", "the value on x_max", "the value on y_min",
-                                         "the value on y_max", "the value on z_min", "the value on z_max"};
   const auto check = [&](const char* name, const CellValues& values, const Extent& extent, Fault::Kind kind) {
     if (!values.is_constant())
       rec.run(extent, CheckCells{Lattice(extent, {}), values, {kind, grid.dimensions, name}, verdict});
@@ -17,7 +14,7 @@ void record_checks(Recorder& rec, const Grid& grid, const GridCoefficients& coef
     if (axis == 0 || coefficients.diffusion.at(axis) != coefficients.diffusion.at(axis - 1))
       check("diffusion", coefficients.diffusion.at(axis), grid.cells, Fault::Kind::cell_not_positive);
     for (const Side side : {Side{axis, false}, Side{axis, true}}) {
-      check(wall_names.at(side.number()), coefficients.wall_values.at(side.number()), side.layer_in(grid),
+      check(wall_value_names.at(side.number()), coefficients.wall_values.at(side.number()), side.layer_in(grid),
             Fault::Kind::cell_not_finite);
     }
   }
@@ -28,7 +25,7 @@ template <class Use>
 void GridOperator::with_stencil(double reaction, const Use& use) const {
   const auto with = [&]<class Coefficients>(Coefficients coefficients) {
     coefficients.reaction = reaction;
-    if (grid_.dimensions == 3) {
+    if (grid().dimensions == 3) {
       use(Stencil<Coefficients, 3>{layout().lattice, coefficients});
     } else {
       use(Stencil<Coefficients, 2>{layout().lattice, coefficients});
@@ -39,30 +36,29 @@ void GridOperator::with_stencil(double reaction, const Use& use) const {
     return;
   }
   ConstantCoefficients<double> constants;
-  for (int a = 0; a < grid_.dimensions; ++a) constants.axes.at(a) = axes_.at(a).couplings<double>(1);
+  for (int a = 0; a < grid().dimensions; ++a) constants.axes.at(a) = axes_.at(a).couplings<double>(1);
   with(constants);
 }
 
 GridOperator::GridOperator(Executor& executor, const Grid& grid, const GridCoefficients& coefficients)
-    : RowOperator(executor), grid_(grid) {
-  grid.validate();
+    : StencilOperator(executor, grid) {
   plan(coefficients);
 }
 
 void GridOperator::plan(const GridCoefficients& coefficients) {
   given_ = coefficients;
-  const Count cells = grid_.cells.cells();
-  const Lattice lattice(grid_.cells, given_.periodic);
+  const Count cells = grid().cells.cells();
+  const Lattice lattice(grid().cells, given_.periodic);
   const bool reacts_by_cell = !given_.reaction.is_constant();
   if (reacts_by_cell) given_.reaction.constant = 0;
   bool is_stored = reacts_by_cell;
-  for (int a = 0; a < grid_.dimensions; ++a) {
-    const double h = grid_.spacing(a);
+  for (int a = 0; a < grid().dimensions; ++a) {
+    const double h = grid().spacing(a);
     const std::array walls{given_.walls.at(Side{a, false}.number()), given_.walls.at(Side{a, true}.number())};
-    axes_.at(a) = {grid_.cells[a], h, h, given_.diffusion.at(a).constant, given_.periodic.at(a), walls};
+    axes_.at(a) = {grid().cells[a], h, h, given_.diffusion.at(a).constant, given_.periodic.at(a), walls};
     is_stored = is_stored || !given_.diffusion.at(a).is_constant() || given_.face_diffusion.at(a) != nullptr;
   }
-  for (int a = 0; a < grid_.dimensions; ++a)
+  for (int a = 0; a < grid().dimensions; ++a)
     faces_.at(a).ensure_size(executor(), is_stored ? lattice.faces(a).cells() : 0);
   cell_reaction_.ensure_size(executor(), reacts_by_cell ? cells : 0);
   cell_reaction_is_zero_.ensure_size(executor(), reacts_by_cell ? 1 : 0);
@@ -73,13 +69,13 @@ void GridOperator::plan(const GridCoefficients& coefficients) {
 }
 
 void GridOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
-  record_checks(rec, grid_, given_, verdict);
+  record_checks(rec, grid(), given_, verdict);
   record_values(rec);
 }
 
 void GridOperator::record_values(Recorder& rec) const {
   const GridKernel shared{
-      layout().lattice, grid_.dimensions, {axes_[0].width, axes_[1].width, axes_[2].width}, given_};
+      layout().lattice, grid().dimensions, {axes_[0].width, axes_[1].width, axes_[2].width}, given_};
   if (stored())
     layout().read_neighbours(rec, MeasureFaces{shared, {faces_[0].data(), faces_[1].data(), faces_[2].data()}});
   if (cell_reaction_.size() != 0)
@@ -96,8 +92,8 @@ double GridOperator::bytes(const GridShape& shape) {
 
 void GridOperator::set_shift(double shift) {
   shift_ = shift;
-  set_layout({.size = grid_.cells.cells(),
-              .lattice = Lattice(grid_.cells, given_.periodic),
+  set_layout({.size = grid().cells.cells(),
+              .lattice = Lattice(grid().cells, given_.periodic),
               .singularity = singularity_with(uniform_reaction())});
   with_stencil(uniform_reaction(), [&](const auto& stencil) { use_rows(stencil); });
 }
@@ -118,33 +114,16 @@ Singularity GridOperator::singularity_with(double reaction) const {
   const auto is_closed = [](const UniformAxis& axis) {
     return axis.periodic || (axis.walls[0].a == 0 && axis.walls[1].a == 0);
   };
-  return {reaction == 0 && std::all_of(axes_.begin(), axes_.begin() + grid_.dimensions, is_closed),
+  return {reaction == 0 && std::all_of(axes_.begin(), axes_.begin() + grid().dimensions, is_closed),
           cell_reaction_is_zero_.data()};
 }
 
-void GridOperator::record_entries(Recorder& rec, Index* offsets, Index* columns, double* values) const {
+void GridOperator::record_entries(Recorder& rec, Index* offsets, Index* columns, double* values,
+                                  bool /*regular*/) const {
   with_stencil(uniform_reaction(), [&]<class Coefficients, int D>(const Stencil<Coefficients, D>& stencil) {
     layout().run(rec, ListStencilRows<Coefficients>{stencil.lattice, stencil.coefficients, D == 3, offsets,
                                                     columns, values});
   });
-}
-
-std::unique_ptr<CsrOperator> GridOperator::entries() const {
-  const auto rows = static_cast<Index>(size());
-  DeviceCsr pattern = make_pattern(executor(), rows, rows, [&](Index* offsets, Index* columns) {
-    run_now(executor(), [&](Recorder& rec) { record_entries(rec, offsets, columns, nullptr); });
-  });
-  return std::make_unique<CsrOperator>(*this, std::move(pattern), [this](Recorder& rec, const DeviceCsr& into) {
-    record_entries(rec, into.offsets.data(), nullptr, into.values.data());
-  });
-}
-
-SparseMatrix GridOperator::assemble() const {
-  const std::unique_ptr<CsrOperator> listed = entries();
-  const CsrView<double> a = listed->view();
-  return {size(), size(), to_host(executor(), View<const Index>{a.offsets, size() + 1}),
-          to_host(executor(), View<const Index>{a.columns, a.nonzeros}),
-          to_host(executor(), View<const double>{a.values, a.nonzeros})};
 }
 
 }  // namespace graphsolve

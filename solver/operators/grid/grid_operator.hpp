@@ -2,9 +2,8 @@
 
 #include <optional>
 
-#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/operators/grid/axis_couplings.hpp"
-#include "solver/operators/row_operator.hpp"
+#include "solver/operators/grid/stencil_operator.hpp"
 
 namespace graphsolve {
 
@@ -20,8 +19,8 @@ struct GridShape {
 /// Records the refusal of any value in the arrays that is not allowed.
 void record_checks(Recorder& rec, const Grid& grid, const GridCoefficients& coefficients, Verdict* verdict);
 
-/// (reaction + shift)·u − div(diffusion·grad u) by cell-centred finite volumes, per unit volume, matrix-free.
-class GridOperator final : public RowOperator {
+/// The operator of a box whose cells are all equal and unknown, and whose walls are each of one kind.
+class GridOperator final : public StencilOperator {
  public:
   GridOperator(Executor& executor, const Grid& grid, const GridCoefficients& coefficients);
 
@@ -30,38 +29,29 @@ class GridOperator final : public RowOperator {
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   static double bytes(const GridShape& shape);
 
-  /// An extra constant reaction, such as a time step's 1/Δt. Like `plan`, it outdates what has been recorded.
-  void set_shift(double shift);
-  /// y = Ax without the shift.
-  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const;
+  void set_shift(double shift) override;
+  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const override;
 
-  int dimensions() const override { return grid_.dimensions; }
   bool can_refresh() const override { return given_.arrays_last; }
   const double* added_to_b() const override { return wall_terms_.data(); }
 
-  /// The matrix with sorted rows. Its refresh follows this operator's.
-  std::unique_ptr<CsrOperator> entries() const;
-  /// The same on the host.
-  SparseMatrix assemble() const;
-
-  const Grid& grid() const { return grid_; }
   /// The reaction that all cells share, with the shift.
   double uniform_reaction() const { return given_.reaction.constant + shift_; }
   /// Its diffusion is meaningful only without stored coefficients.
   const UniformAxis& axis(int axis) const { return axes_.at(axis); }
   /// Empty if the coefficients are constant, and no arrays exist.
-  std::optional<StoredCoefficients<double>> stored() const;
+  std::optional<StoredCoefficients<double>> stored() const override;
   /// What it would be with this uniform reaction.
   Singularity singularity_with(double reaction) const;
 
  private:
   void record_values(Recorder& rec) const;
-  void record_entries(Recorder& rec, Index* offsets, Index* columns, double* values) const;
+  void record_entries(Recorder& rec, Index* offsets, Index* columns, double* values,
+                      bool regular) const override;
   /// Calls `use` with the stencil for this uniform reaction.
   template <class Use>
   void with_stencil(double reaction, const Use& use) const;
 
-  Grid grid_;
   GridCoefficients given_;
   std::array<UniformAxis, 3> axes_;
   double shift_ = 0;

@@ -48,9 +48,9 @@ void AlgebraicMultigrid::record_values(Recorder& rec, Verdict* verdict) const {
   hierarchy_->record_refresh(rec, verdict);
 }
 
-AnyIntake AlgebraicMultigrid::intake() const { return hierarchy_->intake(); }
+float* AlgebraicMultigrid::narrow_input() const { return hierarchy_->narrow_input(); }
 
-Preconditioned AlgebraicMultigrid::record_fused(Recorder& rec, View<const double> r, double* rho) const {
+Preconditioned AlgebraicMultigrid::record_solve(Recorder& rec, View<const double> r, double* rho) const {
   return hierarchy_->record_cycle(rec, r, rho);
 }
 

@@ -18,8 +18,6 @@ class AlgebraicMultigrid final : public MatrixPreconditioner {
   ~AlgebraicMultigrid() override;
 
   void refresh() override;
-  AnyIntake intake() const override;
-  Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
   Gain gain() const override;
   /// Typical of meshes, since the levels are known only once built. It leaves out a refresh's scratch.
   static double bytes(const SystemShape& shape, const Options& options) {
@@ -35,6 +33,8 @@ class AlgebraicMultigrid final : public MatrixPreconditioner {
  private:
   void make_plan(const Options& options) override;
   void record_values(Recorder& rec, Verdict* verdict) const override;
+  float* narrow_input() const override;
+  Preconditioned record_solve(Recorder& rec, View<const double> r, double* rho) const override;
 
   std::unique_ptr<AlgebraicHierarchy> hierarchy_;
 };

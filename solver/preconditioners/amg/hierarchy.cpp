@@ -85,11 +85,11 @@ class Levels final : public AlgebraicHierarchy {
     return {stored.begin(), stored.end()};
   }
 
-  AnyIntake intake() const override {
+  float* narrow_input() const override {
     if constexpr (narrows) {
-      return NarrowResidual{{}, levels_.front().vectors.data()};
+      return levels_.front().vectors.data();
     } else {
-      return PassResidual{};
+      return nullptr;
     }
   }
 

@@ -16,7 +16,8 @@ class AlgebraicHierarchy {
   virtual void record_refresh(Recorder& rec, Verdict* verdict) const = 0;
   /// Runs at once, with scratch memory of its own if none is kept.
   virtual void refresh() = 0;
-  virtual AnyIntake intake() const = 0;
+  /// Where the cycle wants r in FP32; null if it takes it as it is.
+  virtual float* narrow_input() const = 0;
   virtual Preconditioned record_cycle(Recorder& rec, View<const double> r, double* rho) const = 0;
   virtual Gain gain() const = 0;
   virtual std::vector<LevelSize> sizes() const = 0;

@@ -41,9 +41,8 @@ SharedVector InputFiles::vectors(const Setting& file, std::optional<Count> size)
                                    [&](const Path& path) { return read_vectors(path, size); });
 }
 
-SharedVector InputFiles::field(const Setting& file, const Grid& grid) {
-  return load<std::vector<double>>(file, shape_of(grid),
-                                   [&](const Path& path) { return read_field(path, grid); });
+SharedVector InputFiles::field(const Setting& file, const FieldShape& shape) {
+  return load<std::vector<double>>(file, shape.full, [&](const Path& path) { return read_field(path, shape); });
 }
 
 }  // namespace graphsolve

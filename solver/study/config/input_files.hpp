@@ -4,6 +4,7 @@
 
 #include "solver/study/config/config.hpp"
 #include "solver/study/config/setting.hpp"
+#include "solver/study/io/array_files.hpp"
 
 namespace graphsolve {
 
@@ -12,7 +13,7 @@ class InputFiles {
  public:
   std::shared_ptr<const InspectedMatrix> matrix(const Setting& file);
   SharedVector vectors(const Setting& file, std::optional<Count> size);
-  SharedVector field(const Setting& file, const Grid& grid);
+  SharedVector field(const Setting& file, const FieldShape& shape);
 
   /// Every file read so far, with the key that named it.
   const PathsWithKeys& keys_by_path() const { return keys_by_path_; }

@@ -22,6 +22,7 @@ constexpr auto words(Words... each) {
 
 // Where an enumeration goes with a list, they have one order.
 constexpr auto null_spaces = words("auto", "constant", "none");
+constexpr auto coordinate_systems = words("cartesian", "cylindrical");
 constexpr auto switches = words("false", "true", "no", "yes", "off", "on");
 constexpr auto devices = words("auto", "gpu", "cpu", "gpu:N");
 constexpr auto modes = words(mode_names[0], mode_names[1], mode_names[2], "auto");
@@ -41,6 +42,8 @@ Key between(Count lowest, Count highest, Key key) {
 }
 
 constexpr const char* required = Key::required;
+constexpr std::string_view of_edges =
+    "A formula of s from 0 to 1, a list or a file: one rising value more than cells";
 constexpr std::string_view on_axis = "Both sides of the axis. It beats 'all'";
 constexpr std::string_view on_side = "One side. It beats its axis and 'all'";
 
@@ -56,8 +59,11 @@ std::vector<Key> listed_keys() { return {
     {"output", section, "Files to write"},
     {"expect", section, "Makes the file a regression case, and decides the exit code"},
 
-    {"problem.grid", section, "A box of equal cells", "", with_grid},
+    {"problem.grid", section, "A box of cells", "", with_grid},
     up_to(3, {"problem.diffusion", field, "A positive field, or one for each axis", "1", with_grid}),
+    up_to(3, {"problem.face_diffusion", field, "In place of diffusion: a field on the faces normal to each axis. Zero closes a face", "", with_grid}),
+    {"problem.solid", field, "Cells in which it is positive take no part", "", with_grid},
+    {"problem.fixed", section, "Cells that hold a given value", "", with_grid},
     {"problem.reaction", field, "The coefficient of u", "0", with_grid},
     {"problem.source", field, "The right-hand side", "0", with_grid},
     {"problem.boundary", section, "Conditions by side, by axis or for all", "{}", with_grid},
@@ -70,6 +76,14 @@ std::vector<Key> listed_keys() { return {
     up_to(3, between(1, max_kernel_cells, {"problem.grid.cells", count, "One to three counts, x first", required})),
     up_to(3, {"problem.grid.lower", number, "The lower corner. By default the origin"}),
     up_to(3, {"problem.grid.upper", number, "The upper corner. By default 1 on each axis"}),
+    {"problem.grid.edges", section, "The positions of the faces along stretched axes"},
+    {"problem.grid.coordinates", word, "With cylindrical, (x, y) is (r, z), and (x, y, z) is (r, angle, z)", "", always, coordinate_systems},
+    up_to(largest_count, {"problem.grid.edges.x", field, of_edges}),
+    up_to(largest_count, {"problem.grid.edges.y", field, of_edges}),
+    up_to(largest_count, {"problem.grid.edges.z", field, of_edges}),
+
+    {"problem.fixed.where", field, "The cells in which it is positive", required},
+    {"problem.fixed.value", field, "What they hold", "0"},
 
     {"problem.boundary.all", condition, "Every side that has no condition of its own", "{dirichlet: 0}"},
     {"problem.boundary.x", condition, on_axis},
@@ -171,7 +185,8 @@ void add_defaults(Setting& parent, Use other_kind) {
                                               : "this key needs a matrix, not a grid");
       continue;
     }
-    if (given == nullptr && key.has_default()) {
+    const bool is_replaced = key.path == "problem.diffusion" && parent.find("face_diffusion") != nullptr;
+    if (given == nullptr && key.has_default() && !is_replaced) {
       given = &parent.set(std::string(key.name()), Setting::parse(key.fallback, parent.place, {}, false));
     }
     if (given != nullptr) add_defaults(*given, other_kind);

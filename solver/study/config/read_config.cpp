@@ -62,7 +62,38 @@ Expectations read_expectations(const Setting& root, const ValueReader& values) {
   return expectations;
 }
 
-RefinementOptions read_refinement(const Setting& root, const Grid& grid, const ValueReader& values) {
+void refuse_what_cannot_be_refined(const Setting& setting, const GridProblem& problem) {
+  constexpr const char* why = "does not go with refinement";
+  for (const char* key : {"face_diffusion", "solid", "fixed"}) {
+    if (const Setting* given = setting.find(key)) given->refuse(why);
+  }
+  if (problem.stretching.coordinates != Coordinates::cartesian)
+    setting.at("grid").at("coordinates").refuse(why);
+  if (!problem.stretching.is_none()) setting.at("grid").at("edges").refuse(why);
+  for (const Side side : problem.walls()) {
+    const BoundaryCondition& condition = problem.boundary.at(side.number());
+    if (!condition.varying && !condition.value.values) continue;
+    throw InputError(
+        fmt::format("{}: {} {}", condition.value.origin,
+                    condition.varying ? "an a or b that varies along the wall" : "a value from a file", why));
+  }
+}
+
+/// An image has equal, straight cells.
+void refuse_images(const Setting& root, const GridProblem& problem) {
+  const Geometry geometry = problem.stretching.on_host(problem.grid);
+  const Setting* output = root.find("output");
+  const Setting* solution = output != nullptr ? output->find("solution") : nullptr;
+  if (solution == nullptr || (geometry.edges == Geometry().edges && !geometry.is_angle(1))) return;
+  for (const Setting& name : items_of(*solution)) {
+    if (extension_of(name.text) == ".vti")
+      name.refuse("a .vti file cannot hold stretched or curved cells; a .vtu file has their true coordinates");
+  }
+}
+
+RefinementOptions read_refinement(const Setting& root, const GridProblem& problem, const ValueReader& values) {
+  refuse_what_cannot_be_refined(root.at("problem"), problem);
+  const Grid& grid = problem.grid;
   const Setting& refinement = root.at("refinement");
   if (!is_word(root.at("execution").at("memory"), "device"))
     root.at("execution").at("memory").refuse("refinement needs device memory, which can grow in place");
@@ -122,14 +153,16 @@ Config read_config(const Setting& root, InputFiles& files) {
     check_method_suits(a, root, config);
     return config;
   }
-  const Grid& grid = config.problem.emplace<GridProblem>(read_grid_problem(problem, values)).grid;
+  const GridProblem& on_grid = config.problem.emplace<GridProblem>(read_grid_problem(problem, values));
+  const Grid& grid = on_grid.grid;
+  refuse_images(root, on_grid);
   config.solver = read_options(root, values, grid.cells.cells());
   if (const Setting* time = root.find("time")) {
     if (const Setting* guess = problem.find("initial_guess"))
       guess->refuse("each time step starts from the last; use time.initial");
     config.time = read_time(*time, grid, values);
   }
-  if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, grid, values);
+  if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, on_grid, values);
   if (config.refinement && preconditioner_for(config.solver).asks_for(PreconditionerRow::entries)) {
     root.at("solver").at("preconditioner").refuse("an adaptive mesh has no stored matrix; use multigrid");
   }

@@ -9,7 +9,15 @@
 namespace graphsolve {
 namespace {
 
-Grid read_grid(const Setting& setting, const ValueReader& values) {
+void validate(const Grid& grid, const Setting& setting) {
+  try {
+    grid.validate();
+  } catch (const InputError& error) {
+    setting.refuse(error.what());
+  }
+}
+
+Grid read_grid(const Setting& setting, const ValueReader& values, Stretching& stretching) {
   const Setting& cells = setting.at("cells");
   Grid grid;
   grid.dimensions = static_cast<int>(items_of(cells).size());
@@ -18,6 +26,7 @@ Grid read_grid(const Setting& setting, const ValueReader& values) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     grid.cells.counts.at(axis) = values.count(items_of(cells)[axis]);
   }
+  validate(grid, setting);
   for (const auto& [name, corner] : {std::pair("lower", &grid.lower), std::pair("upper", &grid.upper)}) {
     const auto coordinates = items_of(setting.at(name));
     if (std::ssize(coordinates) != grid.dimensions) {
@@ -25,17 +34,21 @@ Grid read_grid(const Setting& setting, const ValueReader& values) {
     }
     for (int axis = 0; axis < grid.dimensions; ++axis) corner->at(axis) = values.number(coordinates[axis]);
   }
-  try {
-    grid.validate();
-  } catch (const InputError& error) {
-    setting.refuse(error.what());
+  if (const Setting* edges = setting.find("edges")) {
+    for (const Setting& along : edges->children) {
+      const int axis = along.name.front() - 'x';
+      stretching.set_edges(grid, axis, values.edges(along, grid.cells[axis]), along.origin());
+    }
   }
+  if (const Setting* coordinates = setting.find("coordinates"))
+    stretching.coordinates = choice<Coordinates>(*coordinates);
+  validate(grid, setting);
   return grid;
 }
 
-/// Empty for a periodic side.
-std::optional<BoundaryCondition> read_condition(const Setting& setting, int dimensions,
-                                                const ValueReader& values) {
+/// Empty for a periodic side. Without a side, files are not read.
+std::optional<BoundaryCondition> read_condition(const Setting& setting, const Grid& grid,
+                                                std::optional<Side> side, const ValueReader& values) {
   if (is_word(setting, "periodic")) return std::nullopt;
   if (!setting.is_map() || setting.children.size() != 1) {
     setting.refuse(
@@ -45,13 +58,18 @@ std::optional<BoundaryCondition> read_condition(const Setting& setting, int dime
   Setting kind = given;
   kind.text = given.name;
   const std::size_t chosen = choice_index(kind, condition_names);
-  if (chosen == 0) return BoundaryCondition{1, 0, values.formula(given, dimensions)};
-  if (chosen == 1) return BoundaryCondition{0, 1, values.formula(given, dimensions)};
+  const auto on_wall = [&](const Setting& field) {
+    if (side) return values.field(field, FieldShape::of_wall(grid, *side));
+    return field.is_map() ? Field() : values.formula(field, grid.dimensions);
+  };
+  if (chosen == 0) return BoundaryCondition{1, 0, on_wall(given)};
+  if (chosen == 1) return BoundaryCondition{0, 1, on_wall(given)};
 
   given.require_keys(robin_keys);
   const Setting* value = given.find("value");
-  BoundaryCondition robin{values.formula(given.at("a"), 0).formula, values.formula(given.at("b"), 0).formula,
-                          value != nullptr ? values.formula(*value, dimensions) : Field{}};
+  const std::array a_and_b{on_wall(given.at("a")), on_wall(given.at("b"))};
+  BoundaryCondition robin{a_and_b[0].formula, a_and_b[1].formula, value != nullptr ? on_wall(*value) : Field{}};
+  if (!std::ranges::all_of(a_and_b, &Field::is_uniform)) robin.varying = a_and_b;
   robin.value.origin = given.origin();
   return robin;
 }
@@ -61,7 +79,8 @@ void read_boundary(const Setting& boundary, const ValueReader& values, GridProbl
   for (const Setting& entry : boundary.children) {
     if (entry.name != "all" && entry.name.front() - 'x' >= dimensions)
       entry.refuse(fmt::format("the grid is {}D", dimensions));
-    read_condition(entry, dimensions, values);  // Checked even if something more specific beats it.
+    // Checked even if something more specific beats it.
+    read_condition(entry, problem.grid, std::nullopt, values);
   }
   for (int axis = 0; axis < dimensions; ++axis) {
     const Setting* whole_axis = boundary.find(std::string(1, axis_names.at(axis)));
@@ -69,7 +88,7 @@ void read_boundary(const Setting& boundary, const ValueReader& values, GridProbl
     for (const Side side : {Side{axis, false}, Side{axis, true}}) {
       const Setting* given = boundary.find(side.name());
       if (given == nullptr) given = whole_axis != nullptr ? whole_axis : &boundary.at("all");
-      if (const auto condition = read_condition(*given, dimensions, values)) {
+      if (const auto condition = read_condition(*given, problem.grid, side, values)) {
         problem.boundary.at(side.number()) = *condition;
         wall = given;
       } else {
@@ -82,6 +101,28 @@ void read_boundary(const Setting& boundary, const ValueReader& values, GridProbl
   }
 }
 
+void read_diffusion(const Setting& setting, const ValueReader& values, GridProblem& problem) {
+  const Grid& grid = problem.grid;
+  const Setting* on_faces = setting.find("face_diffusion");
+  if (on_faces != nullptr && setting.find("diffusion") != nullptr)
+    on_faces->refuse("stands in place of problem.diffusion; give only one of them");
+  const Setting& diffusion = on_faces != nullptr ? *on_faces : setting.at("diffusion");
+  if (diffusion.is_list() && std::ssize(diffusion.children) != grid.dimensions) {
+    diffusion.refuse(fmt::format(
+        "expected one field, or a list of {}, one for each axis; inside [ ], quote a formula that has commas",
+        grid.dimensions));
+  }
+  if (on_faces == nullptr) {
+    problem.diffusion.clear();
+    for (const Setting& item : items_of(diffusion)) problem.diffusion.push_back(values.field(item, grid));
+    return;
+  }
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const Setting& item = diffusion.is_list() ? diffusion.children.at(axis) : diffusion;
+    problem.face_diffusion.push_back(values.field(item, FieldShape::of_faces(grid, axis)));
+  }
+}
+
 bool read_null_space(const Setting& setting, const InspectedMatrix& a) {
   const auto chosen = choice<NullSpace>(setting);
   return chosen == NullSpace::automatic ? a.traits.constant_null_space : chosen == NullSpace::constant;
@@ -91,18 +132,16 @@ bool read_null_space(const Setting& setting, const InspectedMatrix& a) {
 
 GridProblem read_grid_problem(const Setting& setting, const ValueReader& values) {
   GridProblem problem;
-  const Grid& grid = problem.grid = read_grid(setting.at("grid"), values);
-  const Setting& diffusion = setting.at("diffusion");
-  if (diffusion.is_list() && std::ssize(diffusion.children) != grid.dimensions) {
-    diffusion.refuse(fmt::format(
-        "expected one field, or a list of {}, one for each axis; inside [ ], quote a formula that has commas",
-        grid.dimensions));
-  }
-  problem.diffusion.clear();
-  for (const Setting& item : items_of(diffusion)) problem.diffusion.push_back(values.field(item, grid));
+  const Grid& grid = problem.grid = read_grid(setting.at("grid"), values, problem.stretching);
+  read_diffusion(setting, values, problem);
+  if (const Setting* solid = setting.find("solid")) problem.solid = values.field(*solid, grid);
+  if (const Setting* fixed = setting.find("fixed"))
+    problem.fixed = {values.field(fixed->at("where"), grid), values.field(fixed->at("value"), grid)};
   problem.reaction = values.field(setting.at("reaction"), grid);
   problem.source = values.field(setting.at("source"), grid);
   read_boundary(setting.at("boundary"), values, problem);
+  if (const Setting* coordinates = setting.at("grid").find("coordinates"))
+    problem.stretching.check_coordinates(grid, problem.periodic[0], coordinates->origin());
   if (const Setting* guess = setting.find("initial_guess")) problem.initial_guess = values.field(*guess, grid);
   if (const Setting* exact = setting.find("exact")) problem.exact = values.field(*exact, grid);
   return problem;

@@ -17,6 +17,7 @@ using Words = std::span<const std::string_view>;
 Json any_of(std::initializer_list<Json> forms) { return {{"anyOf", Json(forms)}}; }
 Json text_matching(const std::string& pattern) { return {{"type", "string"}, {"pattern", pattern}}; }
 Json defined(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
+Json field() { return any_of({defined("formula"), defined("field_from_file")}); }
 Json typed(const char* type, const char* other) { return {{"type", Json::array({type, other})}}; }
 
 /// A pattern for any of the words, in any letter case.
@@ -41,11 +42,11 @@ Json map_of(const Json& properties, const Json& required = Json::array()) {
 
 Json condition() {
   Json robin;
-  for (const std::string_view key : robin_keys) robin[key] = defined("formula");
+  for (const std::string_view key : robin_keys) robin[key] = field();
   Json kinds = map_of(Json::object());
   for (const std::string_view& name : condition_names) {
     kinds["patternProperties"]['^' + any_case({&name, 1}) + '$'] = kinds["properties"][name] =
-        name == "robin" ? map_of(robin, Json::array({"a", "b"})) : defined("formula");
+        name == "robin" ? map_of(robin, Json::array({"a", "b"})) : field();
   }
   kinds["minProperties"] = kinds["maxProperties"] = 1;
   return any_of({one_of(std::to_array<std::string_view>({"periodic"})), kinds});
@@ -103,7 +104,7 @@ Json one_value(const Key& key) {
     case ValueType::count_or_auto:
       return any_of({{{"const", "auto"}}, count});
     case ValueType::field:
-      return any_of({defined("formula"), defined("field_from_file")});
+      return field();
     case ValueType::file:
       return typed("string", "number");
     case ValueType::yes_or_no:

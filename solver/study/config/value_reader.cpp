@@ -47,8 +47,10 @@ ValueReader::ValueReader(const Setting& root, InputFiles& files)
   }
 }
 
-double ValueReader::number(const Setting& setting) const {
-  const Formula formula = compile(setting, "a number");
+double ValueReader::number(const Setting& setting) const { return number(setting, parameters_); }
+
+double ValueReader::number(const Setting& setting, const Parameters& parameters) const {
+  const Formula formula = compile(setting, "a number", parameters);
   if (formula.varies_in_space() || formula.varies_in_time())
     setting.refuse("this number cannot depend on x, y, z or t");
   const double value = formula.at_time(0);
@@ -75,7 +77,7 @@ Count ValueReader::count(const Setting& setting, Count most) const {
 }
 
 Field ValueReader::formula(const Setting& setting, int dimensions) const {
-  const Formula formula = compile(setting, "a number or a formula");
+  const Formula formula = compile(setting, "a number or a formula", parameters_);
   if (dimensions == 0 && formula.varies_in_space()) setting.refuse("this value cannot depend on x, y or z");
   for (int axis = dimensions; axis < 3; ++axis) {
     if (formula.uses(std::array{Operation::x, Operation::y, Operation::z}.at(axis))) {
@@ -86,18 +88,37 @@ Field ValueReader::formula(const Setting& setting, int dimensions) const {
   return {formula, nullptr, setting.origin()};
 }
 
-Field ValueReader::field(const Setting& setting, const Grid& grid) const {
+const Setting* ValueReader::file_in(const Setting& setting) {
   if (extension_of(setting.text) == ".npy")
     setting.refuse(fmt::format("write a file as {{file: {}}}", setting.text));
-  if (!setting.is_map()) return formula(setting, grid.dimensions);
+  if (!setting.is_map()) return nullptr;
   setting.require_keys({"file"});
-  return {0, files_.field(setting.at("file"), grid), setting.origin()};
+  return &setting.at("file");
 }
 
-Formula ValueReader::compile(const Setting& setting, const char* expected) const {
+Field ValueReader::field(const Setting& setting, const FieldShape& shape) const {
+  const Setting* file = file_in(setting);
+  if (file == nullptr) return formula(setting, static_cast<int>(shape.full.size()));
+  return {0, files_.field(*file, shape), setting.origin()};
+}
+
+std::vector<double> ValueReader::edges(const Setting& setting, Count cells) const {
+  if (const Setting* file = file_in(setting)) return *files_.vectors(*file, std::nullopt);
+  std::vector<double> values;
+  for (const Setting& item : setting.children) values.push_back(number(item));
+  if (setting.is_list()) return values;
+  Parameters with_s = parameters_;
+  for (Count n = 0; n <= cells; ++n) {
+    with_s["s"] = static_cast<double>(n) / static_cast<double>(cells);
+    values.push_back(number(setting, with_s));
+  }
+  return values;
+}
+
+Formula ValueReader::compile(const Setting& setting, const char* expected, const Parameters& parameters) {
   if (setting.kind != Setting::Kind::scalar) setting.refuse(fmt::format("expected {}", expected));
   try {
-    return Formula::compile(setting.text, parameters_);
+    return Formula::compile(setting.text, parameters);
   } catch (const InputError& error) {
     setting.refuse(fmt::format("expected {}, but {}", expected, error.what()));
   }

@@ -31,12 +31,20 @@ class ValueReader {
 
   /// Of x, y and z as far as `dimensions` goes, and of t in a time-dependent run.
   Field formula(const Setting& setting, int dimensions) const;
-  Field field(const Setting& setting, const Grid& grid) const;
+  Field field(const Setting& setting, const Grid& grid) const {
+    return field(setting, FieldShape::of_cells(grid));
+  }
+  Field field(const Setting& setting, const FieldShape& shape) const;
+  /// From a formula of s, a list or a file. A formula gives one more than `cells`.
+  std::vector<double> edges(const Setting& setting, Count cells) const;
 
   InputFiles& files() const { return files_; }
 
  private:
-  Formula compile(const Setting& setting, const char* expected) const;
+  double number(const Setting& setting, const Parameters& parameters) const;
+  static Formula compile(const Setting& setting, const char* expected, const Parameters& parameters);
+  /// Null unless the setting names a file.
+  static const Setting* file_in(const Setting& setting);
 
   InputFiles& files_;
   Parameters parameters_;

@@ -17,6 +17,10 @@ namespace {
                                size ? fmt::format(" of {0} values, in shape ({0},) or ({0}, k),", *size) : ""));
 }
 
+Count size_of(const Shape& shape) {
+  return std::reduce(shape.begin(), shape.end(), Count{1}, std::multiplies());
+}
+
 bool fits(Count rows, Count columns, std::optional<Count> size) {
   return rows > 0 && columns > 0 && (!size || rows == *size || (rows == 1 && columns == *size));
 }
@@ -84,6 +88,18 @@ Shape shape_of(const Grid& grid) {
   return {grid.cells.counts.rend() - grid.dimensions, grid.cells.counts.rend()};
 }
 
+FieldShape FieldShape::of_faces(Grid grid, int axis) {
+  ++grid.cells.counts.at(axis);
+  return {shape_of(grid), shape_of(grid), fmt::format("the faces normal to {} need", axis_names.at(axis))};
+}
+
+FieldShape FieldShape::of_wall(Grid grid, Side side) {
+  grid.cells = side.layer_in(grid);
+  Shape squeezed = shape_of(grid);
+  squeezed.erase(squeezed.end() - 1 - side.axis);
+  return {shape_of(grid), squeezed, fmt::format("the wall {} needs {} or", side.name(), to_string(squeezed))};
+}
+
 SystemFile read_system(const Path& path) {
   MatrixMarket file = parse_matrix_market(read_file(path), path.string());
   if (file.rows != file.columns || file.rows == 0) {
@@ -109,8 +125,9 @@ std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
   return read_text_vector(bytes, path, size);
 }
 
-std::vector<double> read_field(const Path& path, const Grid& grid) {
-  if (const Count cells = grid.cells.cells(); unpacked_extension_of(path) == ".mtx") {
+std::vector<double> read_field(const Path& path, const FieldShape& shape) {
+  if (unpacked_extension_of(path) == ".mtx") {
+    const Count cells = size_of(shape.full);
     std::vector<double> values = read_vectors(path, cells);
     if (std::ssize(values) != cells)
       throw InputError(
@@ -118,15 +135,15 @@ std::vector<double> read_field(const Path& path, const Grid& grid) {
     return values;
   }
   NpyArray array = parse_npy(read_file(path), path.string());
-  if (array.shape != shape_of(grid)) {
-    throw InputError(fmt::format("{} has shape {}, but the grid needs {}, with x last", path.string(),
-                                 to_string(array.shape), to_string(shape_of(grid))));
+  if (array.shape != shape.full && array.shape != shape.squeezed) {
+    throw InputError(fmt::format("{} has shape {}, but {} {}, with x last", path.string(),
+                                 to_string(array.shape), shape.needed_by, to_string(shape.full)));
   }
   return std::move(array.values);
 }
 
 void write_solution(const Path& path, const Shape& shape, std::span<const double> values) {
-  const Count size = std::reduce(shape.begin(), shape.end(), Count{1}, std::multiplies());
+  const Count size = size_of(shape);
   const Count columns = std::ssize(values) / size;
   write_file(path, [&](std::ostream& out) {
     if (extension_of(path) == ".mtx") {

@@ -13,6 +13,19 @@ namespace graphsolve {
 /// (nz, ny, nx), without the axes that the grid does not have.
 Shape shape_of(const Grid& grid);
 
+/// The arrays that can hold a field.
+struct FieldShape {
+  Shape full;
+  /// For a wall, `full` without the axis across it.
+  Shape squeezed;
+  /// Who needs that shape, with the verb.
+  std::string needed_by;
+
+  static FieldShape of_cells(const Grid& grid) { return {shape_of(grid), shape_of(grid), "the grid needs"}; }
+  static FieldShape of_faces(Grid grid, int axis);
+  static FieldShape of_wall(Grid grid, Side side);
+};
+
 struct SystemFile {
   SparseMatrix matrix;
   /// Empty unless the file has them.
@@ -27,8 +40,8 @@ inline SparseMatrix read_system_matrix(const Path& path) { return read_system(pa
 /// as a column. The numbers are finite, and each column has `size` of them if that is given.
 std::vector<double> read_vectors(const Path& path, std::optional<Count> size);
 
-/// One value per cell from .npy of the grid's shape, or from a .mtx vector.
-std::vector<double> read_field(const Path& path, const Grid& grid);
+/// From .npy of that shape, or from a .mtx vector.
+std::vector<double> read_field(const Path& path, const FieldShape& shape);
 
 /// .npy or .mtx. Several vectors of that shape, one after another, become the file's columns.
 void write_solution(const Path& path, const Shape& shape, std::span<const double> values);

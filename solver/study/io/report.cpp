@@ -75,6 +75,7 @@ std::string Report::to_json() const {
   if (spmv) json["spmv"] = *spmv;
   if (!cells.empty()) json["cells"] = cells;
   json["unknowns"] = unknowns;
+  json["sealed_regions"] = sealed_regions;
   if (nonzeros) json["nonzeros"] = *nonzeros;
   if (!solves.empty()) add_figures(json, solves.back());
   json["time_ms"] = {

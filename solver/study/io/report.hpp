@@ -91,6 +91,8 @@ struct Report {
   /// For grids, x first.
   std::vector<Count> cells;
   Count unknowns = 0;
+  /// Of the last solve.
+  Count sealed_regions = 0;
 
   /// The top-level figures describe the last.
   std::vector<SolveRecord> solves;

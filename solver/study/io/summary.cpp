@@ -25,8 +25,9 @@ std::string describe_problem(const Report& report) {
   if (report.nonzeros)
     return fmt::format("{}matrix, {}, {}", name, counted(report.unknowns, "row"),
                        counted(*report.nonzeros, "nonzero"));
-  return fmt::format("{}{} {}grid, {}", name, fmt::join(report.cells, " x "), report.refinement ? "root " : "",
-                     counted(report.unknowns, "unknown"));
+  return fmt::format("{}{} {}grid, {}{}", name, fmt::join(report.cells, " x "),
+                     report.refinement ? "root " : "", counted(report.unknowns, "unknown"),
+                     report.sealed_regions > 1 ? ", " + counted(report.sealed_regions, "sealed region") : "");
 }
 
 std::string describe_device(const Report& report) {

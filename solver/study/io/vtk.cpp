@@ -98,13 +98,15 @@ Grid points_of(const Patch& patch) {
   return points;
 }
 
-void put_points(std::ostream& out, const Patch& patch) {
+void put_points(std::ostream& out, const Patch& patch, const Stretching& stretching) {
   const Grid points = points_of(patch);
+  const Geometry geometry = stretching.on_host(patch.grid);
   for (Count index = 0; index < points.cells.cells(); ++index) {
     const Cell corner = points.cell(index);
     std::array<double, 3> point{};
     for (int axis = 0; axis < points.dimensions; ++axis)
-      point.at(axis) = patch.grid.lower.at(axis) + corner.at.at(axis) * patch.grid.spacing(axis);
+      point.at(axis) = geometry.edge(axis, corner.at.at(axis));
+    if (geometry.is_angle(1)) point = {point[0] * std::cos(point[1]), point[0] * std::sin(point[1]), point[2]};
     put(out, point);
   }
 }
@@ -142,7 +144,7 @@ void write_vtu(std::ostream& out, const PatchField& solution, std::span<const Ce
   out << fmt::format("<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
                      points, cells);
   data.declare("Float64", "points", 3, points * 24, [&] {
-    for (const Patch& patch : patches) put_points(out, patch);
+    for (const Patch& patch : patches) put_points(out, patch, solution.stretching);
   });
   out << "</Points>\n<Cells>\n";
   data.declare("Int64", "connectivity", 1, cells * corners * 8, [&] { put_corners(out, patches); });

@@ -6,7 +6,7 @@
 namespace graphsolve {
 namespace {
 
-constexpr int first_shade = 2;
+constexpr int first_shade = 3;
 constexpr int shades = 200;
 constexpr int outline_shades = 50;
 
@@ -73,7 +73,8 @@ Colour colour_of(double fraction, bool on_outline) {
 std::vector<Rgb> palette() {
   constexpr Rgb white{255, 255, 255};
   constexpr Rgb ink{32, 32, 32};
-  std::vector<Rgb> colours{white, ink};
+  constexpr Rgb grey{176, 176, 176};
+  std::vector<Rgb> colours{white, ink, grey};
   for (int n = 0; n < shades; ++n) colours.push_back(viridis(n / (shades - 1.0)));
   for (int n = 0; n < outline_shades; ++n) {
     const double fraction = n / (outline_shades - 1.0);

@@ -13,7 +13,7 @@ using Rgb = std::array<std::uint8_t, 3>;
 Rgb viridis(double fraction);
 
 /// A place in the one palette that all pictures share.
-enum class Colour : std::uint8_t { paper, ink };
+enum class Colour : std::uint8_t { paper, ink, solid };
 
 /// Viridis in 200 steps. An outline is a paler or darker shade, so the field shows through the finest mesh.
 Colour colour_of(double fraction, bool on_outline = false);

@@ -4,11 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <optional>
 
 #include "solver/text/text.hpp"
 
 namespace graphsolve {
 namespace {
+
+double length_of(const Grid& grid, int axis) {
+  return axis < grid.dimensions ? grid.upper.at(axis) - grid.lower.at(axis) : 0;
+}
 
 /// The pixels that a stretch of cells covers along one axis.
 struct Span {
@@ -22,27 +28,32 @@ struct Span {
 /// One plane's values, averaged into pixels. Rows count upwards.
 class Raster {
  public:
-  Raster(const Grid& root, const Slice& slice)
-      : root_(root),
+  Raster(const Geometry& geometry, const Slice& slice)
+      : geometry_(geometry),
+        root_(geometry.grid),
         axes_{slice.right, slice.up},
         normal_(slice.normal),
-        size_{slice.picture.width(), root.dimensions == 1 ? 1 : slice.picture.height()},
+        size_{slice.picture.width(), root_.dimensions == 1 ? 1 : slice.picture.height()},
         means_(static_cast<std::size_t>(size_[0]) * size_[1]),
+        solid_shares_(means_.size()),
         outlined_(means_.size()) {}
 
-  /// With null `values`, the patch's level stands for them.
-  void add(const Patch& patch, const double* values, bool with_outline, Slices& range) {
+  /// With null `values`, the patch's level stands for them. `solid` is empty, or covers the patch.
+  void add(const Patch& patch, const double* values, const std::vector<bool>& solid, bool with_outline,
+           Slices& range) {
     const Extent& cells = patch.grid.cells;
-    const Count layer = cells_along(normal_, patch) / 2 - patch.first.at(normal_);
+    const Count layer = middle_layer(patch) - patch.first.at(normal_);
     if (layer < 0 || layer >= cells[normal_]) return;
     const std::array<Count, 3> strides{1, cells[0], cells[0] * cells[1]};
     for (Count j = 0; j < cells[axes_[1]]; ++j) {
       const Span rows = span(1, patch, j, j + 1);
       const Count row_start = layer * strides.at(normal_) + j * strides.at(axes_[1]);
       for (Count i = 0; i < cells[axes_[0]]; ++i) {
-        const double value = values != nullptr ? values[row_start + i * strides.at(axes_[0])] : patch.level;
-        spread(value, span(0, patch, i, i + 1), rows);
-        if (!std::isfinite(value)) continue;
+        const Count cell = row_start + i * strides.at(axes_[0]);
+        const bool is_solid = !solid.empty() && solid[cell];
+        const double value = values != nullptr ? values[cell] : patch.level;
+        spread(is_solid ? 1 : value, span(0, patch, i, i + 1), rows, is_solid ? solid_shares_ : means_);
+        if (is_solid || !std::isfinite(value)) continue;
         range.lowest = std::min(range.lowest, value);
         range.highest = std::max(range.highest, value);
       }
@@ -54,13 +65,18 @@ class Raster {
     const bool is_curve = root_.dimensions == 1;
     for (int y = 0; y < picture.height(); ++y) {
       for (int x = 0; x < picture.width(); ++x) {
-        const std::size_t pixel = pixel_at(x, is_curve ? 0 : y);
+        const std::optional<std::size_t> pixel = shown_at(x, is_curve ? 0 : y);
+        if (!pixel) continue;
+        const double mean = means_[*pixel] / (1 - solid_shares_[*pixel]);
         // Halves, because the difference could overflow.
-        const double fraction =
-            highest > lowest ? (means_[pixel] / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0.5;
+        const double fraction = highest > lowest ? (mean / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0.5;
         const bool is_above_curve = is_curve && y > std::lerp(curve_foot, picture.height(), fraction);
-        if (std::isfinite(means_[pixel]) && !is_above_curve)
-          picture.at(x, picture.height() - 1 - y) = colour_of(fraction, outlined_[pixel]);
+        Colour& colour = picture.at(x, picture.height() - 1 - y);
+        if (solid_shares_[*pixel] > 0.5) {
+          colour = Colour::solid;
+        } else if (std::isfinite(mean) && !is_above_curve) {
+          colour = colour_of(fraction, outlined_[*pixel]);
+        }
       }
     }
   }
@@ -70,6 +86,26 @@ class Raster {
 
   std::size_t pixel_at(int x, int y) const { return static_cast<std::size_t>(y) * size_[0] + x; }
 
+  /// The plane of radius and angle is bent into a disc.
+  std::optional<std::size_t> shown_at(int x, int y) const {
+    if (!geometry_.is_angle(1) || normal_ != 2) return pixel_at(x, y);
+    constexpr double turn = 2 * std::numbers::pi;
+    const double right = (2 * x + 1.0) / size_[0] - 1;
+    const double up = (2 * y + 1.0) / size_[1] - 1;
+    const double angle = std::atan2(up, right) - root_.lower[1];
+    const double column = (std::hypot(right, up) * root_.upper[0] - root_.lower[0]) / length_of(root_, 0);
+    const double row = (angle - turn * std::floor(angle / turn)) / length_of(root_, 1);
+    if (column < 0 || column >= 1 || row >= 1) return std::nullopt;
+    return pixel_at(static_cast<int>(column * size_[0]), static_cast<int>(row * size_[1]));
+  }
+
+  /// Among all the cells that the patch's level would have.
+  Count middle_layer(const Patch& patch) const {
+    const double* edges = geometry_.edges.at(normal_);
+    if (edges == nullptr) return cells_along(normal_, patch) / 2;
+    return std::upper_bound(edges, edges + root_.cells[normal_], middle_of(root_, normal_)) - edges - 1;
+  }
+
   Count cells_along(int axis, const Patch& patch) const {
     return axis < root_.dimensions ? root_.cells[axis] << patch.level : 1;
   }
@@ -77,16 +113,18 @@ class Raster {
   Span span(int side, const Patch& patch, Count from, Count to) const {
     const int axis = axes_.at(side);
     const auto place = [&](Count cell) {
+      if (const double* edges = geometry_.edges.at(axis))
+        return (edges[cell] - root_.lower.at(axis)) / length_of(root_, axis) * size_.at(side);
       return static_cast<double>((patch.first.at(axis) + cell) * size_.at(side)) /
              static_cast<double>(cells_along(axis, patch));
     };
     return {place(from), place(to)};
   }
 
-  void spread(double value, const Span& columns, const Span& rows) {
+  void spread(double value, const Span& columns, const Span& rows, std::vector<double>& into) const {
     for (int y = rows.first(); y < rows.end(); ++y) {
       for (int x = columns.first(); x < columns.end(); ++x)
-        means_[pixel_at(x, y)] += value * columns.share_of(x) * rows.share_of(y);
+        into[pixel_at(x, y)] += value * columns.share_of(x) * rows.share_of(y);
     }
   }
 
@@ -97,20 +135,23 @@ class Raster {
     for (int x = columns.first(); x < columns.end(); ++x) outlined_[pixel_at(x, rows.first())] = true;
   }
 
+  const Geometry& geometry_;
   const Grid& root_;
   std::array<int, 2> axes_;
   int normal_;
   std::array<int, 2> size_;
-  std::vector<double> means_;
+  /// Each value counts by the share of the pixel that its cell covers.
+  std::vector<double> means_, solid_shares_;
   std::vector<bool> outlined_;
 };
 
 /// In true proportion, unless a side would be too thin to see.
-std::vector<Slice> empty_slices(const Grid& root, int pixels) {
+std::vector<Slice> empty_slices(const Geometry& geometry, int pixels) {
+  const Grid& root = geometry.grid;
   if (root.dimensions == 1) return {{0, 1, 2, Canvas(pixels, pixels / 2)}};
   constexpr double thinnest = 1.0 / 8;
   const auto length = [&](int axis) {
-    return axis < root.dimensions ? root.upper.at(axis) - root.lower.at(axis) : 0;
+    return length_of(root, axis) * (geometry.is_angle(axis) ? middle_of(root, 0) : 1);
   };
   const double longest = std::max({length(0), length(1), length(2)});
   const auto slice = [&](int right, int up, int normal) {
@@ -120,7 +161,8 @@ std::vector<Slice> empty_slices(const Grid& root, int pixels) {
     return Slice{right, up, normal, Canvas(side(right), side(up))};
   };
   if (root.dimensions == 2) return {slice(0, 1, 2)};
-  return {slice(0, 1, 2), slice(0, 2, 1), slice(1, 2, 0)};
+  const Slice across = geometry.is_angle(1) ? Slice{0, 1, 2, Canvas(pixels, pixels)} : slice(0, 1, 2);
+  return {across, slice(0, 2, 1), slice(1, 2, 0)};
 }
 
 int width_of(const std::string& text) { return static_cast<int>(text.size()) * Canvas::letter_width; }
@@ -134,13 +176,15 @@ std::string caption_of(const Grid& root, const Slice& slice) {
 }  // namespace
 
 Slices paint_slices(const Grid& root, const PatchField& field, int pixels, Shown shown) {
-  Slices slices{empty_slices(root, pixels)};
+  const Geometry geometry = field.stretching.on_host(root);
+  Slices slices{empty_slices(geometry, pixels)};
   std::vector<Raster> rasters;
   for (const Slice& slice : slices.planes) {
-    Raster& raster = rasters.emplace_back(root, slice);
+    Raster& raster = rasters.emplace_back(geometry, slice);
     const double* values = field.values.data();
     for (const Patch& patch : field.patches) {
-      raster.add(patch, shown == Shown::values ? values : nullptr, field.patches.size() > 1, slices);
+      raster.add(patch, shown == Shown::values ? values : nullptr, field.solid, field.patches.size() > 1,
+                 slices);
       values += patch.grid.cells.cells();
     }
   }

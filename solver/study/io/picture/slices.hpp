@@ -23,7 +23,8 @@ struct Slices {
 enum class Shown { values, levels };
 
 /// Paints a 2D field, the three mid-planes of a 3D one, or a 1D one as a filled curve. The box's longest side
-/// takes `pixels`. Each pixel shows the mean of the cells under it. Several patches get outlines.
+/// takes `pixels`. Each pixel shows the mean of the cells under it. Several patches get outlines, and
+/// solid cells are grey.
 Slices paint_slices(const Grid& root, const PatchField& field, int pixels, Shown shown = Shown::values);
 
 /// The slices side by side, with captions and a colour bar.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "solver/fields/discrete_system.hpp"
+#include "solver/fields/grid_problem.hpp"
+#include "solver/operators/grid/stencil_operator.hpp"
+
+namespace graphsolve {
+
+/// A grid problem, discretised on its own grid without refinement.
+class StencilSystem : public DiscreteSystem {
+ public:
+  /// Another problem of the same kind on the same cells. Arrays are reused.
+  virtual void set_problem(GridProblem problem, double t) = 0;
+  virtual const GridProblem& problem() const = 0;
+  virtual StencilOperator& matrix() const = 0;
+
+  /// At the centres of the unknown cells, where it must be finite. Other cells get what a solution has there.
+  virtual void sample(const Field& field, double t, View<double> values) = 0;
+  /// At the present time. Empty if the problem has no `solid`.
+  virtual std::vector<bool> solid_cells() { return {}; }
+  /// What b becomes for the matrix that `assemble` gives.
+  virtual std::vector<double> symmetric_rhs(View<const double> b) const {
+    return to_host(matrix().executor(), b);
+  }
+
+  void set_shift(double shift) final { matrix().set_shift(shift); }
+  const LinearOperator& linear_operator() const final { return matrix(); }
+  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const final {
+    matrix().record_unshifted(rec, x, y);
+  }
+};
+
+}  // namespace graphsolve

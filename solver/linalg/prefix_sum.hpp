@@ -1,0 +1,33 @@
+#pragma once
+
+#include "graphs/core/buffer.hpp"
+
+namespace graphsolve {
+
+/// Turns the counts in all but the last place of an array into offsets. The last place gets their total.
+class PrefixSum {
+ public:
+  PrefixSum() = default;
+  /// For arrays of up to so many places.
+  PrefixSum(Executor& executor, Count places);
+
+  void record(Recorder& rec, View<Index> counts) const {
+    record_total(rec, counts);
+    record_offsets(rec, counts);
+  }
+  /// The two halves. After the first, the counts are still there.
+  void record_total(Recorder& rec, View<Index> counts) const;
+  void record_offsets(Recorder& rec, View<Index> counts) const;
+  /// Of the last array, even if an Index cannot hold it. It waits.
+  Count total() const { return totals_.download().front().value(); }
+
+ private:
+  /// The counts, and then the chunk sums of each tier before.
+  std::vector<View<Index>> tiers_over(View<Index> counts) const;
+
+  Buffer<Index> storage_;
+  /// The first tier's, and a place for the others'.
+  Buffer<Tally> totals_;
+};
+
+}  // namespace graphsolve

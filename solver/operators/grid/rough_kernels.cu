@@ -1,0 +1,17 @@
+#include "graphs/cuda/launch.cuh"
+#include "solver/operators/grid/assembly_kernels.hpp"
+#include "solver/operators/grid/rough_kernels.hpp"
+#include "solver/operators/grid/rough_stencil.hpp"
+#include "solver/operators/row_kernels.hpp"
+
+namespace graphsolve {
+
+GS_DEVICE_KERNEL(WeighCells);
+GS_DEVICE_KERNEL(MeasureRoughCells);
+GS_DEVICE_KERNEL(StartRegions);
+GS_DEVICE_KERNEL(JoinRegions);
+GS_DEVICE_KERNEL(ListStencilRows<ListedRoughCoefficients>);
+GS_DEVICE_ROW_KERNELS(RoughStencil<2>);
+GS_DEVICE_ROW_KERNELS(RoughStencil<3>);
+
+}  // namespace graphsolve

@@ -1,0 +1,148 @@
+#include "solver/operators/grid/rough_operator.hpp"
+
+#include "solver/operators/grid/assembly_kernels.hpp"
+#include "solver/operators/grid/rough_kernels.hpp"
+#include "solver/operators/grid/rough_stencil.hpp"
+
+namespace graphsolve {
+namespace {
+
+std::vector<Fault> faults_by_field(int dimensions, const FieldNames& names) {
+  using enum Fault::Kind;
+  std::vector<Fault> faults{{cell_not_a_number, dimensions, "solid"},
+                            {cell_not_a_number, dimensions, "fixed.where"},
+                            {cell_not_finite, dimensions, "fixed.value"},
+                            {cell_not_finite, dimensions, "reaction"}};
+  faults.insert(faults.end(), 3, {cell_not_positive, dimensions, "diffusion"});
+  for (const char* name : {"face_diffusion along x", "face_diffusion along y", "face_diffusion along z"})
+    faults.push_back({face_negative, dimensions, name});
+  for (const char* name : {"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"})
+    faults.push_back({wall_not_allowed, dimensions, name});
+  for (const char* name : wall_value_names) faults.push_back({cell_not_finite, dimensions, name});
+  for (std::size_t field = 0; field < names.size(); ++field) {
+    if (names.at(field) != nullptr) faults.at(field).subject = names.at(field);
+  }
+  return faults;
+}
+
+}  // namespace
+
+template <class Use>
+void RoughGridOperator::with_stencil(double reaction, const Use& use) const {
+  const BlockWeights weights{total_weight_, weights_.data(), 0};
+  if (dimensions() == 3) {
+    use(RoughStencil<3>{{lattice_, with_reaction(0)}, weights, reaction, regions_.view()});
+  } else {
+    use(RoughStencil<2>{{lattice_, with_reaction(0)}, weights, reaction, regions_.view()});
+  }
+}
+
+RoughGridOperator::RoughGridOperator(Executor& executor, const Grid& grid, const Stretching& stretching,
+                                     const RoughCoefficients& coefficients, const FieldNames& names)
+    : StencilOperator(executor, grid),
+      geometry_(executor, grid, stretching),
+      weights_(executor, grid.cells.cells()),
+      faults_(executor, rough_field_count),
+      region_work_(executor, 1) {
+  plan(coefficients, names);
+}
+
+void RoughGridOperator::plan(const RoughCoefficients& coefficients, const FieldNames& names) {
+  faults_.upload(faults_by_field(dimensions(), names));
+  given_ = coefficients;
+  lattice_ = Lattice(grid().cells, given_.periodic);
+  const Count cells = weights_.size();
+  if (!given_.reaction.is_constant()) given_.reaction.constant = 0;
+  for (int a = 0; a < dimensions(); ++a) faces_.at(a).ensure_size(executor(), lattice_.faces(a).cells());
+  sinks_.ensure_size(executor(), !given_.reaction.is_constant() || given_.may_be_fixed() ? cells : 0);
+  const bool has_terms = !std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ||
+                         (given_.may_be_fixed() && !given_.fixed_value.is_zero());
+  terms_.ensure_size(executor(), has_terms ? cells : 0);
+  run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
+    record_weights(rec, verdict);
+    record_cells(rec, verdict);
+  });
+  const Buffer<double> mean(executor(), 1);
+  run_now(executor(), [&](Recorder& rec) {
+    rec.make_reproducible();
+    Layout{cells}.measure_mean(rec, weights_.view(), mean.data());
+  });
+  total_weight_ = mean.download().front() * static_cast<double>(cells);
+  set_shift(shift_);
+}
+
+void RoughGridOperator::set_shift(double shift) {
+  shift_ = shift;
+  const auto find_regions = [&](Count room) {
+    regions_.plan(executor(), lattice_, weights_.view(), room);
+    run_now(executor(), [&](Recorder& rec) { record_regions(rec, nullptr); });
+  };
+  find_regions(regions_.room());
+  // Twice the room lets regions come and go in later refreshes.
+  if (const Count wanted = std::min(2 * regions_.count(), weights_.size()); wanted > regions_.room())
+    find_regions(wanted);
+  set_layout({.size = weights_.size(),
+              .weights = BlockWeights{total_weight_, weights_.data(), 0},
+              .lattice = lattice_,
+              .regions = &regions_,
+              .has_gaps = given_.may_be_solid() || given_.may_be_fixed(),
+              .gap_values = terms_.data()});
+  with_stencil(uniform_reaction(), [&](const auto& stencil) { use_rows(stencil); });
+}
+
+void RoughGridOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
+  if (layout().has_gaps) record_weights(rec, verdict);
+  record_cells(rec, verdict);
+  record_regions(rec, verdict);
+}
+
+void RoughGridOperator::refresh_values() {
+  run_judged(executor(), [&](Recorder& rec, Verdict* verdict) { record_cells(rec, verdict); });
+}
+
+void RoughGridOperator::record_weights(Recorder& rec, Verdict* verdict) const {
+  const char* cause = given_.may_be_solid() ? "solid and fixed.where" : "fixed.where";
+  rec.run(lattice_.extent(),
+          WeighCells{{lattice_, geometry_.view(), given_, {faults_.data(), verdict}, weights_.data()},
+                     {Fault::Kind::no_unknown_cell, 1, given_.may_be_fixed() ? cause : "solid"}});
+}
+
+void RoughGridOperator::record_cells(Recorder& rec, Verdict* verdict) const {
+  rec.run(lattice_.extent(),
+          MeasureRoughCells{{lattice_, geometry_.view(), given_, {faults_.data(), verdict}, weights_.data()},
+                            {faces_[0].data(), faces_[1].data(), faces_[2].data()},
+                            sinks_.data(),
+                            terms_.data()});
+}
+
+void RoughGridOperator::record_regions(Recorder& rec, Verdict* verdict) const {
+  const RegionKernel cells{lattice_, with_reaction(uniform_reaction()), weights_.data(), regions_.sets()};
+  rec.run(lattice_.extent(), StartRegions{cells, region_work_.data()});
+  rec.run(lattice_.extent(), JoinRegions{cells, region_work_.data()});
+  regions_.record_labels(rec, verdict);
+}
+
+double RoughGridOperator::bytes(const GridShape& shape) {
+  const Count cells = shape.grid.cells.cells();
+  return GridOperator::bytes(shape) + vector_bytes(1, cells) + SealedRegions::bytes(cells);
+}
+
+void RoughGridOperator::record_unshifted(Recorder& rec, View<const double> x, View<double> y) const {
+  with_stencil(given_.reaction.constant, [&]<class Rows>(const Rows& stencil) {
+    layout().read_neighbours(rec, ApplyRows<Rows>{{stencil}, x, y});
+  });
+}
+
+StoredCoefficients<double> RoughGridOperator::with_reaction(double reaction) const {
+  return {{faces_[0].data(), faces_[1].data(), faces_[2].data()}, sinks_.data(), reaction};
+}
+
+void RoughGridOperator::record_entries(Recorder& rec, Index* offsets, Index* columns, double* values,
+                                       bool regular) const {
+  const ListedRoughCoefficients listed{with_reaction(0), weights_.data(), uniform_reaction(),
+                                       regular ? regions_.view() : RegionView()};
+  layout().run(rec, ListStencilRows<ListedRoughCoefficients>{lattice_, listed, dimensions() == 3, offsets,
+                                                             columns, values});
+}
+
+}  // namespace graphsolve

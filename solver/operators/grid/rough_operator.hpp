@@ -1,0 +1,59 @@
+#pragma once
+
+#include "solver/linalg/sealed_regions.hpp"
+#include "solver/operators/grid/grid_operator.hpp"
+#include "solver/operators/grid/rough_coefficients.hpp"
+#include "solver/operators/grid/stretching.hpp"
+
+namespace graphsolve {
+
+/// The operator of a rough grid: one that is stretched or cylindrical, or has coefficients on faces, solid or
+/// fixed cells, or walls whose kind varies. All but the edges may change in a refresh.
+class RoughGridOperator final : public StencilOperator {
+ public:
+  RoughGridOperator(Executor& executor, const Grid& grid, const Stretching& stretching,
+                    const RoughCoefficients& coefficients, const FieldNames& names = {});
+
+  /// Reuses its storage. Throws InputError for a bad value, and must then be planned again. The names must
+  /// outlive the plan.
+  void plan(const RoughCoefficients& coefficients, const FieldNames& names = {});
+  void record_refresh(Recorder& rec, Verdict* verdict) const override;
+  /// Reads the values of walls and fixed cells again, from the same arrays. All else must be as it was.
+  void refresh_values();
+  static double bytes(const GridShape& shape);
+
+  void set_shift(double shift) override;
+  void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const override;
+
+  bool can_refresh() const override { return given_.arrays_last; }
+  const double* added_to_b() const override { return terms_.data(); }
+  std::optional<StoredCoefficients<double>> stored() const override {
+    return with_reaction(uniform_reaction());
+  }
+
+ private:
+  double uniform_reaction() const { return given_.reaction.constant + shift_; }
+  StoredCoefficients<double> with_reaction(double reaction) const;
+  void record_weights(Recorder& rec, Verdict* verdict) const;
+  void record_cells(Recorder& rec, Verdict* verdict) const;
+  void record_regions(Recorder& rec, Verdict* verdict) const;
+  void record_entries(Recorder& rec, Index* offsets, Index* columns, double* values,
+                      bool regular) const override;
+  /// Calls `use` with the stencil for this uniform reaction.
+  template <class Use>
+  void with_stencil(double reaction, const Use& use) const;
+
+  DeviceGeometry geometry_;
+  RoughCoefficients given_;
+  Lattice lattice_;
+  double shift_ = 0;
+  /// Of the unknown cells, when they were last planned.
+  double total_weight_ = 0;
+  std::array<Buffer<double>, 3> faces_;
+  Buffer<double> weights_, sinks_, terms_;
+  Buffer<Fault> faults_;
+  Buffer<RegionWork> region_work_;
+  SealedRegions regions_;
+};
+
+}  // namespace graphsolve

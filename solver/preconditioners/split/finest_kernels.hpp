@@ -1,0 +1,125 @@
+#pragma once
+
+#include "graphs/core/kernel.hpp"
+#include "solver/linalg/scaling.hpp"
+#include "solver/preconditioners/multigrid/level.hpp"
+#include "solver/preconditioners/split/graphs.hpp"
+
+// The kernels that read a grid's own coefficients.
+namespace graphsolve {
+
+/// The symmetric matrix of a StencilOperator, without any negative reaction, which a smoother could not take.
+struct DefiniteCells {
+  static constexpr int dimensions = 3;
+  Lattice lattice;
+  StoredCoefficients<double> source;
+  /// May be null.
+  const double* weights;
+
+  GS_HD double sink(const Cell& cell) const {
+    const double uniform = source.reaction * (weights != nullptr ? weights[cell.index] : 1);
+    return std::max(0.0,
+                    source.cell_reaction != nullptr ? uniform + source.cell_reaction[cell.index] : uniform);
+  }
+  GS_HD double conductance(const Cell& cell) const {
+    double sum = 0;
+    GS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (source.faces[axis] == nullptr) continue;
+      const double* face = source.faces[axis] + lattice.lower_face(cell, axis);
+      sum += face[0] + face[lattice.stride(axis)];
+    }
+    return sum;
+  }
+};
+
+struct DiagonalRange {
+  /// The second is of the negated values.
+  Maximum largest, smallest;
+
+  GS_HD void merge(const DiagonalRange& other) {
+    largest.merge(other.largest);
+    smallest.merge(other.smallest);
+  }
+};
+
+/// Chooses the scale that puts the diagonal in the middle of the range of floats.
+template <class T>
+struct FindSplitScale : DefiniteCells {
+  static constexpr const char* name = "range of the diagonal";
+  using Accumulator = DiagonalRange;
+  std::array<T, 2> smoother_weights;
+  LevelScalars<T>* scalars;
+
+  GS_HD void operator()(const Cell& cell, DiagonalRange& range) const {
+    const double diagonal = conductance(cell) + sink(cell);
+    if (!(diagonal > 0)) return;
+    range.largest.add(diagonal);
+    range.smallest.add(-diagonal);
+  }
+  GS_HD void finish(const DiagonalRange& range) const {
+    // Coarse links are sums, so the large end needs room above it.
+    constexpr double widest_half = 0x1p90;
+    const double largest = range.largest.value();
+    const double middle =
+        std::max(std::sqrt(largest) * std::sqrt(-range.smallest.value()), largest / widest_half);
+    *scalars = {smoother_weights, 0, 0, 1 / power_of_two_near(middle)};
+  }
+};
+
+template <class T>
+struct ScaleCells : DefiniteCells {
+  static constexpr const char* name = "scale the finest level";
+  const LevelScalars<T>* scalars;
+  std::array<T*, 3> faces;
+  /// May be null.
+  T* sinks;
+  T* inverse_diagonal;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const double scale = scalars->scale;
+    const double own = sink(cell);
+    const double diagonal = conductance(cell) + own;
+    GS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (faces[axis] == nullptr) continue;
+      const Index lower = lattice.lower_face(cell, axis);
+      const Index upper = lower + lattice.stride(axis);
+      faces[axis][lower] = static_cast<T>(scale * source.faces[axis][lower]);
+      if (lattice.is_last(cell, axis)) faces[axis][upper] = static_cast<T>(scale * source.faces[axis][upper]);
+    }
+    if (sinks != nullptr) sinks[cell.index] = static_cast<T>(scale * own);
+    inverse_diagonal[cell.index] = inverse_or_zero(static_cast<T>(scale * diagonal));
+  }
+};
+
+/// Counts the places where the diffusion jumps, and jumps back within a sixteenth of the axis.
+struct CountThinLayers : StoresTotal<Tally> {
+  static constexpr const char* name = "count thin layers";
+  static constexpr int dimensions = 3;
+  DefiniteCells cells;
+
+  GS_HD void operator()(const Cell& cell, Tally& layers) const {
+    constexpr double jump = 5;
+    const double own = cells.conductance(cell);
+    GS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (cells.lattice.is_last(cell, axis)) continue;
+      Cell next = cells.lattice.above(cell, axis);
+      const double inside = cells.conductance(next);
+      const bool rises = inside > jump * own;
+      if (!rises && !(own > jump * inside)) continue;
+      const Index end = std::min(cells.lattice.cells[axis], next.at[axis] + 3 + cells.lattice.cells[axis] / 16);
+      while (next.at[axis] + 1 < end) {
+        next = cells.lattice.above(next, axis);
+        const double beyond = cells.conductance(next);
+        if (rises ? inside <= jump * beyond : beyond <= jump * inside) continue;
+        // Weighed by the axis's length, the layers add up to their area in cross-sections, times all cells.
+        layers.add(cells.lattice.cells[axis]);
+        break;
+      }
+    }
+  }
+};
+
+}  // namespace graphsolve

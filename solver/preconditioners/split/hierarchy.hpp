@@ -1,0 +1,29 @@
+#pragma once
+
+#include "solver/krylov/preconditioner.hpp"
+
+namespace graphsolve {
+
+/// The levels of split multigrid in one precision.
+class SplitHierarchy {
+ public:
+  virtual ~SplitHierarchy() = default;
+
+  /// `a` has stored coefficients, and must outlive the use of this plan. The levels keep their room if it fits.
+  virtual void plan(const StencilOperator& a) = 0;
+  virtual void record_refresh(Recorder& rec) const = 0;
+  virtual AnyIntake intake() const = 0;
+  virtual Preconditioned record_cycle(Recorder& rec, double* rho) const = 0;
+  virtual Gain gain() const = 0;
+  /// Of each coarse level in use. It waits.
+  virtual std::vector<Count> nodes() const = 0;
+};
+
+/// T is float or double.
+template <class T>
+std::unique_ptr<SplitHierarchy> make_split_hierarchy(Executor& executor);
+
+/// For a grid whose cells are about as strongly coupled along every axis.
+double split_hierarchy_bytes(const GridShape& shape, std::size_t value_bytes);
+
+}  // namespace graphsolve

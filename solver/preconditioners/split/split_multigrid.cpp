@@ -1,0 +1,37 @@
+#include "solver/preconditioners/split/split_multigrid.hpp"
+
+#include "solver/preconditioners/split/finest_kernels.hpp"
+
+namespace graphsolve {
+
+bool needs_split_multigrid(const StencilOperator& a) {
+  // In cross-sections of the box. One large bubble has a hundredth, at its rim.
+  constexpr double most_thin_area = 0.1;
+  if (a.weights() != nullptr) return true;
+  const auto stored = a.stored();
+  if (!stored) return false;
+  const Tally layers = HostReduction<Tally>(a.executor())(
+      a.grid().cells, CountThinLayers{{}, {a.layout().lattice, *stored, nullptr}});
+  return static_cast<double>(layers.value()) > most_thin_area * static_cast<double>(a.size());
+}
+
+void SplitMultigrid::make_plan(const Options& options) {
+  const auto* grid = dynamic_cast<const StencilOperator*>(&a());
+  if (grid == nullptr || !grid->stored())
+    throw InputError("split multigrid needs a grid with stored coefficients");
+  if (!hierarchy_ || options.precision != precision_) {
+    precision_ = options.precision;
+    hierarchy_.reset();
+    hierarchy_ = (precision_ == Precision::mixed ? make_split_hierarchy<float>
+                                                 : make_split_hierarchy<double>)(executor());
+  }
+  hierarchy_->plan(*grid);
+}
+
+double SplitMultigrid::bytes(const SystemShape& shape, const Options& options) {
+  if (!shape.grid) return 0;
+  return split_hierarchy_bytes(*shape.grid,
+                               options.precision == Precision::mixed ? sizeof(float) : sizeof(double));
+}
+
+}  // namespace graphsolve

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "solver/preconditioners/split/hierarchy.hpp"
+
+namespace graphsolve {
+
+/// Whether geometric multigrid cannot take this operator, or would be slow on it because its diffusion has many
+/// thin layers, drops or bubbles. It may wait.
+bool needs_split_multigrid(const StencilOperator& a);
+
+/// Multigrid whose coarse cells follow the coefficients: each block of cells is split into the parts that
+/// strong links connect. The finest level stays a stencil, and a refresh builds all others anew.
+class SplitMultigrid final : public Preconditioner {
+ public:
+  using Preconditioner::Preconditioner;
+
+  void record_refresh(Recorder& rec, Verdict* /*verdict*/) const override { hierarchy_->record_refresh(rec); }
+  AnyIntake intake() const override { return hierarchy_->intake(); }
+  Preconditioned record_fused(Recorder& rec, View<const double> /*r*/, double* rho) const override {
+    return hierarchy_->record_cycle(rec, rho);
+  }
+  Gain gain() const override { return hierarchy_->gain(); }
+  bool is_linear() const override { return false; }
+  static double bytes(const SystemShape& shape, const Options& options);
+
+  /// Of each coarse level in use. It waits.
+  std::vector<Count> nodes() const { return hierarchy_->nodes(); }
+
+ private:
+  void make_plan(const Options& options) override;
+
+  Precision precision_ = Precision::mixed;
+  std::unique_ptr<SplitHierarchy> hierarchy_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,72 @@
+"""Solves the reference problems, and judges the answers with their independently assembled matrices."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import scipy.io
+from numpy.testing import assert_allclose
+from support import SolverAppTest
+
+DATA = Path(os.environ.get("GRAPHSOLVE_TEST_DATA", ""))
+if not (DATA / "problems.py").exists():
+    print("GRAPHSOLVE_TEST_DATA names no folder with problems.py")
+    sys.exit(77)
+WALLS = {"D": {"dirichlet": 0}, "N": {"neumann": 0}, "P": "periodic"}
+
+
+class ReferenceProblems(SolverAppTest):
+    def setUp(self):
+        super().setUp()
+        sys.path.insert(0, str(DATA))
+        self.problems = importlib.import_module("problems")
+
+    def saved(self, name, array):
+        np.save(self.folder / f"{name}.npy", array)
+        return {"file": f"{name}.npy"}
+
+    def config_of(self, grid):
+        sides = [f"{axis}_{end}" for axis in "xyz" for end in ("min", "max")]
+        edges = {axis: self.saved(axis, values) for axis, values in zip("xyz", grid.edges, strict=True)}
+        source = np.where(grid.unknowns(), grid.rhs().reshape(grid.shape) / grid.volumes(), np.nan)
+        problem = {
+            "grid": {"cells": list(grid.shape[::-1]), "edges": edges},
+            "source": self.saved("source", source),
+            "boundary": {side: WALLS[kind] for side, kind in zip(sides, grid.walls, strict=True)},
+        }
+        if grid.faces:
+            problem["face_diffusion"] = [self.saved(f"k{axis}", faces) for axis, faces in enumerate(grid.faces)]
+        if grid.kinds is not None:
+            problem["solid"] = self.saved("solid", grid.kinds == self.problems.SOLID)
+            problem["fixed"] = {"where": self.saved("fixed", grid.kinds == self.problems.FIXED)}
+        return {"problem": problem, "output": {"solution": "u.npy"}}
+
+    def test_residuals_and_iterations(self):
+        limits = {"spray": 14, "splash": 14, "swarm": 22, "packing": 22, "body": 22, "reservoir": 22}
+        for name, limit in {**limits, "channel": 25, "duct": 25}.items():
+            with self.subTest(name):
+                grid = self.problems.GRIDS[name](35)
+                report = self.solve(self.config_of(grid))
+                x, b, root = np.load(self.folder / "u.npy").ravel(), grid.rhs(), np.sqrt(grid.volumes()).ravel()
+                residual = np.linalg.norm((b - grid.matrix() @ x) / root) / np.linalg.norm(b / root)
+                self.assertLessEqual(residual, 1e-8)
+                assert_allclose(report["relative_residual"], residual, rtol=1e-2)
+                self.assertLessEqual(report["iterations"], limit)
+
+    def test_the_written_system_is_the_same_one(self):
+        for name in ("body", "splash"):
+            with self.subTest(name):
+                grid = self.problems.GRIDS[name](16)
+                config = self.config_of(grid)
+                config["output"]["system"] = "system"
+                self.solve(config)
+                free = grid.unknowns().ravel()
+                written = scipy.io.mmread(self.folder / "system" / "A.mtx").tocsr()[free][:, free]
+                expected = grid.matrix()[free][:, free] / grid.volumes().mean()
+                self.assertLess(abs(written - expected).max(), 1e-12 * abs(expected).max())
+                again = self.solverapp("--config", "system/config.yaml", "--set", "output.solution=x.npy")
+                self.assertEqual(again.returncode, 0, again.stderr)
+                u = np.load(self.folder / "u.npy").ravel()
+                assert_allclose(np.load(self.folder / "x.npy"), u, atol=1e-5 * abs(u).max())
