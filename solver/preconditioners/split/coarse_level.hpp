@@ -8,10 +8,6 @@
 #include "solver/preconditioners/split/linking_kernels.hpp"
 
 namespace graphsolve {
-inline double tune(const char* n, double v) {
-  const char* s = std::getenv(n);
-  return s ? std::atof(s) : v;
-}
 
 /// The level that a coarse one is built from. Its vectors serve as scratch, and each has a place to spare.
 template <class Graph>
@@ -100,7 +96,7 @@ class CoarseLevel {
   template <class Graph>
   void record_grouping(Recorder& rec, const FineLevel<Graph>& fine, bool splits) const {
     // A link between liquid cells beside a gas is half the largest, and must count as strong.
-    const T strong_share = splits ? static_cast<T>(tune("TH", 0.35)) : 0;
+    const T strong_share = splits ? static_cast<T>(0.35) : 0;
     rec.run(fine.room, FindLargestLinks<Graph>{grouping(fine)});
     rec.run(fine.room, JoinNodes<Graph>{grouping(fine), strong_share, fine.cells});
     rec.run(fine.room, CountParents<Graph>{grouping(fine), splits});

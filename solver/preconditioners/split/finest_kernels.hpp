@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graphs/core/kernel.hpp"
+#include "solver/linalg/hash.hpp"
 #include "solver/linalg/scaling.hpp"
 #include "solver/preconditioners/multigrid/level.hpp"
 #include "solver/preconditioners/split/graphs.hpp"
@@ -93,14 +94,20 @@ struct ScaleCells : DefiniteCells {
   }
 };
 
-/// Counts the places where the diffusion jumps, and jumps back within a sixteenth of the axis.
+/// Counts the places where the diffusion jumps, and jumps back within a sixteenth of the axis. It samples one
+/// row of each run, at an irregular place so that a regular pattern cannot hide.
 struct CountThinLayers : StoresTotal<Tally> {
   static constexpr const char* name = "count thin layers";
-  static constexpr int dimensions = 3;
   DefiniteCells cells;
+  Index rows_a_run;
 
-  GS_HD void operator()(const Cell& cell, Tally& layers) const {
+  GS_HD void operator()(const Cell& sample, Tally& layers) const {
     constexpr double jump = 5;
+    const Index row_length = cells.lattice.cells[0];
+    const Index run = sample.index / row_length;
+    const Index row = run * rows_a_run + static_cast<Index>(shuffled(run)) % rows_a_run;
+    const Cell cell =
+        cell_from_index(row * row_length + sample.index % row_length, row_length, cells.lattice.cells[1]);
     const double own = cells.conductance(cell);
     GS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -114,7 +121,7 @@ struct CountThinLayers : StoresTotal<Tally> {
         next = cells.lattice.above(next, axis);
         const double beyond = cells.conductance(next);
         if (rises ? inside <= jump * beyond : beyond <= jump * inside) continue;
-        // Weighed by the axis's length, the layers add up to their area in cross-sections, times all cells.
+        // Weighed by the axis's length, the layers add up to their area in cross-sections, times the samples.
         layers.add(cells.lattice.cells[axis]);
         break;
       }

@@ -1,7 +1,6 @@
 #include "solver/preconditioners/split/hierarchy.hpp"
 
 #include <bit>
-#include <cstdio>
 
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/multigrid/coarsening.hpp"
@@ -69,13 +68,6 @@ class Levels final : public SplitHierarchy {
 
   Gain gain() const override { return {1, &scalars_.data()->scale}; }
 
-  std::vector<Count> nodes() const override {
-    std::vector<Count> all;
-    for (const CoarseLevel<T>& level : coarse_) all.push_back(level.counts().nodes);
-    std::erase(all, 0);
-    return all;
-  }
-
  private:
   using Steps = NodeSteps<T, Recorder>;
 
@@ -92,7 +84,7 @@ class Levels final : public SplitHierarchy {
       vector->ensure_size(executor_, size + 1);
     ones_.ensure_size(executor_, std::is_same_v<T, double> && cells_.weights == nullptr ? size : 0);
     if (ones_.size() != 0) run_now(executor_, size, Fill{ones_.view(), 1});
-    const std::array<double, 2> weights = RoughWaves{tune("LO", 1.0 / 3), 2}.two_weights();
+    const std::array<double, 2> weights = RoughWaves{1.0 / 3, 2}.two_weights();
     weights_ = {static_cast<T>(weights[0]), static_cast<T>(weights[1])};
   }
 
@@ -141,33 +133,33 @@ class Levels final : public SplitHierarchy {
   void plan_cycle() {
     const auto count = static_cast<int>(coarse_.size());
     views_.clear();
-    std::vector<Count> sizes;
     Count finer = a_->size();
     for (const CoarseLevel<T>& level : coarse_) {
-      const Count nodes = sizes.emplace_back(level.counts().nodes);
-      const Count children = nodes > 0 ? (std::exchange(finer, nodes) + nodes - 1) / nodes : 8;
-      views_.push_back(level.view(static_cast<int>(std::bit_ceil<std::size_t>(
-          std::min<Count>(children, tune(views_.empty() ? "LANES0" : "LANES", 8))))));
+      // A node's children are shared out among about as many threads.
+      constexpr Count most_lanes = 8;
+      const Count nodes = level.counts().nodes;
+      const Count children = nodes > 0 ? (std::exchange(finer, nodes) + nodes - 1) / nodes : most_lanes;
+      views_.push_back(
+          level.view(static_cast<int>(std::bit_ceil<std::size_t>(std::min(children, most_lanes)))));
     }
     first_small_ = count - 1;
     while (first_small_ > 0 && count - first_small_ < ResidentLevels<T>::most_levels &&
-           coarse_[first_small_ - 1].room() <= tune("SMALL", ResidentLevels<T>::most_nodes))
+           coarse_[first_small_ - 1].room() <= ResidentLevels<T>::most_nodes)
       --first_small_;
-    has_k_cycle_.assign(count, false);
-    Count last = a_->size();
-    std::vector<int> ks;
-    for (int l = 0; l <= first_small_; ++l) {
-      if (static_cast<double>(coarse_[l].room()) * tune("RATIO", 2.5) > static_cast<double>(last)) continue;
-      last = coarse_[l].room();
-      ks.push_back(l);
-    }
-    int from = std::max(0, static_cast<int>(ks.size()) - static_cast<int>(tune("KS", 4)));
-    for (int n = from; n < std::ssize(ks) - tune("DROP", 0); ++n) has_k_cycle_[ks[n]] = true;
-    if (tune("SHOW", 0) != 0) {
-      for (int l = 0; l < count; ++l)
-        std::printf("%ld/%d%s%s ", sizes[l], coarse_[l].room(), has_k_cycle_[l] ? "K" : "",
-                    l == first_small_ ? "*" : "");
-      std::printf("\n");
+    choose_k_cycles();
+  }
+
+  /// Each doubles the visits to the levels below it, so there are few, and the work must shrink between them.
+  void choose_k_cycles() {
+    constexpr double least_shrink = 2.5;
+    has_k_cycle_.assign(coarse_.size(), false);
+    int left = 5;
+    auto finer = static_cast<double>(a_->size());
+    for (int l = 0; l <= first_small_ && left > 0; ++l) {
+      if (coarse_[l].room() * least_shrink > finer) continue;
+      finer = coarse_[l].room();
+      has_k_cycle_[l] = true;
+      --left;
     }
   }
 
@@ -198,7 +190,7 @@ class Levels final : public SplitHierarchy {
     }
     const Index room = coarse_[l].room();
     record_one_cycle(rec, l, step.c);
-    rec.run(room, MeasureFirstStep<T>{step, tune("GOOD", 0.25)});
+    rec.run(room, MeasureFirstStep<T>{step, 0.25});
     rec.only_if(&step.scalars->goes_on, [&] {
       rec.run(room, TakeFirstStep<T>{step});
       record_one_cycle(rec, l, step.x);

@@ -15,8 +15,6 @@ class SplitHierarchy {
   virtual AnyIntake intake() const = 0;
   virtual Preconditioned record_cycle(Recorder& rec, double* rho) const = 0;
   virtual Gain gain() const = 0;
-  /// Of each coarse level in use. It waits.
-  virtual std::vector<Count> nodes() const = 0;
 };
 
 /// T is float or double.

@@ -10,9 +10,13 @@ bool needs_split_multigrid(const StencilOperator& a) {
   if (a.weights() != nullptr) return true;
   const auto stored = a.stored();
   if (!stored) return false;
-  const Tally layers = HostReduction<Tally>(a.executor())(
-      a.grid().cells, CountThinLayers{{}, {a.layout().lattice, *stored, nullptr}});
-  return static_cast<double>(layers.value()) > most_thin_area * static_cast<double>(a.size());
+  // Every update judges, so a sample must do. It keeps about eight rows of each plane.
+  const Lattice& lattice = a.layout().lattice;
+  const Index rows_a_run = std::max(1, std::min(lattice.cells[1], lattice.cells[2]) / 8);
+  const Count samples = Count{lattice.cells[1] * lattice.cells[2] / rows_a_run} * lattice.cells[0];
+  const Tally layers =
+      HostReduction<Tally>(a.executor())(samples, CountThinLayers{{}, {lattice, *stored, nullptr}, rows_a_run});
+  return static_cast<double>(layers.value()) > most_thin_area * static_cast<double>(samples);
 }
 
 void SplitMultigrid::make_plan(const Options& options) {

@@ -23,9 +23,6 @@ class SplitMultigrid final : public Preconditioner {
   bool is_linear() const override { return false; }
   static double bytes(const SystemShape& shape, const Options& options);
 
-  /// Of each coarse level in use. It waits.
-  std::vector<Count> nodes() const { return hierarchy_->nodes(); }
-
  private:
   void make_plan(const Options& options) override;
 
