@@ -203,6 +203,20 @@ TEST_P(RoughGrids, ThePreconditionerIgnoresSolidsAndIsScaledRight) {
   }
 }
 
+TEST_P(RoughGrids, EqualCellsCountAsRoughOnlyWithManyThinLayers) {
+  constexpr Index n = 96;
+  const auto is_judged_rough = [&](const auto& is_gas) {
+    Vector diffusion(std::size_t{n} * n);
+    for (Index cell = 0; cell < n * n; ++cell) diffusion[cell] = is_gas(cell % n, cell / n) ? 1000 : 1;
+    const Solver solver(GridMatrix{.cells = {n, n}, .diffusion = diffusion}, options());
+    return solver.choice().find("rough") != std::string::npos;
+  };
+  EXPECT_TRUE(is_judged_rough([](Index i, Index j) { return i % 8 < 3 && j % 8 < 3; }));
+  EXPECT_TRUE(is_judged_rough([](Index, Index j) { return j == 41; }));
+  EXPECT_FALSE(is_judged_rough([](Index i, Index j) { return std::hypot(i - 48, j - 48) < 24; }));
+  EXPECT_FALSE(is_judged_rough([](Index i, Index) { return i < 40; }));
+}
+
 TEST_P(RoughGrids, BadDescriptionsAreRefusedByName) {
   Solver solver(GridMatrix{.cells = {3, 2}, .face_diffusion = {1, 2}}, options());
   const Vector b = random_vector(6);
