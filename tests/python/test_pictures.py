@@ -73,7 +73,9 @@ class Pictures(SolverAppTest):
     def test_stretched_cells_and_solids_are_where_they_lie(self):
         grid = {"cells": [400, 4], "edges": {"x": "2*s^2"}}
         problem = {"grid": grid, "solid": "x > 1 and y > 0.5", "initial_guess": "x", "source": 1}
-        picture = self.picture({"problem": problem, "solver": {"atol": 1e300}})[MARGIN : MARGIN + 384, MARGIN:-MARGIN]
+        picture = self.picture({"problem": problem, "solver": {"atol": 1e300}})[
+            MARGIN : MARGIN + 384, MARGIN:-MARGIN
+        ]
         assert_allclose(picture[300], np.linspace(0, 1, 768), atol=0.015)
         assert_allclose(picture[100, :380], np.linspace(0, 1, 768)[:380], atol=0.015)
         with Image.open(self.folder / "u.png") as image:
@@ -81,7 +83,9 @@ class Pictures(SolverAppTest):
         self.assertEqual(np.unique(solid).tolist(), [176])
 
     def test_a_cylinder_is_round(self):
-        picture = self.picture_of("x*cos(y)", cells=[128, 512, 2], upper=[1, "2*pi", 1], coordinates="cylindrical")
+        picture = self.picture_of(
+            "x*cos(y)", cells=[128, 512, 2], upper=[1, "2*pi", 1], coordinates="cylindrical"
+        )
         right, up = np.meshgrid(np.linspace(-1, 1, 512), np.linspace(1, -1, 512))
         disc, radius = picture[36 : 36 + 512, MARGIN : MARGIN + 512], np.hypot(right, up)
         assert_allclose(disc[radius < 0.99], (right[radius < 0.99] + 1) / 2, atol=0.02)
