@@ -19,7 +19,7 @@ struct RoughCase {
   /// The place of a cell's lower or upper face, and of the cell within a wall.
   Index face_of(Index cell, int axis, bool upper) const;
   Index in_wall(Index cell, int axis) const;
-  bool is_unknown(Index cell) const { return !(solid[cell] > 0 || fixed[cell] > 0); }
+  bool is_unknown(Index cell) const { return solid[cell] <= 0 && fixed[cell] <= 0; }
 
   struct Answer {
     Vector x;

@@ -8,11 +8,11 @@ namespace graphsolve {
 
 /// The fields that can be refused, in the order in which they are. Those of axes and walls come in runs.
 enum RoughField : Index {
-  solid_field,
-  fixed_field,
-  fixed_value_field,
-  reaction_field,
-  first_diffusion_field,
+  solid_field = 0,
+  fixed_field = 1,
+  fixed_value_field = 2,
+  reaction_field = 3,
+  first_diffusion_field = 4,
   first_face_field = first_diffusion_field + 3,
   first_wall_field = first_face_field + 3,
   first_wall_value_field = first_wall_field + 6,

@@ -63,9 +63,9 @@ struct WeighCells : RoughKernel {
     const double fixed = solid > 0 ? 0 : given.fixed(cell);
     if (std::isnan(solid)) RoughChecks::note(census.refused, solid_field, cell.index, solid);
     if (std::isnan(fixed)) RoughChecks::note(census.refused, fixed_field, cell.index, fixed);
-    const bool is_unknown = !(solid > 0 || fixed > 0);
-    weights[cell.index] = is_unknown ? geometry.volume(cell) : 0;
-    census.unknowns.add(is_unknown ? 1 : 0);
+    const bool is_gap = solid > 0 || fixed > 0;
+    weights[cell.index] = is_gap ? 0 : geometry.volume(cell);
+    census.unknowns.add(is_gap ? 0 : 1);
   }
   GS_HD void finish(const CellCensus& census) const {
     checks.report(census.refused, lattice);

@@ -98,9 +98,8 @@ enum class SweepFrom { first_sweep, corrected_x, x };
 /// result = u + weight·D⁻¹(b − Au)
 template <class T, SweepFrom from>
 struct SweepNodes {
-  static constexpr const char* name = from == SweepFrom::first_sweep   ? "two sweeps from zero"
-                                      : from == SweepFrom::corrected_x ? "prolong, sweep"
-                                                                       : "sweep";
+  static constexpr const char* name =
+      std::array{"two sweeps from zero", "prolong, sweep", "sweep"}[static_cast<std::size_t>(from)];
   CoarseGraph<T> graph;
   std::array<T, 2> weights;
   const T* b;

@@ -14,9 +14,9 @@ namespace {
 /// as the levels of a dense swarm do.
 std::vector<Count> least_rooms(const Grid& grid) {
   const auto axes = std::ranges::count_if(grid.cells.counts, [](Count cells) { return cells > 2; });
-  const double shrink = axes == 3 ? 5 : (axes == 2 ? 2.7 : 1.6);
+  const double shrink = std::array{1.6, 1.6, 2.7, 5.0}.at(axes);
   std::vector<Count> rooms;
-  for (double room = static_cast<double>(grid.cells.cells()); rooms.empty() || rooms.back() > 1;) {
+  for (auto room = static_cast<double>(grid.cells.cells()); rooms.empty() || rooms.back() > 1;) {
     room /= rooms.empty() || rooms.back() > ResidentLevels<float>::most_nodes ? shrink : std::max(shrink, 2.0);
     rooms.push_back(static_cast<Count>(std::ceil(room)));
   }
@@ -74,8 +74,8 @@ class Levels final : public SplitHierarchy {
   void plan_finest(const StencilOperator& a) {
     a_ = &a;
     const Count size = a.size();
-    cells_ = {a.layout().lattice, a.stored().value(),
-              a.weights()};  // NOLINT(bugprone-unchecked-optional-access)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+    cells_ = {a.layout().lattice, a.stored().value(), a.weights()};
     for (int axis = 0; axis < 3; ++axis)
       faces_.at(axis).ensure_size(executor_, axis < a.dimensions() ? cells_.lattice.faces(axis).cells() : 0);
     sinks_.ensure_size(executor_,

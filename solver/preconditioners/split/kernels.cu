@@ -5,6 +5,7 @@
 #include "solver/preconditioners/split/k_cycle_kernels.hpp"
 #include "solver/preconditioners/split/linking_kernels.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's argument cannot take them
 #define GS_DEVICE_COARSENING(Graph)          \
   GS_DEVICE_KERNEL(FindLargestLinks<Graph>); \
   GS_DEVICE_KERNEL(JoinNodes<Graph>);        \
@@ -34,6 +35,7 @@
   GS_DEVICE_KERNEL(TakeFirstStep<T>);                      \
   GS_DEVICE_KERNEL(MeasureSecondStep<T>);                  \
   GS_DEVICE_KERNEL(CombineSteps<T>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace graphsolve {
 

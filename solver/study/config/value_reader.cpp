@@ -105,6 +105,7 @@ Field ValueReader::field(const Setting& setting, const FieldShape& shape) const 
 std::vector<double> ValueReader::edges(const Setting& setting, Count cells) const {
   if (const Setting* file = file_in(setting)) return *files_.vectors(*file, std::nullopt);
   std::vector<double> values;
+  values.reserve(setting.children.size());
   for (const Setting& item : setting.children) values.push_back(number(item));
   if (setting.is_list()) return values;
   Parameters with_s = parameters_;
