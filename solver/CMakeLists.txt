@@ -33,7 +33,7 @@ graphsolve_layer(preconditioners
           preconditioners/split/hierarchy.cpp preconditioners/split/split_multigrid.cpp
   CUDA_SOURCES preconditioners/kernels.cu preconditioners/amg/kernels.cu preconditioners/multigrid/kernels.cu
                preconditioners/multigrid/tuned/coarse_cycle.cu preconditioners/multigrid/tuned/legs.cu
-               preconditioners/split/kernels.cu)
+               preconditioners/split/kernels.cu preconditioners/split/legs.cu)
 
 graphsolve_layer(fields
   SOURCES fields/checked_field.cpp fields/field_sampler.cpp fields/formula.cpp fields/grid_problem.cpp

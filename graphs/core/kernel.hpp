@@ -22,9 +22,10 @@
 // to 32. All lanes take the same path through it, and differ only inside these:
 //   group.run(work)   calls `work(lane)` in every lane, and waits
 //   group.sum(part)   adds up `part(lane)`
+//   group.merge(part) does the same for values with a `merge`, whose two sides must be interchangeable
 //   group.leads()     is true in one lane
 // With `scratch_per_lane`, `group.scratch` is that many bytes of fast memory a lane. `group.increment` and
-// `group.replace` change a word of it atomically, and return what it held.
+// `group.replace` change a word of it atomically, and return what it held. It may have a `begin()` too.
 //
 // A scalar kernel, `operator()()`, runs once.
 //

@@ -27,6 +27,14 @@
 #define GS_ROLLED
 #endif
 
+// How many turns of a short loop to take together. A GPU thread waits for each load that it has not issued
+// ahead, and a CPU looks ahead by itself.
+#ifdef __CUDA_ARCH__
+#define GS_IN_FLIGHT(turns) (turns)
+#else
+#define GS_IN_FLIGHT(turns) 1
+#endif
+
 namespace graphsolve {
 
 /// Counts and offsets on the host.

@@ -17,14 +17,23 @@ struct HostGroup {
     for (int n = 0; n < lanes; ++n) work(scrambled ? lanes - 1 - n : n);
   }
 
-  /// In the order of the device's shuffles.
   template <class Part>
   auto sum(const Part& part) const {
+    return fold(part, [](auto& total, const auto& other) { total += other; });
+  }
+  template <class Part>
+  auto merge(const Part& part) const {
+    return fold(part, [](auto& total, const auto& other) { total.merge(other); });
+  }
+
+  /// In the order of the device's shuffles.
+  template <class Part, class Absorb>
+  auto fold(const Part& part, const Absorb& absorb) const {
     if (lanes == 1) return part(0);
-    std::array<decltype(part(0)), max_group_lanes> parts{};
+    std::array<decltype(part(0)), max_group_lanes> parts;
     run([&](int lane) { parts[lane] = part(lane); });
     for (int distance = lanes / 2; distance > 0; distance /= 2) {
-      for (int lane = 0; lane < distance; ++lane) parts[lane] += parts[lane + distance];
+      for (int lane = 0; lane < distance; ++lane) absorb(parts[lane], parts[lane + distance]);
     }
     return parts[0];
   }

@@ -115,7 +115,7 @@ GS_FLATTEN AccumulatorOf<K> run_range(const K& shared_kernel, const Extent& /*ex
                                       bool scrambled) {
   const K kernel = shared_kernel;
   std::vector<double> scratch;
-  if constexpr (HasScratch<K>) scratch.resize(kernel.lanes * K::scratch_per_lane / sizeof(double));
+  if constexpr (HasScratch<K>) scratch.resize((kernel.lanes * K::scratch_per_lane - 1) / sizeof(double) + 1);
   const HostGroup group{kernel.lanes, scratch.data(), scrambled};
   AccumulatorOf<K> total{};
   for (Count n = begin; n < end; ++n)

@@ -16,27 +16,33 @@ __device__ __forceinline__ int thread_rank() {
 
 __device__ __forceinline__ int thread_count() { return static_cast<int>(blockDim.x * blockDim.y * blockDim.z); }
 
+/// Another lane's value, where `shuffle` fetches one word of it.
+template <class A, class Shuffle>
+__device__ __forceinline__ A exchanged(const A& own, const Shuffle& shuffle) {
+  static_assert(sizeof(A) % sizeof(int) == 0);
+  std::array<int, sizeof(A) / sizeof(int)> words;
+  memcpy(words.data(), &own, sizeof(A));
+#pragma unroll
+  for (int& word : words) word = shuffle(word);
+  A other;
+  memcpy(static_cast<void*>(&other), words.data(), sizeof(A));
+  return other;
+}
+
 /// Merges the first `Lanes` lanes into lane 0.
 template <int Lanes, class A>
 __device__ __forceinline__ A warp_reduce(A total) {
 #pragma unroll
-  for (int distance = Lanes / 2; distance > 0; distance /= 2) {
-    std::array<int, sizeof(A) / sizeof(int)> words;
-    memcpy(words.data(), &total, sizeof(A));
-#pragma unroll
-    for (int& word : words) word = __shfl_down_sync(~0U, word, distance);
-    A other;
-    memcpy(static_cast<void*>(&other), words.data(), sizeof(A));
-    total.merge(other);
-  }
+  for (int distance = Lanes / 2; distance > 0; distance /= 2)
+    total.merge(exchanged(total, [&](int word) { return __shfl_down_sync(~0U, word, distance); }));
   return total;
 }
 
-/// For whole warps, up to `block_threads`. The result is valid in thread 0. Calls must be separated by a
+/// For whole warps, up to `MostThreads`. The result is valid in thread 0. Calls must be separated by a
 /// barrier.
-template <class A>
+template <int MostThreads = block_threads, class A>
 __device__ __forceinline__ A block_reduce(A total) {
-  constexpr int warps = block_threads / warp_threads;
+  constexpr int warps = MostThreads / warp_threads;
   __shared__ alignas(A) std::array<unsigned char, warps * sizeof(A)> storage;
   A* warp_totals = reinterpret_cast<A*>(storage.data());
   const int rank = thread_rank();
@@ -93,11 +99,10 @@ __device__ __forceinline__ A collect_part(unsigned block, ReductionScratch* scra
 /// True in the one thread of the grid whose `total` has become the sum over all threads. One block adds up the
 /// parts, which saves a second kernel. In a small grid it is the highest, which waits for the others: that
 /// saves a fence and an atomic. In a large one it is the last to arrive.
-template <class A>
+template <int MostThreads = block_threads, class A>
 __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch) {
-  static_assert(sizeof(A) % sizeof(int) == 0);
   const int rank = thread_rank();
-  total = block_reduce(total);
+  total = block_reduce<MostThreads>(total);
   if (gridDim.x == 1) return rank == 0;
 
   A sum{};
@@ -119,7 +124,7 @@ __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch)
 #pragma unroll 4
     for (unsigned block = rank; block < gridDim.x; block += thread_count()) sum.merge(parts[block]);
   }
-  total = block_reduce(sum);
+  total = block_reduce<MostThreads>(sum);
   return rank == 0;
 }
 

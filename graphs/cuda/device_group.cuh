@@ -33,6 +33,15 @@ struct DeviceGroup {
     return total;
   }
 
+  template <class Part>
+  __device__ __forceinline__ auto merge(const Part& part) const {
+    auto total = part(lane);
+#pragma unroll 1
+    for (int distance = lanes / 2; distance > 0; distance /= 2)
+      total.merge(exchanged(total, [&](int word) { return __shfl_xor_sync(mask, word, distance); }));
+    return total;
+  }
+
   __device__ __forceinline__ bool leads() const { return lane == 0; }
   __device__ __forceinline__ static Index increment(Index& counter) { return atomicAdd(&counter, 1); }
   __device__ __forceinline__ static Index replace(Index& place, Index expected, Index value) {

@@ -53,6 +53,16 @@ __device__ __forceinline__ void wait_for_previous_kernel() {
 
 __device__ __forceinline__ bool is_skipped(const Flag* guard) { return guard != nullptr && *guard == 0; }
 
+/// A kernel with nothing to begin is not copied out of the launch's parameters.
+template <class K>
+__device__ __forceinline__ decltype(auto) begun_in_place(const K& arguments) {
+  if constexpr (HasBegin<K>) {
+    return begun(arguments);
+  } else {
+    return arguments;
+  }
+}
+
 /// Issues the loads of several cells before the first store, which the compiler cannot do for itself.
 template <class K, class CellAt>
 __device__ __forceinline__ void run_batch(const K& kernel, const CellAt& cell_at, AccumulatorOf<K>& total) {
@@ -152,18 +162,20 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<K>)
 
 template <class K>
 __global__ void __launch_bounds__(block_threads, resident_blocks<K>)
-    group_entry(const __grid_constant__ K kernel, Index items, Index items_per_block, const Flag* guard,
+    group_entry(const __grid_constant__ K arguments, Index items, Index items_per_block, const Flag* guard,
                 ReductionScratch* scratch) {
-  DeviceGroup group(kernel.lanes, nullptr);
+  DeviceGroup group(arguments.lanes, nullptr);
   if constexpr (HasScratch<K>) {
     __shared__ alignas(double) std::array<unsigned char, block_threads * K::scratch_per_lane> storage;
     group.scratch = storage.data() + (threadIdx.x - group.lane) * K::scratch_per_lane;
   }
   const Index first = static_cast<Index>(blockIdx.x) * items_per_block;
   const Index end = std::min(items, first + items_per_block);
-  const Index step = block_threads / kernel.lanes;
+  const Index step = block_threads / arguments.lanes;
   wait_for_previous_kernel();
-  if (is_skipped(guard)) return;
+  const bool skipped = is_skipped(guard);
+  const K& kernel = begun_in_place(arguments);
+  if (skipped) return;
   AccumulatorOf<K> total{};
 #pragma unroll 1
   for (Index item = first + group_rank(kernel.lanes); item < end; item += step)
@@ -195,7 +207,8 @@ struct DeviceTeam {
   }
 
   template <GroupKernel K>
-  __device__ __forceinline__ void run(const Extent& extent, const K& kernel) const {
+  __device__ __forceinline__ void run(const Extent& extent, const K& arguments) const {
+    const K& kernel = begun_in_place(arguments);
     const DeviceGroup group(kernel.lanes, nullptr);
     const auto items = static_cast<Index>(extent.cells());
     const Index step = team_threads / kernel.lanes;

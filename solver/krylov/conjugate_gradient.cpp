@@ -1,7 +1,5 @@
 #include "solver/krylov/conjugate_gradient.hpp"
 
-#include "solver/krylov/flexible_kernels.hpp"
-
 namespace graphsolve {
 
 void ConjugateGradient::plan(const Layout& layout, const Options& options) {
@@ -24,9 +22,7 @@ void ConjugateGradient::iterate(Recorder& rec, const Iteration& it, const Intake
   const auto advance = [&](const auto& q) { it.advance(rec, MinimisingStep<Z>{p, conjugate_}, q, intake); };
 
   it.repeat(rec, [&] {
-    const Z* z = std::get<const Z*>(it.m.record_fused(rec, it.r, &recurrence->rho));  // z = M⁻¹r, ρ = r·z
-    if (conjugate_ && !it.m.is_linear())
-      it.layout().reduce(rec, KeepConjugate<Z>{it.layout().runtime_weights(), z, it.q.data, it.scalars});
+    const Z* z = std::get<const Z*>(it.m.record_for_direction(rec, it.r, recurrence));  // z = M⁻¹r, ρ = r·z
     const NextDirection<Z> next{z, p, recurrence};                           // p = z + βp
     const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);  // q = Ap, p·q
     std::visit(advance, q);                                                  // x += αp, r −= αq, stop test

@@ -1,6 +1,5 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/krylov/apply_kernels.hpp"
-#include "solver/krylov/flexible_kernels.hpp"
 #include "solver/krylov/outcome_kernels.hpp"
 #include "solver/krylov/step_kernels.hpp"
 #include "solver/linalg/weights.hpp"
@@ -24,8 +23,6 @@ GS_DEVICE_KERNEL(FeedIntake<ScaleResidual>);
 GS_DEVICE_KERNEL(FeedIntake<NarrowResidual>);
 GS_DEVICE_KERNEL(StoreScaled);
 GS_DEVICE_KERNEL(DecideProjection);
-GS_DEVICE_KERNEL(KeepConjugate<float>);
-GS_DEVICE_KERNEL(KeepConjugate<double>);
 GS_DEVICE_KERNEL(RoundSolution);
 GS_DEVICE_KERNEL(CheckRounded);
 GS_DEVICE_KERNEL(CheckResidual);

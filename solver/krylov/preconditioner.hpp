@@ -38,10 +38,12 @@ class Preconditioner : public Component {
   /// Records the second stage, which gives z = M⁻¹r over `gain`, and sets `*rho` = r·z. If the intake is all
   /// there is, it records nothing: the kernel that held the intake has set `*rho` already.
   virtual Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const = 0;
+  /// The same for CG. A preconditioner that is not linear also calls `Recurrence::stay_conjugate`.
+  virtual Preconditioned record_for_direction(Recorder& rec, View<const double> r, Recurrence* recurrence) const {
+    return record_fused(rec, r, &recurrence->rho);
+  }
   /// A power of two that keeps z within reach of FP32. No Krylov method notices it.
   virtual Gain gain() const { return {}; }
-  /// Whether z is a linear function of r, but for rounding.
-  virtual bool is_linear() const { return true; }
 
  protected:
   const LinearOperator& a() const { return *a_; }

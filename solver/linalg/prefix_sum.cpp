@@ -3,9 +3,19 @@
 #include "solver/linalg/pattern_kernels.hpp"
 
 namespace graphsolve {
+namespace {
+
+constexpr Count most_tiers = 4;
+
+/// The first tier's last place holds no count.
+ChunkKernel chunks_of(const std::vector<View<Index>>& tiers, std::size_t n) {
+  return {tiers[n].data, static_cast<Index>(tiers[n].size - (n == 0 ? 1 : 0))};
+}
+
+}  // namespace
 
 PrefixSum::PrefixSum(Executor& executor, Count places)
-    : storage_(executor, places / (scan_chunk - 1) + scan_chunk), totals_(executor, 2) {}
+    : storage_(executor, places / (scan_chunk - 1) + most_tiers), totals_(executor, 2) {}
 
 std::vector<View<Index>> PrefixSum::tiers_over(View<Index> counts) const {
   std::vector<View<Index>> tiers{counts};
@@ -16,15 +26,14 @@ std::vector<View<Index>> PrefixSum::tiers_over(View<Index> counts) const {
 
 void PrefixSum::record_total(Recorder& rec, View<Index> counts) const {
   const std::vector<View<Index>> tiers = tiers_over(counts);
-  rec.run(1, FillIndices{counts.data + counts.size - 1, 0});
   for (std::size_t n = 0; n == 0 || n + 2 < tiers.size(); ++n)
-    rec.run(tiers[n + 1].size, SumChunks{{totals_.data() + (n == 0 ? 0 : 1)}, tiers[n], tiers[n + 1].data});
+    rec.run(tiers[n + 1].size, SumChunks{chunks_of(tiers, n), {totals_.data() + (n == 0 ? 0 : 1)}, tiers[n + 1].data});
 }
 
 void PrefixSum::record_offsets(Recorder& rec, View<Index> counts) const {
   const std::vector<View<Index>> tiers = tiers_over(counts);
   for (std::size_t n = tiers.size() - 1; n > 0; --n)
-    rec.run(tiers[n].size, ScanChunks{tiers[n - 1], n + 1 < tiers.size() ? tiers[n].data : nullptr});
+    rec.run(tiers[n].size, ScanChunks{chunks_of(tiers, n - 1), static_cast<Index>(tiers[n - 1].size), n + 1 < tiers.size() ? tiers[n].data : nullptr});
 }
 
 }  // namespace graphsolve

@@ -14,6 +14,15 @@ struct Recurrence {
   double previous_rho = 0;
   /// Which of the two buffers takes the new direction.
   Flag parity = 0;
+
+  /// Flexible CG: β = z·(r − last r) / last ρ, for a z that need not be orthogonal to the last r.
+  GS_HD void stay_conjugate(double z_dot_last_r) {
+    const double change = rho - z_dot_last_r;
+    // So far from plain CG's β, z lies along the last p, and nothing would be left of it.
+    constexpr double widest_ratio = 1000;
+    if (previous_rho == 0 || std::fabs(change) > widest_ratio * std::fabs(rho)) return;
+    previous_rho = change != 0 ? previous_rho * (rho / change) : 0;
+  }
 };
 
 /// A search direction is two buffers, because neighbours read the old one while the new one is written.

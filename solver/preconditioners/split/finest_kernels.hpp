@@ -3,7 +3,6 @@
 #include "graphs/core/kernel.hpp"
 #include "solver/linalg/hash.hpp"
 #include "solver/linalg/scaling.hpp"
-#include "solver/preconditioners/multigrid/level.hpp"
 #include "solver/preconditioners/split/graphs.hpp"
 
 // The kernels that read a grid's own coefficients.
@@ -45,12 +44,10 @@ struct DiagonalRange {
 };
 
 /// Chooses the scale that puts the diagonal in the middle of the range of floats.
-template <class T>
 struct FindSplitScale : DefiniteCells {
   static constexpr const char* name = "range of the diagonal";
   using Accumulator = DiagonalRange;
-  std::array<T, 2> smoother_weights;
-  LevelScalars<T>* scalars;
+  double* scale;
 
   GS_HD void operator()(const Cell& cell, DiagonalRange& range) const {
     const double diagonal = conductance(cell) + sink(cell);
@@ -64,33 +61,41 @@ struct FindSplitScale : DefiniteCells {
     const double largest = range.largest.value();
     const double middle =
         std::max(std::sqrt(largest) * std::sqrt(-range.smallest.value()), largest / widest_half);
-    *scalars = {smoother_weights, 0, 0, 1 / power_of_two_near(middle)};
+    *scale = 1 / power_of_two_near(middle);
   }
 };
 
 template <class T>
 struct ScaleCells : DefiniteCells {
   static constexpr const char* name = "scale the finest level";
-  const LevelScalars<T>* scalars;
-  std::array<T*, 3> faces;
-  /// May be null.
-  T* sinks;
-  T* inverse_diagonal;
+  const double* scale;
+  InverseDiagonal<CompactCoefficients<T>> inverse_diagonal;
 
   GS_HD void operator()(const Cell& cell) const {
-    const double scale = scalars->scale;
-    const double own = sink(cell);
+    const CompactCoefficients<T>& compact = inverse_diagonal.layout;
+    const Index place = compact.place_of(cell);
+    const double factor = *scale;
+    const auto stored = [&](double value) { return static_cast<Stored<T>>(static_cast<T>(factor * value)); };
+    double own = sink(cell);
     const double diagonal = conductance(cell) + own;
     GS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (faces[axis] == nullptr) continue;
-      const Index lower = lattice.lower_face(cell, axis);
-      const Index upper = lower + lattice.stride(axis);
-      faces[axis][lower] = static_cast<T>(scale * source.faces[axis][lower]);
-      if (lattice.is_last(cell, axis)) faces[axis][upper] = static_cast<T>(scale * source.faces[axis][upper]);
+      if (source.faces[axis] == nullptr) continue;
+      const double* face = source.faces[axis] + lattice.lower_face(cell, axis);
+      const bool is_last = lattice.is_last(cell, axis);
+      if (Lattice::is_first(cell, axis) && !lattice.wraps(axis)) {
+        own += face[0];
+      } else {
+        compact.faces[axis][place] = stored(face[0]);
+      }
+      if (is_last && lattice.wraps(axis)) {
+        compact.faces[axis][place + compact.stride(axis)] = stored(face[lattice.stride(axis)]);
+      } else if (is_last) {
+        own += face[lattice.stride(axis)];
+      }
     }
-    if (sinks != nullptr) sinks[cell.index] = static_cast<T>(scale * own);
-    inverse_diagonal[cell.index] = inverse_or_zero(static_cast<T>(scale * diagonal));
+    compact.sinks[place] = stored(own);
+    inverse_diagonal.values[place] = static_cast<Stored<T>>(inverse_or_zero(static_cast<T>(factor * diagonal)));
   }
 };
 

@@ -1,14 +1,31 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <limits>
 
-#include "solver/linalg/csr_view.hpp"
-#include "solver/operators/grid/stencil.hpp"
+#include "solver/preconditioners/split/finest_level.hpp"
 
-// The levels of split multigrid as graphs: (Ax)ᵢ = sinkᵢ·xᵢ + Σ linkᵢⱼ·(xᵢ − xⱼ). Both kinds have `nodes()`,
-// `sink(node)`, `box(node)` and `for_each_link(node, visit)`, which calls `visit(neighbour, value, seam)`.
+// The levels of split multigrid as graphs: (Ax)ᵢ = sinkᵢ·xᵢ + Σ linkᵢⱼ·(xᵢ − xⱼ). Both kinds have `sink(node)`,
+// `box(node)` and `for_each_link(node, share, visit)`, which calls `visit(neighbour, value, seam)`.
 namespace graphsolve {
+
+/// One lane's part of a list: every `step`th entry, from the `first`.
+struct Share {
+  int first = 0;
+  int step = 1;
+};
+
+/// The lanes of a group that works on a coarse node. Each takes a share of its children, and a share of each
+/// child's links.
+struct FamilyLanes {
+  int lanes;
+  /// So many share one child: 1, 2 or 4.
+  int per_child;
+
+  GS_HD Share of_children(int lane) const { return {lane >> (per_child / 2), lanes >> (per_child / 2)}; }
+  GS_HD Share of_links(int lane) const { return {lane & (per_child - 1), per_child}; }
+};
 
 /// Where a link crosses the finest grid: the axis, and how often 2 divides the position of the face. Halving an
 /// axis again and again closes the seams of rank 0, 1, 2 and so on.
@@ -17,8 +34,12 @@ struct Seam {
   std::uint8_t bits;
 
   GS_HD static Seam at_face(int axis, Index position) {
-    int rank = position == 0 ? highest_rank : 0;
-    for (; position != 0 && position % 2 == 0; position /= 2) ++rank;
+#ifdef __CUDA_ARCH__
+    const int twos = __ffs(position) - 1;
+#else
+    const int twos = std::countr_zero(static_cast<std::uint32_t>(position));
+#endif
+    const int rank = position == 0 ? highest_rank : twos;
     return {static_cast<std::uint8_t>(rank << 2 | axis)};
   }
   GS_HD int axis() const { return bits & 3; }
@@ -62,42 +83,26 @@ GS_HD T inverse_or_zero(T diagonal) {
   return diagonal >= std::numeric_limits<T>::min() ? 1 / diagonal : 0;
 }
 
-/// The finest level, while the next is built from it.
+/// The finest level, while the next is built from it. Its nodes are cells.
 template <class Scalar>
 struct CellGraph {
   using T = Scalar;
-  static constexpr bool is_finest = true;
   Lattice lattice;
-  StoredCoefficients<T> coefficients;
+  CompactCoefficients<T> coefficients;
 
-  GS_HD Index nodes() const { return lattice.strides[2] * lattice.cells[2]; }
+  GS_HD static Index index_of(const Cell& cell) { return cell.index; }
   GS_HD static NodeBox box(Index node) { return {node}; }
-  GS_HD T sink(Index node) const {
-    T sum = coefficients.cell_reaction != nullptr ? coefficients.cell_reaction[node] : 0;
-    for_each_face(node, [&](const Cell& /*cell*/, int /*axis*/, bool /*upper*/, T value, bool is_wall) {
-      if (is_wall) sum += value;
-    });
-    return sum;
-  }
+  GS_HD T sink(const Cell& cell) const { return coefficients.sink(cell); }
+  /// Lanes do not share a cell's links.
   template <class Visit>
-  GS_HD void for_each_link(Index node, const Visit& visit) const {
-    for_each_face(node, [&](const Cell& cell, int axis, bool upper, T value, bool is_wall) {
-      if (is_wall || !(value > 0)) return;
-      const Cell next = upper ? lattice.above(cell, axis) : lattice.below(cell, axis);
-      visit(next.index, value, Seam::at_face(axis, upper ? next.at[axis] : cell.at[axis]));
-    });
-  }
-
- private:
-  template <class Visit>
-  GS_HD void for_each_face(Index node, const Visit& visit) const {
-    const Cell cell = cell_from_index(node, lattice.cells[0], lattice.cells[1]);
+  GS_HD void for_each_link(const Cell& cell, Share /*all*/, const Visit& visit) const {
     GS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (coefficients.faces[axis] == nullptr) continue;
-      const T* face = coefficients.faces[axis] + lattice.lower_face(cell, axis);
-      visit(cell, axis, false, face[0], Lattice::is_first(cell, axis) && !lattice.wraps(axis));
-      visit(cell, axis, true, face[lattice.stride(axis)], lattice.is_last(cell, axis) && !lattice.wraps(axis));
+    for (int side = 0; side < 6; ++side) {
+      const int axis = side / 2;
+      const bool upper = side % 2 != 0;
+      const T value = coefficients.faces[axis] != nullptr ? coefficients.face(cell, axis, upper) : 0;
+      const Cell next = upper ? lattice.above(cell, axis) : lattice.below(cell, axis);
+      if (value > 0) visit(next.index, value, Seam::at_face(axis, upper ? next.at[axis] : cell.at[axis]));
     }
   }
 };
@@ -116,39 +121,57 @@ struct NodeCounts {
 template <class Scalar>
 struct CoarseGraph {
   using T = Scalar;
-  static constexpr bool is_finest = false;
   NodeCounts* counts;
   Index* offsets;
   Index* neighbours;
-  T* values;
+  Stored<T>* values;
   Seam* seams;
   T* sinks;
   T* inverse_diagonal;
   NodeBox* boxes;
 
   GS_HD Index nodes() const { return counts->nodes; }
+  GS_HD static Index index_of(Index node) { return node; }
   GS_HD NodeBox box(Index node) const { return boxes[node]; }
   GS_HD T sink(Index node) const { return sinks[node]; }
   template <class Visit>
-  GS_HD void for_each_link(Index node, const Visit& visit) const {
-    for (Index n = offsets[node]; n < offsets[node + 1]; ++n) {
-      if (values[n] > 0) visit(neighbours[n], values[n], seams[n]);
+  GS_HD void for_each_link(Index node, Share share, const Visit& visit) const {
+    const Index end = offsets[node + 1];
+    for (Index n = offsets[node] + share.first; n < end; n += share.step) {
+      const auto value = static_cast<T>(values[n]);
+      if (value > 0) visit(neighbours[n], value, seams[n]);
     }
   }
 
-  /// One entry of Ax, where x is a function of a node.
+  /// A share of one entry of Ax, where x is a function of a node, and is `own` at this one.
   template <class X>
-  GS_HD T product(Index node, const X& x) const {
-    const T own = x(node);
-    T sum = sinks[node] * own;
+  GS_HD T product(Index node, T own, Share share, const X& x) const {
+    constexpr int batch = GS_IN_FLIGHT(8);
+    const T sink = sinks[node];
     const Index end = offsets[node + 1];
-    for (Index n = offsets[node]; n < end; ++n) sum = std::fma(values[n], own - x(neighbours[n]), sum);
+    T sum = share.first == 0 ? sink * own : 0;
+    GS_ROLLED
+    for (Index first = offsets[node] + share.first; first < end; first += batch * share.step) {
+      std::array<Index, batch> others;
+      std::array<Stored<T>, batch> links;
+      GS_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        const Index place = first + n * share.step;
+        others[n] = place < end ? neighbours[place] : node;
+        links[n] = place < end ? values[place] : Stored<T>{};
+      }
+      std::array<T, batch> there;
+      GS_UNROLL
+      for (int n = 0; n < batch; ++n) there[n] = x(others[n]);
+      GS_UNROLL
+      for (int n = 0; n < batch; ++n) sum = std::fma(static_cast<T>(links[n]), own - there[n], sum);
+    }
     return sum;
   }
 };
 
-/// How a level's nodes join into those of the next.
-struct Families {
+/// How a coarse level's nodes join into those of the next.
+struct NodeFamilies {
   /// Of each fine node. One that is not among the coarse nodes stands for none.
   Index* parents;
   /// Each coarse node's children, in rising order.
@@ -157,6 +180,33 @@ struct Families {
 
   GS_HD static bool is_among(Index parent, Index coarse_nodes) {
     return static_cast<std::uint32_t>(parent) < static_cast<std::uint32_t>(coarse_nodes);
+  }
+  GS_HD Index any_child(Index parent) const { return children[offsets[parent]]; }
+  template <class Visit>
+  GS_HD void for_each_child(Index parent, Share share, const Visit& visit) const {
+    const Index end = offsets[parent + 1];
+    GS_ROLLED
+    for (Index n = offsets[parent] + share.first; n < end; n += share.step) visit(children[n]);
+  }
+};
+
+/// The same for the finest level, while the next is built.
+struct CellFamilies {
+  Index* parents;
+  Blocks blocks;
+  /// The first cell of each coarse node's block.
+  Index* corners;
+
+  GS_HD Index any_child(Index parent) const { return corners[parent]; }
+  template <class Visit>
+  GS_HD void for_each_child(Index parent, Share share, const Visit& visit) const {
+    const Cell corner = cell_from_index(corners[parent], blocks.cells.cells[0], blocks.cells.cells[1]);
+    const Cell block{{corner.at[0] >> 1, corner.at[1] >> 1, corner.at[2] >> 1}, 0};
+    GS_ROLLED
+    for (int n = share.first; n < block_cells; n += share.step) {
+      const Cell cell = blocks.cell_of(block, n);
+      if (blocks.is_inside(cell) && parents[cell.index] == parent) visit(cell);
+    }
   }
 };
 

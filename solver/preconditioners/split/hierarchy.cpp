@@ -1,11 +1,9 @@
 #include "solver/preconditioners/split/hierarchy.hpp"
 
-#include <bit>
-
 #include "solver/linalg/vector_kernels.hpp"
-#include "solver/preconditioners/multigrid/coarsening.hpp"
-#include "solver/preconditioners/split/coarse_level.hpp"
 #include "solver/preconditioners/split/finest_kernels.hpp"
+#include "solver/preconditioners/split/legs.hpp"
+#include "solver/preconditioners/split/node_cycle.hpp"
 
 namespace graphsolve {
 namespace {
@@ -17,36 +15,47 @@ std::vector<Count> least_rooms(const Grid& grid) {
   const double shrink = std::array{1.6, 1.6, 2.7, 5.0}.at(axes);
   std::vector<Count> rooms;
   for (auto room = static_cast<double>(grid.cells.cells()); rooms.empty() || rooms.back() > 1;) {
-    room /= rooms.empty() || rooms.back() > ResidentLevels<float>::most_nodes ? shrink : std::max(shrink, 2.0);
+    room /= rooms.empty() || rooms.back() > most_resident_room ? shrink : std::max(shrink, 2.0);
     rooms.push_back(static_cast<Count>(std::ceil(room)));
   }
   return rooms;
 }
 
+/// The places of one array of CompactCoefficients.
+Extent compact_extent(const Grid& grid) {
+  return {(grid.cells[0] / 2 + 1) * 2, grid.cells[1] + 1, grid.dimensions == 3 ? grid.cells[2] + 1 : 1};
+}
+
+/// The faces along each axis, the sinks and the inverse diagonal. A leg reads up to two rows beyond them.
+Count compact_places(const Grid& grid) {
+  const Extent extent = compact_extent(grid);
+  return (std::max(grid.dimensions, 2) + 2) * extent.cells() + 2 * extent[0];
+}
+
 template <class T>
 class Levels final : public SplitHierarchy {
  public:
-  explicit Levels(Executor& executor) : executor_(executor), scalars_(executor, 1) {}
+  explicit Levels(Executor& executor) : executor_(executor), scale_(executor, 1) {}
 
   void plan(const StencilOperator& a) override {
-    const bool is_same_grid = !coarse_.empty() && a.grid().cells == cells_.lattice.extent();
-    plan_finest(a);
+    const Lattice& lattice = a.layout().lattice;
+    const bool is_same_grid = is_planned_ && a.grid().dimensions == dimensions_ &&
+                              lattice.cells == cells_.lattice.cells && lattice.wrap == cells_.lattice.wrap;
+    is_planned_ = false;
+    plan_source(a);
     if (is_same_grid) {
       run_now(executor_, [&](Recorder& rec) { record_refresh(rec); });
-      if (all_fits()) return;
+    } else {
+      plan_finest();
     }
-    plan_coarse_levels();
+    if (!is_same_grid || !all_fits()) plan_coarse_levels();
+    is_planned_ = true;
   }
 
   void record_refresh(Recorder& rec) const override {
     record_finest(rec);
-    for (std::size_t l = 0; l < coarse_.size(); ++l) {
-      if (l == 0) {
-        coarse_[l].record_refresh(rec, finest(), sum_);
-      } else {
-        coarse_[l].record_refresh(rec, coarse_[l - 1].as_fine(), sum_);
-      }
-    }
+    coarse_.front().record_refresh(rec, cell_grouping_, sum_);
+    for (std::size_t l = 1; l < coarse_.size(); ++l) coarse_[l].record_refresh(rec, groupings_[l - 1], sum_);
   }
 
   AnyIntake intake() const override {
@@ -57,52 +66,65 @@ class Levels final : public SplitHierarchy {
     }
   }
 
-  Preconditioned record_cycle(Recorder& rec, double* rho) const override {
-    if (a_->dimensions() == 3) {
-      record_from_finest<3>(rec, rho);
+  Preconditioned record_cycle(Recorder& rec, double* rho, Recurrence* recurrence) const override {
+    const CycleOutcome<T> outcome{last_b_.data(), rho, recurrence};
+    if (dimensions_ == 3) {
+      record_from_finest<3>(rec, outcome);
     } else {
-      record_from_finest<2>(rec, rho);
+      record_from_finest<2>(rec, outcome);
     }
-    return x_.data();
+    return z_.data();
   }
 
-  Gain gain() const override { return {1, &scalars_.data()->scale}; }
+  Gain gain() const override { return {1, scale_.data()}; }
+
+  static double bytes(const Grid& grid) {
+    // A block has at least two cells, but for the last, and takes eight bytes.
+    double bytes = static_cast<double>(grid.cells.cells()) * (4.0 * sizeof(T) + (8 >> grid.dimensions)) +
+                   static_cast<double>(compact_places(grid)) * sizeof(Stored<T>);
+    for (const Count room : least_rooms(grid)) bytes += static_cast<double>(room) * CoarseLevel<T>::bytes_a_node();
+    return bytes;
+  }
 
  private:
-  using Steps = NodeSteps<T, Recorder>;
-
-  void plan_finest(const StencilOperator& a) {
+  void plan_source(const StencilOperator& a) {
     a_ = &a;
-    const Count size = a.size();
+    dimensions_ = a.grid().dimensions;
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
     cells_ = {a.layout().lattice, a.stored().value(), a.weights()};
-    for (int axis = 0; axis < 3; ++axis)
-      faces_.at(axis).ensure_size(executor_, axis < a.dimensions() ? cells_.lattice.faces(axis).cells() : 0);
-    sinks_.ensure_size(executor_,
-                       cells_.source.cell_reaction != nullptr || cells_.source.reaction > 0 ? size : 0);
-    for (Buffer<T>* vector : {&inverse_diagonal_, &b_, &x_, &temporary_})
-      vector->ensure_size(executor_, size + 1);
-    ones_.ensure_size(executor_, std::is_same_v<T, double> && cells_.weights == nullptr ? size : 0);
-    if (ones_.size() != 0) run_now(executor_, size, Fill{ones_.view(), 1});
-    const std::array<double, 2> weights = RoughWaves{1.0 / 3, 2}.two_weights();
-    weights_ = {static_cast<T>(weights[0]), static_cast<T>(weights[1])};
+    ones_.ensure_size(executor_, std::is_same_v<T, double> && cells_.weights == nullptr ? a.size() : 0);
+    if (ones_.size() != 0) run_now(executor_, a.size(), Fill{ones_.view(), 1});
+  }
+
+  void plan_finest() {
+    const Extent extent = compact_extent(a_->grid());
+    if (extent.cells() > max_kernel_cells) throw InputError("this grid has too many faces for split multigrid");
+    coefficients_.ensure_size(executor_, compact_places(a_->grid()));
+    for (Buffer<T>* vector : {&b_, &x_, &z_, &last_b_}) vector->ensure_size(executor_, a_->size());
+    clear(coefficients_);
+    clear(last_b_);
+    const auto array = [&](int n) { return coefficients_.data() + n * extent.cells(); };
+    rows_ = {{{1, static_cast<Index>(extent[0]), static_cast<Index>(extent[0] * extent[1])},
+              {array(2), array(3), dimensions_ == 3 ? array(4) : nullptr},
+              array(1)},
+             array(0)};
+    cell_grouping_.plan(executor_, {cells_.lattice, rows_.layout}, {b_.data(), x_.data(), z_.data()});
+  }
+
+  /// Its bytes must be whole words.
+  template <class Value>
+  void clear(const Buffer<Value>& buffer) const {
+    const auto words = static_cast<Count>(buffer.bytes() / sizeof(Index));
+    for (Count done = 0; done < words; done += max_kernel_cells) {
+      run_now(executor_, std::min(words - done, max_kernel_cells),
+              FillIndices{reinterpret_cast<Index*>(buffer.data()) + done, 0});
+    }
   }
 
   void record_finest(Recorder& rec) const {
     const Layout& layout = a_->layout();
-    layout.reduce(rec, FindSplitScale<T>{cells_, weights_, scalars_.data()});
-    layout.run(rec, ScaleCells<T>{cells_,
-                                  scalars_.data(),
-                                  {faces_[0].data(), faces_[1].data(), faces_[2].data()},
-                                  sinks_.data(),
-                                  inverse_diagonal_.data()});
-  }
-
-  FineLevel<CellGraph<T>> finest() const {
-    return {{cells_.lattice, {{faces_[0].data(), faces_[1].data(), faces_[2].data()}, sinks_.data()}},
-            static_cast<Index>(a_->size()),
-            {b_.data(), x_.data(), temporary_.data()},
-            cells_.lattice.cells};
+    layout.reduce(rec, FindSplitScale{cells_, scale_.data()});
+    layout.run(rec, ScaleCells<T>{cells_, scale_.data(), rows_});
   }
 
   bool all_fits() const {
@@ -117,118 +139,70 @@ class Levels final : public SplitHierarchy {
     // Each level has at most half the nodes of the one before, but for the first.
     constexpr std::size_t most_levels = 48;
     coarse_.clear();
-    std::vector<CoarseLevel<T>> levels;
+    groupings_.clear();
     sum_ = PrefixSum(executor_, a_->size() + 1);
     run_now(executor_, [&](Recorder& rec) { record_finest(rec); });
     const std::vector<Count> rooms = least_rooms(a_->grid());
-    levels.emplace_back(executor_, finest(), sum_, rooms[0]);
-    while (levels.size() < rooms.size() || (levels.back().room() > 1 && levels.size() < most_levels)) {
-      const FineLevel<CoarseGraph<T>> fine = levels.back().as_fine();
-      levels.emplace_back(executor_, fine, sum_, levels.size() < rooms.size() ? rooms[levels.size()] : 0);
+    coarse_.emplace_back(executor_, cell_grouping_, sum_, rooms[0]);
+    while (coarse_.size() < rooms.size() || (coarse_.back().room() > 1 && coarse_.size() < most_levels)) {
+      const CoarseLevel<T>& fine = coarse_.back();
+      groupings_.emplace_back(executor_, fine.graph(), fine.room(), fine.vectors(), cells_.lattice.cells);
+      coarse_.emplace_back(executor_, groupings_.back(), sum_, coarse_.size() < rooms.size() ? rooms[coarse_.size()] : 0);
     }
-    coarse_ = std::move(levels);
-    plan_cycle();
-  }
-
-  void plan_cycle() {
-    const auto count = static_cast<int>(coarse_.size());
-    views_.clear();
-    Count finer = a_->size();
-    for (const CoarseLevel<T>& level : coarse_) {
-      // A node's children are shared out among about as many threads.
-      constexpr Count most_lanes = 8;
-      const Count nodes = level.counts().nodes;
-      const Count children = nodes > 0 ? (std::exchange(finer, nodes) + nodes - 1) / nodes : most_lanes;
-      views_.push_back(
-          level.view(static_cast<int>(std::bit_ceil<std::size_t>(std::min(children, most_lanes)))));
-    }
-    first_small_ = count - 1;
-    while (first_small_ > 0 && count - first_small_ < ResidentLevels<T>::most_levels &&
-           coarse_[first_small_ - 1].room() <= ResidentLevels<T>::most_nodes)
-      --first_small_;
-    choose_k_cycles();
-  }
-
-  /// Each doubles the visits to the levels below it, so there are few, and the work must shrink between them.
-  void choose_k_cycles() {
-    constexpr double least_shrink = 2.5;
-    has_k_cycle_.assign(coarse_.size(), false);
-    int left = 5;
-    auto finer = static_cast<double>(a_->size());
-    for (int l = 0; l <= first_small_ && left > 0; ++l) {
-      if (coarse_[l].room() * least_shrink > finer) continue;
-      finer = coarse_[l].room();
-      has_k_cycle_[l] = true;
-      --left;
-    }
+    node_cycle_ = {a_->size(), coarse_, groupings_};
   }
 
   template <int D>
-  void record_from_finest(Recorder& rec, double* rho) const {
-    using Op = LevelOperator<StoredCoefficients<T>, D>;
-    const Op op{
-        {cells_.lattice, finest().graph.coefficients}, {inverse_diagonal_.data()}, weights_, scalars_.data()};
+  void record_from_finest(Recorder& rec, const CycleOutcome<T>& outcome) const {
+    using Op = FinestOperator<T, D>;
+    const Op op{{cells_.lattice, rows_.layout}, rows_, split_weights<T>(), nullptr};
     const Layout& layout = a_->layout();
-    const NodeLevel<T>& next = views_.front();
+    const Blocks blocks = cell_grouping_.blocks();
+    const CoarseLevel<T>& next = coarse_.front();
+    const BlockTransfer<T> down{blocks, next.graph().counts, next.vectors().b};
+    const BlockTransfer<T> up{blocks, next.graph().counts, next.vectors().x};
+    const MeasureCycle<T> measure{outcome, b_.data(), z_.data()};
+    if constexpr (std::is_same_v<T, float>) {
+      if (executor_.is_gpu() && suits_split_legs(cells_.lattice)) {
+        // A leg's sums depend on their order.
+        const CycleOutcome<T> fused = rec.is_reproducible() ? CycleOutcome<T>{outcome.last_b, nullptr, nullptr} : outcome;
+        layout.read_neighbours(rec, SplitLegDown<D>{op, down, b_.data(), x_.data()});
+        node_cycle_.record(rec);
+        layout.read_neighbours(rec, SplitLegUp<D>{op, up, b_.data(), x_.data(), z_.data(), fused});
+        if (rec.is_reproducible()) layout.reduce(rec, measure);
+        return;
+      }
+    }
     layout.read_neighbours(rec, SmoothFromZero<Op>{{op}, b_.data(), x_.data()});
-    rec.run(
-        next.room,
-        RestrictToParents<CellResiduals<Op>>{
-            next.lanes, {op.stencil, b_.data(), x_.data()}, next.families, next.graph.counts, next.vectors.b});
-    record_solve(rec, 0);
-    layout.read_neighbours(rec,
-                           CorrectCells<Op>{{op}, next.correction(), b_.data(), x_.data(), temporary_.data()});
-    layout.read_neighbours(rec, SweepAndDot<Op>{{{op}, b_.data(), temporary_.data(), x_.data()}, rho});
-  }
-
-  /// Leaves an approximate solution for a coarse level's b in its x.
-  void record_solve(Recorder& rec, int l) const {
-    const KStep<T> step = coarse_[l].k_step();
-    if (!has_k_cycle_[l]) {
-      record_one_cycle(rec, l, step.x);
-      return;
-    }
-    const Index room = coarse_[l].room();
-    record_one_cycle(rec, l, step.c);
-    rec.run(room, MeasureFirstStep<T>{step, 0.25});
-    rec.only_if(&step.scalars->goes_on, [&] {
-      rec.run(room, TakeFirstStep<T>{step});
-      record_one_cycle(rec, l, step.x);
-      rec.run(room, MeasureSecondStep<T>{step});
-    });
-    rec.run(room, CombineSteps<T>{step});
-  }
-
-  void record_one_cycle(Recorder& rec, int l, T* result) const {
-    if (l == first_small_) {
-      ResidentLevels<T> small{{}, static_cast<int>(views_.size()) - l, weights_};
-      std::copy(views_.begin() + l, views_.end(), small.levels.begin());
-      small.levels.front().vectors.x = result;
-      rec.run(small);
-      return;
-    }
-    const Steps steps{rec, views_.data(), static_cast<int>(views_.size()), weights_};
-    steps.smooth_down(l);
-    steps.restrict_residual(l);
-    record_solve(rec, l + 1);
-    steps.smooth_up(l, result);
+    layout.read_neighbours(rec, CellResiduals<Op>{{op}, b_.data(), x_.data(), z_.data()});
+    rec.run(blocks.lattice.extent(), RestrictBlocks<T>{down, z_.data()});
+    node_cycle_.record(rec);
+    rec.run(blocks.lattice.extent(), CorrectBlocks<T>{up, x_.data(), z_.data()});
+    // A Sweep takes the first weight, and the way up mirrors the way down.
+    Op mirrored = op;
+    std::swap(mirrored.weights[0], mirrored.weights[1]);
+    layout.read_neighbours(rec, Sweep<Op>{{mirrored}, b_.data(), z_.data(), x_.data()});
+    layout.read_neighbours(rec, Sweep<Op>{{op}, b_.data(), x_.data(), z_.data()});
+    layout.reduce(rec, measure);
   }
 
   Executor& executor_;
   const StencilOperator* a_ = nullptr;
+  int dimensions_ = 0;
+  bool is_planned_ = false;
   DefiniteCells cells_{};
-  /// Of the two sweeps, on every level.
-  std::array<T, 2> weights_{};
-  Buffer<LevelScalars<T>> scalars_;
-  std::array<Buffer<T>, 3> faces_;
-  Buffer<T> sinks_, inverse_diagonal_, b_, x_, temporary_;
+  /// All levels' equations are multiplied by this power of two.
+  Buffer<double> scale_;
+  Buffer<Stored<T>> coefficients_;
+  InverseDiagonal<CompactCoefficients<T>> rows_{};
+  Buffer<T> b_, x_, z_, last_b_;
   /// They stand in for the weights of equal cells.
   Buffer<double> ones_;
   PrefixSum sum_;
+  CellGrouping<T> cell_grouping_;
   std::vector<CoarseLevel<T>> coarse_;
-  std::vector<NodeLevel<T>> views_;
-  std::vector<bool> has_k_cycle_;
-  int first_small_ = 0;
+  std::vector<NodeGrouping<T>> groupings_;
+  NodeCycle<T> node_cycle_;
 };
 
 }  // namespace
@@ -241,15 +215,8 @@ std::unique_ptr<SplitHierarchy> make_split_hierarchy(Executor& executor) {
 template std::unique_ptr<SplitHierarchy> make_split_hierarchy<float>(Executor&);
 template std::unique_ptr<SplitHierarchy> make_split_hierarchy<double>(Executor&);
 
-double split_hierarchy_bytes(const GridShape& shape, std::size_t value_bytes) {
-  auto finer = static_cast<double>(shape.grid.cells.cells());
-  double bytes =
-      finer * static_cast<double>(value_bytes) * (shape.grid.dimensions + (shape.has_cell_reaction ? 5 : 4));
-  for (const Count room : least_rooms(shape.grid)) {
-    bytes += CoarseLevel<float>::bytes(static_cast<double>(room), finer, value_bytes);
-    finer = static_cast<double>(room);
-  }
-  return bytes;
+double split_hierarchy_bytes(const Grid& grid, Precision precision) {
+  return precision == Precision::mixed ? Levels<float>::bytes(grid) : Levels<double>::bytes(grid);
 }
 
 }  // namespace graphsolve

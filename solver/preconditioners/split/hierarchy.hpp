@@ -13,7 +13,8 @@ class SplitHierarchy {
   virtual void plan(const StencilOperator& a) = 0;
   virtual void record_refresh(Recorder& rec) const = 0;
   virtual AnyIntake intake() const = 0;
-  virtual Preconditioned record_cycle(Recorder& rec, double* rho) const = 0;
+  /// `recurrence` is null outside CG.
+  virtual Preconditioned record_cycle(Recorder& rec, double* rho, Recurrence* recurrence) const = 0;
   virtual Gain gain() const = 0;
 };
 
@@ -22,6 +23,6 @@ template <class T>
 std::unique_ptr<SplitHierarchy> make_split_hierarchy(Executor& executor);
 
 /// For a grid whose cells are about as strongly coupled along every axis.
-double split_hierarchy_bytes(const GridShape& shape, std::size_t value_bytes);
+double split_hierarchy_bytes(const Grid& grid, Precision precision);
 
 }  // namespace graphsolve

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "graphs/core/kernel.hpp"
-#include "solver/preconditioners/split/graphs.hpp"
+#include "solver/preconditioners/split/cycle_kernels.hpp"
 
-// A K-cycle (Notay and Vassilevski, 2008) solves a coarse level by up to two steps of flexible CG, each with
-// one cycle. The first gives the direction c, and the second d.
+// A K-cycle (Notay and Vassilevski, 2008) solves a coarse level by up to two cycles. The first turns b into c,
+// and the second b − Ac into d. The solution is the mix of c and d that leaves the error the least energy.
 namespace graphsolve {
 
 /// They live in device memory.
 struct KScalars {
-  /// The second step is being taken.
+  /// The second cycle is being taken.
   Flag goes_on;
   /// c·Ac
   double curvature;
@@ -18,42 +18,51 @@ struct KScalars {
 };
 
 template <class T>
-struct KStep {
-  CoarseGraph<T> graph;
+struct KStep : NodeKernel<T> {
   KScalars* scalars;
   T* b;
   T* c;
   /// It holds d, and then the solution.
   T* x;
-  /// Ac, until the second cycle.
-  T* product;
 };
 
-template <class S>
+template <class S, int Size>
 struct KProducts {
-  std::array<S, 5> sums;
+  std::array<S, Size> sums;
 
   GS_HD void merge(const KProducts& other) {
     GS_UNROLL
-    for (int n = 0; n < 5; ++n) sums[n].merge(other.sums[n]);
+    for (int n = 0; n < Size; ++n) sums[n].merge(other.sums[n]);
   }
 };
 
+template <class S>
+struct FirstProducts : KProducts<S, 5> {};
+template <class S>
+struct SecondProducts : KProducts<S, 3> {};
+
+/// It also replaces b with b − Ac, and starts the second cycle.
 template <class T>
 struct MeasureFirstStep : KStep<T> {
   static constexpr const char* name = "K-cycle: first step";
-  using Accumulator = KProducts<Sum>;
-  /// The share of the residual's norm that may be left without a second step.
+  using Accumulator = FirstProducts<Sum>;
+  int lanes;
+  FirstSweep<T> first_sweep;
+  /// The share of the residual's norm that the best multiple of c may leave, without a second cycle.
   double good_enough;
 
-  GS_HD void operator()(const Cell& cell, auto& found) const {
-    const Index node = cell.index;
-    if (node >= this->graph.nodes()) return;
-    const double ac = this->product[node] = this->graph.product(node, [&](Index at) { return this->c[at]; });
-    const double rhs = this->b[node];
-    const double inverse = this->graph.inverse_diagonal[node];
-    found.sums[0].add_product(this->c[node], ac);
-    found.sums[1].add_product(this->c[node], rhs);
+  template <class Group>
+  GS_HD void operator()(Index node, const Group& group, auto& found) const {
+    if (node >= this->nodes) return;
+    const T own = this->c[node];
+    const T rhs = this->b[node];
+    const T inverse = this->graph.inverse_diagonal[node];
+    const T ac = this->product(node, own, group, NodeValues<T>{this->c});
+    if (!group.leads()) return;
+    this->b[node] = rhs - ac;
+    first_sweep.take(node, inverse, rhs - ac);
+    found.sums[0].add_product(own, ac);
+    found.sums[1].add_product(own, rhs);
     found.sums[2].add_product(inverse * rhs, rhs);
     found.sums[3].add_product(inverse * rhs, ac);
     found.sums[4].add_product(inverse * ac, ac);
@@ -68,53 +77,56 @@ struct MeasureFirstStep : KStep<T> {
 };
 
 template <class T>
-struct TakeFirstStep : KStep<T> {
-  static constexpr const char* name = "K-cycle: residual";
-
-  GS_HD void operator()(const Cell& cell) const {
-    const Index node = cell.index;
-    if (node >= this->graph.nodes()) return;
-    this->b[node] = std::fma(static_cast<T>(-this->scalars->first_share), this->product[node], this->b[node]);
-  }
-};
-
-template <class T>
 struct MeasureSecondStep : KStep<T> {
   static constexpr const char* name = "K-cycle: second step";
-  using Accumulator = KProducts<Sum>;
+  using Accumulator = SecondProducts<Sum>;
+  int lanes;
 
-  GS_HD void operator()(const Cell& cell, auto& found) const {
-    const Index node = cell.index;
-    if (node >= this->graph.nodes()) return;
-    const double ad = this->graph.product(node, [&](Index at) { return this->x[at]; });
-    found.sums[0].add_product(this->x[node], ad);
-    found.sums[1].add_product(this->c[node], ad);
-    found.sums[2].add_product(this->x[node], this->b[node]);
+  template <class Group>
+  GS_HD void operator()(Index node, const Group& group, auto& found) const {
+    if (node >= this->nodes) return;
+    const T own = this->x[node];
+    const T first = this->c[node];
+    const T rhs = this->b[node];
+    const T ad = this->product(node, own, group, NodeValues<T>{this->x});
+    if (!group.leads()) return;
+    found.sums[0].add_product(own, ad);
+    found.sums[1].add_product(first, ad);
+    found.sums[2].add_product(own, rhs);
   }
   GS_HD void finish(const auto& found) const {
     // If d is so nearly parallel to c, what is left of it is rounding.
     constexpr double least_new_share = 1e-4;
     KScalars& shares = *this->scalars;
-    const double along_c = found.sums[1].value() / shares.curvature;
-    const double curvature = found.sums[0].value() - along_c * found.sums[1].value();
+    const double c_ad = found.sums[1].value();
+    const double along_c = c_ad / shares.curvature;
+    const double curvature = found.sums[0].value() - along_c * c_ad;
     if (!(curvature > least_new_share * found.sums[0].value())) return;
-    shares.second_share = found.sums[2].value() / curvature;
+    shares.second_share = (found.sums[2].value() + (1 - shares.first_share) * c_ad) / curvature;
     shares.first_share -= along_c * shares.second_share;
   }
 };
 
-/// It also clears `goes_on`, so that the second step does not run when the cycle around it is skipped.
+/// It also clears `goes_on`, so that the second cycle does not run when the cycle around it is skipped.
 template <class T>
 struct CombineSteps : KStep<T> {
   static constexpr const char* name = "K-cycle: solution";
+  static constexpr int batch = 4;
+  T first_share = 0, second_share = 0;
 
-  GS_HD void operator()(const Cell& cell) const {
-    const Index node = cell.index;
-    if (node == 0) this->scalars->goes_on = 0;
-    if (node >= this->graph.nodes()) return;
-    const auto second_share = static_cast<T>(this->scalars->second_share);
-    const T first = static_cast<T>(this->scalars->first_share) * this->c[node];
-    this->x[node] = second_share != 0 ? std::fma(second_share, this->x[node], first) : first;
+  GS_HD void begin() {
+    KStep<T>::begin();
+    first_share = static_cast<T>(this->scalars->first_share);
+    second_share = static_cast<T>(this->scalars->second_share);
+  }
+  GS_HD T read(const Cell& node) const {
+    if (node.index >= this->nodes) return 0;
+    const T first = first_share * this->c[node.index];
+    return second_share != 0 ? std::fma(second_share, this->x[node.index], first) : first;
+  }
+  GS_HD void operator()(const Cell& node, T solution) const {
+    if (node.index == 0) this->scalars->goes_on = 0;
+    if (node.index < this->nodes) this->x[node.index] = solution;
   }
 };
 

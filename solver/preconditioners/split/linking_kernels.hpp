@@ -2,147 +2,190 @@
 
 #include "graphs/core/kernel.hpp"
 #include "solver/preconditioners/split/graphs.hpp"
+#include "solver/preconditioners/split/link_queue.hpp"
 
 // The kernels that sum a level's links into those of the next. Each runs over all the places that the coarse
 // level has room for.
 namespace graphsolve {
 
-/// Links to further neighbours than these are not merged. The operator is the same either way.
-inline constexpr Index most_merged_links = 32;
+/// Merging two links gives the one to the lower neighbour, or their sum if they lead to the same.
+struct BareLink {
+  Index neighbour;
 
-template <class Graph>
-struct LinkingKernel {
+  GS_HD void merge(const BareLink& other) { neighbour = std::min(neighbour, other.neighbour); }
+};
+
+template <class T>
+struct SummedLink {
+  Index neighbour;
+  /// That of the larger part.
+  Seam seam{};
+  T value = 0;
+
+  GS_HD void merge(const SummedLink& other) {
+    if (other.neighbour != neighbour) {
+      if (other.neighbour < neighbour) *this = other;
+      return;
+    }
+    if (other.value > value || (other.value == value && other.seam.bits < seam.bits)) seam = other.seam;
+    value += other.value;
+  }
+};
+
+template <class Graph, class Families>
+struct LinkingKernel : FamilyLanes {
   using T = typename Graph::T;
   Graph fine;
   Families families;
   CoarseGraph<T> coarse;
+};
 
-  /// The place of `neighbour` among the first `count` of a row, or `count` if it needs a new one.
-  GS_HD static Index place_in(const Index* row, Index count, Index neighbour) {
-    for (Index place = 0; place < std::min(count, Index{most_merged_links}); ++place) {
-      if (row[place] == neighbour) return place;
+/// Calls `take` in every lane with each merged link of a coarse node, by rising neighbour. The group's scratch
+/// holds the lanes' filled queues, and `offer_all(lane)` fills one again.
+template <class Link, class Group, class OfferAll, class Take>
+GS_HD void for_each_merged(const Group& group, const OfferAll& offer_all, const Take& take) {
+  auto* queues = static_cast<LinkQueue<Link>*>(group.scratch);
+  for (Index last = nowhere;;) {
+    const Link link =
+        group.merge([&](int lane) { return queues[lane].first_after(last, [&] { offer_all(lane); }); });
+    if (link.neighbour == no_neighbour) return;
+    take(link);
+    last = link.neighbour;
+  }
+}
+
+template <class Graph, class Families>
+struct CountLinks : LinkingKernel<Graph, Families> {
+  using T = typename Graph::T;
+  static constexpr const char* name = "count coarse links";
+  static constexpr std::size_t scratch_per_lane = sizeof(LinkQueue<BareLink>);
+
+  template <class Group>
+  GS_HD void operator()(Index parent, const Group& group) const {
+    auto* queues = static_cast<LinkQueue<BareLink>*>(group.scratch);
+    const auto offer_all = [&](int lane) {
+      this->families.for_each_child(parent, this->of_children(lane), [&](const auto& child) {
+        this->fine.for_each_link(child, this->of_links(lane), [&](Index next, T /*value*/, Seam /*seam*/) {
+          if (const Index neighbour = this->families.parents[next]; neighbour != parent)
+            queues[lane].offer({neighbour});
+        });
+      });
+    };
+    Index count = 0;
+    if (parent < this->coarse.counts->numbered) {
+      group.run([&](int lane) {
+        queues[lane].restart(nowhere);
+        offer_all(lane);
+      });
+      for_each_merged<BareLink>(group, offer_all, [&](const BareLink& /*link*/) { ++count; });
     }
-    return count;
+    if (group.leads()) this->coarse.offsets[parent] = count;
   }
 };
 
-/// Also sorts the children, which fixes the order of every sum over them.
-template <class Graph>
-struct CountLinks : LinkingKernel<Graph> {
-  using LinkingKernel<Graph>::families;
-  static constexpr const char* name = "count coarse links";
+/// What a coarse node takes from its children, besides links.
+template <class T>
+struct Inheritance {
+  T sink = 0;
+  T largest_inner_link = 0;
+  NodeBox box;
 
-  GS_HD void operator()(const Cell& cell) const {
-    const Index parent = cell.index;
-    Index* children = families.children + families.offsets[parent];
-    const Index size = families.offsets[parent + 1] - families.offsets[parent];
-    for (Index n = 1; n < size; ++n) {
-      const Index child = children[n];
-      Index place = n;
-      for (; place > 0 && children[place - 1] > child; --place) children[place] = children[place - 1];
-      children[place] = child;
-    }
-    std::array<Index, most_merged_links> row;
-    Index count = 0;
-    for (Index n = 0; n < size; ++n) {
-      this->fine.for_each_link(children[n], [&](Index next, typename Graph::T /*value*/, Seam /*seam*/) {
-        const Index neighbour = families.parents[next];
-        if (neighbour == parent || neighbour == nowhere || this->place_in(row.data(), count, neighbour) < count)
-          return;
-        if (count < most_merged_links) row[count] = neighbour;
-        ++count;
-      });
-    }
-    this->coarse.offsets[parent] = count;
+  GS_HD void merge(const Inheritance& other) {
+    sink += other.sink;
+    largest_inner_link = std::max(largest_inner_link, other.largest_inner_link);
+    GS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) box.deepen(axis, other.box.depth(axis));
   }
 };
 
 /// A plain sum of links would be too stiff, since the way between two parents' centres also leads through
 /// their insides. So each fine link is put in series with half a link between siblings at either end. That
 /// halves it in an even medium, and leaves it alone across a weak axis or a wall.
-template <class Graph>
-struct SumLinks : LinkingKernel<Graph> {
-  using LinkingKernel<Graph>::coarse;
+template <class Graph, class Families>
+struct SumLinks : LinkingKernel<Graph, Families> {
+  using LinkingKernel<Graph, Families>::coarse;
   using T = typename Graph::T;
+  using Queue = LinkQueue<SummedLink<T>>;
   static constexpr const char* name = "sum coarse links";
+  static constexpr std::size_t scratch_per_lane = sizeof(Queue);
   /// Each fine node's largest link to a sibling.
   const T* inner_links;
   /// The most coarse links that fit.
   Index room;
 
-  struct Row {
-    Index begin, count;
-    T sink, largest_inner_link;
-    NodeBox box;
-  };
-
-  GS_HD void operator()(const Cell& cell) const {
-    const Index parent = cell.index;
-    if (parent >= coarse.counts->numbered) return;
-    Row row{coarse.offsets[parent], 0, 0, 0, {}};
+  template <class Group>
+  GS_HD void operator()(Index parent, const Group& group) const {
+    const Index numbered = coarse.counts->numbered;
+    if (parent >= numbered) return;
+    Index place = coarse.offsets[parent];
     if (!fits(parent)) {
-      if (row.begin <= room) coarse.counts->nodes = parent;
+      if (place <= room && group.leads()) coarse.counts->nodes = parent;
       return;
     }
-    for (Index n = this->families.offsets[parent]; n < this->families.offsets[parent + 1]; ++n)
-      add_child(parent, this->families.children[n], row);
+    const bool all_fit = fits(numbered - 1);
+    auto* queues = static_cast<Queue*>(group.scratch);
+    Inheritance<T> own = group.merge([&](int lane) {
+      queues[lane].restart(nowhere);
+      return visit_children(parent, lane, queues[lane]);
+    });
     T links = 0;
-    for (Index n = row.begin; n < row.begin + row.count; ++n) {
-      if (fits(coarse.neighbours[n])) {
-        links += coarse.values[n];
-        continue;
+    const auto offer_all = [&](int lane) { visit_children(parent, lane, queues[lane]); };
+    for_each_merged<SummedLink<T>>(group, offer_all, [&](const SummedLink<T>& link) {
+      const bool is_kept = all_fit || fits(link.neighbour);
+      const auto value = static_cast<Stored<T>>(is_kept ? link.value : 0);
+      links += static_cast<T>(value);
+      if (!is_kept) own.sink += link.value;
+      if (group.leads()) {
+        coarse.neighbours[place] = is_kept ? link.neighbour : parent;
+        coarse.values[place] = value;
+        coarse.seams[place] = link.seam;
       }
-      row.sink += coarse.values[n];
-      coarse.values[n] = 0;
-      coarse.neighbours[n] = parent;
-    }
-    coarse.sinks[parent] = row.sink;
-    coarse.inverse_diagonal[parent] = inverse_or_zero(links > 0 ? links + row.sink : lone_diagonal(row));
-    row.box.cell = this->fine.box(this->families.children[this->families.offsets[parent]]).cell;
-    coarse.boxes[parent] = row.box;
+      ++place;
+    });
+    if (!group.leads()) return;
+    coarse.sinks[parent] = own.sink;
+    coarse.inverse_diagonal[parent] = inverse_or_zero(links > 0 ? links + own.sink : lone_diagonal(own));
+    coarse.boxes[parent] = {this->fine.box(this->families.any_child(parent)).cell, own.box.depths};
   }
 
   /// Dividing by a tiny sink would blow up the rounding errors of the restriction.
-  GS_HD static T lone_diagonal(const Row& row) {
-    return row.sink > 0 ? std::max(row.sink, 64 * std::numeric_limits<T>::epsilon() * row.largest_inner_link)
+  GS_HD static T lone_diagonal(const Inheritance<T>& own) {
+    return own.sink > 0 ? std::max(own.sink, 64 * std::numeric_limits<T>::epsilon() * own.largest_inner_link)
                         : 0;
   }
 
   GS_HD bool fits(Index parent) const { return coarse.offsets[parent + 1] <= room; }
 
   /// The resistance inside a node's parent, over that of a link that leaves the node.
-  GS_HD T inner_share(Index node, T link, T most) const {
-    const T inner = inner_links[node];
-    return inner > 0 ? std::min(most, link / (2 * inner)) : 0;
+  GS_HD static T inner_share(T inner_link, T link, T most) {
+    if (!(inner_link > 0)) return 0;
+    // A division takes a GPU many steps, and even media need none.
+    return link >= 2 * most * inner_link ? most : link / (2 * inner_link);
   }
 
-  GS_HD void add_child(Index parent, Index child, Row& row) const {
-    const NodeBox box = this->fine.box(child);
-    GS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) row.box.deepen(axis, box.depth(axis));
-    row.largest_inner_link = std::max(row.largest_inner_link, inner_links[child]);
-    // A wall is only half a cell away.
-    const T sink = this->fine.sink(child);
-    row.sink += sink / (1 + inner_share(child, sink, 1));
-    this->fine.for_each_link(child, [&](Index next, T link, Seam seam) {
-      const Index neighbour = this->families.parents[next];
-      if (neighbour == parent) {
-        if (box.reaches(this->fine.box(next), seam)) row.box.deepen(seam.axis(), seam.rank() + 1);
-        return;
-      }
-      const T value = link / (1 + (inner_share(child, link, T{0.5}) + inner_share(next, link, T{0.5})));
-      if (neighbour == nowhere) {
-        row.sink += value;
-        return;
-      }
-      const Index place = this->place_in(coarse.neighbours + row.begin, row.count, neighbour);
-      const Index n = row.begin + place;
-      const T before = place < row.count ? coarse.values[n] : 0;
-      if (!(value < before)) coarse.seams[n] = seam;
-      coarse.neighbours[n] = neighbour;
-      coarse.values[n] = before + value;
-      row.count = std::max(row.count, place + 1);
+  GS_HD Inheritance<T> visit_children(Index parent, int lane, Queue& queue) const {
+    const Share share = this->of_links(lane);
+    Inheritance<T> own;
+    this->families.for_each_child(parent, this->of_children(lane), [&](const auto& child) {
+      const NodeBox box = this->fine.box(Graph::index_of(child));
+      const T inner = inner_links[Graph::index_of(child)];
+      // A wall is only half a cell away.
+      const T sink = share.first == 0 ? this->fine.sink(child) : 0;
+      own.merge({sink > 0 ? sink / (1 + inner_share(inner, sink, 1)) : 0, inner, box});
+      this->fine.for_each_link(child, share, [&](Index next, T link, Seam seam) {
+        const Index neighbour = this->families.parents[next];
+        const T inner_there = inner_links[next];
+        const NodeBox box_there = this->fine.box(next);
+        if (neighbour == parent) {
+          if (box.reaches(box_there, seam)) own.box.deepen(seam.axis(), seam.rank() + 1);
+          return;
+        }
+        const T value = link / (1 + (inner_share(inner, link, T{0.5}) + inner_share(inner_there, link, T{0.5})));
+        if (neighbour == nowhere) own.sink += value;
+        queue.offer({neighbour, seam, value});
+      });
     });
+    return own;
   }
 };
 

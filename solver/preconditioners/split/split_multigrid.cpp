@@ -33,9 +33,7 @@ void SplitMultigrid::make_plan(const Options& options) {
 }
 
 double SplitMultigrid::bytes(const SystemShape& shape, const Options& options) {
-  if (!shape.grid) return 0;
-  return split_hierarchy_bytes(*shape.grid,
-                               options.precision == Precision::mixed ? sizeof(float) : sizeof(double));
+  return shape.grid ? split_hierarchy_bytes(shape.grid->grid, options.precision) : 0;
 }
 
 }  // namespace graphsolve

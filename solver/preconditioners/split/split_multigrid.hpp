@@ -17,10 +17,12 @@ class SplitMultigrid final : public Preconditioner {
   void record_refresh(Recorder& rec, Verdict* /*verdict*/) const override { hierarchy_->record_refresh(rec); }
   AnyIntake intake() const override { return hierarchy_->intake(); }
   Preconditioned record_fused(Recorder& rec, View<const double> /*r*/, double* rho) const override {
-    return hierarchy_->record_cycle(rec, rho);
+    return hierarchy_->record_cycle(rec, rho, nullptr);
+  }
+  Preconditioned record_for_direction(Recorder& rec, View<const double> /*r*/, Recurrence* recurrence) const override {
+    return hierarchy_->record_cycle(rec, &recurrence->rho, recurrence);
   }
   Gain gain() const override { return hierarchy_->gain(); }
-  bool is_linear() const override { return false; }
   static double bytes(const SystemShape& shape, const Options& options);
 
  private:

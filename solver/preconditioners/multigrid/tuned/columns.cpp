@@ -19,13 +19,13 @@ Count box_count(const std::array<Columns::Across, 2>& across) {
 }
 
 /// Of the cuts with the fewest boxes, the one with the longest rows.
-std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions, Index threads) {
-  const Index along_x = lattice.cells[0] / patch_width;
+std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions, Index threads, Index cells_wide) {
+  const Index along_x = ceil_div(lattice.cells[0], cells_wide);
   if (dimensions == 2) return {cut(along_x, threads), {}};
   std::array<Columns::Across, 2> best;
   for (Index width = threads / 4; width >= 8; width -= 2) {
     const Columns::Across x = cut(along_x, width);
-    const std::array both{x, cut(lattice.cells[1] / patch_height(3), threads / x.threads())};
+    const std::array both{x, cut(ceil_div(lattice.cells[1], patch_height(3)), threads / x.threads())};
     if (width == threads / 4 || box_count(both) < box_count(best)) best = both;
   }
   return best;
@@ -33,18 +33,18 @@ std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions,
 
 }  // namespace
 
-Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks) {
+Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks, Index width) {
   constexpr Index most_waves = 8;
   constexpr Index extra_steps = 4;
   const Index layers = lattice.cells.at(dimensions - 1);
-  const std::array across = cut_layer(lattice, dimensions, threads);
+  const std::array across = cut_layer(lattice, dimensions, threads, width);
   const auto per_layer = static_cast<Index>(box_count(across));
 
   // Each cut along the march repeats steps, but too few leave the last wave of blocks half empty.
   Columns best;
   Count fewest_steps = std::numeric_limits<Count>::max();
   for (Index waves = 1; waves <= most_waves; ++waves) {
-    const Index box_layers = 2 * ceil_div(layers / 2, std::max(1, waves * resident_blocks / per_layer));
+    const Index box_layers = 2 * ceil_div(ceil_div(layers, 2), std::max(1, waves * resident_blocks / per_layer));
     const Columns columns{across, box_layers, per_layer * ceil_div(layers, box_layers)};
     const Count steps = Count{ceil_div(columns.box_count, resident_blocks)} * (box_layers + extra_steps);
     if (steps < fewest_steps) best = columns;
