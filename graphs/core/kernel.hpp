@@ -15,6 +15,7 @@
 //   dimensions    2 or 3 if it uses `cell.at`; otherwise only `cell.index` is meaningful
 //   begin()       copies scalars from device memory into the kernel, once per thread
 //   read(cell)    does the loads and returns `values`, so that `batch` cells can be in flight at once
+//   busy_cells()  is null, or has a zero byte for each cell where running changes nothing. A GPU may skip those
 //   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell, but may not see
 //                 what they stored. A reproducible program turns Sum and any A<Sum> into ReproducibleSum
 //
@@ -115,6 +116,8 @@ template <class K>
 concept HasScratch = requires { K::scratch_per_lane; };
 template <class K>
 concept HasBegin = requires(K kernel) { kernel.begin(); };
+template <class K>
+concept HasIdleCells = requires(const K kernel) { kernel.busy_cells(); };
 template <class K>
 concept HasRead = requires(const K kernel, Cell cell) { kernel.read(cell); };
 

@@ -74,6 +74,37 @@ __device__ __forceinline__ void run_batch(const K& kernel, const CellAt& cell_at
   for (int n = 0; n < batch; ++n) write_cell(kernel, cell_at(n), values[n], total);
 }
 
+/// Which of a thread's next cells it may skip. Reading that ahead keeps a wait out of every step.
+template <class K>
+class IdleCells {
+ public:
+  __device__ __forceinline__ IdleCells(const K& kernel, Index first, Index stride, Index count) {
+    if constexpr (HasIdleCells<K>) {
+      const std::uint8_t* busy = kernel.busy_cells();
+      if (busy == nullptr) return;
+      constexpr int together = 16;
+#pragma unroll 1
+      for (Index done = 0; done < std::min(count, 64); done += together) {
+        unsigned found = 0;
+#pragma unroll
+        for (int n = 0; n < together; ++n)
+          found |= (busy[first + std::min(done + n, count - 1) * stride] == 0 ? 1U : 0U) << n;
+        idle_ |= std::uint64_t{found} << done;
+      }
+    }
+  }
+
+  /// Moves on by so many cells, and says whether any of them has work.
+  __device__ __forceinline__ bool take(int cells) {
+    const std::uint64_t busy = ~idle_ & ((1U << cells) - 1);
+    idle_ >>= cells;
+    return !HasIdleCells<K> || busy != 0;
+  }
+
+ private:
+  std::uint64_t idle_ = 0;
+};
+
 template <class K>
 __device__ __forceinline__ void run_flat_tile(const K& kernel, const Tiling& tiling, Index tile,
                                               AccumulatorOf<K>& total) {
@@ -83,14 +114,17 @@ __device__ __forceinline__ void run_flat_tile(const K& kernel, const Tiling& til
   const auto cell_at = [&](int n) {
     return Cell{{index + n * block_threads, 0, 0}, index + n * block_threads};
   };
+  IdleCells<K> idle(kernel, index, block_threads, (end - index + block_threads - 1) / block_threads);
   if constexpr (batch > 1) {
 #pragma unroll 1
     for (; index + (batch - 1) * block_threads < end; index += batch * block_threads) {
-      run_batch(kernel, cell_at, total);
+      if (idle.take(batch)) run_batch(kernel, cell_at, total);
     }
   }
 #pragma unroll 1
-  for (; index < end; index += block_threads) run_cell(kernel, cell_at(0), total);
+  for (; index < end; index += block_threads) {
+    if (idle.take(1)) run_cell(kernel, cell_at(0), total);
+  }
 }
 
 template <class K>
@@ -117,13 +151,14 @@ __device__ __forceinline__ void run_grid_tile(const K& kernel, const Tiling& til
     next.inner_axes = inner_axes;
     return next;
   };
+  IdleCells<K> idle(kernel, cell.index, stride, end - cell.at[march]);
 #pragma unroll 1
   while (true) {
     int done = 1;
     if (batch > 1 && cell.at[march] > 0 && cell.at[march] + batch <= inner_end) {
-      run_batch(kernel, [&](int n) { return ahead(n, 1U << march); }, total);
+      if (idle.take(batch)) run_batch(kernel, [&](int n) { return ahead(n, 1U << march); }, total);
       done = batch;
-    } else {
+    } else if (idle.take(1)) {
       run_cell(kernel, cell, total);
     }
     if (cell.at[march] + done >= end) return;

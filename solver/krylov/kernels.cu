@@ -27,6 +27,8 @@ GS_DEVICE_KERNEL(RoundSolution);
 GS_DEVICE_KERNEL(CheckRounded);
 GS_DEVICE_KERNEL(CheckResidual);
 GS_DEVICE_KERNEL(ReplaceSolution);
+GS_DEVICE_KERNEL(ClearIdleEntries<float>);
+GS_DEVICE_KERNEL(ClearIdleEntries<double>);
 GS_DEVICE_STEPS(EqualWeights);
 GS_DEVICE_STEPS(BlockWeights);
 GS_DEVICE_CG_STEPS(ConstantStencil<2>, EqualWeights);

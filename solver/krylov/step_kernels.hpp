@@ -2,6 +2,7 @@
 
 #include "solver/krylov/intake.hpp"
 #include "solver/krylov/stopping.hpp"
+#include "solver/linalg/weights.hpp"
 #include "solver/operators/direction.hpp"
 #include "solver/operators/product.hpp"
 
@@ -125,6 +126,23 @@ struct StartRun {
   }
 };
 
+/// CG's vectors are zero where an entry takes no part, and stay so whether or not a kernel skips it.
+template <class T>
+struct ClearIdleEntries {
+  static constexpr const char* name = "clear p and q in gaps";
+  static constexpr int batch = 8;
+  const std::uint8_t* takes_part;
+  DirectionBuffers<T> p;
+  double* q;
+
+  GS_HD bool read(const Cell& cell) const { return takes_part[cell.index] == 0; }
+  GS_HD void operator()(const Cell& cell, bool is_idle) const {
+    if (!is_idle) return;
+    p.even[cell.index] = p.odd[cell.index] = 0;
+    q[cell.index] = 0;
+  }
+};
+
 /// The second half of an iteration. `Product` gives q = Ap.
 template <class Step, class Intake, class Product, class Weights>
 struct Advance {
@@ -153,6 +171,11 @@ struct Advance {
     step = rule.choose(*scalars);
     mean = scalars->residual_mean;
     unscale = 1 / monitor.state->scale;
+  }
+  GS_HD const std::uint8_t* busy_cells() const
+    requires std::is_same_v<Weights, BlockWeights>
+  {
+    return weights.takes_part;
   }
   GS_HD Values read(const Cell& cell) const {
     const Index i = cell.index;

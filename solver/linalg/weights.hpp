@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <variant>
 
 #include "graphs/core/extent.hpp"
@@ -19,6 +20,8 @@ struct BlockWeights {
   double total;
   const double* weights;
   int shift;
+  /// If set, a byte for each unknown that is zero where its weight is. CG's kernels skip those.
+  const std::uint8_t* takes_part = nullptr;
 
   GS_HD double at(const Cell& cell) const { return weights[cell.index >> shift]; }
 };

@@ -57,6 +57,8 @@ struct WeighCells : RoughKernel {
   static constexpr const char* name = "weigh the cells";
   using Accumulator = CellCensus;
   Fault if_none_is_unknown;
+  /// Null if all are.
+  std::uint8_t* is_unknown;
 
   GS_HD void operator()(const Cell& cell, CellCensus& census) const {
     const double solid = given.solid(cell);
@@ -65,6 +67,7 @@ struct WeighCells : RoughKernel {
     if (std::isnan(fixed)) RoughChecks::note(census.refused, fixed_field, cell.index, fixed);
     const bool is_gap = solid > 0 || fixed > 0;
     weights[cell.index] = is_gap ? 0 : geometry.volume(cell);
+    if (is_unknown != nullptr) is_unknown[cell.index] = is_gap ? 0 : 1;
     census.unknowns.add(is_gap ? 0 : 1);
   }
   GS_HD void finish(const CellCensus& census) const {

@@ -29,7 +29,7 @@ std::vector<Fault> faults_by_field(int dimensions, const FieldNames& names) {
 
 template <class Use>
 void RoughGridOperator::with_stencil(double reaction, const Use& use) const {
-  const BlockWeights weights{total_weight_, weights_.data(), 0};
+  const BlockWeights weights = cell_weights();
   if (dimensions() == 3) {
     use(RoughStencil<3>{{lattice_, with_reaction(0)}, weights, reaction, regions_.view()});
   } else {
@@ -58,6 +58,7 @@ void RoughGridOperator::plan(const RoughCoefficients& coefficients, const FieldN
   const bool has_terms = !std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ||
                          (given_.may_be_fixed() && !given_.fixed_value.is_zero());
   terms_.ensure_size(executor(), has_terms ? cells : 0);
+  is_unknown_.ensure_size(executor(), given_.may_be_solid() || given_.may_be_fixed() ? cells : 0);
   run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
     record_weights(rec, verdict);
     record_cells(rec, verdict);
@@ -82,10 +83,10 @@ void RoughGridOperator::set_shift(double shift) {
   if (const Count wanted = std::min(2 * regions_.count(), weights_.size()); wanted > regions_.room())
     find_regions(wanted);
   set_layout({.size = weights_.size(),
-              .weights = BlockWeights{total_weight_, weights_.data(), 0},
+              .weights = cell_weights(),
               .lattice = lattice_,
               .regions = &regions_,
-              .has_gaps = given_.may_be_solid() || given_.may_be_fixed(),
+              .has_gaps = is_unknown_.size() != 0,
               .gap_values = terms_.data()});
   with_stencil(uniform_reaction(), [&](const auto& stencil) { use_rows(stencil); });
 }
@@ -104,7 +105,7 @@ void RoughGridOperator::record_weights(Recorder& rec, Verdict* verdict) const {
   const char* cause = given_.may_be_solid() ? "solid and fixed.where" : "fixed.where";
   rec.run(lattice_.extent(),
           WeighCells{{lattice_, geometry_.view(), given_, {faults_.data(), verdict}, weights_.data()},
-                     {Fault::Kind::no_unknown_cell, 1, given_.may_be_fixed() ? cause : "solid"}});
+                     {Fault::Kind::no_unknown_cell, 1, given_.may_be_fixed() ? cause : "solid"}, is_unknown_.data()});
 }
 
 void RoughGridOperator::record_cells(Recorder& rec, Verdict* verdict) const {

@@ -33,6 +33,7 @@ class RoughGridOperator final : public StencilOperator {
 
  private:
   double uniform_reaction() const { return given_.reaction.constant + shift_; }
+  BlockWeights cell_weights() const { return {total_weight_, weights_.data(), 0, is_unknown_.data()}; }
   StoredCoefficients<double> with_reaction(double reaction) const;
   void record_weights(Recorder& rec, Verdict* verdict) const;
   void record_cells(Recorder& rec, Verdict* verdict) const;
@@ -51,6 +52,8 @@ class RoughGridOperator final : public StencilOperator {
   double total_weight_ = 0;
   std::array<Buffer<double>, 3> faces_;
   Buffer<double> weights_, sinks_, terms_;
+  /// Empty unless cells may be solid or fixed.
+  Buffer<std::uint8_t> is_unknown_;
   Buffer<Fault> faults_;
   Buffer<RegionWork> region_work_;
   SealedRegions regions_;
