@@ -26,12 +26,14 @@
 //   group.merge(part) does the same for values with a `merge`, whose two sides must be interchangeable
 //   group.leads()     is true in one lane
 // With `scratch_per_lane`, `group.scratch` is that many bytes of fast memory a lane. `group.increment` and
-// `group.replace` change a word of it atomically, and return what it held. It may have a `begin()` too.
+// `group.replace` change a word of it atomically, and return what it held. It may have a `begin()` too, and
+// then an `in_use()`: so many of the items run.
 //
 // A scalar kernel, `operator()()`, runs once.
 //
-// A team kernel, `operator()(team)`, runs on one thread block. `team.run(extent, cell_kernel)` runs a cell
-// or group kernel and waits for it, and `team.scratch` is `scratch_bytes` of fast memory.
+// A team kernel, `operator()(team)`, runs on one thread block for each cell of its extent, whose index is
+// `team.number`. `team.run(extent, cell_kernel)` runs a cell or group kernel and waits for it, and
+// `team.scratch` is `scratch_bytes` of fast memory.
 //
 // A nested kernel, `operator()(item, spawn)`, runs once per item and launches more nested kernels from the
 // device. `spawn.child(items, kernel)` may start at once. `spawn.tail(items, kernel)` starts when the launching
@@ -118,6 +120,8 @@ template <class K>
 concept HasBegin = requires(K kernel) { kernel.begin(); };
 template <class K>
 concept HasIdleCells = requires(const K kernel) { kernel.busy_cells(); };
+template <class K>
+concept HasItemsInUse = requires(const K kernel) { kernel.in_use(); };
 template <class K>
 concept HasRead = requires(const K kernel, Cell cell) { kernel.read(cell); };
 

@@ -114,6 +114,7 @@ template <GroupKernel K>
 GS_FLATTEN AccumulatorOf<K> run_range(const K& shared_kernel, const Extent& /*extent*/, Count begin, Count end,
                                       bool scrambled) {
   const K kernel = shared_kernel;
+  if constexpr (HasItemsInUse<K>) end = std::min<Count>(end, kernel.in_use());
   std::vector<double> scratch;
   if constexpr (HasScratch<K>) scratch.resize((kernel.lanes * K::scratch_per_lane - 1) / sizeof(double) + 1);
   const HostGroup group{kernel.lanes, scratch.data(), scrambled};
@@ -125,6 +126,7 @@ GS_FLATTEN AccumulatorOf<K> run_range(const K& shared_kernel, const Extent& /*ex
 
 struct HostTeam {
   void* scratch;
+  Index number;
   bool scrambled;
 
   template <class K>
@@ -150,9 +152,11 @@ void run_on_host(const void* arguments, const Extent& extent, const HostLaunch& 
   } else if constexpr (NestedKernel<K>) {
     detail::HostSpawn(launch, kernel.launch_log()).run(static_cast<Index>(extent.cells()), kernel);
   } else if constexpr (TeamKernel<K>) {
-    alignas(double) std::array<std::byte, K::scratch_bytes> scratch;
-    if (launch.scrambled) scratch.fill(std::byte{0xff});
-    kernel(detail::HostTeam{scratch.data(), launch.scrambled});
+    detail::for_each_piece(extent.cells(), launch, [&](Count team) {
+      alignas(double) std::array<std::byte, K::scratch_bytes> scratch;
+      if (launch.scrambled) scratch.fill(std::byte{0xff});
+      kernel(detail::HostTeam{scratch.data(), static_cast<Index>(team), launch.scrambled});
+    });
   } else {
     const Count cells = extent.cells();
     const Count pieces = (cells + detail::host_piece_cells - 1) / detail::host_piece_cells;

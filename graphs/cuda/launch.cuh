@@ -212,9 +212,16 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<K>)
   const K& kernel = begun_in_place(arguments);
   if (skipped) return;
   AccumulatorOf<K> total{};
+  if constexpr (HasItemsInUse<K>) {
+    // Blocks take turns, so that all have work however few items are in use.
 #pragma unroll 1
-  for (Index item = first + group_rank(kernel.lanes); item < end; item += step)
-    run_item(kernel, item, group, total);
+    for (Index item = first + group_rank(kernel.lanes); item < kernel.in_use(); item += step * static_cast<Index>(gridDim.x))
+      run_item(kernel, item, group, total);
+  } else {
+#pragma unroll 1
+    for (Index item = first + group_rank(kernel.lanes); item < end; item += step)
+      run_item(kernel, item, group, total);
+  }
   if constexpr (Reduction<K>) {
     if (grid_reduce(total, scratch)) kernel.finish(total);
   }
@@ -228,6 +235,7 @@ __global__ void scalar_entry(const __grid_constant__ K kernel, const Flag* guard
 
 struct DeviceTeam {
   void* scratch;
+  Index number;
 
   template <class K>
   __device__ __forceinline__ void run(const Extent& extent, const K& arguments) const {
@@ -258,7 +266,7 @@ __global__ void __launch_bounds__(team_threads, 1)
     team_entry(const __grid_constant__ K kernel, const Flag* guard) {
   __shared__ alignas(double) std::array<unsigned char, K::scratch_bytes> scratch;
   wait_for_previous_kernel();
-  if (!is_skipped(guard)) kernel(DeviceTeam{scratch.data()});
+  if (!is_skipped(guard)) kernel(DeviceTeam{scratch.data(), static_cast<Index>(blockIdx.x)});
 }
 
 template <class... Parameters, class... Arguments>
@@ -287,7 +295,7 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
   if constexpr (ScalarKernel<K>) {
     detail::launch_entry(detail::scalar_entry<K>, K::name, 1, 1, launch, kernel, launch.guard);
   } else if constexpr (TeamKernel<K>) {
-    detail::launch_entry(detail::team_entry<K>, K::name, 1, detail::team_threads, launch, kernel, launch.guard);
+    detail::launch_entry(detail::team_entry<K>, K::name, static_cast<unsigned>(extent.cells()), detail::team_threads, launch, kernel, launch.guard);
   } else {
     // Measured: large reductions lose more by starting early than they gain.
     constexpr Count largest_overlapped_reduction = 1 << 18;
@@ -297,7 +305,7 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
     static_assert(detail::most_blocks<K> * sizeof(detail::AccumulatorOf<K>) <= reduction_bytes);
     auto* scratch = static_cast<ReductionScratch*>(launch.reduction_scratch);
     if constexpr (GroupKernel<K>) {
-      const GroupTiling tiling = plan_groups(extent.cells(), kernel.lanes, detail::most_blocks<K>);
+      const GroupTiling tiling = detail::HasItemsInUse<K> ? plan_turns(extent.cells(), kernel.lanes, detail::most_blocks<K>) : plan_groups(extent.cells(), kernel.lanes, detail::most_blocks<K>);
       detail::launch_entry(detail::group_entry<K>, K::name, tiling.blocks, block_threads, placed, kernel,
                            static_cast<Index>(extent.cells()), tiling.items_per_block, launch.guard, scratch);
     } else {

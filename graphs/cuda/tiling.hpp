@@ -46,5 +46,7 @@ struct GroupTiling {
 };
 
 GroupTiling plan_groups(Count items, int lanes, Index most_blocks);
+/// For blocks that take one item a group at a time, in turn.
+GroupTiling plan_turns(Count items, int lanes, Index most_blocks);
 
 }  // namespace graphsolve

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "solver/preconditioners/multigrid/v_cycle.hpp"
 #include "solver/preconditioners/split/graphs.hpp"
 
-// The kernels of split multigrid's cycle on coarse levels. Each runs over all the places that there is room for.
+// The kernels of split multigrid's cycle on coarse levels. Their extent is the level's room. T is the level's
+// precision, and V that of its vectors.
 namespace graphsolve {
 
 template <class T>
@@ -12,97 +12,76 @@ struct NodeKernel {
   Index nodes = 0;
 
   GS_HD void begin() { nodes = graph.nodes(); }
+  GS_HD Index in_use() const { return nodes; }
 
   /// One entry of Ax, in every lane.
-  template <class Group, class X>
-  GS_HD T product(Index node, T own, const Group& group, const X& x) const {
+  template <class V, class Group, class X>
+  GS_HD V product(Index node, V own, const Group& group, const X& x) const {
     return group.sum([&](int lane) { return graph.product(node, own, {lane, group.lanes}, x); });
   }
 };
 
-template <class T>
+template <class V>
 struct NodeValues {
-  const T* values;
+  using Value = V;
+  const V* values;
 
-  GS_HD T operator()(Index node) const { return values[node]; }
-};
-
-/// A cycle's first sweep is pointwise, so the kernel that writes b takes it too.
-template <class T>
-struct FirstSweep {
-  T weight;
-  T* result;
-
-  GS_HD void take(Index node, T inverse_diagonal, T b) const { result[node] = weight * inverse_diagonal * b; }
-};
-
-template <class T>
-struct SweepFromZero : NodeKernel<T> {
-  static constexpr const char* name = "sweep from zero";
-  FirstSweep<T> sweep;
-  const T* b;
-
-  GS_HD void operator()(const Cell& node) const {
-    if (node.index < this->nodes) sweep.take(node.index, this->graph.inverse_diagonal[node.index], b[node.index]);
-  }
-};
-
-/// Runs over the parents, whose level is `graph`.
-template <class T>
-struct RestrictToParents : NodeKernel<T>, FamilyLanes {
-  static constexpr const char* name = "residual, restrict";
-  NodeFamilies families;
-  CoarseGraph<T> fine;
-  const T* b;
-  NodeValues<T> x;
-  T* coarse_b;
-  FirstSweep<T> coarse_sweep;
-
-  template <class Group>
-  GS_HD void operator()(Index parent, const Group& group) const {
-    if (parent >= this->nodes) return;
-    const T inverse_diagonal = this->graph.inverse_diagonal[parent];
-    const T total = group.sum([&](int lane) {
-      const Share share = of_links(lane);
-      T sum = 0;
-      families.for_each_child(parent, of_children(lane), [&](Index child) {
-        const T given = b[child];
-        sum += (share.first == 0 ? given : 0) - fine.product(child, x(child), share, x);
-      });
-      return sum;
-    });
-    if (!group.leads()) return;
-    coarse_b[parent] = total;
-    coarse_sweep.take(parent, inverse_diagonal, total);
-  }
+  GS_HD V operator()(Index node) const { return values[node]; }
 };
 
 /// x, plus the next level's x at each node's parent.
-template <class T>
+template <class V>
 struct CorrectedValues {
-  const T* values;
+  using Value = V;
+  const V* values;
   const Index* parents;
-  const T* coarse_x;
+  const V* coarse_x;
   const NodeCounts* coarse;
   Index coarse_nodes = 0;
 
   GS_HD void begin() { coarse_nodes = coarse->nodes; }
-  GS_HD T operator()(Index node) const {
+  GS_HD V operator()(Index node) const {
     const Index parent = parents[node];
     return values[node] + (NodeFamilies::is_among(parent, coarse_nodes) ? coarse_x[parent] : 0);
+  }
+};
+
+/// A cycle's first sweep is pointwise, so the kernel that writes b takes it too.
+template <class V>
+struct FirstSweep {
+  V weight;
+  V* result;
+
+  GS_HD void take(Index node, V inverse_diagonal, V b) const { result[node] = weight * inverse_diagonal * b; }
+};
+
+template <class T, class V>
+struct SweepFromZero : NodeKernel<T> {
+  static constexpr const char* name = "sweep from zero";
+  static constexpr int batch = 4;
+  FirstSweep<V> sweep;
+  const V* b;
+
+  GS_HD std::array<V, 2> read(const Cell& node) const {
+    if (node.index >= this->nodes) return {};
+    return {this->graph.inverse_diagonal[node.index], b[node.index]};
+  }
+  GS_HD void operator()(const Cell& node, const std::array<V, 2>& values) const {
+    if (node.index < this->nodes) sweep.take(node.index, values[0], values[1]);
   }
 };
 
 /// result = x + weight·D⁻¹(b − Ax)
 template <class T, class X>
 struct SweepNodes : NodeKernel<T> {
-  static constexpr bool corrects = std::is_same_v<X, CorrectedValues<T>>;
+  using V = typename X::Value;
+  static constexpr bool corrects = std::is_same_v<X, CorrectedValues<V>>;
   static constexpr const char* name = corrects ? "prolong, sweep" : "sweep";
   int lanes;
-  T weight;
-  const T* b;
+  V weight;
+  const V* b;
   X x;
-  T* result;
+  V* result;
 
   GS_HD void begin() {
     NodeKernel<T>::begin();
@@ -110,96 +89,76 @@ struct SweepNodes : NodeKernel<T> {
   }
   template <class Group>
   GS_HD void operator()(Index node, const Group& group) const {
-    if (node >= this->nodes) return;
-    const T step = weight * this->graph.inverse_diagonal[node];
-    const T given = b[node];
-    const T own = x(node);
-    const T residual = given - this->product(node, own, group, x);
+    const V step = weight * this->graph.inverse_diagonal[node];
+    const V given = b[node];
+    const V own = x(node);
+    const V residual = given - this->product(node, own, group, x);
     if (group.leads()) result[node] = std::fma(step, residual, own);
   }
 };
 
-/// A coarse level, as a cycle sees it.
-template <class T>
-struct NodeLevel {
+/// A share of a node's entry of b − Ax.
+template <class T, class V>
+struct ChildResiduals {
+  using Value = V;
+  static constexpr const char* name = "residual, restrict";
   CoarseGraph<T> graph;
-  Index room;
-  LevelVectors<T> vectors;
-  /// For each node, in a sweep.
-  int lanes;
-  /// The first sweep from zero. If that goes into `vectors.temporary`, a second one follows.
-  FirstSweep<T> first_sweep;
-  /// From the coarse level before, and the lanes for each node in its restriction.
-  NodeFamilies families;
-  FamilyLanes family_lanes;
-};
+  const V* b;
+  NodeValues<V> x;
 
-/// The steps of `v_cycle` on coarse levels, which start with the first sweep taken. `Launcher` is a Recorder or
-/// a team.
-template <class T, class Launcher>
-struct NodeSteps {
-  Launcher& launcher;
-  const NodeLevel<T>* levels;
-  int level_count;
-  std::array<T, 2> weights;
-  /// Where the first level's cycle ends.
-  T* result;
-
-  GS_HD int count() const { return level_count; }
-  /// A team can read how many nodes there are.
-  GS_HD Index extent(int l) const {
-    return std::is_const_v<Launcher> ? levels[l].graph.nodes() : levels[l].room;
-  }
-  GS_HD T* result_of(int l) const { return l == 0 ? result : levels[l].vectors.x; }
-
-  template <class X>
-  GS_HD void sweep(int l, T weight, const X& x, T* to) const {
-    const NodeLevel<T>& level = levels[l];
-    launcher.run(extent(l), SweepNodes<T, X>{{level.graph}, level.lanes, weight, level.vectors.b, x, to});
-  }
-
-  GS_HD void smooth_down(int l) const {
-    const LevelVectors<T>& v = levels[l].vectors;
-    if (levels[l].first_sweep.result != v.x) sweep(l, weights[1], NodeValues<T>{v.temporary}, v.x);
-  }
-  GS_HD void restrict_residual(int l) const {
-    const LevelVectors<T>& v = levels[l].vectors;
-    const NodeLevel<T>& next = levels[l + 1];
-    launcher.run(extent(l + 1), RestrictToParents<T>{{next.graph}, next.family_lanes, next.families,
-                                levels[l].graph, v.b, {v.x}, next.vectors.b, next.first_sweep});
-  }
-  GS_HD void smooth_up(int l) const {
-    const LevelVectors<T>& v = levels[l].vectors;
-    const NodeLevel<T>& next = levels[l + 1];
-    sweep(l, weights[1], CorrectedValues<T>{v.x, next.families.parents, next.vectors.x, next.graph.counts},
-          v.temporary);
-    sweep(l, weights[0], NodeValues<T>{v.temporary}, result_of(l));
-  }
-  /// A weight of 1 solves for nodes without links, which is all that a complete hierarchy has left.
-  GS_HD void solve_coarsest() const {
-    const int l = level_count - 1;
-    launcher.run(extent(l), SweepFromZero<T>{{levels[l].graph}, {1, result_of(l)}, levels[l].vectors.b});
+  GS_HD V operator()(Index node, Share share) const {
+    const V given = b[node];
+    return (share.first == 0 ? given : 0) - graph.product(node, x(node), share, x);
   }
 };
 
-/// A V-cycle over the small levels, in one thread block.
+/// A large level is faster to read in its own order than family by family.
 template <class T>
-struct ResidentLevels {
-  static constexpr const char* name = "coarse levels";
-  static constexpr int most_levels = 16;
-  static constexpr std::size_t scratch_bytes = sizeof(double);
-  std::array<NodeLevel<T>, most_levels> levels;
-  int level_count;
-  std::array<T, 2> weights;
+struct StoreResiduals : NodeKernel<T> {
+  static constexpr const char* name = "residual";
+  static constexpr int lanes = 1;
+  const T* b;
+  NodeValues<T> x;
   T* result;
 
-  template <class Team>
-  GS_HD void operator()(const Team& team) const {
-    int in_use = 1;
-    // Read together, the counts take one trip to memory. Once a level is empty, all further ones are.
-    GS_UNROLL
-    for (int l = 1; l < most_levels; ++l) in_use += l < level_count && levels[l].graph.nodes() > 0 ? 1 : 0;
-    v_cycle(NodeSteps<T, const Team>{team, levels.data(), in_use, weights, result});
+  template <class Group>
+  GS_HD void operator()(Index node, const Group& /*one lane*/) const {
+    result[node] = ChildResiduals<T, T>{this->graph, b, x}(node, {});
+  }
+};
+
+/// Lanes do not share these.
+template <class V>
+struct StoredResiduals {
+  using Value = V;
+  static constexpr const char* name = "restrict";
+  const V* values;
+
+  GS_HD V operator()(Index node, Share /*all*/) const { return values[node]; }
+};
+
+/// Runs over the parents, whose level is `graph`.
+template <class T, class Residuals>
+struct RestrictToParents : NodeKernel<T>, FamilyLanes {
+  using V = typename Residuals::Value;
+  static constexpr const char* name = Residuals::name;
+  NodeFamilies families;
+  Residuals residuals;
+  V* coarse_b;
+  FirstSweep<V> coarse_sweep;
+
+  template <class Group>
+  GS_HD void operator()(Index parent, const Group& group) const {
+    const V inverse_diagonal = this->graph.inverse_diagonal[parent];
+    const V total = group.sum([&](int lane) {
+      V sum = 0;
+      families.for_each_child(parent, of_children(lane),
+                              [&](Index child) { sum += residuals(child, of_links(lane)); });
+      return sum;
+    });
+    if (!group.leads()) return;
+    coarse_b[parent] = total;
+    coarse_sweep.take(parent, inverse_diagonal, total);
   }
 };
 

@@ -144,12 +144,12 @@ struct CoarseGraph {
   }
 
   /// A share of one entry of Ax, where x is a function of a node, and is `own` at this one.
-  template <class X>
-  GS_HD T product(Index node, T own, Share share, const X& x) const {
+  template <class V, class X>
+  GS_HD V product(Index node, V own, Share share, const X& x) const {
     constexpr int batch = GS_IN_FLIGHT(8);
-    const T sink = sinks[node];
+    const V sink = sinks[node];
     const Index end = offsets[node + 1];
-    T sum = share.first == 0 ? sink * own : 0;
+    V sum = share.first == 0 ? sink * own : 0;
     GS_ROLLED
     for (Index first = offsets[node] + share.first; first < end; first += batch * share.step) {
       std::array<Index, batch> others;
@@ -160,11 +160,11 @@ struct CoarseGraph {
         others[n] = place < end ? neighbours[place] : node;
         links[n] = place < end ? values[place] : Stored<T>{};
       }
-      std::array<T, batch> there;
+      std::array<V, batch> there;
       GS_UNROLL
       for (int n = 0; n < batch; ++n) there[n] = x(others[n]);
       GS_UNROLL
-      for (int n = 0; n < batch; ++n) sum = std::fma(static_cast<T>(links[n]), own - there[n], sum);
+      for (int n = 0; n < batch; ++n) sum = std::fma(V{static_cast<T>(links[n])}, own - there[n], sum);
     }
     return sum;
   }

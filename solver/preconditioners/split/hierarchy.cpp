@@ -13,9 +13,10 @@ namespace {
 std::vector<Count> least_rooms(const Grid& grid) {
   const auto axes = std::ranges::count_if(grid.cells.counts, [](Count cells) { return cells > 2; });
   const double shrink = std::array{1.6, 1.6, 2.7, 5.0}.at(axes);
+  constexpr Count small_room = 4096;
   std::vector<Count> rooms;
   for (auto room = static_cast<double>(grid.cells.cells()); rooms.empty() || rooms.back() > 1;) {
-    room /= rooms.empty() || rooms.back() > most_resident_room ? shrink : std::max(shrink, 2.0);
+    room /= rooms.empty() || rooms.back() > small_room ? shrink : std::max(shrink, 2.0);
     rooms.push_back(static_cast<Count>(std::ceil(room)));
   }
   return rooms;
@@ -56,6 +57,7 @@ class Levels final : public SplitHierarchy {
     record_finest(rec);
     coarse_.front().record_refresh(rec, cell_grouping_, sum_);
     for (std::size_t l = 1; l < coarse_.size(); ++l) coarse_[l].record_refresh(rec, groupings_[l - 1], sum_);
+    node_cycle_.record_refresh(rec);
   }
 
   AnyIntake intake() const override {
@@ -82,8 +84,10 @@ class Levels final : public SplitHierarchy {
     // A block has at least two cells, but for the last, and takes eight bytes.
     double bytes = static_cast<double>(grid.cells.cells()) * (4.0 * sizeof(T) + (8 >> grid.dimensions)) +
                    static_cast<double>(compact_places(grid)) * sizeof(Stored<T>);
-    for (const Count room : least_rooms(grid)) bytes += static_cast<double>(room) * CoarseLevel<T>::bytes_a_node();
-    return bytes;
+    const std::vector<Count> rooms = least_rooms(grid);
+    for (const Count room : rooms) bytes += static_cast<double>(room) * CoarseLevel<T>::bytes_a_node();
+    const Count table_room = rooms.at(NodeCycle<T>::find_table_level(grid.cells.cells(), rooms));
+    return bytes + vector_bytes(1, table_room * table_room);
   }
 
  private:
@@ -138,6 +142,7 @@ class Levels final : public SplitHierarchy {
   void plan_coarse_levels() {
     // Each level has at most half the nodes of the one before, but for the first.
     constexpr std::size_t most_levels = 48;
+    node_cycle_ = {};
     coarse_.clear();
     groupings_.clear();
     sum_ = PrefixSum(executor_, a_->size() + 1);
@@ -149,7 +154,8 @@ class Levels final : public SplitHierarchy {
       groupings_.emplace_back(executor_, fine.graph(), fine.room(), fine.vectors(), cells_.lattice.cells);
       coarse_.emplace_back(executor_, groupings_.back(), sum_, coarse_.size() < rooms.size() ? rooms[coarse_.size()] : 0);
     }
-    node_cycle_ = {a_->size(), coarse_, groupings_};
+    node_cycle_ = {executor_, a_->size(), coarse_, groupings_};
+    run_now(executor_, [&](Recorder& rec) { node_cycle_.record_refresh(rec); });
   }
 
   template <int D>

@@ -53,7 +53,6 @@ struct MeasureFirstStep : KStep<T> {
 
   template <class Group>
   GS_HD void operator()(Index node, const Group& group, auto& found) const {
-    if (node >= this->nodes) return;
     const T own = this->c[node];
     const T rhs = this->b[node];
     const T inverse = this->graph.inverse_diagonal[node];
@@ -84,7 +83,6 @@ struct MeasureSecondStep : KStep<T> {
 
   template <class Group>
   GS_HD void operator()(Index node, const Group& group, auto& found) const {
-    if (node >= this->nodes) return;
     const T own = this->x[node];
     const T first = this->c[node];
     const T rhs = this->b[node];

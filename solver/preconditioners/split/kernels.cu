@@ -5,6 +5,7 @@
 #include "solver/preconditioners/split/grouping_kernels.hpp"
 #include "solver/preconditioners/split/k_cycle_kernels.hpp"
 #include "solver/preconditioners/split/linking_kernels.hpp"
+#include "solver/preconditioners/split/table_kernels.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's argument cannot take them
 #define GS_DEVICE_SPLIT_REFRESH(T) \
@@ -33,11 +34,14 @@
   GS_DEVICE_KERNEL(RestrictBlocks<T>); \
   GS_DEVICE_KERNEL(CorrectBlocks<T>); \
   GS_DEVICE_KERNEL(MeasureCycle<T>); \
-  GS_DEVICE_KERNEL(SweepFromZero<T>); \
-  GS_DEVICE_KERNEL(RestrictToParents<T>); \
+  GS_DEVICE_KERNEL(SweepFromZero<T, T>); \
+  GS_DEVICE_KERNEL(StoreResiduals<T>); \
+  GS_DEVICE_KERNEL(RestrictToParents<T, ChildResiduals<T, T>>); \
+  GS_DEVICE_KERNEL(RestrictToParents<T, StoredResiduals<T>>); \
   GS_DEVICE_KERNEL(SweepNodes<T, NodeValues<T>>); \
   GS_DEVICE_KERNEL(SweepNodes<T, CorrectedValues<T>>); \
-  GS_DEVICE_KERNEL(ResidentLevels<T>); \
+  GS_DEVICE_KERNEL(TabulateCycle<T>); \
+  GS_DEVICE_KERNEL(ApplyTable<T>); \
   GS_DEVICE_KERNEL(MeasureFirstStep<T>); \
   GS_DEVICE_KERNEL(MeasureSecondStep<T>); \
   GS_DEVICE_KERNEL(CombineSteps<T>)

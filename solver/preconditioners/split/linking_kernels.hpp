@@ -15,12 +15,12 @@ struct BareLink {
   GS_HD void merge(const BareLink& other) { neighbour = std::min(neighbour, other.neighbour); }
 };
 
-template <class T>
 struct SummedLink {
   Index neighbour;
   /// That of the larger part.
   Seam seam{};
-  T value = 0;
+  /// Floats add up exactly in it, so both ends of a link round to the same value.
+  double value = 0;
 
   GS_HD void merge(const SummedLink& other) {
     if (other.neighbour != neighbour) {
@@ -105,7 +105,7 @@ template <class Graph, class Families>
 struct SumLinks : LinkingKernel<Graph, Families> {
   using LinkingKernel<Graph, Families>::coarse;
   using T = typename Graph::T;
-  using Queue = LinkQueue<SummedLink<T>>;
+  using Queue = LinkQueue<SummedLink>;
   static constexpr const char* name = "sum coarse links";
   static constexpr std::size_t scratch_per_lane = sizeof(Queue);
   /// Each fine node's largest link to a sibling.
@@ -130,11 +130,11 @@ struct SumLinks : LinkingKernel<Graph, Families> {
     });
     T links = 0;
     const auto offer_all = [&](int lane) { visit_children(parent, lane, queues[lane]); };
-    for_each_merged<SummedLink<T>>(group, offer_all, [&](const SummedLink<T>& link) {
+    for_each_merged<SummedLink>(group, offer_all, [&](const SummedLink& link) {
       const bool is_kept = all_fit || fits(link.neighbour);
-      const auto value = static_cast<Stored<T>>(is_kept ? link.value : 0);
+      const auto value = static_cast<Stored<T>>(is_kept ? static_cast<T>(link.value) : 0);
       links += static_cast<T>(value);
-      if (!is_kept) own.sink += link.value;
+      if (!is_kept) own.sink += static_cast<T>(link.value);
       if (group.leads()) {
         coarse.neighbours[place] = is_kept ? link.neighbour : parent;
         coarse.values[place] = value;

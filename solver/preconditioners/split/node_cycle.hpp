@@ -1,7 +1,11 @@
 #pragma once
 
+#include <numeric>
+#include <optional>
+
 #include "solver/preconditioners/multigrid/coarsening.hpp"
 #include "solver/preconditioners/split/coarse_level.hpp"
+#include "solver/preconditioners/split/table_kernels.hpp"
 
 namespace graphsolve {
 
@@ -14,118 +18,138 @@ std::array<T, 2> split_weights() {
   return {static_cast<T>(weights[0]), static_cast<T>(weights[1])};
 }
 
-/// The levels that share a thread block have at most so much room.
-inline constexpr Index most_resident_room = 4096;
-
-/// How the coarse levels are visited. It holds no memory of its own.
+/// How the coarse levels are visited.
 template <class T>
 class NodeCycle {
  public:
   NodeCycle() = default;
   /// `groupings[l]` leads from `levels[l]` to the next.
-  NodeCycle(Count cells, const std::vector<CoarseLevel<T>>& levels, const std::vector<NodeGrouping<T>>& groupings)
-      : weights_(split_weights<T>()), first_resident_(find_first_resident(levels)) {
+  NodeCycle(Executor& executor, Count cells, const std::vector<CoarseLevel<T>>& levels,
+            const std::vector<NodeGrouping<T>>& groupings) {
+    std::vector<Count> rooms;
+    for (const CoarseLevel<T>& level : levels) rooms.push_back(level.room());
+    table_level_ = find_table_level(cells, rooms);
+    table_.ensure_size(executor, rooms[table_level_] * rooms[table_level_]);
     choose_k_cycles(cells, levels);
     bool is_visited_once = true;
-    for (int l = 0; l < std::ssize(levels); ++l) {
-      const CoarseLevel<T>& level = levels[l];
-      const LevelVectors<T> v = level.vectors();
+    for (int l = 0; l <= table_level_; ++l) {
+      NodeLevel<T>& view = views_.emplace_back(view_of<T>(levels, groupings, l, tune("THREADS", gpu_threads)));
+      view.vectors = levels[l].vectors();
+      // Each sweep less saves a launch and a pass over the links. These cost next to no iterations.
       is_visited_once = is_visited_once && !k_steps_[l];
-      // One sweep down saves a pass over the links. Below a K-cycle that costs next to no iterations.
-      const bool sweeps_twice = is_visited_once || (l >= first_resident_ && tune("RES2", 1) > 0) || (!k_steps_[l] && tune("V22", 0) > 0);
-      const FirstSweep<T> first = sweeps_twice ? FirstSweep<T>{weights_[0], v.temporary} : FirstSweep<T>{static_cast<T>(0.8), v.x};
-      views_.push_back({level.graph(), level.room(), v, lanes_for(likely_nodes(level), threads_at(l), 1, tune("LANES", 4)), first, {}, {}});
-      if (l == 0) continue;
-      views_[l].families = groupings[l - 1].families();
-      views_[l].family_lanes = family_lanes(likely_nodes(levels[l - 1]), likely_nodes(level), threads_at(l - 1));
+      view.has_two_down = is_visited_once || (!k_steps_[l] && l + 1 < table_level_ && tune("V22", 0) > 0);
+      view.has_two_up = is_visited_once || k_steps_[l] || l + tune("V11", 1) < table_level_;
+    }
+    tabulate_ = {{}, {}, static_cast<int>(levels.size()) - table_level_, table_.data()};
+    Index start = 0;
+    for (int n = 0; n < tabulate_.level_count; ++n) {
+      tabulate_.levels.at(n) = view_of<double>(levels, groupings, table_level_ + n, team_threads);
+      tabulate_.starts.at(n) = std::exchange(start, start + 3 * tabulate_.levels.at(n).room);
     }
   }
+
+  /// The first level whose table takes at most four bytes for each cell, and whose cycle fits in a team.
+  static int find_table_level(Count cells, std::span<const Count> rooms) {
+    const auto fits = [&](std::span<const Count> rest) {
+      constexpr Count always_small = 64;
+      return (rest[0] <= always_small || 2 * rest[0] * rest[0] <= cells) && rest.size() <= TabulateCycle<T>::most_levels &&
+             std::reduce(rest.begin(), rest.end()) <= TabulateCycle<T>::most_room;
+    };
+    auto first = static_cast<int>(rooms.size()) - 1;
+    while (first > 0 && fits(rooms.subspan(first - 1))) --first;
+    return first;
+  }
+
+  /// After the levels have been built.
+  void record_refresh(Recorder& rec) const { rec.run(views_.back().room, tabulate_); }
 
   /// Leaves an approximate solution for the first level's b in its x.
   void record(Recorder& rec) const {
     const NodeLevel<T>& first = views_.front();
-    rec.run(first.room, SweepFromZero<T>{{first.graph}, first.first_sweep, first.vectors.b});
-    record_solve(rec, 0);
+    rec.run(first.room, SweepFromZero<T, T>{{first.graph}, first.first_sweep(), first.vectors.b});
+    record_solve(rec, 0, true);
   }
 
  private:
   static constexpr Count team_threads = 1024;
+  /// A level with more room waits for memory, and one with less for latency.
+  static constexpr Index large_room = 200'000;
 
-  /// A level that is empty now may fill later.
-  static Count likely_nodes(const CoarseLevel<T>& level) {
-    return level.planned_nodes() > 0 ? level.planned_nodes() : level.room();
-  }
-  Count threads_at(int l) const { return l < first_resident_ ? tune("THREADS", gpu_threads) : team_threads; }
-
-  static FamilyLanes family_lanes(Count children, Count parents, Count threads) {
-    const auto family = static_cast<std::size_t>(std::clamp<Count>(children / parents, 1, tune("FAMILY", 8)));
-    const int lanes = lanes_for(parents, threads, static_cast<int>(std::bit_ceil(family)), max_group_lanes);
-    return {lanes, lanes == max_group_lanes ? 2 : 1};
-  }
-
-  static int find_first_resident(const std::vector<CoarseLevel<T>>& levels) {
-    // One thread block is slower on more nodes than the launches that it saves.
-    const Count most_nodes = tune("RESIDENT", 1024);
-    const auto count = static_cast<int>(levels.size());
-    int first = count - 1;
-    while (first > 0 && count - first < ResidentLevels<T>::most_levels &&
-           levels[first - 1].room() <= most_resident_room && levels[first - 1].planned_nodes() <= most_nodes)
-      --first;
-    return first;
+  /// With pairs of sweeps, and no vectors yet.
+  template <class V>
+  static NodeLevel<T, V> view_of(const std::vector<CoarseLevel<T>>& levels,
+                                 const std::vector<NodeGrouping<T>>& groupings, int l, Count threads) {
+    // A level that is empty now may fill later.
+    const auto nodes = [&](int at) { return levels[at].planned_nodes() > 0 ? levels[at].planned_nodes() : levels[at].room(); };
+    NodeLevel<T, V> view{levels[l].graph(), levels[l].room(), {}, lanes_for(nodes(l), threads, 1, tune("LANES", 4)), split_weights<V>(), true, true, {}, {}};
+    if (l == 0) return view;
+    const auto family = static_cast<std::size_t>(std::clamp<Count>(nodes(l - 1) / nodes(l), 1, tune("FAMILY", 8)));
+    const int lanes = lanes_for(nodes(l), threads, static_cast<int>(std::bit_ceil(family)), max_group_lanes);
+    view.families = groupings[l - 1].families();
+    view.family_lanes = {lanes, lanes == max_group_lanes ? static_cast<int>(tune("PER", 2)) : 1};
+    return view;
   }
 
-  /// Each doubles the visits to the levels below it. So the work must shrink between them, and only levels too
-  /// large to wait for latency get one after the first two.
+  /// Each doubles the visits to the levels below it. So the work must shrink between them, and after the first
+  /// two only large levels get one.
   void choose_k_cycles(Count cells, const std::vector<CoarseLevel<T>>& levels) {
     const double least_shrink = tune("SHRINK", 2.3);
-    const Index large_room = tune("LARGE", 200'000);
-    k_steps_.resize(levels.size());
+    k_steps_.resize(table_level_ + 1);
     int chosen = 0;
     auto finer = static_cast<double>(cells);
-    for (int l = 0; l <= first_resident_; ++l) {
+    for (int l = 0; l <= table_level_; ++l) {
       const Index room = levels[l].room();
-      if (room * least_shrink > finer || (chosen >= tune("KS", 2) && room < large_room)) continue;
+      if (room * least_shrink > finer || (chosen >= tune("KS", 2) && room < tune("LARGE", large_room))) continue;
       finer = room;
       k_steps_[l] = levels[l].k_step();
       ++chosen;
     }
   }
 
-  void record_solve(Recorder& rec, int l) const {
+  void record_solve(Recorder& rec, int l, bool may) const {
     const NodeLevel<T>& level = views_[l];
-    const std::optional<KStep<T>>& step = k_steps_[l];
-    if (!step) {
-      record_one_cycle(rec, l, level.vectors.x);
+    const std::optional<KStep<T>>& chosen = k_steps_[l];
+    if (!chosen || !may) {
+      record_one_cycle(rec, l, level.vectors.x, true);
       return;
     }
-    record_one_cycle(rec, l, step->c);
-    rec.run(level.room, MeasureFirstStep<T>{*step, level.lanes, level.first_sweep, tune(l == 0 ? "GOOD" : "GOOD2", 0.25)});
-    rec.only_if(&step->scalars->goes_on, [&, k_step = *step] {
-      record_one_cycle(rec, l, k_step.x);
-      rec.run(level.room, MeasureSecondStep<T>{k_step, level.lanes});
+    const KStep<T>& step = *chosen;
+    // Fewer thread blocks take less time to sum.
+    const int lanes = std::max(1, level.lanes / 2);
+    const bool last_k = l + 1 < table_level_ && !k_steps_[l + 2];
+    record_one_cycle(rec, l, step.c, !(last_k && tune("ONLY", 0) == 2));
+    rec.run(level.room, MeasureFirstStep<T>{step, lanes, level.first_sweep(), tune(l == 0 ? "GOOD" : "GOOD2", 0.25)});
+    rec.only_if(&step.scalars->goes_on, [&] {
+      record_one_cycle(rec, l, step.x, !(last_k && tune("ONLY", 0) == 1));
+      rec.run(level.room, MeasureSecondStep<T>{step, lanes});
     });
-    rec.run(level.room, CombineSteps<T>{*step});
+    rec.run(level.room, CombineSteps<T>{step});
   }
 
-  void record_one_cycle(Recorder& rec, int l, T* result) const {
-    const int remaining = static_cast<int>(views_.size()) - l;
-    if (l == first_resident_) {
-      ResidentLevels<T> resident{{}, remaining, weights_, result};
-      std::copy(views_.begin() + l, views_.end(), resident.levels.begin());
-      rec.run(resident);
+  void record_one_cycle(Recorder& rec, int l, T* result, bool may) const {
+    const NodeLevel<T>& level = views_[l];
+    if (l == table_level_) {
+      rec.run(level.room, ApplyTable<T>{{level.graph}, table_.data(), level.room, level.vectors.b, result});
       return;
     }
-    const NodeSteps<T, Recorder> steps{rec, &views_[l], remaining, weights_, result};
+    const NodeSteps<T, T, Recorder, const NodeLevel<T>*> steps{rec, &level, 2, result};
     steps.smooth_down(0);
-    steps.restrict_residual(0);
-    record_solve(rec, l + 1);
+    if (level.room < tune("SPLIT", large_room)) {
+      steps.restrict_residual(0);
+    } else {
+      rec.run(level.room, StoreResiduals<T>{{level.graph}, level.vectors.b, {level.smoothed()}, level.spare()});
+      steps.restrict_to(views_[l + 1], {static_cast<int>(tune("GATHER", 4)), 1}, StoredResiduals<T>{level.spare()});
+    }
+    record_solve(rec, l + 1, may);
     steps.smooth_up(0);
   }
 
-  std::array<T, 2> weights_{};
-  int first_resident_ = 0;
+  int table_level_ = 0;
+  /// Both end with that level.
   std::vector<NodeLevel<T>> views_;
   std::vector<std::optional<KStep<T>>> k_steps_;
+  Buffer<double> table_;
+  TabulateCycle<T> tabulate_{};
 };
 
 }  // namespace graphsolve
