@@ -15,7 +15,7 @@
 //   dimensions    2 or 3 if it uses `cell.at`; otherwise only `cell.index` is meaningful
 //   begin()       copies scalars from device memory into the kernel, once per thread
 //   read(cell)    does the loads and returns `values`, so that `batch` cells can be in flight at once
-//   busy_cells()  is null, or has a zero byte for each cell where running changes nothing. A GPU may skip those
+//   busy_cells()  is null, or has a byte for each `busy_run` cells: zero if running them changes nothing
 //   Accumulator   makes it a reduction; `finish(total)` then runs once, after every cell, but may not see
 //                 what they stored. A reproducible program turns Sum and any A<Sum> into ReproducibleSum
 //
@@ -26,8 +26,12 @@
 //   group.merge(part) does the same for values with a `merge`, whose two sides must be interchangeable
 //   group.leads()     is true in one lane
 // With `scratch_per_lane`, `group.scratch` is that many bytes of fast memory a lane. `group.increment` and
-// `group.replace` change a word of it atomically, and return what it held. It may have a `begin()` too, and
-// then an `in_use()`: so many of the items run.
+// `group.replace` change a word of it atomically, and return what it held.
+//
+// A group kernel that waits for latency may look ahead: `operator()(item, group, fetched [, accumulator])`. A GPU
+// runs the first two of these while the kernel before is finishing, so they must read nothing that it writes:
+//   begin()            as above. Then only `in_use()` items run; a launch is planned for `likely_items()`
+//   fetch(item, lane)  does the loads that `fetched(lane)` returns
 //
 // A scalar kernel, `operator()()`, runs once.
 //
@@ -50,6 +54,9 @@ template <class K>
 concept GroupKernel = requires(const K kernel) { kernel.lanes; };
 
 inline constexpr int max_group_lanes = 32;
+
+/// Skipping fewer cells would save no trip to memory.
+inline constexpr Index busy_run = 8;
 
 template <class K>
 concept TeamKernel = requires { K::scratch_bytes; };
@@ -121,7 +128,7 @@ concept HasBegin = requires(K kernel) { kernel.begin(); };
 template <class K>
 concept HasIdleCells = requires(const K kernel) { kernel.busy_cells(); };
 template <class K>
-concept HasItemsInUse = requires(const K kernel) { kernel.in_use(); };
+concept LooksAhead = GroupKernel<K> && requires(const K kernel) { kernel.in_use(); };
 template <class K>
 concept HasRead = requires(const K kernel, Cell cell) { kernel.read(cell); };
 
@@ -176,12 +183,21 @@ GS_HD void run_cell(const K& kernel, const Cell& cell, AccumulatorOf<K>& accumul
   write_cell(kernel, cell, read_cell(kernel, cell), accumulator);
 }
 
+template <class K, class... Arguments>
+GS_HD void call_item(const K& kernel, AccumulatorOf<K>& accumulator, const Arguments&... arguments) {
+  if constexpr (Reduction<K>) {
+    kernel(arguments..., accumulator);
+  } else {
+    kernel(arguments...);
+  }
+}
+
 template <class K, class Group>
 GS_HD void run_item(const K& kernel, Index item, const Group& group, AccumulatorOf<K>& accumulator) {
-  if constexpr (Reduction<K>) {
-    kernel(item, group, accumulator);
+  if constexpr (LooksAhead<K>) {
+    call_item(kernel, accumulator, item, group, [&](int lane) { return kernel.fetch(item, lane); });
   } else {
-    kernel(item, group);
+    call_item(kernel, accumulator, item, group);
   }
 }
 

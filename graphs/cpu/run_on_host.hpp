@@ -114,7 +114,7 @@ template <GroupKernel K>
 GS_FLATTEN AccumulatorOf<K> run_range(const K& shared_kernel, const Extent& /*extent*/, Count begin, Count end,
                                       bool scrambled) {
   const K kernel = shared_kernel;
-  if constexpr (HasItemsInUse<K>) end = std::min<Count>(end, kernel.in_use());
+  if constexpr (LooksAhead<K>) end = std::min<Count>(end, kernel.in_use());
   std::vector<double> scratch;
   if constexpr (HasScratch<K>) scratch.resize((kernel.lanes * K::scratch_per_lane - 1) / sizeof(double) + 1);
   const HostGroup group{kernel.lanes, scratch.data(), scrambled};

@@ -53,16 +53,6 @@ __device__ __forceinline__ void wait_for_previous_kernel() {
 
 __device__ __forceinline__ bool is_skipped(const Flag* guard) { return guard != nullptr && *guard == 0; }
 
-/// A kernel with nothing to begin is not copied out of the launch's parameters.
-template <class K>
-__device__ __forceinline__ decltype(auto) begun_in_place(const K& arguments) {
-  if constexpr (HasBegin<K>) {
-    return begun(arguments);
-  } else {
-    return arguments;
-  }
-}
-
 /// Issues the loads of several cells before the first store, which the compiler cannot do for itself.
 template <class K, class CellAt>
 __device__ __forceinline__ void run_batch(const K& kernel, const CellAt& cell_at, AccumulatorOf<K>& total) {
@@ -88,7 +78,7 @@ class IdleCells {
         unsigned found = 0;
 #pragma unroll
         for (int n = 0; n < together; ++n)
-          found |= (busy[first + std::min(done + n, count - 1) * stride] == 0 ? 1U : 0U) << n;
+          found |= (busy[static_cast<unsigned>(first + std::min(done + n, count - 1) * stride) / busy_run] == 0 ? 1U : 0U) << n;
         idle_ |= std::uint64_t{found} << done;
       }
     }
@@ -197,30 +187,47 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<K>)
 
 template <class K>
 __global__ void __launch_bounds__(block_threads, resident_blocks<K>)
-    group_entry(const __grid_constant__ K arguments, Index items, Index items_per_block, const Flag* guard,
+    group_entry(const __grid_constant__ K kernel, Index items, Index items_per_block, const Flag* guard,
                 ReductionScratch* scratch) {
-  DeviceGroup group(arguments.lanes, nullptr);
+  DeviceGroup group(kernel.lanes, nullptr);
   if constexpr (HasScratch<K>) {
     __shared__ alignas(double) std::array<unsigned char, block_threads * K::scratch_per_lane> storage;
     group.scratch = storage.data() + (threadIdx.x - group.lane) * K::scratch_per_lane;
   }
   const Index first = static_cast<Index>(blockIdx.x) * items_per_block;
   const Index end = std::min(items, first + items_per_block);
-  const Index step = block_threads / arguments.lanes;
+  const Index step = block_threads / kernel.lanes;
   wait_for_previous_kernel();
-  const bool skipped = is_skipped(guard);
-  const K& kernel = begun_in_place(arguments);
-  if (skipped) return;
+  if (is_skipped(guard)) return;
   AccumulatorOf<K> total{};
-  if constexpr (HasItemsInUse<K>) {
-    // Blocks take turns, so that all have work however few items are in use.
 #pragma unroll 1
-    for (Index item = first + group_rank(kernel.lanes); item < kernel.in_use(); item += step * static_cast<Index>(gridDim.x))
-      run_item(kernel, item, group, total);
-  } else {
+  for (Index item = first + group_rank(kernel.lanes); item < end; item += step)
+    run_item(kernel, item, group, total);
+  if constexpr (Reduction<K>) {
+    if (grid_reduce(total, scratch)) kernel.finish(total);
+  }
+}
+
+/// Blocks take turns, so that any number of them can run any number of items.
+template <class K>
+__global__ void __launch_bounds__(block_threads, resident_blocks<K>)
+    look_ahead_entry(const __grid_constant__ K arguments, Index items_per_block, const Flag* guard,
+                     ReductionScratch* scratch) {
+  const DeviceGroup group(arguments.lanes, nullptr);
+  // The guard may still change. This early look only keeps a row of skipped kernels from fetching.
+  const bool seems_skipped = guard != nullptr && *const_cast<const volatile Flag*>(guard) == 0;
+  const K kernel = begun(arguments);
+  Index item = static_cast<Index>(blockIdx.x) * items_per_block + group_rank(kernel.lanes);
+  bool is_fetched = !seems_skipped && item < kernel.in_use();
+  decltype(kernel.fetch(item, 0)) fetched{};
+  if (is_fetched) fetched = kernel.fetch(item, group.lane);
+  wait_for_previous_kernel();
+  if (guard != nullptr && *const_cast<const volatile Flag*>(guard) == 0) return;
+  AccumulatorOf<K> total{};
 #pragma unroll 1
-    for (Index item = first + group_rank(kernel.lanes); item < end; item += step)
-      run_item(kernel, item, group, total);
+  for (; item < kernel.in_use(); item += items_per_block * static_cast<Index>(gridDim.x), is_fetched = false) {
+    if (!is_fetched) fetched = kernel.fetch(item, group.lane);
+    call_item(kernel, total, item, group, [&](int /*own lane*/) { return fetched; });
   }
   if constexpr (Reduction<K>) {
     if (grid_reduce(total, scratch)) kernel.finish(total);
@@ -251,12 +258,13 @@ struct DeviceTeam {
 
   template <GroupKernel K>
   __device__ __forceinline__ void run(const Extent& extent, const K& arguments) const {
-    const K& kernel = begun_in_place(arguments);
+    const K kernel = begun(arguments);
+    AccumulatorOf<K> unused{};
     const DeviceGroup group(kernel.lanes, nullptr);
     const auto items = static_cast<Index>(extent.cells());
     const Index step = team_threads / kernel.lanes;
 #pragma unroll 1
-    for (Index item = group_rank(kernel.lanes); item < items; item += step) kernel(item, group);
+    for (Index item = group_rank(kernel.lanes); item < items; item += step) run_item(kernel, item, group, unused);
     __syncthreads();
   }
 };
@@ -304,8 +312,12 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
       placed.overlap = false;
     static_assert(detail::most_blocks<K> * sizeof(detail::AccumulatorOf<K>) <= reduction_bytes);
     auto* scratch = static_cast<ReductionScratch*>(launch.reduction_scratch);
-    if constexpr (GroupKernel<K>) {
-      const GroupTiling tiling = detail::HasItemsInUse<K> ? plan_turns(extent.cells(), kernel.lanes, detail::most_blocks<K>) : plan_groups(extent.cells(), kernel.lanes, detail::most_blocks<K>);
+    if constexpr (detail::LooksAhead<K>) {
+      const GroupTiling tiling = plan_turns(kernel.likely_items(), kernel.lanes, detail::most_blocks<K>);
+      detail::launch_entry(detail::look_ahead_entry<K>, K::name, tiling.blocks, block_threads, launch, kernel,
+                           tiling.items_per_block, launch.guard, scratch);
+    } else if constexpr (GroupKernel<K>) {
+      const GroupTiling tiling = plan_groups(extent.cells(), kernel.lanes, detail::most_blocks<K>);
       detail::launch_entry(detail::group_entry<K>, K::name, tiling.blocks, block_threads, placed, kernel,
                            static_cast<Index>(extent.cells()), tiling.items_per_block, launch.guard, scratch);
     } else {

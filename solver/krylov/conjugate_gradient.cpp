@@ -21,8 +21,8 @@ void ConjugateGradient::iterate(Recorder& rec, const Iteration& it, const Intake
   const DirectionBuffers<Z> p{reinterpret_cast<Z*>(even_p_.data()), reinterpret_cast<Z*>(odd_p_.data())};
   const auto advance = [&](const auto& q) { it.advance(rec, MinimisingStep<Z>{p, conjugate_}, q, intake); };
 
-  if (const std::uint8_t* takes_part = it.layout().runtime_weights().blocks.takes_part; takes_part != nullptr)
-    it.layout().run(rec, ClearIdleEntries<Z>{takes_part, p, it.q.data});
+  if (const std::uint8_t* busy = it.layout().runtime_weights().blocks.busy; busy != nullptr)
+    it.layout().run(rec, ClearIdleEntries<Z>{busy, p, it.q.data});
   it.repeat(rec, [&] {
     const Z* z = std::get<const Z*>(it.m.record_for_direction(rec, it.r, recurrence));  // z = M⁻¹r, ρ = r·z
     const NextDirection<Z> next{z, p, recurrence};                           // p = z + βp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graphs/core/kernel.hpp"
 #include "solver/krylov/intake.hpp"
 #include "solver/krylov/stopping.hpp"
 #include "solver/linalg/weights.hpp"
@@ -131,11 +132,11 @@ template <class T>
 struct ClearIdleEntries {
   static constexpr const char* name = "clear p and q in gaps";
   static constexpr int batch = 8;
-  const std::uint8_t* takes_part;
+  const std::uint8_t* busy;
   DirectionBuffers<T> p;
   double* q;
 
-  GS_HD bool read(const Cell& cell) const { return takes_part[cell.index] == 0; }
+  GS_HD bool read(const Cell& cell) const { return busy[cell.index / busy_run] == 0; }
   GS_HD void operator()(const Cell& cell, bool is_idle) const {
     if (!is_idle) return;
     p.even[cell.index] = p.odd[cell.index] = 0;
@@ -175,7 +176,7 @@ struct Advance {
   GS_HD const std::uint8_t* busy_cells() const
     requires std::is_same_v<Weights, BlockWeights>
   {
-    return weights.takes_part;
+    return weights.busy;
   }
   GS_HD Values read(const Cell& cell) const {
     const Index i = cell.index;

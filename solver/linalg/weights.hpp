@@ -20,8 +20,8 @@ struct BlockWeights {
   double total;
   const double* weights;
   int shift;
-  /// If set, a byte for each unknown that is zero where its weight is. CG's kernels skip those.
-  const std::uint8_t* takes_part = nullptr;
+  /// If set, a byte for each `busy_run` unknowns, which is zero if all their weights are. CG may skip those.
+  const std::uint8_t* busy = nullptr;
 
   GS_HD double at(const Cell& cell) const { return weights[cell.index >> shift]; }
 };

@@ -62,7 +62,7 @@ struct ApplyToDirection : RowKernel<Rows> {
   GS_HD const std::uint8_t* busy_cells() const
     requires HasWeights<Rows>
   {
-    return this->rows.weights.takes_part;
+    return this->rows.weights.busy;
   }
   GS_HD Values read(const Cell& cell) const { return {direction(cell), this->rows.product(cell, direction)}; }
   GS_HD void operator()(const Cell& cell, const Values& values, auto& sum) const {

@@ -7,6 +7,7 @@
 namespace graphsolve {
 
 GS_DEVICE_KERNEL(WeighCells);
+GS_DEVICE_KERNEL(FindBusyRuns);
 GS_DEVICE_KERNEL(MeasureRoughCells);
 GS_DEVICE_KERNEL(StartRegions);
 GS_DEVICE_KERNEL(JoinRegions);

@@ -57,8 +57,6 @@ struct WeighCells : RoughKernel {
   static constexpr const char* name = "weigh the cells";
   using Accumulator = CellCensus;
   Fault if_none_is_unknown;
-  /// Null if all are.
-  std::uint8_t* is_unknown;
 
   GS_HD void operator()(const Cell& cell, CellCensus& census) const {
     const double solid = given.solid(cell);
@@ -67,12 +65,25 @@ struct WeighCells : RoughKernel {
     if (std::isnan(fixed)) RoughChecks::note(census.refused, fixed_field, cell.index, fixed);
     const bool is_gap = solid > 0 || fixed > 0;
     weights[cell.index] = is_gap ? 0 : geometry.volume(cell);
-    if (is_unknown != nullptr) is_unknown[cell.index] = is_gap ? 0 : 1;
     census.unknowns.add(is_gap ? 0 : 1);
   }
   GS_HD void finish(const CellCensus& census) const {
     checks.report(census.refused, lattice);
     if (census.unknowns.value() == 0) checks.verdict->refuse(if_none_is_unknown);
+  }
+};
+
+struct FindBusyRuns {
+  static constexpr const char* name = "find runs with unknown cells";
+  View<const double> weights;
+  std::uint8_t* busy;
+
+  GS_HD void operator()(const Cell& run) const {
+    int unknowns = 0;
+    GS_UNROLL
+    for (Index n = 0; n < busy_run; ++n)
+      unknowns += weights[std::min(run.index * busy_run + n, static_cast<Index>(weights.size) - 1)] != 0 ? 1 : 0;
+    busy[run.index] = unknowns > 0 ? 1 : 0;
   }
 };
 

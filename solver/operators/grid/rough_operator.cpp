@@ -58,7 +58,7 @@ void RoughGridOperator::plan(const RoughCoefficients& coefficients, const FieldN
   const bool has_terms = !std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ||
                          (given_.may_be_fixed() && !given_.fixed_value.is_zero());
   terms_.ensure_size(executor(), has_terms ? cells : 0);
-  is_unknown_.ensure_size(executor(), given_.may_be_solid() || given_.may_be_fixed() ? cells : 0);
+  busy_.ensure_size(executor(), given_.may_be_solid() || given_.may_be_fixed() ? (cells - 1) / busy_run + 1 : 0);
   run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
     record_weights(rec, verdict);
     record_cells(rec, verdict);
@@ -86,7 +86,7 @@ void RoughGridOperator::set_shift(double shift) {
               .weights = cell_weights(),
               .lattice = lattice_,
               .regions = &regions_,
-              .has_gaps = is_unknown_.size() != 0,
+              .has_gaps = busy_.size() != 0,
               .gap_values = terms_.data()});
   with_stencil(uniform_reaction(), [&](const auto& stencil) { use_rows(stencil); });
 }
@@ -105,7 +105,8 @@ void RoughGridOperator::record_weights(Recorder& rec, Verdict* verdict) const {
   const char* cause = given_.may_be_solid() ? "solid and fixed.where" : "fixed.where";
   rec.run(lattice_.extent(),
           WeighCells{{lattice_, geometry_.view(), given_, {faults_.data(), verdict}, weights_.data()},
-                     {Fault::Kind::no_unknown_cell, 1, given_.may_be_fixed() ? cause : "solid"}, is_unknown_.data()});
+                     {Fault::Kind::no_unknown_cell, 1, given_.may_be_fixed() ? cause : "solid"}});
+  if (busy_.size() != 0) rec.run(busy_.size(), FindBusyRuns{weights_.view(), busy_.data()});
 }
 
 void RoughGridOperator::record_cells(Recorder& rec, Verdict* verdict) const {

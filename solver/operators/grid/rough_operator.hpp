@@ -33,7 +33,7 @@ class RoughGridOperator final : public StencilOperator {
 
  private:
   double uniform_reaction() const { return given_.reaction.constant + shift_; }
-  BlockWeights cell_weights() const { return {total_weight_, weights_.data(), 0, is_unknown_.data()}; }
+  BlockWeights cell_weights() const { return {total_weight_, weights_.data(), 0, busy_.data()}; }
   StoredCoefficients<double> with_reaction(double reaction) const;
   void record_weights(Recorder& rec, Verdict* verdict) const;
   void record_cells(Recorder& rec, Verdict* verdict) const;
@@ -53,7 +53,7 @@ class RoughGridOperator final : public StencilOperator {
   std::array<Buffer<double>, 3> faces_;
   Buffer<double> weights_, sinks_, terms_;
   /// Empty unless cells may be solid or fixed.
-  Buffer<std::uint8_t> is_unknown_;
+  Buffer<std::uint8_t> busy_;
   Buffer<Fault> faults_;
   Buffer<RegionWork> region_work_;
   SealedRegions regions_;

@@ -58,14 +58,18 @@ class CoarseLevel {
 
   /// It waits.
   NodeCounts counts() const { return counts_.download().front(); }
-  Count planned_nodes() const { return planned_nodes_; }
+  /// A few more than at the plan. A level that is nearly empty then may fill later.
+  Index likely_nodes() const {
+    return static_cast<Index>(std::clamp<Count>(planned_nodes_ + planned_nodes_ / 16, (room_ + 7) / 8, room_));
+  }
+  bool has_long_rows() const { return values_.size() > Count{CoarseGraph<T>::Row::most_loaded} * room_; }
   Index room() const { return room_; }
   CoarseGraph<T> graph() const {
     return {counts_.data(), link_offsets_.data(), neighbours_.data(),       values_.data(),
-            seams_.data(),  sinks_.data(),        inverse_diagonal_.data(), boxes_.data()};
+            seams_.data(),  sinks_.data(),        inverse_diagonal_.data(), boxes_.data(), likely_nodes()};
   }
   LevelVectors<T> vectors() const { return {b_.data(), x_.data(), temporary_.data()}; }
-  KStep<T> k_step() const { return {{graph()}, k_scalars_.data(), b_.data(), first_direction_.data(), x_.data()}; }
+  KStep<T> k_step() const { return {k_scalars_.data(), b_.data(), first_direction_.data(), x_.data()}; }
 
  private:
   template <class Grouping, class Graph = typename Grouping::Graph, class Families = typename Grouping::Families>

@@ -13,11 +13,19 @@ struct NodeKernel {
 
   GS_HD void begin() { nodes = graph.nodes(); }
   GS_HD Index in_use() const { return nodes; }
+  Index likely_items() const { return graph.likely_nodes; }
+};
 
-  /// One entry of Ax, in every lane.
-  template <class V, class Group, class X>
-  GS_HD V product(Index node, V own, const Group& group, const X& x) const {
-    return group.sum([&](int lane) { return graph.product(node, own, {lane, group.lanes}, x); });
+/// The lanes of a group share a node's row.
+template <class T>
+struct NodeRowKernel : NodeKernel<T> {
+  int lanes;
+
+  GS_HD auto fetch(Index node, int lane) const { return this->graph.row_of(node, {lane, lanes}); }
+  /// The node's entry of Ax, in every lane.
+  template <class V, class X>
+  GS_HD V product(const auto& group, const auto& fetched, V own, const X& x) const {
+    return group.sum([&](int lane) { return this->graph.product(fetched(lane), own, x); });
   }
 };
 
@@ -73,11 +81,10 @@ struct SweepFromZero : NodeKernel<T> {
 
 /// result = x + weight·D⁻¹(b − Ax)
 template <class T, class X>
-struct SweepNodes : NodeKernel<T> {
+struct SweepNodes : NodeRowKernel<T> {
   using V = typename X::Value;
   static constexpr bool corrects = std::is_same_v<X, CorrectedValues<V>>;
   static constexpr const char* name = corrects ? "prolong, sweep" : "sweep";
-  int lanes;
   V weight;
   const V* b;
   X x;
@@ -87,43 +94,27 @@ struct SweepNodes : NodeKernel<T> {
     NodeKernel<T>::begin();
     if constexpr (corrects) x.begin();
   }
-  template <class Group>
-  GS_HD void operator()(Index node, const Group& group) const {
+  GS_HD void operator()(Index node, const auto& group, const auto& fetched) const {
     const V step = weight * this->graph.inverse_diagonal[node];
     const V given = b[node];
     const V own = x(node);
-    const V residual = given - this->product(node, own, group, x);
+    const V residual = given - this->product(group, fetched, own, x);
     if (group.leads()) result[node] = std::fma(step, residual, own);
-  }
-};
-
-/// A share of a node's entry of b − Ax.
-template <class T, class V>
-struct ChildResiduals {
-  using Value = V;
-  static constexpr const char* name = "residual, restrict";
-  CoarseGraph<T> graph;
-  const V* b;
-  NodeValues<V> x;
-
-  GS_HD V operator()(Index node, Share share) const {
-    const V given = b[node];
-    return (share.first == 0 ? given : 0) - graph.product(node, x(node), share, x);
   }
 };
 
 /// A large level is faster to read in its own order than family by family.
 template <class T>
-struct StoreResiduals : NodeKernel<T> {
+struct StoreResiduals : NodeRowKernel<T> {
   static constexpr const char* name = "residual";
-  static constexpr int lanes = 1;
   const T* b;
   NodeValues<T> x;
   T* result;
 
-  template <class Group>
-  GS_HD void operator()(Index node, const Group& /*one lane*/) const {
-    result[node] = ChildResiduals<T, T>{this->graph, b, x}(node, {});
+  GS_HD void operator()(Index node, const auto& group, const auto& fetched) const {
+    const T given = b[node];
+    const T residual = given - this->product(group, fetched, x(node), x);
+    if (group.leads()) result[node] = residual;
   }
 };
 
@@ -131,10 +122,29 @@ struct StoreResiduals : NodeKernel<T> {
 template <class V>
 struct StoredResiduals {
   using Value = V;
+  using Fetched = Index;
   static constexpr const char* name = "restrict";
   const V* values;
 
+  GS_HD static Index fetch(Index node, Share /*all*/) { return node; }
   GS_HD V operator()(Index node, Share /*all*/) const { return values[node]; }
+};
+
+/// A share of a node's entry of b − Ax.
+template <class T, class V>
+struct ChildResiduals {
+  using Value = V;
+  using Fetched = typename CoarseGraph<T>::Row;
+  static constexpr const char* name = "residual, restrict";
+  CoarseGraph<T> graph;
+  const V* b;
+  NodeValues<V> x;
+
+  GS_HD Fetched fetch(Index node, Share share) const { return graph.row_of(node, share); }
+  GS_HD V operator()(const Fetched& row, Share share) const {
+    const V given = b[row.node];
+    return (share.first == 0 ? given : 0) - graph.product(row, x(row.node), x);
+  }
 };
 
 /// Runs over the parents, whose level is `graph`.
@@ -147,13 +157,26 @@ struct RestrictToParents : NodeKernel<T>, FamilyLanes {
   V* coarse_b;
   FirstSweep<V> coarse_sweep;
 
-  template <class Group>
-  GS_HD void operator()(Index parent, const Group& group) const {
+  /// A lane's place in the list of children, and the child there.
+  struct Cursor {
+    Index place, end;
+    typename Residuals::Fetched child;
+  };
+
+  GS_HD Cursor cursor_at(Index place, Index end, int lane) const {
+    if (place >= end) return {place, end, {}};
+    return {place, end, residuals.fetch(families.children[place], of_links(lane))};
+  }
+  GS_HD Cursor fetch(Index parent, int lane) const {
+    return cursor_at(families.offsets[parent] + of_children(lane).first, families.offsets[parent + 1], lane);
+  }
+  GS_HD void operator()(Index parent, const auto& group, const auto& fetched) const {
     const V inverse_diagonal = this->graph.inverse_diagonal[parent];
     const V total = group.sum([&](int lane) {
       V sum = 0;
-      families.for_each_child(parent, of_children(lane),
-                              [&](Index child) { sum += residuals(child, of_links(lane)); });
+      GS_ROLLED
+      for (Cursor at = fetched(lane); at.place < at.end; at = cursor_at(at.place + of_children(lane).step, at.end, lane))
+        sum += residuals(at.child, of_links(lane));
       return sum;
     });
     if (!group.leads()) return;

@@ -129,6 +129,8 @@ struct CoarseGraph {
   T* sinks;
   T* inverse_diagonal;
   NodeBox* boxes;
+  /// What launches are planned for.
+  Index likely_nodes;
 
   GS_HD Index nodes() const { return counts->nodes; }
   GS_HD static Index index_of(Index node) { return node; }
@@ -143,30 +145,44 @@ struct CoarseGraph {
     }
   }
 
-  /// A share of one entry of Ax, where x is a function of a node, and is `own` at this one.
+  /// One lane's share of a node's row, with the next of its links loaded.
+  struct Row {
+    static constexpr int most_loaded = 8;
+    Index node, next, end, step;
+    T sink;
+    std::array<Index, most_loaded> others;
+    std::array<Stored<T>, most_loaded> links;
+  };
+
+  GS_HD Row row_of(Index node, Share share) const {
+    const T sink = sinks[node];
+    Row row{node, offsets[node] + share.first, offsets[node + 1], share.step, share.first == 0 ? sink : 0, {}, {}};
+    load_links(row);
+    return row;
+  }
+  GS_HD void load_links(Row& row) const {
+    GS_UNROLL
+    for (int n = 0; n < GS_IN_FLIGHT(Row::most_loaded); ++n, row.next += row.step) {
+      row.others[n] = row.next < row.end ? neighbours[row.next] : row.node;
+      row.links[n] = row.next < row.end ? values[row.next] : Stored<T>{};
+    }
+  }
+
+  /// That share of Ax, where x is a function of a node, and is `own` at this one.
   template <class V, class X>
-  GS_HD V product(Index node, V own, Share share, const X& x) const {
-    constexpr int batch = GS_IN_FLIGHT(8);
-    const V sink = sinks[node];
-    const Index end = offsets[node + 1];
-    V sum = share.first == 0 ? sink * own : 0;
+  GS_HD V product(Row row, V own, const X& x) const {
+    constexpr int batch = GS_IN_FLIGHT(Row::most_loaded);
+    V sum = row.sink * own;
     GS_ROLLED
-    for (Index first = offsets[node] + share.first; first < end; first += batch * share.step) {
-      std::array<Index, batch> others;
-      std::array<Stored<T>, batch> links;
-      GS_UNROLL
-      for (int n = 0; n < batch; ++n) {
-        const Index place = first + n * share.step;
-        others[n] = place < end ? neighbours[place] : node;
-        links[n] = place < end ? values[place] : Stored<T>{};
-      }
+    while (true) {
       std::array<V, batch> there;
       GS_UNROLL
-      for (int n = 0; n < batch; ++n) there[n] = x(others[n]);
+      for (int n = 0; n < batch; ++n) there[n] = x(row.others[n]);
       GS_UNROLL
-      for (int n = 0; n < batch; ++n) sum = std::fma(V{static_cast<T>(links[n])}, own - there[n], sum);
+      for (int n = 0; n < batch; ++n) sum = std::fma(V{static_cast<T>(row.links[n])}, own - there[n], sum);
+      if (row.next >= row.end) return sum;
+      load_links(row);
     }
-    return sum;
   }
 };
 

@@ -18,7 +18,7 @@ struct KScalars {
 };
 
 template <class T>
-struct KStep : NodeKernel<T> {
+struct KStep {
   KScalars* scalars;
   T* b;
   T* c;
@@ -43,20 +43,18 @@ struct SecondProducts : KProducts<S, 3> {};
 
 /// It also replaces b with b − Ac, and starts the second cycle.
 template <class T>
-struct MeasureFirstStep : KStep<T> {
+struct MeasureFirstStep : NodeRowKernel<T>, KStep<T> {
   static constexpr const char* name = "K-cycle: first step";
   using Accumulator = FirstProducts<Sum>;
-  int lanes;
   FirstSweep<T> first_sweep;
   /// The share of the residual's norm that the best multiple of c may leave, without a second cycle.
   double good_enough;
 
-  template <class Group>
-  GS_HD void operator()(Index node, const Group& group, auto& found) const {
+  GS_HD void operator()(Index node, const auto& group, const auto& fetched, auto& found) const {
     const T own = this->c[node];
     const T rhs = this->b[node];
     const T inverse = this->graph.inverse_diagonal[node];
-    const T ac = this->product(node, own, group, NodeValues<T>{this->c});
+    const T ac = this->product(group, fetched, own, NodeValues<T>{this->c});
     if (!group.leads()) return;
     this->b[node] = rhs - ac;
     first_sweep.take(node, inverse, rhs - ac);
@@ -76,17 +74,15 @@ struct MeasureFirstStep : KStep<T> {
 };
 
 template <class T>
-struct MeasureSecondStep : KStep<T> {
+struct MeasureSecondStep : NodeRowKernel<T>, KStep<T> {
   static constexpr const char* name = "K-cycle: second step";
   using Accumulator = SecondProducts<Sum>;
-  int lanes;
 
-  template <class Group>
-  GS_HD void operator()(Index node, const Group& group, auto& found) const {
+  GS_HD void operator()(Index node, const auto& group, const auto& fetched, auto& found) const {
     const T own = this->x[node];
     const T first = this->c[node];
     const T rhs = this->b[node];
-    const T ad = this->product(node, own, group, NodeValues<T>{this->x});
+    const T ad = this->product(group, fetched, own, NodeValues<T>{this->x});
     if (!group.leads()) return;
     found.sums[0].add_product(own, ad);
     found.sums[1].add_product(first, ad);
@@ -107,13 +103,13 @@ struct MeasureSecondStep : KStep<T> {
 
 /// It also clears `goes_on`, so that the second cycle does not run when the cycle around it is skipped.
 template <class T>
-struct CombineSteps : KStep<T> {
+struct CombineSteps : NodeKernel<T>, KStep<T> {
   static constexpr const char* name = "K-cycle: solution";
   static constexpr int batch = 4;
   T first_share = 0, second_share = 0;
 
   GS_HD void begin() {
-    KStep<T>::begin();
+    NodeKernel<T>::begin();
     first_share = static_cast<T>(this->scalars->first_share);
     second_share = static_cast<T>(this->scalars->second_share);
   }

@@ -37,7 +37,7 @@ class NodeCycle {
       view.vectors = levels[l].vectors();
       // Each sweep less saves a launch and a pass over the links. These cost next to no iterations.
       is_visited_once = is_visited_once && !k_steps_[l];
-      view.has_two_down = is_visited_once || (!k_steps_[l] && l + 1 < table_level_ && tune("V22", 0) > 0);
+      view.has_two_down = is_visited_once || (k_steps_[l] && l == tune("K22", -1)) || (!k_steps_[l] && l + 1 < table_level_ && tune("V22", 0) > 0);
       view.has_two_up = is_visited_once || k_steps_[l] || l + tune("V11", 1) < table_level_;
     }
     tabulate_ = {{}, {}, static_cast<int>(levels.size()) - table_level_, table_.data()};
@@ -67,7 +67,7 @@ class NodeCycle {
   void record(Recorder& rec) const {
     const NodeLevel<T>& first = views_.front();
     rec.run(first.room, SweepFromZero<T, T>{{first.graph}, first.first_sweep(), first.vectors.b});
-    record_solve(rec, 0, true);
+    record_solve(rec, 0);
   }
 
  private:
@@ -79,9 +79,9 @@ class NodeCycle {
   template <class V>
   static NodeLevel<T, V> view_of(const std::vector<CoarseLevel<T>>& levels,
                                  const std::vector<NodeGrouping<T>>& groupings, int l, Count threads) {
-    // A level that is empty now may fill later.
-    const auto nodes = [&](int at) { return levels[at].planned_nodes() > 0 ? levels[at].planned_nodes() : levels[at].room(); };
-    NodeLevel<T, V> view{levels[l].graph(), levels[l].room(), {}, lanes_for(nodes(l), threads, 1, tune("LANES", 4)), split_weights<V>(), true, true, {}, {}};
+    const auto nodes = [&](int at) -> Count { return levels[at].likely_nodes(); };
+    const int row_lanes = lanes_for(nodes(l), threads, levels[l].has_long_rows() ? tune("LONG", 2) : 1, tune("LANES", 4));
+    NodeLevel<T, V> view{levels[l].graph(), levels[l].room(), {}, row_lanes, split_weights<V>(), true, true, {}, {}};
     if (l == 0) return view;
     const auto family = static_cast<std::size_t>(std::clamp<Count>(nodes(l - 1) / nodes(l), 1, tune("FAMILY", 8)));
     const int lanes = lanes_for(nodes(l), threads, static_cast<int>(std::bit_ceil(family)), max_group_lanes);
@@ -106,27 +106,27 @@ class NodeCycle {
     }
   }
 
-  void record_solve(Recorder& rec, int l, bool may) const {
+  void record_solve(Recorder& rec, int l) const {
     const NodeLevel<T>& level = views_[l];
     const std::optional<KStep<T>>& chosen = k_steps_[l];
-    if (!chosen || !may) {
-      record_one_cycle(rec, l, level.vectors.x, true);
+    if (!chosen) {
+      record_one_cycle(rec, l, level.vectors.x);
       return;
     }
     const KStep<T>& step = *chosen;
     // Fewer thread blocks take less time to sum.
-    const int lanes = std::max(1, level.lanes / 2);
-    const bool last_k = l + 1 < table_level_ && !k_steps_[l + 2];
-    record_one_cycle(rec, l, step.c, !(last_k && tune("ONLY", 0) == 2));
-    rec.run(level.room, MeasureFirstStep<T>{step, lanes, level.first_sweep(), tune(l == 0 ? "GOOD" : "GOOD2", 0.25)});
+    const NodeRowKernel<T> rows{{level.graph}, level.room < large_room ? std::max(1, level.lanes / 2) : level.lanes};
+    const bool is_nested = std::any_of(k_steps_.begin(), k_steps_.begin() + l, [](const auto& above) { return above.has_value(); });
+    record_one_cycle(rec, l, step.c);
+    rec.run(level.room, MeasureFirstStep<T>{rows, step, level.first_sweep(), is_nested ? tune("GOOD2", 0.3) : tune("GOOD", 0.25)});
     rec.only_if(&step.scalars->goes_on, [&] {
-      record_one_cycle(rec, l, step.x, !(last_k && tune("ONLY", 0) == 1));
-      rec.run(level.room, MeasureSecondStep<T>{step, lanes});
+      record_one_cycle(rec, l, step.x);
+      rec.run(level.room, MeasureSecondStep<T>{rows, step});
     });
-    rec.run(level.room, CombineSteps<T>{step});
+    rec.run(level.room, CombineSteps<T>{{level.graph}, step});
   }
 
-  void record_one_cycle(Recorder& rec, int l, T* result, bool may) const {
+  void record_one_cycle(Recorder& rec, int l, T* result) const {
     const NodeLevel<T>& level = views_[l];
     if (l == table_level_) {
       rec.run(level.room, ApplyTable<T>{{level.graph}, table_.data(), level.room, level.vectors.b, result});
@@ -134,13 +134,13 @@ class NodeCycle {
     }
     const NodeSteps<T, T, Recorder, const NodeLevel<T>*> steps{rec, &level, 2, result};
     steps.smooth_down(0);
-    if (level.room < tune("SPLIT", large_room)) {
+    if (level.graph.likely_nodes < (level.lanes > 1 && level.graph.likely_nodes > 70000 ? 0 : tune("SPLIT", 120000))) {
       steps.restrict_residual(0);
     } else {
-      rec.run(level.room, StoreResiduals<T>{{level.graph}, level.vectors.b, {level.smoothed()}, level.spare()});
+      rec.run(level.room, StoreResiduals<T>{{{level.graph}, level.lanes}, level.vectors.b, {level.smoothed()}, level.spare()});
       steps.restrict_to(views_[l + 1], {static_cast<int>(tune("GATHER", 4)), 1}, StoredResiduals<T>{level.spare()});
     }
-    record_solve(rec, l + 1, may);
+    record_solve(rec, l + 1);
     steps.smooth_up(0);
   }
 

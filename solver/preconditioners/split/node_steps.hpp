@@ -51,7 +51,7 @@ struct NodeSteps {
 
   template <class X>
   GS_HD void sweep(const Level& level, V weight, const X& x, V* to) const {
-    launcher.run(extent(level), SweepNodes<T, X>{{level.graph}, level.lanes, weight, level.vectors.b, x, to});
+    launcher.run(extent(level), SweepNodes<T, X>{{{level.graph}, level.lanes}, weight, level.vectors.b, x, to});
   }
   template <class Residuals>
   GS_HD void restrict_to(const Level& next, FamilyLanes lanes, const Residuals& residuals) const {

@@ -78,11 +78,11 @@ struct ApplyTable : NodeKernel<T> {
   const T* b;
   T* result;
 
-  template <class Group>
-  GS_HD void operator()(Index node, const Group& group) const {
+  GS_HD const double* fetch(Index node, int /*lane*/) const { return table + node * row_length; }
+  GS_HD void operator()(Index node, const auto& group, const auto& fetched) const {
     constexpr int batch = GS_IN_FLIGHT(12);
-    const double* row = table + node * row_length;
     const double total = group.sum([&](int lane) {
+      const double* row = fetched(lane);
       double sum = 0;
       GS_ROLLED
       for (Index first = lane; first < this->nodes; first += batch * lanes) {
