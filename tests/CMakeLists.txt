@@ -15,7 +15,7 @@ add_executable(graphsolve_tests
   amr/adaptive_test.cpp amr/composite_test.cpp amr/forest_test.cpp
   solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
   solver/algebraic_test.cpp solver/nonsymmetric_test.cpp solver/sparse_algebra_test.cpp solver/time_stepping_test.cpp
-  solver/components_test.cpp solver/reordering_test.cpp
+  solver/components_test.cpp solver/reordering_test.cpp solver/split_parts_test.cpp
   io/config_test.cpp io/formats_test.cpp io/limits_test.cpp
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   api/hard_systems_test.cpp api/property_test.cpp

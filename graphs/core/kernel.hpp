@@ -28,8 +28,9 @@
 // With `scratch_per_lane`, `group.scratch` is that many bytes of fast memory a lane. `group.increment` and
 // `group.replace` change a word of it atomically, and return what it held.
 //
-// A group kernel that waits for latency may look ahead: `operator()(item, group, fetched [, accumulator])`. A GPU
-// runs the first two of these while the kernel before is finishing, so they must read nothing that it writes:
+// A group kernel that waits for latency may look ahead: `operator()(item, group, fetched [, accumulator])`. A
+// GPU runs the first two of these while the kernel before is finishing, so they must read nothing that it
+// writes:
 //   begin()            as above. Then only `in_use()` items run; a launch is planned for `likely_items()`
 //   fetch(item, lane)  does the loads that `fetched(lane)` returns
 //

@@ -78,7 +78,10 @@ class IdleCells {
         unsigned found = 0;
 #pragma unroll
         for (int n = 0; n < together; ++n)
-          found |= (busy[static_cast<unsigned>(first + std::min(done + n, count - 1) * stride) / busy_run] == 0 ? 1U : 0U) << n;
+          found |=
+              (busy[static_cast<unsigned>(first + std::min(done + n, count - 1) * stride) / busy_run] == 0 ? 1U
+                                                                                                           : 0U)
+              << n;
         idle_ |= std::uint64_t{found} << done;
       }
     }
@@ -264,7 +267,8 @@ struct DeviceTeam {
     const auto items = static_cast<Index>(extent.cells());
     const Index step = team_threads / kernel.lanes;
 #pragma unroll 1
-    for (Index item = group_rank(kernel.lanes); item < items; item += step) run_item(kernel, item, group, unused);
+    for (Index item = group_rank(kernel.lanes); item < items; item += step)
+      run_item(kernel, item, group, unused);
     __syncthreads();
   }
 };
@@ -303,7 +307,8 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
   if constexpr (ScalarKernel<K>) {
     detail::launch_entry(detail::scalar_entry<K>, K::name, 1, 1, launch, kernel, launch.guard);
   } else if constexpr (TeamKernel<K>) {
-    detail::launch_entry(detail::team_entry<K>, K::name, static_cast<unsigned>(extent.cells()), detail::team_threads, launch, kernel, launch.guard);
+    detail::launch_entry(detail::team_entry<K>, K::name, static_cast<unsigned>(extent.cells()),
+                         detail::team_threads, launch, kernel, launch.guard);
   } else {
     // Measured: large reductions lose more by starting early than they gain.
     constexpr Count largest_overlapped_reduction = 1 << 18;

@@ -67,12 +67,13 @@ GroupTiling plan_groups(Count items, int lanes, Index most_blocks) {
 
 GroupTiling plan_turns(Count items, int lanes, Index most_blocks) {
   const Count groups = block_threads / lanes;
-  const auto tune = [](const char* name, Count usual) { return getenv(name) ? atoi(getenv(name)) : usual; }; // TUNE
   const Count needed = std::max<Count>(1, ceil_div(items, groups));
   // A reduction's last block collects the parts of `block_threads` others in each trip to memory.
-  const Count in_reduction = std::min(most_blocks, needed <= Count{4} * block_threads ? block_threads : 2 * block_threads);
-  const Count otherwise = (needed <= tune("MID", 0) ? tune("MIDCAP", 2) : tune("CAP", 20)) * hopper_multiprocessors;
-  return {static_cast<Index>(groups), static_cast<Index>(std::min(needed, most_blocks > 0 ? in_reduction : otherwise))};
+  const Count in_reduction =
+      std::min(most_blocks, needed <= Count{4} * block_threads ? block_threads : 2 * block_threads);
+  constexpr Count wave = Count{4} * hopper_multiprocessors;
+  return {static_cast<Index>(groups),
+          static_cast<Index>(std::min(needed, most_blocks > 0 ? in_reduction : wave))};
 }
 
 }  // namespace graphsolve

@@ -25,9 +25,9 @@ void ConjugateGradient::iterate(Recorder& rec, const Iteration& it, const Intake
     it.layout().run(rec, ClearIdleEntries<Z>{busy, p, it.q.data});
   it.repeat(rec, [&] {
     const Z* z = std::get<const Z*>(it.m.record_for_direction(rec, it.r, recurrence));  // z = M⁻¹r, ρ = r·z
-    const NextDirection<Z> next{z, p, recurrence};                           // p = z + βp
-    const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);  // q = Ap, p·q
-    std::visit(advance, q);                                                  // x += αp, r −= αq, stop test
+    const NextDirection<Z> next{z, p, recurrence};                                      // p = z + βp
+    const AnyProduct q = it.a.record_apply_dot(rec, next, it.q, curvature);             // q = Ap, p·q
+    std::visit(advance, q);  // x += αp, r −= αq, stop test
   });
 }
 

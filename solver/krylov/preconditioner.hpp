@@ -39,7 +39,8 @@ class Preconditioner : public Component {
   /// there is, it records nothing: the kernel that held the intake has set `*rho` already.
   virtual Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const = 0;
   /// The same for CG. A preconditioner that is not linear also calls `Recurrence::stay_conjugate`.
-  virtual Preconditioned record_for_direction(Recorder& rec, View<const double> r, Recurrence* recurrence) const {
+  virtual Preconditioned record_for_direction(Recorder& rec, View<const double> r,
+                                              Recurrence* recurrence) const {
     return record_fused(rec, r, &recurrence->rho);
   }
   /// A power of two that keeps z within reach of FP32. No Krylov method notices it.

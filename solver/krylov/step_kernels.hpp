@@ -188,7 +188,7 @@ struct Advance {
   GS_HD void operator()(const Cell& cell, const Values& next, auto& sums) const {
     x[cell.index] = next.x;
     r[cell.index] = next.r;
-    const double weighted = weights.at(cell) * next.r;
+    const double weighted = weights.in_product(cell) * next.r;
     sums.r.add(weighted);
     sums.rr.add_product(weighted, next.r);
     sums.rz.add_product(weighted, intake.take(cell, next.intake, next.r));

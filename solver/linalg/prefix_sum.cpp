@@ -27,13 +27,15 @@ std::vector<View<Index>> PrefixSum::tiers_over(View<Index> counts) const {
 void PrefixSum::record_total(Recorder& rec, View<Index> counts) const {
   const std::vector<View<Index>> tiers = tiers_over(counts);
   for (std::size_t n = 0; n == 0 || n + 2 < tiers.size(); ++n)
-    rec.run(tiers[n + 1].size, SumChunks{chunks_of(tiers, n), {totals_.data() + (n == 0 ? 0 : 1)}, tiers[n + 1].data});
+    rec.run(tiers[n + 1].size,
+            SumChunks{chunks_of(tiers, n), {totals_.data() + (n == 0 ? 0 : 1)}, tiers[n + 1].data});
 }
 
 void PrefixSum::record_offsets(Recorder& rec, View<Index> counts) const {
   const std::vector<View<Index>> tiers = tiers_over(counts);
   for (std::size_t n = tiers.size() - 1; n > 0; --n)
-    rec.run(tiers[n].size, ScanChunks{chunks_of(tiers, n - 1), static_cast<Index>(tiers[n - 1].size), n + 1 < tiers.size() ? tiers[n].data : nullptr});
+    rec.run(tiers[n].size, ScanChunks{chunks_of(tiers, n - 1), static_cast<Index>(tiers[n - 1].size),
+                                      n + 1 < tiers.size() ? tiers[n].data : nullptr});
 }
 
 }  // namespace graphsolve

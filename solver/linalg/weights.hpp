@@ -13,6 +13,7 @@ struct EqualWeights {
   double total;
 
   GS_HD static double at(const Cell& /*cell*/) { return 1; }
+  GS_HD static double in_product(const Cell& /*cell*/) { return 1; }
 };
 
 /// One weight for each run of 2^shift unknowns. Those of weight zero are not part of the system.
@@ -22,8 +23,12 @@ struct BlockWeights {
   int shift;
   /// If set, a byte for each `busy_run` unknowns, which is zero if all their weights are. CG may skip those.
   const std::uint8_t* busy = nullptr;
+  /// All are 1 or 0, and where they are 0 so are the residual and Ax.
+  bool are_ones = false;
 
   GS_HD double at(const Cell& cell) const { return weights[cell.index >> shift]; }
+  /// For a product with one of those two. It may save reading the array.
+  GS_HD double in_product(const Cell& cell) const { return are_ones ? 1 : at(cell); }
 };
 
 using AnyWeights = std::variant<EqualWeights, BlockWeights>;

@@ -28,7 +28,7 @@ struct RowKernel {
 
   GS_HD double weight([[maybe_unused]] const Cell& cell) const {
     if constexpr (HasWeights<Rows>) {
-      return rows.weights.at(cell);
+      return rows.weights.in_product(cell);
     } else {
       return 1;
     }

@@ -51,6 +51,31 @@ TEST_P(SameBits, OnRoughGrids) {
   }
 }
 
+// A GPU takes the finest level in two legs, whose threads hold 2 x 2 x 2 cells, and skips runs of solid ones.
+TEST_P(SameBits, OnRoughGridsOfAnyShape) {
+  const std::string rough =
+      ", source: cos(77*x*y), solid: 'sin(19*x)*sin(13*y) > 0.7', face_diffusion: 'if(sin(31*x + 17*y) > 0.5, "
+      "1000, 1)'";
+  for (const char* grid :
+       {"[301, 77]}", "[300, 2]}", "[540, 38]}, boundary: {y: periodic}", "[7, 1, 5]}", "[1, 33, 2]}",
+        "[2, 2, 6]}, boundary: {x: periodic, y: periodic}",
+        "[34, 21, 18]}, boundary: {x: periodic, z: periodic}", "[12, 15, 9]}, boundary: {y: periodic}",
+        "[270, 36, 5]}, boundary: {x: periodic, y: periodic}"})
+    expect_same_bits(std::string("grid: {cells: ") + grid + rough, "method: auto");
+  expect_same_bits(
+      "grid: {cells: [37, 40, 43]}, source: z, face_diffusion: 'if(sin(19*x)*sin(23*y)*sin(29*z) > 0.2, 1000, "
+      "1)'",
+      "method: auto");
+  expect_same_bits("grid: {cells: [1001]}, source: x, face_diffusion: 1 + x", "method: auto");
+}
+
+// A coarse level of so many nodes has kernels of its own.
+TEST_P(SameBits, OnALargeRoughGrid) {
+  expect_same_bits(
+      "grid: {cells: [700, 600]}, source: x, face_diffusion: 'if(sin(90*x)*sin(70*y) > 0.5, 1000, 1)'",
+      "rtol: 1e-3");
+}
+
 TEST_P(SameBits, OnGrids) {
   const char* singular_with_a_jump =
       "grid: {cells: [90, 70]}, source: x^2, diffusion: 'if(x + y < 0.7, 1000, 1 + x)', "

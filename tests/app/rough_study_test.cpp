@@ -105,6 +105,11 @@ TEST_P(RoughStudies, HardShapesTakeFewIterations) {
            "grid: {cells: [21, 24, 19], edges: {x: 1000^s/1000, z: s/1000}}, boundary: {z: {neumann: 0}}",
            "grid: {cells: [64, 128], upper: [1, 2*pi]}, face_diffusion: [x, '1/(x + 0.01)'], boundary: {y: "
            "periodic}",
+           // Large islands that are barely held reach down to the coarsest levels.
+           "grid: {cells: [160, 160]}, face_diffusion: 'if(sin(9*x)*sin(11*y) > 0.2 and x*y*(1 - x)*(1 - y) > "
+           "0.01, 1e6, 1)'",
+           // Its first coarse level takes the kernels for large ones.
+           "grid: {cells: [700, 600]}, solid: 'sin(90*x)*sin(70*y) > 0.9'",
        }) {
     EXPECT_LE(iterations_for(problem), 25) << problem;
   }

@@ -11,6 +11,7 @@ struct Geometry {
   std::array<const double*, 3> edges{};
   bool is_cylindrical = false;
 
+  bool has_equal_cells() const { return !is_cylindrical && edges == decltype(edges){}; }
   GS_HD bool is_angle(int axis) const { return is_cylindrical && grid.dimensions == 3 && axis == 1; }
 
   GS_HD double edge(int axis, Count at) const {

@@ -82,7 +82,8 @@ struct FindBusyRuns {
     int unknowns = 0;
     GS_UNROLL
     for (Index n = 0; n < busy_run; ++n)
-      unknowns += weights[std::min(run.index * busy_run + n, static_cast<Index>(weights.size) - 1)] != 0 ? 1 : 0;
+      unknowns +=
+          weights[std::min(run.index * busy_run + n, static_cast<Index>(weights.size) - 1)] != 0 ? 1 : 0;
     busy[run.index] = unknowns > 0 ? 1 : 0;
   }
 };

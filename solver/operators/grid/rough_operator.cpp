@@ -29,7 +29,7 @@ std::vector<Fault> faults_by_field(int dimensions, const FieldNames& names) {
 
 template <class Use>
 void RoughGridOperator::with_stencil(double reaction, const Use& use) const {
-  const BlockWeights weights = cell_weights();
+  const BlockWeights weights = cell_weights(reaction);
   if (dimensions() == 3) {
     use(RoughStencil<3>{{lattice_, with_reaction(0)}, weights, reaction, regions_.view()});
   } else {
@@ -58,7 +58,8 @@ void RoughGridOperator::plan(const RoughCoefficients& coefficients, const FieldN
   const bool has_terms = !std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ||
                          (given_.may_be_fixed() && !given_.fixed_value.is_zero());
   terms_.ensure_size(executor(), has_terms ? cells : 0);
-  busy_.ensure_size(executor(), given_.may_be_solid() || given_.may_be_fixed() ? (cells - 1) / busy_run + 1 : 0);
+  busy_.ensure_size(executor(),
+                    given_.may_be_solid() || given_.may_be_fixed() ? (cells - 1) / busy_run + 1 : 0);
   run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
     record_weights(rec, verdict);
     record_cells(rec, verdict);
@@ -83,7 +84,7 @@ void RoughGridOperator::set_shift(double shift) {
   if (const Count wanted = std::min(2 * regions_.count(), weights_.size()); wanted > regions_.room())
     find_regions(wanted);
   set_layout({.size = weights_.size(),
-              .weights = cell_weights(),
+              .weights = cell_weights(uniform_reaction()),
               .lattice = lattice_,
               .regions = &regions_,
               .has_gaps = busy_.size() != 0,
@@ -133,6 +134,12 @@ void RoughGridOperator::record_unshifted(Recorder& rec, View<const double> x, Vi
   with_stencil(given_.reaction.constant, [&]<class Rows>(const Rows& stencil) {
     layout().read_neighbours(rec, ApplyRows<Rows>{{stencil}, x, y});
   });
+}
+
+BlockWeights RoughGridOperator::cell_weights(double reaction) const {
+  // Only its weight keeps a uniform reaction out of a gap's row.
+  const bool are_ones = geometry_.view().has_equal_cells() && (reaction == 0 || busy_.size() == 0);
+  return {total_weight_, weights_.data(), 0, busy_.data(), are_ones};
 }
 
 StoredCoefficients<double> RoughGridOperator::with_reaction(double reaction) const {

@@ -33,7 +33,8 @@ class RoughGridOperator final : public StencilOperator {
 
  private:
   double uniform_reaction() const { return given_.reaction.constant + shift_; }
-  BlockWeights cell_weights() const { return {total_weight_, weights_.data(), 0, busy_.data()}; }
+  /// For rows with this uniform reaction.
+  BlockWeights cell_weights(double reaction) const;
   StoredCoefficients<double> with_reaction(double reaction) const;
   void record_weights(Recorder& rec, Verdict* verdict) const;
   void record_cells(Recorder& rec, Verdict* verdict) const;

@@ -36,6 +36,7 @@ struct RoughStencil {
   }
 
   GS_HD double per_volume(const Cell& cell, double integral, double uniform_part) const {
+    if (weights.are_ones) return integral + uniform_part;
     const double weight = weights.weights[cell.index];
     return weight != 0 ? integral / weight + uniform_part : 0;
   }

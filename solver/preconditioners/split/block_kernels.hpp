@@ -44,7 +44,8 @@ struct SplitBlocks : CountsParents {
       GS_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         const int next = n ^ 1 << axis;
-        const T link = largest[next] != 0 ? fine.coefficients.face(blocks.cell_of(block, n), axis, next > n) : 0;
+        const T link =
+            largest[next] != 0 ? fine.coefficients.face(blocks.cell_of(block, n), axis, next > n) : 0;
         if (link > 0) joining.consider(next, largest[next], link, 0, [] { return true; });
       }
       joining.finish();

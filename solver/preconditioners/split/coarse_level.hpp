@@ -34,8 +34,9 @@ class CoarseLevel {
       vector->ensure_size(executor, room_ + 1);
     boxes_.ensure_size(executor, room_);
     run_now(executor, [&](Recorder& rec) { record_link_offsets(rec, grouping, sum); });
+    planned_links_ = sum.total();
     // A node's share of the links grows as its blocks split, and as solids leave.
-    const Count links_a_node = std::max<Count>(7, planned_nodes_ > 0 ? sum.total() / planned_nodes_ + 1 : 0);
+    const Count links_a_node = std::max<Count>(7, planned_nodes_ > 0 ? planned_links_ / planned_nodes_ + 1 : 0);
     const Count link_room = std::min(links_a_node * room_, max_kernel_cells);
     neighbours_.ensure_size(executor, link_room);
     values_.ensure_size(executor, link_room);
@@ -51,7 +52,8 @@ class CoarseLevel {
   template <class Grouping>
   void record_refresh(Recorder& rec, const Grouping& grouping, const PrefixSum& sum) const {
     grouping.record_counting(rec, {counts_.data(), room_, true});
-    rec.only_if(&counts_.data()->is_crowded, [&] { grouping.record_counting(rec, {counts_.data(), room_, false}); });
+    rec.only_if(&counts_.data()->is_crowded,
+                [&] { grouping.record_counting(rec, {counts_.data(), room_, false}); });
     record_link_offsets(rec, grouping, sum);
     record_links(rec, grouping);
   }
@@ -62,17 +64,19 @@ class CoarseLevel {
   Index likely_nodes() const {
     return static_cast<Index>(std::clamp<Count>(planned_nodes_ + planned_nodes_ / 16, (room_ + 7) / 8, room_));
   }
-  bool has_long_rows() const { return values_.size() > Count{CoarseGraph<T>::Row::most_loaded} * room_; }
+  /// More than the cells of a whole grid have.
+  bool has_many_links() const { return planned_links_ > 6 * planned_nodes_; }
   Index room() const { return room_; }
   CoarseGraph<T> graph() const {
-    return {counts_.data(), link_offsets_.data(), neighbours_.data(),       values_.data(),
-            seams_.data(),  sinks_.data(),        inverse_diagonal_.data(), boxes_.data(), likely_nodes()};
+    return {counts_.data(), link_offsets_.data(),     neighbours_.data(), values_.data(), seams_.data(),
+            sinks_.data(),  inverse_diagonal_.data(), boxes_.data(),      likely_nodes()};
   }
   LevelVectors<T> vectors() const { return {b_.data(), x_.data(), temporary_.data()}; }
   KStep<T> k_step() const { return {k_scalars_.data(), b_.data(), first_direction_.data(), x_.data()}; }
 
  private:
-  template <class Grouping, class Graph = typename Grouping::Graph, class Families = typename Grouping::Families>
+  template <class Grouping, class Graph = typename Grouping::Graph,
+            class Families = typename Grouping::Families>
   LinkingKernel<Graph, Families> linking(const Grouping& grouping) const {
     const int lanes = lanes_for(room_, 4 * gpu_threads, 2, Grouping::most_lanes);
     const int per_child = std::clamp(lanes / 8, 1, int{Grouping::most_lanes_per_child});
@@ -101,6 +105,7 @@ class CoarseLevel {
   Buffer<NodeBox> boxes_;
   Index room_;
   Count planned_nodes_ = 0;
+  Count planned_links_ = 0;
 };
 
 }  // namespace graphsolve

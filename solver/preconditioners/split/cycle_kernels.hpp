@@ -103,7 +103,59 @@ struct SweepNodes : NodeRowKernel<T> {
   }
 };
 
-/// A large level is faster to read in its own order than family by family.
+/// What the kernels that restrict have in common. They run over the parents, whose level is `graph`.
+template <class T, class V>
+struct RestrictionKernel : NodeKernel<T> {
+  NodeFamilies families;
+  V* coarse_b;
+  FirstSweep<V> coarse_sweep;
+
+  GS_HD void store(Index parent, V inverse_diagonal, V sum) const {
+    coarse_b[parent] = sum;
+    coarse_sweep.take(parent, inverse_diagonal, sum);
+  }
+};
+
+template <class T, class V>
+struct RestrictResiduals : RestrictionKernel<T, V>, FamilyLanes {
+  using RestrictionKernel<T, V>::families;
+  static constexpr const char* name = "residual, restrict";
+  CoarseGraph<T> fine;
+  const V* b;
+  NodeValues<V> x;
+
+  /// A lane's place in the list of children, and its share of the row of the child there.
+  struct Cursor {
+    Index place, end;
+    typename CoarseGraph<T>::Row row;
+  };
+
+  GS_HD Cursor cursor_at(Index place, Index end, int lane) const {
+    if (place >= end) return {place, end, {}};
+    return {place, end, fine.row_of(families.children[place], of_links(lane))};
+  }
+  GS_HD Cursor fetch(Index parent, int lane) const {
+    return cursor_at(families.offsets[parent] + of_children(lane).first, families.offsets[parent + 1], lane);
+  }
+  GS_HD void operator()(Index parent, const auto& group, const auto& fetched) const {
+    const V inverse_diagonal = this->graph.inverse_diagonal[parent];
+    const V total = group.sum([&](int lane) {
+      V sum = 0;
+      GS_ROLLED
+      for (Cursor at = fetched(lane); at.place < at.end;
+           at = cursor_at(at.place + of_children(lane).step, at.end, lane)) {
+        const V given = b[at.row.node];
+        sum += (of_links(lane).first == 0 ? given : 0) - fine.product(at.row, x(at.row.node), x);
+      }
+      return sum;
+    });
+    if (group.leads()) this->store(parent, inverse_diagonal, total);
+  }
+};
+
+// A large level waits for memory, not for launches. It is read fastest in its own order and with one gather a
+// link, so its transfers are kernels of their own.
+
 template <class T>
 struct StoreResiduals : NodeRowKernel<T> {
   static constexpr const char* name = "residual";
@@ -118,70 +170,57 @@ struct StoreResiduals : NodeRowKernel<T> {
   }
 };
 
-/// Lanes do not share these.
-template <class V>
-struct StoredResiduals {
-  using Value = V;
-  using Fetched = Index;
+template <class T>
+struct SumChildren : RestrictionKernel<T, T> {
+  using RestrictionKernel<T, T>::families;
   static constexpr const char* name = "restrict";
-  const V* values;
+  static constexpr int lanes = 1;
+  static constexpr int most_loaded = 8;
+  const T* residuals;
 
-  GS_HD static Index fetch(Index node, Share /*all*/) { return node; }
-  GS_HD V operator()(Index node, Share /*all*/) const { return values[node]; }
-};
-
-/// A share of a node's entry of b − Ax.
-template <class T, class V>
-struct ChildResiduals {
-  using Value = V;
-  using Fetched = typename CoarseGraph<T>::Row;
-  static constexpr const char* name = "residual, restrict";
-  CoarseGraph<T> graph;
-  const V* b;
-  NodeValues<V> x;
-
-  GS_HD Fetched fetch(Index node, Share share) const { return graph.row_of(node, share); }
-  GS_HD V operator()(const Fetched& row, Share share) const {
-    const V given = b[row.node];
-    return (share.first == 0 ? given : 0) - graph.product(row, x(row.node), x);
-  }
-};
-
-/// Runs over the parents, whose level is `graph`.
-template <class T, class Residuals>
-struct RestrictToParents : NodeKernel<T>, FamilyLanes {
-  using V = typename Residuals::Value;
-  static constexpr const char* name = Residuals::name;
-  NodeFamilies families;
-  Residuals residuals;
-  V* coarse_b;
-  FirstSweep<V> coarse_sweep;
-
-  /// A lane's place in the list of children, and the child there.
-  struct Cursor {
-    Index place, end;
-    typename Residuals::Fetched child;
+  struct Children {
+    Index next, end;
+    std::array<Index, most_loaded> loaded;
   };
 
-  GS_HD Cursor cursor_at(Index place, Index end, int lane) const {
-    if (place >= end) return {place, end, {}};
-    return {place, end, residuals.fetch(families.children[place], of_links(lane))};
+  GS_HD Children from(Index place, Index end) const {
+    Children children{place, end, {}};
+    GS_UNROLL
+    for (int n = 0; n < GS_IN_FLIGHT(most_loaded); ++n, ++children.next)
+      children.loaded[n] = children.next < end ? families.children[children.next] : nowhere;
+    return children;
   }
-  GS_HD Cursor fetch(Index parent, int lane) const {
-    return cursor_at(families.offsets[parent] + of_children(lane).first, families.offsets[parent + 1], lane);
+  GS_HD Children fetch(Index parent, int /*lane*/) const {
+    return from(families.offsets[parent], families.offsets[parent + 1]);
   }
-  GS_HD void operator()(Index parent, const auto& group, const auto& fetched) const {
-    const V inverse_diagonal = this->graph.inverse_diagonal[parent];
-    const V total = group.sum([&](int lane) {
-      V sum = 0;
-      GS_ROLLED
-      for (Cursor at = fetched(lane); at.place < at.end; at = cursor_at(at.place + of_children(lane).step, at.end, lane))
-        sum += residuals(at.child, of_links(lane));
-      return sum;
-    });
-    if (!group.leads()) return;
-    coarse_b[parent] = total;
-    coarse_sweep.take(parent, inverse_diagonal, total);
+  GS_HD void operator()(Index parent, const auto& /*one lane*/, const auto& fetched) const {
+    const T inverse_diagonal = this->graph.inverse_diagonal[parent];
+    T sum = 0;
+    GS_ROLLED
+    for (Children children = fetched(0);; children = from(children.next, children.end)) {
+      GS_UNROLL
+      for (int n = 0; n < GS_IN_FLIGHT(most_loaded); ++n)
+        sum += children.loaded[n] != nowhere ? residuals[children.loaded[n]] : 0;
+      if (children.next >= children.end) break;
+    }
+    this->store(parent, inverse_diagonal, sum);
+  }
+};
+
+template <class T>
+struct StoreCorrected : NodeKernel<T> {
+  static constexpr const char* name = "prolong";
+  static constexpr int batch = 4;
+  CorrectedValues<T> x;
+  T* result;
+
+  GS_HD void begin() {
+    NodeKernel<T>::begin();
+    x.begin();
+  }
+  GS_HD T read(const Cell& node) const { return node.index < this->nodes ? x(node.index) : 0; }
+  GS_HD void operator()(const Cell& node, T value) const {
+    if (node.index < this->nodes) result[node.index] = value;
   }
 };
 

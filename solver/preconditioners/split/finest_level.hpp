@@ -111,7 +111,8 @@ struct Blocks {
     return (cell.at[0] & 1) | (cell.at[1] & 1) << 1 | (cell.at[2] & 1) << 2;
   }
   GS_HD Cell cell_of(const Cell& block, int n) const {
-    return cells.cell_at({2 * block.at[0] + (n & 1), 2 * block.at[1] + (n >> 1 & 1), 2 * block.at[2] + (n >> 2)});
+    return cells.cell_at(
+        {2 * block.at[0] + (n & 1), 2 * block.at[1] + (n >> 1 & 1), 2 * block.at[2] + (n >> 2)});
   }
   GS_HD bool is_inside(const Cell& cell) const {
     return cell.at[0] < cells.cells[0] && cell.at[1] < cells.cells[1] && cell.at[2] < cells.cells[2];

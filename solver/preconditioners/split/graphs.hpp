@@ -156,7 +156,8 @@ struct CoarseGraph {
 
   GS_HD Row row_of(Index node, Share share) const {
     const T sink = sinks[node];
-    Row row{node, offsets[node] + share.first, offsets[node + 1], share.step, share.first == 0 ? sink : 0, {}, {}};
+    Row row{node, offsets[node] + share.first, offsets[node + 1], share.step, share.first == 0 ? sink : 0, {},
+            {}};
     load_links(row);
     return row;
   }

@@ -84,7 +84,8 @@ struct NumberParents : GroupingKernel<T> {
   }
 };
 
-/// Lists the children in `numbers`, in no fixed order. From here on, a node's largest link is that to a sibling.
+/// Lists the children in `numbers`, in no fixed order. From here on, a node's largest link is that to a
+/// sibling.
 template <class T>
 struct ListChildren : GroupingKernel<T> {
   using GroupingKernel<T>::families;

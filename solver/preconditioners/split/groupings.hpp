@@ -64,7 +64,11 @@ class NodeGrouping {
   /// `cells` are those of the finest level.
   NodeGrouping(Executor& executor, const Graph& fine, Index fine_room, const LevelVectors<T>& scratch,
                const std::array<Index, 3>& cells)
-      : fine_(fine), scratch_(scratch), cells_(cells), parents_(executor, fine_room), children_(executor, fine_room) {}
+      : fine_(fine),
+        scratch_(scratch),
+        cells_(cells),
+        parents_(executor, fine_room),
+        children_(executor, fine_room) {}
   const Graph& fine() const { return fine_; }
   Index fine_room() const { return static_cast<Index>(parents_.size()); }
   Families families() const { return {parents_.data(), offsets_.data(), children_.data()}; }

@@ -62,7 +62,8 @@ class Levels final : public SplitHierarchy {
 
   AnyIntake intake() const override {
     if constexpr (std::is_same_v<T, float>) {
-      return NarrowResidual{{}, b_.data(), cells_.weights};
+      return NarrowResidual{
+          {}, b_.data(), a_->layout().runtime_weights().blocks.are_ones ? nullptr : cells_.weights};
     } else {
       return ScaleResidual{cells_.weights != nullptr ? cells_.weights : ones_.data(), b_.data()};
     }
@@ -152,7 +153,8 @@ class Levels final : public SplitHierarchy {
     while (coarse_.size() < rooms.size() || (coarse_.back().room() > 1 && coarse_.size() < most_levels)) {
       const CoarseLevel<T>& fine = coarse_.back();
       groupings_.emplace_back(executor_, fine.graph(), fine.room(), fine.vectors(), cells_.lattice.cells);
-      coarse_.emplace_back(executor_, groupings_.back(), sum_, coarse_.size() < rooms.size() ? rooms[coarse_.size()] : 0);
+      coarse_.emplace_back(executor_, groupings_.back(), sum_,
+                           coarse_.size() < rooms.size() ? rooms[coarse_.size()] : 0);
     }
     node_cycle_ = {executor_, a_->size(), coarse_, groupings_};
     run_now(executor_, [&](Recorder& rec) { node_cycle_.record_refresh(rec); });
@@ -171,7 +173,8 @@ class Levels final : public SplitHierarchy {
     if constexpr (std::is_same_v<T, float>) {
       if (executor_.is_gpu() && suits_split_legs(cells_.lattice)) {
         // A leg's sums depend on their order.
-        const CycleOutcome<T> fused = rec.is_reproducible() ? CycleOutcome<T>{outcome.last_b, nullptr, nullptr} : outcome;
+        const CycleOutcome<T> fused =
+            rec.is_reproducible() ? CycleOutcome<T>{outcome.last_b, nullptr, nullptr} : outcome;
         layout.read_neighbours(rec, SplitLegDown<D>{op, down, b_.data(), x_.data()});
         node_cycle_.record(rec);
         layout.read_neighbours(rec, SplitLegUp<D>{op, up, b_.data(), x_.data(), z_.data(), fused});

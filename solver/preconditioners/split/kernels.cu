@@ -8,42 +8,43 @@
 #include "solver/preconditioners/split/table_kernels.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's argument cannot take them
-#define GS_DEVICE_SPLIT_REFRESH(T) \
-  GS_DEVICE_KERNEL(ScaleCells<T>); \
-  GS_DEVICE_KERNEL(SplitBlocks<T>); \
-  GS_DEVICE_KERNEL(NumberCells<T>); \
-  GS_DEVICE_KERNEL(CountLinks<CellGraph<T>, CellFamilies>); \
-  GS_DEVICE_KERNEL(SumLinks<CellGraph<T>, CellFamilies>); \
-  GS_DEVICE_KERNEL(FindLargestLinks<T>); \
-  GS_DEVICE_KERNEL(JoinNodes<T>); \
-  GS_DEVICE_KERNEL(CountParents<T>); \
-  GS_DEVICE_KERNEL(NumberParents<T>); \
-  GS_DEVICE_KERNEL(ListChildren<T>); \
-  GS_DEVICE_KERNEL(SortChildren<T>); \
+#define GS_DEVICE_SPLIT_REFRESH(T)                            \
+  GS_DEVICE_KERNEL(ScaleCells<T>);                            \
+  GS_DEVICE_KERNEL(SplitBlocks<T>);                           \
+  GS_DEVICE_KERNEL(NumberCells<T>);                           \
+  GS_DEVICE_KERNEL(CountLinks<CellGraph<T>, CellFamilies>);   \
+  GS_DEVICE_KERNEL(SumLinks<CellGraph<T>, CellFamilies>);     \
+  GS_DEVICE_KERNEL(FindLargestLinks<T>);                      \
+  GS_DEVICE_KERNEL(JoinNodes<T>);                             \
+  GS_DEVICE_KERNEL(CountParents<T>);                          \
+  GS_DEVICE_KERNEL(NumberParents<T>);                         \
+  GS_DEVICE_KERNEL(ListChildren<T>);                          \
+  GS_DEVICE_KERNEL(SortChildren<T>);                          \
   GS_DEVICE_KERNEL(CountLinks<CoarseGraph<T>, NodeFamilies>); \
   GS_DEVICE_KERNEL(SumLinks<CoarseGraph<T>, NodeFamilies>)
 
-#define GS_DEVICE_FINEST(T, D) \
+#define GS_DEVICE_FINEST(T, D)                            \
   GS_DEVICE_KERNEL(SmoothFromZero<FinestOperator<T, D>>); \
-  GS_DEVICE_KERNEL(CellResiduals<FinestOperator<T, D>>); \
+  GS_DEVICE_KERNEL(CellResiduals<FinestOperator<T, D>>);  \
   GS_DEVICE_KERNEL(Sweep<FinestOperator<T, D>>)
 
-#define GS_DEVICE_SPLIT_CYCLE(T) \
-  GS_DEVICE_FINEST(T, 2); \
-  GS_DEVICE_FINEST(T, 3); \
-  GS_DEVICE_KERNEL(RestrictBlocks<T>); \
-  GS_DEVICE_KERNEL(CorrectBlocks<T>); \
-  GS_DEVICE_KERNEL(MeasureCycle<T>); \
-  GS_DEVICE_KERNEL(SweepFromZero<T, T>); \
-  GS_DEVICE_KERNEL(StoreResiduals<T>); \
-  GS_DEVICE_KERNEL(RestrictToParents<T, ChildResiduals<T, T>>); \
-  GS_DEVICE_KERNEL(RestrictToParents<T, StoredResiduals<T>>); \
-  GS_DEVICE_KERNEL(SweepNodes<T, NodeValues<T>>); \
+#define GS_DEVICE_SPLIT_CYCLE(T)                       \
+  GS_DEVICE_FINEST(T, 2);                              \
+  GS_DEVICE_FINEST(T, 3);                              \
+  GS_DEVICE_KERNEL(RestrictBlocks<T>);                 \
+  GS_DEVICE_KERNEL(CorrectBlocks<T>);                  \
+  GS_DEVICE_KERNEL(MeasureCycle<T>);                   \
+  GS_DEVICE_KERNEL(SweepFromZero<T, T>);               \
+  GS_DEVICE_KERNEL(StoreResiduals<T>);                 \
+  GS_DEVICE_KERNEL(SumChildren<T>);                    \
+  GS_DEVICE_KERNEL(StoreCorrected<T>);                 \
+  GS_DEVICE_KERNEL(RestrictResiduals<T, T>);           \
+  GS_DEVICE_KERNEL(SweepNodes<T, NodeValues<T>>);      \
   GS_DEVICE_KERNEL(SweepNodes<T, CorrectedValues<T>>); \
-  GS_DEVICE_KERNEL(TabulateCycle<T>); \
-  GS_DEVICE_KERNEL(ApplyTable<T>); \
-  GS_DEVICE_KERNEL(MeasureFirstStep<T>); \
-  GS_DEVICE_KERNEL(MeasureSecondStep<T>); \
+  GS_DEVICE_KERNEL(TabulateCycle<T>);                  \
+  GS_DEVICE_KERNEL(ApplyTable<T>);                     \
+  GS_DEVICE_KERNEL(MeasureFirstStep<T>);               \
+  GS_DEVICE_KERNEL(MeasureSecondStep<T>);              \
   GS_DEVICE_KERNEL(CombineSteps<T>)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -28,11 +28,14 @@ constexpr int resident_split_legs = D == 2 ? 6 : 1;
 struct ShortPair {
   std::uint32_t word;
 
-  /// Coefficients were written before the kernel that this one may overlap, so they can take the read-only path.
+  /// Coefficients were written before the kernel that this one may overlap, so they can take the read-only
+  /// path.
   __device__ static ShortPair at(const ShortFloat* first) {
     return {__ldg(reinterpret_cast<const std::uint32_t*>(first))};
   }
-  __device__ float operator[](int n) const { return ShortFloat::widened(n == 0 ? word << 16U : word & 0xffff0000U); }
+  __device__ float operator[](int n) const {
+    return ShortFloat::widened(n == 0 ? word << 16U : word & 0xffff0000U);
+  }
 };
 
 /// A pair for each row of a patch.
@@ -45,6 +48,11 @@ struct ShortRows {
 #pragma unroll
     for (int row = 0; row < Rows; ++row) loaded.rows[row] = ShortPair::at(corner + row * row_stride);
     return loaded;
+  }
+  __device__ bool are_zero() const
+    requires(Rows <= 2)
+  {
+    return (rows.front().word | rows.back().word) == 0;
   }
   __device__ float operator[](int n) const { return rows[n / block_width][n % block_width]; }
 };
@@ -62,7 +70,8 @@ struct Site {
 #pragma unroll
     for (int row = 0; row < patch_height(D); ++row) {
       const float* first = vector + (cell + row * next_row);
-      const float2 pair = IsPaired ? *reinterpret_cast<const float2*>(first) : float2{first[0], first[next_column]};
+      const float2 pair =
+          IsPaired ? *reinterpret_cast<const float2*>(first) : float2{first[0], first[next_column]};
       values[row * block_width] = pair.x;
       values[row * block_width + 1] = pair.y;
     }
@@ -98,7 +107,8 @@ __device__ __forceinline__ Site<D, IsPaired> site_in(const FinestOperator<float,
   Cell among_coefficients = corner;
   if (!lattice.wraps(D - 1) && (layer < 0 || layer >= layers)) among_coefficients.at[D - 1] = layers;
   return {corner.index, op.stencil.coefficients.place_of(among_coefficients), blocks.around(corner),
-          corner.at[0] + 1 < lattice.cells[0] ? 1 : 0, corner.at[1] + 1 < lattice.cells[1] ? lattice.cells[0] : 0};
+          corner.at[0] + 1 < lattice.cells[0] ? 1 : 0,
+          corner.at[1] + 1 < lattice.cells[1] ? lattice.cells[0] : 0};
 }
 
 /// What a layer's pointwise start needs, and the sweep of the layer below.
@@ -154,13 +164,14 @@ struct Equations {
   template <class Window>
   __device__ BlockLayer<D> sweep(float weight, const BlockColumn<D>& column, const Window& x) const {
     return make_patch<D, block_width>([&](int n) {
-      return jacobi_update(row(n), weight * own.inverse_diagonal[n], own.b[n], x.centre[n], x.around(column, n));
+      return jacobi_update(row(n), weight * own.inverse_diagonal[n], own.b[n], x.centre[n],
+                           x.around(column, n));
     });
   }
 };
 
-// The stages of a leg. `look_up`, `load` and `start` follow each other a step apart, as do `prepare` and `finish`,
-// so that no stage waits for what the one before has loaded.
+// The stages of a leg. `look_up`, `load` and `start` follow each other a step apart, as do `prepare` and
+// `finish`, so that no stage waits for what the one before has loaded.
 template <class Leg>
 struct SplitStages;
 
@@ -174,10 +185,11 @@ struct SplitStages<SplitLegDown<D>> {
   __device__ static Nothing look_up(Index /*block*/) { return {}; }
   __device__ static Nothing load(const auto& /*site*/, Nothing /*block*/, bool /*is_upper*/) { return {}; }
   __device__ BlockLayer<D> start(const Arrival<D>& in, Nothing /*loaded*/) const {
-    return make_patch<D, block_width>([&](int n) { return leg.op.weights[0] * in.inverse_diagonal[n] * in.b[n]; });
+    return make_patch<D, block_width>(
+        [&](int n) { return leg.op.weights[0] * in.inverse_diagonal[n] * in.b[n]; });
   }
 
-  __device__ BlockNodes prepare(const auto& site, bool is_upper) const {
+  __device__ BlockNodes prepare(const auto& site, const Arrival<D>& /*in*/, bool is_upper) const {
     return is_upper ? transfer.blocks.nodes_of(site.block) : BlockNodes{};
   }
   __device__ void finish(const Equations<D>& equations, const BlockColumn<D>& column, const auto& x,
@@ -206,20 +218,24 @@ struct SplitStages<SplitLegUp<D>> {
 
   __device__ BlockNodes look_up(Index block) const { return transfer.blocks.nodes_of(block); }
   __device__ Loaded load(const auto& site, const BlockNodes& nodes, bool is_upper) const {
-    return {site.load(leg.x),
-            make_patch<D, block_width>([&](int n) { return transfer.correction(nodes, (is_upper ? cells : 0) + n); })};
+    return {site.load(leg.x), make_patch<D, block_width>([&](int n) {
+              return transfer.correction(nodes, (is_upper ? cells : 0) + n);
+            })};
   }
   __device__ static BlockLayer<D> start(const Arrival<D>& /*in*/, const Loaded& loaded) {
     return make_patch<D, block_width>([&](int n) { return loaded.x[n] + loaded.corrections[n]; });
   }
 
-  __device__ BlockLayer<D> prepare(const auto& site, bool /*is_upper*/) const { return site.load(leg.outcome.last_b); }
+  /// Cells without equations add nothing to the products, so their last b is neither read nor kept.
+  __device__ BlockLayer<D> prepare(const auto& site, const Arrival<D>& in, bool /*is_upper*/) const {
+    return in.inverse_diagonal.are_zero() ? BlockLayer<D>{} : site.load(leg.outcome.last_b);
+  }
   __device__ void finish(const Equations<D>& equations, const BlockColumn<D>& column, const auto& x,
                          const auto& site, const BlockLayer<D>& last_b, bool /*is_upper*/, bool is_inside) {
     if (!is_inside) return;
     const BlockLayer<D> z = equations.sweep(leg.op.weights[0], column, x);
     site.store(leg.result, z);
-    if (leg.outcome.rho == nullptr) return;
+    if (leg.outcome.rho == nullptr || equations.own.inverse_diagonal.are_zero()) return;
     site.store(leg.outcome.last_b, equations.own.b);
 #pragma unroll
     for (int n = 0; n < cells; ++n) {
@@ -229,7 +245,8 @@ struct SplitStages<SplitLegUp<D>> {
     }
   }
   __device__ void conclude(ReductionScratch* scratch) {
-    if (leg.outcome.rho != nullptr && grid_reduce<most_split_threads>(products, scratch)) leg.outcome.report(products);
+    if (leg.outcome.rho != nullptr && grid_reduce<most_split_threads>(products, scratch))
+      leg.outcome.report(products);
   }
 };
 
@@ -241,7 +258,9 @@ __device__ __forceinline__ void march_blocks(SplitStages<Leg>& stages, const Blo
   const CompactCoefficients<float>& compact = leg.op.stencil.coefficients;
   const Index first = column.first_layer;
   const Index end = column.end_layer + column.end_layer % 2;
-  const auto site = [&](Index layer) { return site_in<D, IsPaired>(leg.op, leg.transfer.blocks, column, layer); };
+  const auto site = [&](Index layer) {
+    return site_in<D, IsPaired>(leg.op, leg.transfer.blocks, column, layer);
+  };
   const auto arrive = [&](Index layer) { return Arrival<D>::at(leg.op, leg.b, site(layer)); };
 
   const auto block_below = stages.look_up(site(first - 1).block);
@@ -257,7 +276,7 @@ __device__ __forceinline__ void march_blocks(SplitStages<Leg>& stages, const Blo
   Layers swept{shared[1]};
   Arrival<D> below = own;
   WithinLayer<D> within_below = next_within;
-  decltype(stages.prepare(site(first), false)) prepared{};
+  decltype(stages.prepare(site(first), own, false)) prepared{};
 
   // Sweeps one layer and finishes the one below, while the next step's loads are in flight.
   const auto step = [&](Index layer, bool is_upper) {
@@ -271,7 +290,7 @@ __device__ __forceinline__ void march_blocks(SplitStages<Leg>& stages, const Blo
       next_loaded = stages.load(site(layer + 2), block, is_upper);
       if (is_upper) block = stages.look_up(site(layer + 3).block);
       next_within = {compact, site(layer + 1).place};
-      if (is_owned) prepared = stages.prepare(site(layer), is_upper);
+      if (is_owned) prepared = stages.prepare(site(layer), own, is_upper);
     }
     started.move_up(stages.start(above, above_loaded));
     swept.move_up(Equations<D>{own, within, above.faces_below}.sweep(leg.op.weights[1], column, started));
@@ -309,10 +328,11 @@ void launch_split_leg(const Leg& leg, const DeviceLaunch& launch) {
   // A small grid waits for latency, which is shortest with one warp for each scheduler.
   constexpr Count largest_small_grid = 1 << 18;
   const Lattice& lattice = leg.op.stencil.lattice;
-  const int most_threads = lattice.extent().cells() <= largest_small_grid ? 4 * warp_threads : getenv("LEG") ? atoi(getenv("LEG")) : split_threads<Leg>; // TUNE
+  const int most_threads =
+      lattice.extent().cells() <= largest_small_grid ? 4 * warp_threads : split_threads<Leg>;
   const Columns columns = plan_columns(
-      lattice, D, most_threads, hopper_multiprocessors * resident_split_legs<D> * split_threads<Leg> / most_threads,
-      block_width);
+      lattice, D, most_threads,
+      hopper_multiprocessors * resident_split_legs<D> * split_threads<Leg> / most_threads, block_width);
   const Index warps = (columns.threads() - 1) / warp_threads + 1;
   launch_entry(lattice.cells[0] % block_width == 0 ? split_leg_entry<Leg, true> : split_leg_entry<Leg, false>,
                Leg::name, std::min(columns.box_count, max_reduction_blocks), warps * warp_threads, launch, leg,

@@ -180,7 +180,8 @@ struct SumLinks : LinkingKernel<Graph, Families> {
           if (box.reaches(box_there, seam)) own.box.deepen(seam.axis(), seam.rank() + 1);
           return;
         }
-        const T value = link / (1 + (inner_share(inner, link, T{0.5}) + inner_share(inner_there, link, T{0.5})));
+        const T value =
+            link / (1 + (inner_share(inner, link, T{0.5}) + inner_share(inner_there, link, T{0.5})));
         if (neighbour == nowhere) own.sink += value;
         queue.offer({neighbour, seam, value});
       });

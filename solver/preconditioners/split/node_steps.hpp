@@ -27,7 +27,8 @@ struct NodeLevel {
   GS_HD V* smoothed() const { return has_two_up ? vectors.x : vectors.temporary; }
   GS_HD V* spare() const { return has_two_up ? vectors.temporary : vectors.x; }
   GS_HD FirstSweep<V> first_sweep() const {
-    return has_two_down ? FirstSweep<V>{weights[0], spare()} : FirstSweep<V>{static_cast<V>(single_weight), smoothed()};
+    return has_two_down ? FirstSweep<V>{weights[0], spare()}
+                        : FirstSweep<V>{static_cast<V>(single_weight), smoothed()};
   }
 };
 
@@ -53,10 +54,18 @@ struct NodeSteps {
   GS_HD void sweep(const Level& level, V weight, const X& x, V* to) const {
     launcher.run(extent(level), SweepNodes<T, X>{{{level.graph}, level.lanes}, weight, level.vectors.b, x, to});
   }
-  template <class Residuals>
-  GS_HD void restrict_to(const Level& next, FamilyLanes lanes, const Residuals& residuals) const {
-    launcher.run(extent(next), RestrictToParents<T, Residuals>{{next.graph}, lanes, next.families, residuals,
-                                                               next.vectors.b, next.first_sweep()});
+  GS_HD static RestrictionKernel<T, V> into(const Level& next) {
+    return {{next.graph}, next.families, next.vectors.b, next.first_sweep()};
+  }
+  GS_HD static CorrectedValues<V> corrected(const Level& level, const Level& next) {
+    return {level.smoothed(), next.families.parents, next.vectors.x, next.graph.counts};
+  }
+  template <class X>
+  GS_HD void sweep_up(int l, const X& x) const {
+    const Level& level = levels[l];
+    sweep(level, level.has_two_up ? level.weights[1] : static_cast<V>(Level::single_weight), x,
+          level.has_two_up ? level.spare() : result_of(l));
+    if (level.has_two_up) sweep(level, level.weights[0], NodeValues<V>{level.spare()}, result_of(l));
   }
 
   GS_HD void smooth_down(int l) const {
@@ -66,20 +75,16 @@ struct NodeSteps {
   GS_HD void restrict_residual(int l) const {
     const Level& level = levels[l];
     const Level& next = levels[l + 1];
-    restrict_to(next, next.family_lanes, ChildResiduals<T, V>{level.graph, level.vectors.b, {level.smoothed()}});
+    launcher.run(extent(next),
+                 RestrictResiduals<T, V>{
+                     into(next), next.family_lanes, level.graph, level.vectors.b, {level.smoothed()}});
   }
-  GS_HD void smooth_up(int l) const {
-    const Level& level = levels[l];
-    const Level& next = levels[l + 1];
-    const CorrectedValues<V> corrected{level.smoothed(), next.families.parents, next.vectors.x, next.graph.counts};
-    sweep(level, level.has_two_up ? level.weights[1] : static_cast<V>(Level::single_weight), corrected,
-          level.has_two_up ? level.spare() : result_of(l));
-    if (level.has_two_up) sweep(level, level.weights[0], NodeValues<V>{level.spare()}, result_of(l));
-  }
+  GS_HD void smooth_up(int l) const { sweep_up(l, corrected(levels[l], levels[l + 1])); }
   /// A weight of 1 solves for nodes without links, which is all that a complete hierarchy has left.
   GS_HD void solve_coarsest() const {
     const Level& last = levels[level_count - 1];
-    launcher.run(extent(last), SweepFromZero<T, V>{{last.graph}, {1, result_of(level_count - 1)}, last.vectors.b});
+    launcher.run(extent(last),
+                 SweepFromZero<T, V>{{last.graph}, {1, result_of(level_count - 1)}, last.vectors.b});
   }
 };
 

@@ -19,7 +19,8 @@ class SplitMultigrid final : public Preconditioner {
   Preconditioned record_fused(Recorder& rec, View<const double> /*r*/, double* rho) const override {
     return hierarchy_->record_cycle(rec, rho, nullptr);
   }
-  Preconditioned record_for_direction(Recorder& rec, View<const double> /*r*/, Recurrence* recurrence) const override {
+  Preconditioned record_for_direction(Recorder& rec, View<const double> /*r*/,
+                                      Recurrence* recurrence) const override {
     return hierarchy_->record_cycle(rec, &recurrence->rho, recurrence);
   }
   Gain gain() const override { return hierarchy_->gain(); }

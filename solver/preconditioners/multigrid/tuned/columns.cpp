@@ -19,7 +19,8 @@ Count box_count(const std::array<Columns::Across, 2>& across) {
 }
 
 /// Of the cuts with the fewest boxes, the one with the longest rows.
-std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions, Index threads, Index cells_wide) {
+std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions, Index threads,
+                                         Index cells_wide) {
   const Index along_x = ceil_div(lattice.cells[0], cells_wide);
   if (dimensions == 2) return {cut(along_x, threads), {}};
   std::array<Columns::Across, 2> best;
@@ -33,7 +34,8 @@ std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions,
 
 }  // namespace
 
-Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks, Index width) {
+Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks,
+                     Index width) {
   constexpr Index most_waves = 8;
   constexpr Index extra_steps = 4;
   const Index layers = lattice.cells.at(dimensions - 1);
@@ -44,7 +46,8 @@ Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Inde
   Columns best;
   Count fewest_steps = std::numeric_limits<Count>::max();
   for (Index waves = 1; waves <= most_waves; ++waves) {
-    const Index box_layers = 2 * ceil_div(ceil_div(layers, 2), std::max(1, waves * resident_blocks / per_layer));
+    const Index box_layers =
+        2 * ceil_div(ceil_div(layers, 2), std::max(1, waves * resident_blocks / per_layer));
     const Columns columns{across, box_layers, per_layer * ceil_div(layers, box_layers)};
     const Count steps = Count{ceil_div(columns.box_count, resident_blocks)} * (box_layers + extra_steps);
     if (steps < fewest_steps) best = columns;

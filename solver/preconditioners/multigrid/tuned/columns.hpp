@@ -8,7 +8,9 @@ namespace graphsolve {
 /// multigrid are so wide.
 inline constexpr Index patch_width = 4;
 constexpr Index patch_height(int dimensions) { return dimensions - 1; }
-constexpr Index patch_cells(int dimensions, Index width = patch_width) { return width * patch_height(dimensions); }
+constexpr Index patch_cells(int dimensions, Index width = patch_width) {
+  return width * patch_height(dimensions);
+}
 
 /// How a level is cut into boxes. A thread block has a thread for each column of patches in a box and its halo,
 /// and marches through the layers of the last axis.
@@ -32,6 +34,7 @@ struct Columns {
 };
 
 /// It depends on the level alone, so sums come out the same in every mode and on every card.
-Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks, Index width = patch_width);
+Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks,
+                     Index width = patch_width);
 
 }  // namespace graphsolve

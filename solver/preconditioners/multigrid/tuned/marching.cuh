@@ -103,7 +103,8 @@ struct Window {
     above = next;
 #pragma unroll
     for (int n = 0; n < patch_cells(D, Width); ++n) {
-      if (D == 3 || is_on_edge<D, Width>(n, 0, false) || is_on_edge<D, Width>(n, 0, true)) shared[n][threadIdx.x] = centre[n];
+      if (D == 3 || is_on_edge<D, Width>(n, 0, false) || is_on_edge<D, Width>(n, 0, true))
+        shared[n][threadIdx.x] = centre[n];
     }
     __syncthreads();
   }
