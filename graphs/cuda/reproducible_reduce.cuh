@@ -61,9 +61,10 @@ inline constexpr bool is_all_reproducible_sums = std::is_same_v<A, ReproducibleS
 template <template <class> class A>
 inline constexpr bool is_all_reproducible_sums<A<ReproducibleSum>> = true;
 
-template <class A>
+template <int MostThreads = block_threads, class A>
   requires is_all_reproducible_sums<A>
 __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch) {
+  static_assert(MostThreads == block_threads);
   constexpr int warps = block_threads / warp_threads;
   constexpr int sums =
       sizeof(A) / sizeof(ReproducibleSum);  // NOLINT(bugprone-sizeof-expression): A may be one sum

@@ -54,7 +54,7 @@ TEST_P(SameBits, OnRoughGrids) {
 // A GPU takes the finest level in two legs, whose threads hold 2 x 2 x 2 cells, and skips runs of solid ones.
 TEST_P(SameBits, OnRoughGridsOfAnyShape) {
   const std::string rough =
-      ", source: cos(77*x*y), solid: 'sin(19*x)*sin(13*y) > 0.7', face_diffusion: 'if(sin(31*x + 17*y) > 0.5, "
+      ", source: 1 + x*y, solid: 'sin(19*x)*sin(13*y) > 0.7', face_diffusion: 'if(sin(31*x + 17*y) > 0.5, "
       "1000, 1)'";
   for (const char* grid :
        {"[301, 77]}", "[300, 2]}", "[540, 38]}, boundary: {y: periodic}", "[7, 1, 5]}", "[1, 33, 2]}",

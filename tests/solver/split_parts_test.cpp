@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <map>
-#include <random>
 
 #include "graphs/cpu/host_group.hpp"
 #include "solver/preconditioners/split/block_kernels.hpp"
@@ -12,13 +11,12 @@ namespace {
 
 // The longer rows do not fit in the lanes' queues. Small whole values make every sum exact.
 TEST(SplitParts, LinksMergeAsInAMap) {
-  std::mt19937 random(1);
   for (const auto& [lanes, count, neighbours] :
        {std::array{1, 0, 1}, {1, 40, 8}, {2, 30, 9}, {1, 200, 50}, {8, 900, 300}}) {
     std::vector<SummedLink> links;
     std::map<Index, double> expected;
     for (int n = 0; n < count; ++n) {
-      links.push_back({static_cast<Index>(random() % neighbours), {}, static_cast<double>(random() % 9)});
+      links.push_back({(n * n + 37 * n + n / 3) % neighbours, {}, static_cast<double>(n % 9)});
       expected[links.back().neighbour] += links.back().value;
     }
     std::vector<LinkQueue<SummedLink>> queues(lanes);

@@ -73,25 +73,23 @@ struct NumberCells {
   CellGraph<T> fine;
   CellFamilies families;
   Index room;
-  /// Each cell's largest link to a sibling.
-  T* inner_links;
+  InnerLink<T>* inner_links;
 
   GS_HD void operator()(const Cell& cell) const {
     const Blocks& blocks = families.blocks;
     const BlockNodes nodes = blocks.nodes_of(blocks.around(cell));
     const int n = Blocks::number_of(cell);
     const Index parent = nodes.parent_of(n, room);
-    T largest = 0;
+    const auto has_sibling = [&](int axis) { return nodes.parts.of(n ^ 1 << axis) == nodes.parts.of(n); };
+    families.parents[cell.index] = parent;
+    inner_links[cell.index] =
+        parent == nowhere ? InnerLink<T>{0} : inner_link(fine, cell, [&](Index /*next*/, Seam seam) {
+          return seam.rank() == 0 && has_sibling(seam.axis());
+        });
+    // Every part has a cell with no sibling below it.
     bool is_eldest = parent != nowhere;
     GS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const int next = n ^ 1 << axis;
-      if (parent == nowhere || nodes.parts.of(next) != nodes.parts.of(n)) continue;
-      largest = std::max(largest, fine.coefficients.face(cell, axis, next > n));
-      is_eldest = is_eldest && next > n;
-    }
-    families.parents[cell.index] = parent;
-    inner_links[cell.index] = largest;
+    for (int axis = 0; axis < 3; ++axis) is_eldest = is_eldest && ((n >> axis & 1) == 0 || !has_sibling(axis));
     if (is_eldest) {
       store_shared(families.corners[parent],
                    blocks.cells.cell_at({cell.at[0] & ~1, cell.at[1] & ~1, cell.at[2] & ~1}).index);

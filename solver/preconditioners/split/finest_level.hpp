@@ -85,8 +85,8 @@ struct BlockNodes {
       T sum = 0;
       bool has_cells = false;
       GS_UNROLL
-      for (int n = 0; n < static_cast<int>(Cells); ++n) {
-        if (parts.of(n) != part) continue;
+      for (std::size_t n = 0; n < Cells; ++n) {
+        if (parts.of(static_cast<int>(n)) != part) continue;
         sum += values[n];
         has_cells = true;
       }

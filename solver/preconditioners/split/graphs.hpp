@@ -107,6 +107,17 @@ struct CellGraph {
   }
 };
 
+/// A node's largest link to a sibling, which stands for the resistance inside their parent.
+template <class T>
+struct InnerLink {
+  /// Negated if the parent is only this node thick along an axis that matters, as at the end of an odd one.
+  T signed_value;
+
+  GS_HD T beside_links() const { return std::fabs(signed_value); }
+  /// A wall may lie along that axis, and has then come no further from the parent's centre.
+  GS_HD T beside_sink() const { return std::max(signed_value, T{0}); }
+};
+
 /// The sizes of a coarse level. They live in device memory.
 struct NodeCounts {
   /// Those in use.

@@ -84,24 +84,24 @@ struct NumberParents : GroupingKernel<T> {
   }
 };
 
-/// Lists the children in `numbers`, in no fixed order. From here on, a node's largest link is that to a
-/// sibling.
+/// Lists the children in `numbers`, in no fixed order.
 template <class T>
 struct ListChildren : GroupingKernel<T> {
   using GroupingKernel<T>::families;
   static constexpr const char* name = "list the children";
+  /// They take the place of the largest links.
+  InnerLink<T>* inner_links;
 
   GS_HD void operator()(const Cell& node) const {
     if (node.index >= this->fine.nodes()) return;
     const Index parent = families.parents[node.index];
-    T largest = 0;
-    if (parent != nowhere) {
-      this->fine.for_each_link(node.index, {}, [&](Index next, T value, Seam /*seam*/) {
-        if (families.parents[next] == parent) largest = std::max(largest, value);
-      });
-      this->numbers[families.offsets[parent] + this->birth_order[node.index]] = node.index;
+    if (parent == nowhere) {
+      inner_links[node.index] = {0};
+      return;
     }
-    this->largest_links[node.index] = largest;
+    inner_links[node.index] = inner_link(
+        this->fine, node.index, [&](Index next, Seam /*seam*/) { return families.parents[next] == parent; });
+    this->numbers[families.offsets[parent] + this->birth_order[node.index]] = node.index;
   }
 };
 

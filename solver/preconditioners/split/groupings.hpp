@@ -34,7 +34,7 @@ class CellGrouping {
   Families families() const {
     return {reinterpret_cast<Index*>(scratch_.x), blocks(), reinterpret_cast<Index*>(scratch_.b)};
   }
-  T* inner_links() const { return scratch_.temporary; }
+  InnerLink<T>* inner_links() const { return reinterpret_cast<InnerLink<T>*>(scratch_.temporary); }
 
   void record_counting(Recorder& rec, const CountsParents& counting) const {
     rec.run(lattice_.extent(), SplitBlocks<T>{counting, fine_, blocks()});
@@ -72,7 +72,7 @@ class NodeGrouping {
   const Graph& fine() const { return fine_; }
   Index fine_room() const { return static_cast<Index>(parents_.size()); }
   Families families() const { return {parents_.data(), offsets_.data(), children_.data()}; }
-  T* inner_links() const { return scratch_.temporary; }
+  InnerLink<T>* inner_links() const { return reinterpret_cast<InnerLink<T>*>(scratch_.temporary); }
 
   void record_counting(Recorder& rec, const CountsParents& counting) const {
     rec.run(fine_room(), FindLargestLinks<T>{kernel()});
@@ -85,13 +85,13 @@ class NodeGrouping {
     rec.run(room, FillIndices{offsets_.data(), 0});
     rec.run(fine_room(), NumberParents<T>{kernel(), room});
     sum.record(rec, offsets_.view());
-    rec.run(fine_room(), ListChildren<T>{kernel()});
+    rec.run(fine_room(), ListChildren<T>{kernel(), inner_links()});
     rec.run(fine_room(), SortChildren<T>{kernel()});
   }
 
  private:
   GroupingKernel<T> kernel() const {
-    return {fine_, families(), inner_links(), reinterpret_cast<Index*>(scratch_.x),
+    return {fine_, families(), scratch_.temporary, reinterpret_cast<Index*>(scratch_.x),
             reinterpret_cast<Index*>(scratch_.b)};
   }
 

@@ -60,6 +60,27 @@ class Joining {
   T partner_link_ = 0;
 };
 
+template <class Graph, class Node, class IsSibling, class T = typename Graph::T>
+GS_HD InnerLink<T> inner_link(const Graph& graph, const Node& node, const IsSibling& is_sibling) {
+  std::array<T, 3> inner{};
+  std::array<T, 3> outer{};
+  graph.for_each_link(node, {}, [&](Index next, T value, Seam seam) {
+    const bool is_inner = is_sibling(next, seam);
+    GS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis != seam.axis()) continue;
+      inner[axis] = std::max(inner[axis], is_inner ? value : 0);
+      outer[axis] = std::max(outer[axis], is_inner ? 0 : value);
+    }
+  });
+  const T largest = std::max(std::max(inner[0], inner[1]), inner[2]);
+  bool is_thin = false;
+  GS_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    is_thin = is_thin || (inner[axis] == 0 && outer[axis] > strong_share<T>(true) * largest);
+  return {is_thin ? -largest : largest};
+}
+
 /// A base for the kernel that counts a coarse level's nodes.
 struct CountsParents {
   using Accumulator = Tally;

@@ -46,7 +46,7 @@ struct ShortRows {
   __device__ static ShortRows at(const ShortFloat* corner, Index row_stride) {
     ShortRows loaded;
 #pragma unroll
-    for (int row = 0; row < Rows; ++row) loaded.rows[row] = ShortPair::at(corner + row * row_stride);
+    for (int row = 0; row < Rows; ++row) loaded.rows[row] = ShortPair::at(corner + Count{row} * row_stride);
     return loaded;
   }
   __device__ bool are_zero() const

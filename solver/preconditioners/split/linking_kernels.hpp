@@ -108,8 +108,7 @@ struct SumLinks : LinkingKernel<Graph, Families> {
   using Queue = LinkQueue<SummedLink>;
   static constexpr const char* name = "sum coarse links";
   static constexpr std::size_t scratch_per_lane = sizeof(Queue);
-  /// Each fine node's largest link to a sibling.
-  const T* inner_links;
+  const InnerLink<T>* inner_links;
   /// The most coarse links that fit.
   Index room;
 
@@ -168,13 +167,14 @@ struct SumLinks : LinkingKernel<Graph, Families> {
     Inheritance<T> own;
     this->families.for_each_child(parent, this->of_children(lane), [&](const auto& child) {
       const NodeBox box = this->fine.box(Graph::index_of(child));
-      const T inner = inner_links[Graph::index_of(child)];
+      const InnerLink<T> inside = inner_links[Graph::index_of(child)];
+      const T inner = inside.beside_links();
       // A wall is only half a cell away.
       const T sink = share.first == 0 ? this->fine.sink(child) : 0;
-      own.merge({sink > 0 ? sink / (1 + inner_share(inner, sink, 1)) : 0, inner, box});
+      own.merge({sink > 0 ? sink / (1 + inner_share(inside.beside_sink(), sink, 1)) : 0, inner, box});
       this->fine.for_each_link(child, share, [&](Index next, T link, Seam seam) {
         const Index neighbour = this->families.parents[next];
-        const T inner_there = inner_links[next];
+        const T inner_there = inner_links[next].beside_links();
         const NodeBox box_there = this->fine.box(next);
         if (neighbour == parent) {
           if (box.reaches(box_there, seam)) own.box.deepen(seam.axis(), seam.rank() + 1);

@@ -24,8 +24,8 @@ class NodeCycle {
   /// `groupings[l]` leads from `levels[l]` to the next.
   NodeCycle(Executor& executor, Count cells, const std::vector<CoarseLevel<T>>& levels,
             const std::vector<NodeGrouping<T>>& groupings) {
-    std::vector<Count> rooms;
-    for (const CoarseLevel<T>& level : levels) rooms.push_back(level.room());
+    std::vector<Count> rooms(levels.size());
+    std::ranges::transform(levels, rooms.begin(), &CoarseLevel<T>::room);
     table_level_ = find_table_level(cells, rooms);
     table_.ensure_size(executor, rooms[table_level_] * rooms[table_level_]);
     choose_k_cycles(cells, levels);
@@ -92,18 +92,20 @@ class NodeCycle {
     return view;
   }
 
-  /// Each doubles the visits to the levels below it. So the work must shrink between them, and after the first
-  /// two only large levels get one.
+  /// Each doubles the visits to its level and those below. So their room must be ever smaller, and after the
+  /// first two only large levels get one.
   void choose_k_cycles(Count cells, const std::vector<CoarseLevel<T>>& levels) {
+    constexpr double first_share = 0.8;
+    constexpr double second_share = 0.14;
     constexpr double least_shrink = 2.3;
     constexpr Index least_room_after_two = 200'000;
     k_steps_.resize(table_level_ + 1);
     int chosen = 0;
-    auto finer = static_cast<double>(cells);
+    double most_room = first_share * static_cast<double>(cells);
     for (int l = 0; l <= table_level_; ++l) {
       const Index room = levels[l].room();
-      if (room * least_shrink > finer || (chosen >= 2 && room < least_room_after_two)) continue;
-      finer = room;
+      if (room > most_room || (chosen >= 2 && room < least_room_after_two)) continue;
+      most_room = std::min(room / least_shrink, second_share * static_cast<double>(cells));
       k_steps_[l] = levels[l].k_step();
       ++chosen;
     }
