@@ -66,6 +66,7 @@ class CoarseLevel {
   }
   /// More than the cells of a whole grid have.
   bool has_many_links() const { return planned_links_ > 6 * planned_nodes_; }
+  Count planned_nodes() const { return planned_nodes_; }
   Index room() const { return room_; }
   CoarseGraph<T> graph() const {
     return {counts_.data(), link_offsets_.data(),     neighbours_.data(), values_.data(), seams_.data(),

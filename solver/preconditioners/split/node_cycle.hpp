@@ -33,9 +33,9 @@ class NodeCycle {
       NodeLevel<T>& view = views_.emplace_back(view_of<T>(levels, groupings, l, gpu_threads));
       view.vectors = levels[l].vectors();
       has_many_links_.push_back(levels[l].has_many_links());
-      // Each sweep less saves a pass over the links. Inside a K-cycle these cost next to no iterations, unless
-      // it has to make up for levels above it that have none.
-      view.has_two_down = !is_below_k_cycle(l) && (l > 0 || !k_steps_[l]);
+      // Each sweep less saves a pass over the links. That costs next to no iterations, unless it is on a level
+      // that is passed over for a K-cycle, or on the one that must make up for that.
+      view.has_two_down = is_below_k_cycle(l) ? !k_steps_[l] && is_above_k_cycle(l) : l > 0 || !k_steps_[l];
       view.has_two_up = !is_below_k_cycle(l) || k_steps_[l] || l + 1 < table_level_;
     }
     tabulate_ = {{}, {}, static_cast<int>(levels.size()) - table_level_, table_.data()};
@@ -92,25 +92,42 @@ class NodeCycle {
     return view;
   }
 
-  /// Each doubles the visits to its level and those below. So their room must be ever smaller, and after the
-  /// first two only large levels get one.
+  /// Each doubles the visits to its level and those below, so their room must be ever smaller.
   void choose_k_cycles(Count cells, const std::vector<CoarseLevel<T>>& levels) {
-    constexpr double first_share = 0.8;
+    // A first level that has shrunk little repays one only where the medium has made it irregular.
+    const double first_share = levels.front().has_many_links() ? 0.8 : 0.43;
     constexpr double second_share = 0.14;
     constexpr double least_shrink = 2.3;
-    constexpr Index least_room_after_two = 200'000;
     k_steps_.resize(table_level_ + 1);
     int chosen = 0;
     double most_room = first_share * static_cast<double>(cells);
     for (int l = 0; l <= table_level_; ++l) {
       const Index room = levels[l].room();
-      if (room > most_room || (chosen >= 2 && room < least_room_after_two)) continue;
+      if (room > most_room || !repays_k_cycle(levels, l, chosen)) continue;
       most_room = std::min(room / least_shrink, second_share * static_cast<double>(cells));
       k_steps_[l] = levels[l].k_step();
       ++chosen;
     }
   }
 
+  /// The first two always do. Further ones do on a large level, on one whose parents are too few to stand for
+  /// it, and on stretched grids, whose uneven coarse cells make a V-cycle overshoot.
+  bool repays_k_cycle(const std::vector<CoarseLevel<T>>& levels, int l, int chosen) const {
+    constexpr Index large_room = 200'000;
+    constexpr Count large_family = 12;
+    constexpr int most_if_stretched = 4;
+    if (chosen < 2) return true;
+    if (l == table_level_) return false;
+    const bool is_stretched = !k_steps_.front();
+    return levels[l].room() >= large_room ||
+           levels[l].planned_nodes() > large_family * levels[l + 1].planned_nodes() ||
+           (is_stretched && chosen < most_if_stretched);
+  }
+
+  bool is_above_k_cycle(int l) const {
+    return std::any_of(k_steps_.begin() + l + 1, k_steps_.end(),
+                       [](const auto& step) { return step.has_value(); });
+  }
   bool is_below_k_cycle(int l) const {
     return std::any_of(k_steps_.begin(), k_steps_.begin() + l,
                        [](const auto& step) { return step.has_value(); });
