@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 
@@ -55,6 +57,13 @@ template <class K>
 concept GroupKernel = requires(const K kernel) { kernel.lanes; };
 
 inline constexpr int max_group_lanes = 32;
+inline constexpr int team_threads = 1024;
+
+/// The most lanes that so many threads can give to each item, within these limits.
+inline int lanes_each(Count items, Count threads, int fewest = 1, int most = max_group_lanes) {
+  const Count lanes = std::clamp<Count>(threads / std::max<Count>(items, 1), fewest, most);
+  return static_cast<int>(std::bit_floor(static_cast<std::size_t>(lanes)));
+}
 
 /// Skipping fewer cells would save no trip to memory.
 inline constexpr Index busy_run = 8;

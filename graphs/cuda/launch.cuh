@@ -23,8 +23,6 @@
 namespace graphsolve {
 namespace detail {
 
-inline constexpr int team_threads = 1024;
-
 /// Per multiprocessor. Four cap a thread at 64 registers; both more and fewer measured slower, unless the
 /// accumulator takes most of them.
 constexpr int resident_blocks_for(std::size_t accumulator_bytes) {
@@ -77,11 +75,10 @@ class IdleCells {
       for (Index done = 0; done < std::min(count, 64); done += together) {
         unsigned found = 0;
 #pragma unroll
-        for (int n = 0; n < together; ++n)
-          found |=
-              (busy[static_cast<unsigned>(first + std::min(done + n, count - 1) * stride) / busy_run] == 0 ? 1U
-                                                                                                           : 0U)
-              << n;
+        for (int n = 0; n < together; ++n) {
+          const auto cell = static_cast<unsigned>(first + std::min(done + n, count - 1) * stride);
+          found |= (busy[cell / busy_run] == 0 ? 1U : 0U) << n;
+        }
         idle_ |= std::uint64_t{found} << done;
       }
     }
@@ -307,8 +304,8 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
   if constexpr (ScalarKernel<K>) {
     detail::launch_entry(detail::scalar_entry<K>, K::name, 1, 1, launch, kernel, launch.guard);
   } else if constexpr (TeamKernel<K>) {
-    detail::launch_entry(detail::team_entry<K>, K::name, static_cast<unsigned>(extent.cells()),
-                         detail::team_threads, launch, kernel, launch.guard);
+    detail::launch_entry(detail::team_entry<K>, K::name, static_cast<unsigned>(extent.cells()), team_threads,
+                         launch, kernel, launch.guard);
   } else {
     // Measured: large reductions lose more by starting early than they gain.
     constexpr Count largest_overlapped_reduction = 1 << 18;

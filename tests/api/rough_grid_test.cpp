@@ -102,7 +102,7 @@ TEST_P(RoughGrids, EachSealedRegionIsProjectedAndTheWorstIsNamed) {
   EXPECT_NEAR(result.projected_out, std::sqrt(180.0 / 182), 1e-12);
   EXPECT_TRUE(mentions(solver.explain(result), {"sealed region", "are 3", "cell (8, 0)"}));
   for (Index cell = 0; cell < grid.size(); ++cell)
-    EXPECT_NEAR(x[cell], cell % 12 < 3 ? b[cell] / 144 : 0, 1e-12);
+    EXPECT_NEAR(x[cell], cell % 12 < 3 ? b[cell] / 144 : 0, 1e-13);
 
   for (Index cell = 0; cell < grid.size(); ++cell) b[cell] = cell % 12 < 3 ? b[cell] : 0;
   EXPECT_EQ(solver.explain(solver.solve(b, x)), "");

@@ -22,7 +22,7 @@ class SparseAlgebra : public ExecutorTest {
 GS_ON_EVERY_EXECUTOR(SparseAlgebra);
 
 TEST_P(SparseAlgebra, CountsBecomeOffsetsAtEverySize) {
-  for (const Index size : {1, 2, 16, 17, 512, 513, 40'000, 512 * 512 + 1}) {
+  for (const Index size : {1, 2, 16, 17, 32, 33, 512, 513, 1024, 1025, 40'000, 512 * 512 + 1}) {
     std::vector<Index> counts(size);
     for (Index n = 0; n < size; ++n) counts[n] = (7 * n + 3) % 5;
     const Buffer<Index> offsets = upload(counts);

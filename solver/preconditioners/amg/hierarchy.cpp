@@ -253,9 +253,8 @@ class Levels final : public AlgebraicHierarchy {
 
   /// Large matrices need few lanes a row to read well, and small ones many to finish soon.
   static int lanes_for(const PatternView& pattern, bool in_one_block) {
-    const Count threads = in_one_block ? 1024 : 65'536;
-    const int enough = static_cast<int>(
-        std::bit_floor(static_cast<std::size_t>(std::clamp<Count>(threads / pattern.rows, 1, 32))));
+    const Count threads = in_one_block ? team_threads : 65'536;
+    const int enough = lanes_each(pattern.rows, threads);
     return std::max(in_one_block ? 1 : pattern.lanes_for(8), std::min(enough, pattern.lanes_for(2)));
   }
 

@@ -6,12 +6,6 @@
 
 namespace graphsolve {
 
-/// The most lanes that so many threads can give to each item, within these limits.
-inline int lanes_for(Count items, Count threads, int fewest, int most) {
-  const Count lanes = std::clamp<Count>(threads / std::max<Count>(items, 1), fewest, most);
-  return static_cast<int>(std::bit_floor(static_cast<std::size_t>(lanes)));
-}
-
 /// About as many as a GPU runs at once. A level with fewer nodes waits for latency, which more lanes shorten.
 inline constexpr Count gpu_threads = 1 << 17;
 
@@ -79,7 +73,7 @@ class CoarseLevel {
   template <class Grouping, class Graph = typename Grouping::Graph,
             class Families = typename Grouping::Families>
   LinkingKernel<Graph, Families> linking(const Grouping& grouping) const {
-    const int lanes = lanes_for(room_, 4 * gpu_threads, 2, Grouping::most_lanes);
+    const int lanes = lanes_each(room_, 4 * gpu_threads, 2, Grouping::most_lanes);
     const int per_child = std::clamp(lanes / 8, 1, int{Grouping::most_lanes_per_child});
     return {{lanes, per_child}, grouping.fine(), grouping.families(), graph()};
   }

@@ -325,18 +325,10 @@ __global__ void __launch_bounds__(split_threads<Leg>, resident_split_legs<D>)
 
 template <class Leg, int D = Leg::dimensions>
 void launch_split_leg(const Leg& leg, const DeviceLaunch& launch) {
-  // A small grid waits for latency, which is shortest with one warp for each scheduler.
-  constexpr Count largest_small_grid = 1 << 18;
   const Lattice& lattice = leg.op.stencil.lattice;
-  const int most_threads =
-      lattice.extent().cells() <= largest_small_grid ? 4 * warp_threads : split_threads<Leg>;
-  const Columns columns = plan_columns(
-      lattice, D, most_threads,
-      hopper_multiprocessors * resident_split_legs<D> * split_threads<Leg> / most_threads, block_width);
-  const Index warps = (columns.threads() - 1) / warp_threads + 1;
-  launch_entry(lattice.cells[0] % block_width == 0 ? split_leg_entry<Leg, true> : split_leg_entry<Leg, false>,
-               Leg::name, std::min(columns.box_count, max_reduction_blocks), warps * warp_threads, launch, leg,
-               columns, launch.guard, static_cast<ReductionScratch*>(launch.reduction_scratch));
+  launch_marching(
+      lattice.cells[0] % block_width == 0 ? split_leg_entry<Leg, true> : split_leg_entry<Leg, false>, leg,
+      lattice, block_width, split_threads<Leg>, resident_split_legs<D>, launch);
 }
 
 }  // namespace

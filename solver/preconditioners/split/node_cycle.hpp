@@ -71,7 +71,6 @@ class NodeCycle {
 
  private:
   using Steps = NodeSteps<T, T, Recorder, const NodeLevel<T>*>;
-  static constexpr Count team_threads = 1024;
   /// A level with more nodes waits for memory, and one with fewer for latency.
   static constexpr Index large_level = 100'000;
 
@@ -81,12 +80,12 @@ class NodeCycle {
                                  const std::vector<NodeGrouping<T>>& groupings, int l, Count threads) {
     constexpr int most_row_lanes = 4;
     const auto nodes = [&](int at) -> Count { return levels[at].likely_nodes(); };
-    const int row_lanes = lanes_for(nodes(l), threads, 1, most_row_lanes);
+    const int row_lanes = lanes_each(nodes(l), threads, 1, most_row_lanes);
     NodeLevel<T, V> view{
         levels[l].graph(), levels[l].room(), {}, row_lanes, split_weights<V>(), true, true, {}, {}};
     if (l == 0) return view;
     const auto family = static_cast<std::size_t>(std::clamp<Count>(nodes(l - 1) / nodes(l), 1, block_cells));
-    const int lanes = lanes_for(nodes(l), threads, static_cast<int>(std::bit_ceil(family)), max_group_lanes);
+    const int lanes = lanes_each(nodes(l), threads, static_cast<int>(std::bit_ceil(family)));
     view.families = groupings[l - 1].families();
     view.family_lanes = {lanes, lanes == max_group_lanes ? 2 : 1};
     return view;

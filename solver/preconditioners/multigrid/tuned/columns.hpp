@@ -34,7 +34,6 @@ struct Columns {
 };
 
 /// It depends on the level alone, so sums come out the same in every mode and on every card.
-Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks,
-                     Index width = patch_width);
+Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks, Index width);
 
 }  // namespace graphsolve

@@ -180,17 +180,8 @@ __global__ void __launch_bounds__(leg_threads<Op>, resident_legs<Op>)
 template <class Leg>
 void launch_leg(const Leg& leg, const DeviceLaunch& launch) {
   using Op = typename Stages<Leg>::Operator;
-  // A small level waits for latency, which is shortest with one warp for each scheduler.
-  constexpr Count largest_small_level = 1 << 18;
-  const Lattice& lattice = leg.level.op.stencil.lattice;
-  const int most_threads = lattice.extent().cells() <= largest_small_level ? 4 * warp_threads : leg_threads<Op>;
-  const Columns columns =
-      plan_columns(lattice, Op::dimensions, most_threads,
-                   hopper_multiprocessors * resident_legs<Op> * leg_threads<Op> / most_threads);
-  const Index warps = (columns.threads() - 1) / warp_threads + 1;
-  launch_entry(leg_entry<Leg>, Leg::name, std::min(columns.box_count, max_reduction_blocks),
-               warps * warp_threads, launch, leg, columns, launch.guard,
-               static_cast<ReductionScratch*>(launch.reduction_scratch));
+  launch_marching(leg_entry<Leg>, leg, leg.level.op.stencil.lattice, patch_width, leg_threads<Op>,
+                  resident_legs<Op>, launch);
 }
 
 }  // namespace

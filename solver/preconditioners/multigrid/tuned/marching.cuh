@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graphs/cuda/launch.cuh"
 #include "solver/preconditioners/multigrid/tuned/columns.hpp"
 
 // One thread's view of a level while it marches: where its patches are, and the values around them.
@@ -118,5 +119,20 @@ struct Window {
     };
   }
 };
+
+/// For an entry that was compiled for `resident` blocks of so many threads on a multiprocessor.
+template <class Leg>
+void launch_marching(void (*entry)(Leg, Columns, const Flag*, ReductionScratch*), const Leg& leg,
+                     const Lattice& lattice, Index width, int threads, int resident,
+                     const DeviceLaunch& launch) {
+  // A small level waits for latency, which is shortest with one warp for each scheduler.
+  constexpr Count largest_small_level = 1 << 18;
+  const int most_threads = lattice.extent().cells() <= largest_small_level ? 4 * warp_threads : threads;
+  const Columns columns = plan_columns(lattice, Leg::dimensions, most_threads,
+                                       hopper_multiprocessors * resident * threads / most_threads, width);
+  const Index warps = (columns.threads() - 1) / warp_threads + 1;
+  launch_entry(entry, Leg::name, std::min(columns.box_count, max_reduction_blocks), warps * warp_threads,
+               launch, leg, columns, launch.guard, static_cast<ReductionScratch*>(launch.reduction_scratch));
+}
 
 }  // namespace graphsolve::detail
