@@ -69,6 +69,22 @@ TEST_P(SameBits, OnRoughGridsOfAnyShape) {
   expect_same_bits("grid: {cells: [1001]}, source: x, face_diffusion: 1 + x", "method: auto");
 }
 
+// The last block of such an axis is one cell thick, and adjoins the first. Long axes are cut into several
+// boxes.
+TEST_P(SameBits, OnRoughGridsWithOddPeriodicAxes) {
+  for (const char* grid :
+       {"[9, 7]}, boundary: {x: periodic}", "[541, 37]}, boundary: {x: periodic, y: periodic}",
+        "[40, 33]}, boundary: {y: periodic}", "[3, 3, 6]}, boundary: {x: periodic, y: periodic}",
+        "[34, 21, 18]}, boundary: {y: periodic}", "[12, 14, 9]}, boundary: {z: periodic}",
+        "[131, 45, 7]}, boundary: {x: periodic, y: periodic, z: periodic}",
+        "[75, 67, 55]}, boundary: {x: periodic, y: periodic, z: periodic}"}) {
+    expect_same_bits(std::string("grid: {cells: ") + grid +
+                         ", source: 1 + x*y, reaction: 1, solid: 'sin(19*x)*sin(13*y) > 0.7', "
+                         "face_diffusion: 'if(sin(31*x + 17*y) > 0.5, 1000, 1)'",
+                     "rtol: 1e-5");
+  }
+}
+
 // A coarse level of so many nodes has kernels of its own.
 TEST_P(SameBits, OnALargeRoughGrid) {
   expect_same_bits(

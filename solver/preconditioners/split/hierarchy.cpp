@@ -171,7 +171,7 @@ class Levels final : public SplitHierarchy {
     const BlockTransfer<T> up{blocks, next.graph().counts, next.vectors().x};
     const MeasureCycle<T> measure{outcome, b_.data(), z_.data()};
     if constexpr (std::is_same_v<T, float>) {
-      if (executor_.is_gpu() && suits_split_legs(cells_.lattice)) {
+      if (executor_.is_gpu()) {
         // A leg's sums depend on their order.
         const CycleOutcome<T> fused =
             rec.is_reproducible() ? CycleOutcome<T>{outcome.last_b, nullptr, nullptr} : outcome;

@@ -15,6 +15,15 @@ using BlockLayer = Patch<D, block_width>;
 template <int D>
 using BlockColumn = Column<D, block_width>;
 
+/// Each kind of grid has a kernel of its own, so that it pays only for what it needs.
+enum class Shape : std::uint8_t {
+  /// Rows of vectors are whole 8-byte words.
+  paired,
+  unpaired,
+  /// Some axis has a seam.
+  seamed
+};
+
 /// As many threads, and as many blocks on a multiprocessor, as fit in its registers.
 constexpr int most_split_threads = 512;
 template <class Leg>
@@ -57,13 +66,16 @@ struct ShortRows {
   __device__ float operator[](int n) const { return rows[n / block_width][n % block_width]; }
 };
 
-/// Where one thread's patch in one layer is. `IsPaired` says that rows of vectors are whole 8-byte words.
-template <int D, bool IsPaired>
+/// Where one thread's patch in one layer is.
+template <int D, Shape S>
 struct Site {
+  static constexpr bool is_paired = S == Shape::paired;
   /// Of the corner, in vectors and among the coefficients, and of its block.
   Index cell, place, block;
   /// Zero where the second column or row lies outside the grid.
   Index next_column, next_row;
+  /// It is the second layer of its block.
+  bool is_upper;
 
   __device__ BlockLayer<D> load(const float* vector) const {
     BlockLayer<D> values;
@@ -71,7 +83,7 @@ struct Site {
     for (int row = 0; row < patch_height(D); ++row) {
       const float* first = vector + (cell + row * next_row);
       const float2 pair =
-          IsPaired ? *reinterpret_cast<const float2*>(first) : float2{first[0], first[next_column]};
+          is_paired ? *reinterpret_cast<const float2*>(first) : float2{first[0], first[next_column]};
       values[row * block_width] = pair.x;
       values[row * block_width + 1] = pair.y;
     }
@@ -79,7 +91,7 @@ struct Site {
   }
 
   __device__ bool is_inside(int n) const {
-    return (IsPaired || n % block_width == 0 || next_column != 0) && (n < block_width || next_row != 0);
+    return (is_paired || n % block_width == 0 || next_column != 0) && (n < block_width || next_row != 0);
   }
 
   __device__ void store(float* vector, const BlockLayer<D>& values) const {
@@ -87,7 +99,7 @@ struct Site {
     for (int n = 0; n < patch_cells(D, block_width); n += block_width) {
       if (!is_inside(n)) continue;
       float* first = vector + (cell + n / block_width * next_row);
-      if constexpr (IsPaired) {
+      if constexpr (is_paired) {
         *reinterpret_cast<float2*>(first) = {values[n], values[n + 1]};
       } else {
         first[0] = values[n];
@@ -98,17 +110,42 @@ struct Site {
 };
 
 /// Beyond a wall, vectors repeat the layer at the wall, and coefficients come from the spare layer of zeros.
-template <int D, bool IsPaired>
-__device__ __forceinline__ Site<D, IsPaired> site_in(const FinestOperator<float, D>& op, const Blocks& blocks,
-                                                     const BlockColumn<D>& column, Index layer) {
+template <int D, Shape S>
+__device__ __forceinline__ Site<D, S> site_in(const FinestOperator<float, D>& op, const Blocks& blocks,
+                                              const BlockColumn<D>& column, Index layer) {
   const Lattice& lattice = op.stencil.lattice;
   const Index layers = lattice.cells[D - 1];
   const Cell corner = column.in(layer).corner;
   Cell among_coefficients = corner;
   if (!lattice.wraps(D - 1) && (layer < 0 || layer >= layers)) among_coefficients.at[D - 1] = layers;
-  return {corner.index, op.stencil.coefficients.place_of(among_coefficients), blocks.around(corner),
+  return {corner.index,
+          op.stencil.coefficients.place_of(among_coefficients),
+          blocks.around(corner),
           corner.at[0] + 1 < lattice.cells[0] ? 1 : 0,
-          corner.at[1] + 1 < lattice.cells[1] ? lattice.cells[0] : 0};
+          corner.at[1] + 1 < lattice.cells[1] ? lattice.cells[0] : 0,
+          corner.at[D - 1] % 2 != 0};
+}
+
+/// At a seam the last patch is one cell thick. Its spare cells show the last cells to the first patch, and then
+/// stand in for the first cells, so that stencils need not know.
+template <int D, int Threads>
+__device__ __forceinline__ void move_up_over_seams(Window<D, Threads, block_width>& window,
+                                                   const BlockLayer<D>& next, const BlockColumn<D>& column,
+                                                   const Site<D, Shape::seamed>& site) {
+  const auto fill_spare_cells = [&](BlockLayer<D>& patch, const auto& value) {
+#pragma unroll
+    for (int axis = 0; axis < D - 1; ++axis) {
+      const int step = axis == 0 ? 1 : block_width;
+      const bool is_thin = (axis == 0 ? site.next_column : site.next_row) == 0;
+#pragma unroll
+      for (int n = 0; n < patch_cells(D, block_width); ++n) {
+        if (is_thin && is_on_edge<D, block_width>(n, axis, true)) patch[n] = value(n - step, axis);
+      }
+    }
+  };
+  fill_spare_cells(window.above, [&](int n, int /*axis*/) { return window.above[n]; });
+  window.move_up(next);
+  fill_spare_cells(window.centre, [&](int n, int axis) { return window.shared[n][column.beside[axis][1]]; });
 }
 
 /// What a layer's pointwise start needs, and the sweep of the layer below.
@@ -250,7 +287,7 @@ struct SplitStages<SplitLegUp<D>> {
   }
 };
 
-template <bool IsPaired, class Leg, int D = Leg::dimensions>
+template <Shape S, class Leg, int D = Leg::dimensions>
 __device__ __forceinline__ void march_blocks(SplitStages<Leg>& stages, const BlockColumn<D>& column) {
   using Layers = Window<D, split_threads<Leg>, block_width>;
   __shared__ std::array<typename Layers::Shared, 2> shared;
@@ -258,20 +295,32 @@ __device__ __forceinline__ void march_blocks(SplitStages<Leg>& stages, const Blo
   const CompactCoefficients<float>& compact = leg.op.stencil.coefficients;
   const Index first = column.first_layer;
   const Index end = column.end_layer + column.end_layer % 2;
-  const auto site = [&](Index layer) {
-    return site_in<D, IsPaired>(leg.op, leg.transfer.blocks, column, layer);
-  };
+  const auto site = [&](Index layer) { return site_in<D, S>(leg.op, leg.transfer.blocks, column, layer); };
   const auto arrive = [&](Index layer) { return Arrival<D>::at(leg.op, leg.b, site(layer)); };
+  // Across a seam, the layers of a block no longer come in pairs.
+  constexpr bool is_seamed = S == Shape::seamed;
+  const auto look_up = [&](Index layer) { return stages.look_up(site(layer).block); };
+  const auto load = [&](Index layer, const auto& block, bool is_upper) {
+    return stages.load(site(layer), block, is_seamed ? site(layer).is_upper : is_upper);
+  };
+  const auto move_up = [&](Layers& window, const BlockLayer<D>& next) {
+    if constexpr (is_seamed) {
+      move_up_over_seams(window, next, column, site(first));
+    } else {
+      window.move_up(next);
+    }
+  };
 
-  const auto block_below = stages.look_up(site(first - 1).block);
-  auto block = stages.look_up(site(first).block);
+  const auto block_below = look_up(first - 1);
+  auto block = look_up(first);
   const Arrival<D> lowest = arrive(first - 2);
   Arrival<D> own = arrive(first - 1);
   Arrival<D> next = arrive(first);
   WithinLayer<D> next_within(compact, site(first - 1).place);
-  const auto lowest_loaded = stages.load(site(first - 2), block_below, false);
-  const auto own_loaded = stages.load(site(first - 1), block_below, true);
-  auto next_loaded = stages.load(site(first), block, false);
+  const auto lowest_loaded = load(first - 2, is_seamed ? look_up(first - 2) : block_below, false);
+  const auto own_loaded = load(first - 1, block_below, true);
+  auto next_loaded = load(first, block, false);
+  if (is_seamed) block = look_up(first + 1);
   Layers started{shared[0], {}, stages.start(lowest, lowest_loaded), stages.start(own, own_loaded)};
   Layers swept{shared[1]};
   Arrival<D> below = own;
@@ -287,13 +336,14 @@ __device__ __forceinline__ void march_blocks(SplitStages<Leg>& stages, const Blo
     const bool is_owned = column.is_owned && layer >= first;
     if (layer < end) {
       next = arrive(layer + 2);
-      next_loaded = stages.load(site(layer + 2), block, is_upper);
-      if (is_upper) block = stages.look_up(site(layer + 3).block);
+      next_loaded = load(layer + 2, block, is_upper);
+      if (is_upper || is_seamed) block = look_up(layer + 3);
       next_within = {compact, site(layer + 1).place};
-      if (is_owned) prepared = stages.prepare(site(layer), own, is_upper);
+      const Index within_box = is_seamed ? std::min(layer, column.end_layer - 1) : layer;
+      if (is_owned) prepared = stages.prepare(site(within_box), own, is_upper);
     }
-    started.move_up(stages.start(above, above_loaded));
-    swept.move_up(Equations<D>{own, within, above.faces_below}.sweep(leg.op.weights[1], column, started));
+    move_up(started, stages.start(above, above_loaded));
+    move_up(swept, Equations<D>{own, within, above.faces_below}.sweep(leg.op.weights[1], column, started));
     if (is_owned && layer > first) {
       stages.finish({below, within_below, own.faces_below}, column, swept, site(layer - 1), prepared_below,
                     !is_upper, layer <= column.end_layer);
@@ -309,7 +359,7 @@ __device__ __forceinline__ void march_blocks(SplitStages<Leg>& stages, const Blo
   }
 }
 
-template <class Leg, bool IsPaired, int D = Leg::dimensions>
+template <class Leg, Shape S, int D = Leg::dimensions>
 __global__ void __launch_bounds__(split_threads<Leg>, resident_split_legs<D>)
     split_leg_entry(const __grid_constant__ Leg leg, const __grid_constant__ Columns columns, const Flag* guard,
                     ReductionScratch* scratch) {
@@ -319,16 +369,18 @@ __global__ void __launch_bounds__(split_threads<Leg>, resident_split_legs<D>)
   if (skipped) return;
 #pragma unroll 1
   for (auto box = static_cast<Index>(blockIdx.x); box < columns.box_count; box += static_cast<Index>(gridDim.x))
-    march_blocks<IsPaired>(stages, BlockColumn<D>(leg.op.stencil.lattice, columns, box));
+    march_blocks<S>(stages, BlockColumn<D>(leg.op.stencil.lattice, columns, box));
   stages.conclude(scratch);
 }
 
 template <class Leg, int D = Leg::dimensions>
 void launch_split_leg(const Leg& leg, const DeviceLaunch& launch) {
   const Lattice& lattice = leg.op.stencil.lattice;
-  launch_marching(
-      lattice.cells[0] % block_width == 0 ? split_leg_entry<Leg, true> : split_leg_entry<Leg, false>, leg,
-      lattice, block_width, split_threads<Leg>, resident_split_legs<D>, launch);
+  auto* entry = lattice.cells[0] % block_width == 0 ? split_leg_entry<Leg, Shape::paired>
+                                                    : split_leg_entry<Leg, Shape::unpaired>;
+  if (has_seam(lattice, 0) || has_seam(lattice, 1) || has_seam(lattice, 2))
+    entry = split_leg_entry<Leg, Shape::seamed>;
+  launch_marching(entry, leg, lattice, block_width, split_threads<Leg>, resident_split_legs<D>, launch);
 }
 
 }  // namespace

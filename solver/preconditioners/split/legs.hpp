@@ -33,12 +33,4 @@ struct SplitLegUp {
   CycleOutcome<float> outcome;
 };
 
-/// Threads hold whole blocks, so the two ends of an odd periodic axis cannot meet.
-inline bool suits_split_legs(const Lattice& lattice) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (lattice.wraps(axis) && lattice.cells.at(axis) % 2 != 0) return false;
-  }
-  return true;
-}
-
 }  // namespace graphsolve

@@ -7,11 +7,13 @@ namespace {
 
 Index ceil_div(Index a, Index b) { return (a - 1) / b + 1; }
 
-/// Into as few boxes as so many threads allow. It takes at least three.
-Columns::Across cut(Index patches, Index threads) {
+Index halo_along(const Lattice& lattice, int axis) { return has_seam(lattice, axis) ? 2 : 1; }
+
+/// Into as few boxes as so many threads allow. They must be more than both halos.
+Columns::Across cut(Index patches, Index threads, Index halo) {
   if (patches <= threads) return {patches, 1, patches, 0};
-  const Index boxes = ceil_div(patches, threads - 2);
-  return {patches, boxes, ceil_div(patches, boxes), 1};
+  const Index boxes = ceil_div(patches, threads - 2 * halo);
+  return {patches, boxes, ceil_div(patches, boxes), halo};
 }
 
 Count box_count(const std::array<Columns::Across, 2>& across) {
@@ -22,12 +24,14 @@ Count box_count(const std::array<Columns::Across, 2>& across) {
 std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions, Index threads,
                                          Index cells_wide) {
   const Index along_x = ceil_div(lattice.cells[0], cells_wide);
-  if (dimensions == 2) return {cut(along_x, threads), {}};
+  if (dimensions == 2) return {cut(along_x, threads, halo_along(lattice, 0)), {}};
+  const Index along_y = ceil_div(lattice.cells[1], patch_height(3));
+  const Index widest = threads / (2 + 2 * halo_along(lattice, 1));
   std::array<Columns::Across, 2> best;
-  for (Index width = threads / 4; width >= 8; width -= 2) {
-    const Columns::Across x = cut(along_x, width);
-    const std::array both{x, cut(ceil_div(lattice.cells[1], patch_height(3)), threads / x.threads())};
-    if (width == threads / 4 || box_count(both) < box_count(best)) best = both;
+  for (Index width = widest; width >= 8; width -= 2) {
+    const Columns::Across x = cut(along_x, width, halo_along(lattice, 0));
+    const std::array both{x, cut(along_y, threads / x.threads(), halo_along(lattice, 1))};
+    if (width == widest || box_count(both) < box_count(best)) best = both;
   }
   return best;
 }

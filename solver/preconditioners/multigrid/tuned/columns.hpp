@@ -12,6 +12,11 @@ constexpr Index patch_cells(int dimensions, Index width = patch_width) {
   return width * patch_height(dimensions);
 }
 
+/// Whether the axis is periodic and odd, so that its first patch adjoins one that is a single cell thick.
+inline bool has_seam(const Lattice& lattice, int axis) {
+  return lattice.wraps(axis) && lattice.cells.at(axis) % 2 != 0;
+}
+
 /// How a level is cut into boxes. A thread block has a thread for each column of patches in a box and its halo,
 /// and marches through the layers of the last axis.
 struct Columns {
@@ -20,7 +25,7 @@ struct Columns {
     Index patches = 1;
     Index boxes = 1;
     Index box = 1;
-    /// 1, unless one box spans the axis.
+    /// Enough for two cells on each side, unless one box spans the axis.
     Index halo = 0;
 
     GS_HD Index threads() const { return box + 2 * halo; }
