@@ -45,6 +45,8 @@ class Runner {
   /// Patches the graph if only arguments differ from the last program, and instantiates otherwise.
   /// If this throws, no program is loaded.
   virtual void load(Program program) = 0;
+  /// The last that was given to `load`.
+  const Program& program() const { return program_; }
 
   /// Runs the program and waits for it.
   virtual void run() = 0;
@@ -53,6 +55,10 @@ class Runner {
   virtual void enqueue(StreamHandle stream) = 0;
 
   virtual const GraphCounts& counts() const = 0;
+
+ protected:
+  Program program_;
+  bool loaded_ = false;
 };
 
 enum class MemoryKind {

@@ -5,7 +5,6 @@
 
 #include <cstring>
 #include <new>
-#include <optional>
 
 #include "graphs/core/test_hooks.hpp"
 #include "graphs/cpu/cpu_interop.hpp"
@@ -22,17 +21,19 @@ class CpuRunner final : public Runner {
  public:
   explicit CpuRunner(Executor& executor) : executor_(executor) {}
 
-  void load(Program program) override { program_ = std::move(program); }
+  void load(Program program) override {
+    program_ = std::move(program);
+    loaded_ = true;
+  }
   void run() override {
-    if (!program_) throw InputError("nothing has been recorded");
-    executor_.run_once(*program_);
+    if (!loaded_) throw InputError("nothing has been recorded");
+    executor_.run_once(program_);
   }
   void enqueue(StreamHandle /*stream*/) override { run(); }
   const GraphCounts& counts() const override { return counts_; }
 
  private:
   Executor& executor_;
-  std::optional<Program> program_;
   GraphCounts counts_;
 };
 

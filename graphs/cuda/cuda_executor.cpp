@@ -51,6 +51,7 @@ std::unique_ptr<Runner> CudaExecutor::make_runner(const RunOptions& options) {
 
 void CudaExecutor::run_once(const Program& program) {
   abandon_if_requested();
+  if (program.empty()) return;
   has_set_up_in_flight_ = true;
   launch_program(*this, program);
 }

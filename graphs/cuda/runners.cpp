@@ -62,9 +62,7 @@ class CudaRunner : public Runner {
   }
 
   CudaExecutor& executor_;
-  Program program_;
   GraphCounts counts_;
-  bool loaded_ = false;
 };
 
 class LoopRunner final : public CudaRunner {

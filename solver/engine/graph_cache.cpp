@@ -20,8 +20,7 @@ Runner& GraphCache::runner_for(Count plan_serial, const SolveVectors& vectors,
   if (const std::pair wanted(plan_serial, vectors); entry.recorded_for != wanted) {
     const Phase phase("record");
     entry.recorded_for.reset();
-    entry.program = record();
-    entry.runner->load(entry.program);
+    entry.runner->load(record());
     entry.recorded_for = wanted;
   }
   last_ = &entry;

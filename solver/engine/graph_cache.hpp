@@ -17,13 +17,12 @@ class GraphCache {
   Runner& runner_for(Count plan_serial, const SolveVectors& vectors, const std::function<Program()>& record);
 
   /// The last that was asked for.
-  const Program& program() const { return last_->program; }
+  const Program& program() const { return last_->runner->program(); }
   GraphCounts counts() const;
 
  private:
   struct Entry {
     std::unique_ptr<Runner> runner;
-    Program program{};
     std::optional<std::pair<Count, SolveVectors>> recorded_for{};
   };
   Entry& entry_for(const SolveVectors& vectors);
