@@ -11,13 +11,14 @@ add_executable(solverbench
   solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/floor.cpp
   solverbench/host_table.cpp solverbench/main.cpp solverbench/multigrid_table.cpp solverbench/refinement_table.cpp
   solverbench/reproducible_table.cpp solverbench/rough_problems.cpp solverbench/rough_tables.cpp
-  solverbench/table.cpp solverbench/timed_calls.cpp solverbench/update_tables.cpp solverbench/workbench.cpp)
+  solverbench/separable_tables.cpp solverbench/table.cpp solverbench/timed_calls.cpp solverbench/update_tables.cpp
+  solverbench/workbench.cpp)
 target_link_libraries(solverbench
   PRIVATE graphsolve_static graphsolve_settings CLI11::CLI11 nlohmann_json::nlohmann_json)
 graphsolve_precompile(solverbench)
 if(GRAPHSOLVE_HAS_CUDA)
-  target_sources(solverbench PRIVATE solverbench/kernels.cu solverbench/library_cg.cpp)
-  target_link_libraries(solverbench PRIVATE CUDA::cublas CUDA::cusparse)
+  target_sources(solverbench PRIVATE solverbench/kernels.cu solverbench/library_cg.cpp solverbench/library_fft.cpp)
+  target_link_libraries(solverbench PRIVATE CUDA::cublas CUDA::cufft CUDA::cusparse)
 endif()
 
 # Argument parsing and printing gain nothing from optimisation, and CLI11 is slow to optimise.

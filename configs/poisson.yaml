@@ -15,7 +15,7 @@ problem:               # reaction*u - div(diffusion*grad u) = source
 
 solver:
   method: cg
-  preconditioner: auto # multigrid on a grid; try none or jacobi
+  preconditioner: multigrid # try none or jacobi; auto would take the transform here, which needs one pass
   rtol: 1e-8
 
 execution:

@@ -1,5 +1,6 @@
 # The layers, from the bottom up. scripts/check_layers keeps includes pointing down this list.
 
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_path(GRAPHSOLVE_YAML_INCLUDE_DIR yaml-cpp/yaml.h REQUIRED)
 
@@ -14,7 +15,7 @@ graphsolve_layer(linalg
 graphsolve_layer(operators
   SOURCES operators/custom_operator.cpp operators/linear_operator.cpp operators/csr/csr_import.cpp
           operators/csr/csr_operator.cpp operators/grid/coefficients.cpp operators/grid/grid.cpp
-          operators/grid/grid_operator.cpp operators/grid/rough_operator.cpp
+          operators/grid/grid_operator.cpp operators/grid/rough_operator.cpp operators/grid/separation.cpp
           operators/grid/stencil_operator.cpp operators/grid/stretching.cpp
   CUDA_SOURCES operators/kernels.cu operators/csr/cusparse_spmv.cpp operators/grid/kernels.cu
                operators/grid/rough_kernels.cu)
@@ -31,9 +32,19 @@ graphsolve_layer(preconditioners
           preconditioners/multigrid/coarsening.cpp preconditioners/multigrid/geometric_multigrid.cpp
           preconditioners/multigrid/hierarchy.cpp preconditioners/multigrid/tuned/columns.cpp
           preconditioners/split/hierarchy.cpp preconditioners/split/split_multigrid.cpp
+          preconditioners/transform/axis_operator.cpp preconditioners/transform/dense_axis.cpp
+          preconditioners/transform/eigenvectors.cpp preconditioners/transform/fourier_axis.cpp
+          preconditioners/transform/fourier_tables.cpp preconditioners/transform/host_kernels.cpp
+          preconditioners/transform/host_product.cpp preconditioners/transform/line_solver.cpp
+          preconditioners/transform/routes.cpp preconditioners/transform/transform.cpp
   CUDA_SOURCES preconditioners/kernels.cu preconditioners/amg/kernels.cu preconditioners/multigrid/kernels.cu
                preconditioners/multigrid/tuned/coarse_cycle.cu preconditioners/multigrid/tuned/legs.cu
-               preconditioners/split/kernels.cu preconditioners/split/legs.cu)
+               preconditioners/split/kernels.cu preconditioners/split/legs.cu
+               preconditioners/transform/kernels.cu preconditioners/transform/libraries.cpp
+               preconditioners/transform/tiles.cu)
+target_link_libraries(graphsolve_layer_preconditioners PRIVATE Eigen3::Eigen)
+set_source_files_properties(preconditioners/transform/libraries.cpp
+                            PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 
 graphsolve_layer(fields
   SOURCES fields/checked_field.cpp fields/field_sampler.cpp fields/formula.cpp fields/grid_problem.cpp

@@ -20,7 +20,8 @@ add_executable(graphsolve_tests
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
   api/hard_systems_test.cpp api/property_test.cpp
   api/callers.cpp api/enqueue_update_test.cpp api/extrapolation_test.cpp api/float32_test.cpp api/pitfalls_test.cpp
-  api/precondition_test.cpp api/rough_grid_test.cpp api/rough_reference.cpp
+  api/precondition_test.cpp api/rough_grid_test.cpp api/rough_reference.cpp api/separable_cases.cpp
+  api/transform_test.cpp app/transform_study_test.cpp
   app/reproducible_test.cpp app/rough_study_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests

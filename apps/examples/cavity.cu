@@ -102,7 +102,7 @@ graphsolve::Solver pressure_solver(const graphsolve::Device& device, int n) {
   laplacian.boundary.fill(graphsolve::Boundary::neumann());
   graphsolve::Options options;
   options.device = device;
-  options.rtol = 1e-6;
+  options.preconditioner = graphsolve::PreconditionerKind::transform;  // It is what auto would take, too.
   return graphsolve::Solver(laplacian, options);
 }
 

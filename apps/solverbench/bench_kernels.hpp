@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "graphs/core/view.hpp"
+#include "solver/operators/grid/grid.hpp"
 
 namespace graphsolve::bench {
 
@@ -17,6 +20,35 @@ struct FillRandom {
     bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
     x[cell.index] = static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53 - 0.5;
   }
+};
+
+/// For the modes of a periodic box, with the factor that cuFFT leaves out.
+struct InvertEigenvalues {
+  static constexpr const char* name = "inverse eigenvalues";
+  static constexpr int dimensions = 3;
+  Grid grid;
+  View<double> factors;
+
+  GS_HD void operator()(const Cell& mode) const {
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double root =
+          2 * std::sin(std::numbers::pi * mode.at[axis] / static_cast<double>(grid.cells[axis]));
+      sum += root * root / (grid.spacing(axis) * grid.spacing(axis));
+    }
+    factors[mode.index] = sum != 0 ? 1 / (sum * static_cast<double>(grid.cells.cells())) : 0;
+  }
+};
+
+struct ScaleAmplitudes {
+  static constexpr const char* name = "scale the amplitudes";
+  static constexpr int batch = 4;
+  View<const double> factors;
+  /// Real and imaginary parts in turn.
+  View<double> amplitudes;
+
+  GS_HD double read(const Cell& cell) const { return amplitudes[cell.index] * factors[cell.index / 2]; }
+  GS_HD void operator()(const Cell& cell, double value) const { amplitudes[cell.index] = value; }
 };
 
 /// The scalars of the library baseline's CG.

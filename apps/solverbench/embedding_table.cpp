@@ -27,7 +27,8 @@ void require_success(const SolveResult& result) {
 }
 
 Options options_for(const Executor& executor) {
-  return {.device = executor.is_gpu() ? Device::gpu() : Device::cpu()};
+  return {.preconditioner = PreconditionerKind::multigrid,
+          .device = executor.is_gpu() ? Device::gpu() : Device::cpu()};
 }
 
 class EmbeddingCase {

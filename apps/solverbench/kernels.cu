@@ -4,6 +4,8 @@
 namespace graphsolve {
 
 GS_DEVICE_KERNEL(bench::FillRandom);
+GS_DEVICE_KERNEL(bench::InvertEigenvalues);
+GS_DEVICE_KERNEL(bench::ScaleAmplitudes);
 GS_DEVICE_KERNEL(bench::UpdateBaselineScalar);
 
 }  // namespace graphsolve

@@ -15,15 +15,17 @@ int run(int argc, char** argv) {
       {"moving", moving_table},         {"multigrid", multigrid_table},
       {"refinement", refinement_table}, {"reproducible", reproducible_table},
       {"rough", rough_table},           {"spmv", spmv_table},
-      {"update", update_table},         {"extrapolation", extrapolation_table}};
+      {"update", update_table},         {"separable", separable_table},
+      {"routes", routes_table},         {"extrapolation", extrapolation_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{
       {"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
 
   Settings settings;
-  std::vector<std::string> tables{"cg",           "multigrid",  "rough",     "moving", "algebraic",
-                                  "reproducible", "refinement", "embedding", "update", "extrapolation"};
+  std::vector<std::string> tables{"cg",        "separable", "multigrid",    "rough",
+                                  "moving",    "algebraic", "reproducible", "refinement",
+                                  "embedding", "update",    "extrapolation"};
   std::string device_name = "auto";
   std::string mode_name = "loop";
   bool json = false;
@@ -37,7 +39,7 @@ int run(int argc, char** argv) {
       app.add_option("--max-cells", settings.max_cells, "Leave out larger cases; on the CPU, 2097152");
   app.add_option("--filter", settings.filter, "Only cases whose label contains this");
   app.add_option("--matrix", settings.matrix_files, "Matrix Market files to add to the algebraic table");
-  app.add_flag("!--no-baselines", settings.baselines, "Leave out the cuSPARSE and cuBLAS baselines");
+  app.add_flag("!--no-baselines", settings.baselines, "Leave out the cuSPARSE, cuBLAS and cuFFT baselines");
   app.add_flag("--json", json, "Print JSON instead of tables");
   try {
     app.parse(argc, argv);

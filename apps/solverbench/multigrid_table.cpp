@@ -30,12 +30,12 @@ Table::Row measure(Executor& executor, const Case& problem, const std::string& l
   const auto set_up = [&]() -> LinearSolver& {
     a = std::make_unique<GridOperator>(executor, problem.grid, coefficients);
     solver = std::make_unique<LinearSolver>(executor, settings.run);
-    solver->set_operator(*a, {});
+    solver->set_operator(*a, with_multigrid());
     return *solver;
   };
   const auto refresh = [&]() -> LinearSolver& {
     a->plan(coefficients);
-    solver->set_operator(*a, {});
+    solver->set_operator(*a, with_multigrid());
     return *solver;
   };
   const Workbench::SetupTimes times = vectors.time_setup(discard, set_up, refresh);

@@ -11,6 +11,12 @@ Table cg_table(Executor& executor, const Settings& settings);
 /// CG with geometric multigrid on Poisson and on the bubble, to a true relative residual of 1e-8.
 Table multigrid_table(Executor& executor, const Settings& settings);
 
+/// Separable grids with default options, beside a bare cuFFT solve and the bandwidth floor.
+Table separable_table(Executor& executor, const Settings& settings);
+
+/// The transform by each of its routes and in each arithmetic: the evidence for its choice.
+Table routes_table(Executor& executor, const Settings& settings);
+
 /// Bubbles, obstacles, a free surface and stretched cells, to the same residual.
 Table rough_table(Executor& executor, const Settings& settings);
 

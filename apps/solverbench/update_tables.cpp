@@ -127,7 +127,8 @@ std::vector<std::optional<double>> measure_steps(const Device& device, const Box
   constexpr int steps = 24;
   constexpr double width = 0.1;
   constexpr double distance_per_step = width / 1000;
-  Solver solver(GridMatrix{box.counts()}, {.device = device, .extrapolation = order});
+  Solver solver(GridMatrix{box.counts()},
+                {.preconditioner = PreconditionerKind::multigrid, .device = device, .extrapolation = order});
   Array b(device, box.cells());
   Array x(device, box.cells());
   double iterations = 0;

@@ -24,6 +24,9 @@ struct Settings {
   }
 };
 
+/// On a separable grid `auto` would take the transform.
+inline Options with_multigrid() { return {.preconditioner = PreconditionerKind::multigrid}; }
+
 Grid unit_box(int dimensions, Count cells_per_axis);
 
 /// Such as "256^3".

@@ -66,8 +66,16 @@ bool holds_call(const Program& program) {
   });
 }
 
+bool LoopStep::may_unroll() const {
+  const auto is_costly_call = [](const Step& step) {
+    const auto* call = std::get_if<CallStep>(&step.action);
+    return call != nullptr && call->is_costly;
+  };
+  return !is_brief && !holds_loop(body) && std::ranges::none_of(body, is_costly_call);
+}
+
 int LoopStep::repeats_for(int steps) const {
-  return is_one_pass || holds_loop(body) ? 1 : std::max(1, steps / static_cast<int>(body.size()));
+  return may_unroll() ? std::max(1, steps / static_cast<int>(body.size())) : 1;
 }
 
 std::string to_dot(const Program& program) { return DotWriter().write(program); }

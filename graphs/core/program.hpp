@@ -32,6 +32,7 @@ struct CopyToHostStep {
 struct CallStep {
   std::string name;
   std::function<void(void* stream)> enqueue;
+  bool is_costly = false;
 };
 
 struct LoopStep {
@@ -39,9 +40,11 @@ struct LoopStep {
   Program body;
   /// May be empty; see `Recorder::loop_while`.
   std::function<void()> cut_short;
-  bool is_one_pass = false;
+  bool is_brief = false;
 
-  /// How many times to repeat the body to get about `steps` steps; bodies that hold a loop are not repeated.
+  /// Not if it is brief, or if its body holds a loop or a costly call.
+  bool may_unroll() const;
+  /// How many times to repeat the body to get about `steps` steps.
   int repeats_for(int steps) const;
 };
 

@@ -15,9 +15,9 @@ void Recorder::loop_while(const Flag* running, const std::function<void()>& body
   steps_.push_back({LoopStep{running, std::move(steps), std::move(cut_short)}});
 }
 
-void Recorder::once_if(const Flag* condition, const std::function<void()>& body) {
-  loop_while(condition, body);
-  std::get<LoopStep>(steps_.back().action).is_one_pass = true;
+void Recorder::loop_briefly(const Flag* running, const std::function<void()>& body) {
+  loop_while(running, body);
+  std::get<LoopStep>(steps_.back().action).is_brief = true;
 }
 
 void Recorder::only_if(const Flag* condition, const std::function<void()>& body) {
@@ -29,6 +29,10 @@ void Recorder::only_if(const Flag* condition, const std::function<void()>& body)
 
 void Recorder::call(std::string name, std::function<void(void*)> enqueue) {
   steps_.push_back({CallStep{std::move(name), std::move(enqueue)}});
+}
+
+void Recorder::costly_call(std::string name, std::function<void(void*)> enqueue) {
+  steps_.push_back({CallStep{std::move(name), std::move(enqueue), true}});
 }
 
 void Recorder::add_kernel(const KernelEntry& entry, std::shared_ptr<const void> arguments,

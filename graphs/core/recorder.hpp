@@ -48,9 +48,9 @@ class Recorder {
   /// must clear the flag.
   void loop_while(const Flag* running, const std::function<void()>& body, std::function<void()> cut_short = {});
 
-  /// A loop whose last step clears `*condition`, so that it is not unrolled. Unlike `only_if` it may hold any
-  /// steps, and launches none of them if the condition is clear.
-  void once_if(const Flag* condition, const std::function<void()>& body);
+  /// A loop that seldom runs twice, and so is never unrolled. Unlike `only_if` it may hold any steps, and
+  /// launches none of them if the flag is clear.
+  void loop_briefly(const Flag* running, const std::function<void()>& body);
 
   /// The kernels in `body` run only if `*condition` is set. It replaces the guard of an enclosing loop.
   void only_if(const Flag* condition, const std::function<void()>& body);
@@ -64,6 +64,8 @@ class Recorder {
   /// Work that a library puts on the stream (null on the CPU). It is not skipped when a loop has stopped, so
   /// repeating it must be harmless.
   void call(std::string name, std::function<void(void* stream)> enqueue);
+  /// The same for work that is too long to repeat in vain. The loop around it is not unrolled.
+  void costly_call(std::string name, std::function<void(void* stream)> enqueue);
 
   /// Later recordings will differ in their extents, and should still patch the same graph.
   void expect_other_extents() { style_.extent_may_change = true; }

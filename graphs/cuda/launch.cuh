@@ -278,15 +278,23 @@ __global__ void __launch_bounds__(team_threads, 1)
   if (!is_skipped(guard)) kernel(DeviceTeam{scratch.data(), static_cast<Index>(blockIdx.x)});
 }
 
+/// For an entry whose shared memory is sized at its launch.
 template <class... Parameters, class... Arguments>
-void launch_entry(void (*entry)(Parameters...), const char* name, dim3 blocks, dim3 threads,
-                  const DeviceLaunch& launch, const Arguments&... arguments) {
+void launch_with_shared(void (*entry)(Parameters...), const char* name, dim3 blocks, dim3 threads,
+                        std::size_t shared_bytes, const DeviceLaunch& launch, const Arguments&... arguments) {
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{
-      blocks, threads, 0, static_cast<cudaStream_t>(launch.stream), &overlap, launch.overlap ? 1U : 0U};
+  const cudaLaunchConfig_t config{blocks,       threads,
+                                  shared_bytes, static_cast<cudaStream_t>(launch.stream),
+                                  &overlap,     launch.overlap ? 1U : 0U};
   check_cuda(cudaLaunchKernelEx(&config, entry, arguments...), name);
+}
+
+template <class... Parameters, class... Arguments>
+void launch_entry(void (*entry)(Parameters...), const char* name, dim3 blocks, dim3 threads,
+                  const DeviceLaunch& launch, const Arguments&... arguments) {
+  launch_with_shared(entry, name, blocks, threads, 0, launch, arguments...);
 }
 
 }  // namespace detail

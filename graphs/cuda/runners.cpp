@@ -127,7 +127,7 @@ class HostDrivenRunner final : public CudaRunner {
   int passes_per_check(const LoopStep& loop) const {
     constexpr int steps_per_check = 32;
     if (options_.check_every == 0) return loop.repeats_for(steps_per_check);
-    return holds_loop(loop.body) ? 1 : options_.check_every;
+    return loop.may_unroll() ? options_.check_every : 1;
   }
 
   void launch_segment(StepLauncher& launcher, const Segment& segment) {

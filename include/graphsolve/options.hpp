@@ -9,8 +9,8 @@
 
 namespace graphsolve {
 
-enum class Method { automatic, jacobi, cg, multigrid, bicgstab, gmres };
-enum class PreconditionerKind { automatic, none, jacobi, multigrid, chebyshev, amg, ilu0 };
+enum class Method { automatic, jacobi, cg, multigrid, bicgstab, gmres, richardson };
+enum class PreconditionerKind { automatic, none, jacobi, multigrid, chebyshev, amg, ilu0, transform };
 
 enum class Precision {
   mixed,  ///< an FP32 cycle under FP64 iterations

@@ -7,7 +7,7 @@ void CallersGraphs::add(StreamHandle stream, const Record& work, const Record& a
   interop.add_to_capture(stream, counts_, [&] {
     Recorder rec;
     rec.run(CheckRevision{revision_.data(), interop.capture_tick(stream), results_});
-    rec.once_if(&revision_.data()->may_run, [&] {
+    rec.loop_briefly(&revision_.data()->may_run, [&] {
       work(rec);
       rec.run(EndRun{revision_.data()});
     });

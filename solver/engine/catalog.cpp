@@ -4,6 +4,7 @@
 #include "solver/krylov/bicgstab.hpp"
 #include "solver/krylov/conjugate_gradient.hpp"
 #include "solver/krylov/gmres.hpp"
+#include "solver/krylov/richardson.hpp"
 #include "solver/krylov/weighted_jacobi.hpp"
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 #include "solver/preconditioners/chebyshev.hpp"
@@ -13,6 +14,7 @@
 #include "solver/preconditioners/jacobi.hpp"
 #include "solver/preconditioners/multigrid/geometric_multigrid.hpp"
 #include "solver/preconditioners/split/split_multigrid.hpp"
+#include "solver/preconditioners/transform/transform.hpp"
 
 namespace graphsolve {
 namespace {
@@ -42,6 +44,7 @@ constexpr std::array methods{
     method<ConjugateGradient>("multigrid", PreconditionerKind::multigrid),
     method<Bicgstab>("bicgstab"),
     method<Gmres>("gmres"),
+    method<Richardson>("richardson"),
 };
 
 constexpr std::array preconditioners{
@@ -52,6 +55,7 @@ constexpr std::array preconditioners{
     preconditioner<ChebyshevPreconditioner>("chebyshev", diagonal, {"degree"}),
     preconditioner<AlgebraicMultigrid>("amg", diagonal | entries, {"block_size", "near_null"}),
     preconditioner<IncompleteLu>("ilu0", entries),
+    preconditioner<Transform>("transform", grid),
 };
 
 // These have no enumerator.
@@ -83,6 +87,7 @@ const PreconditionerRow& row_of(PreconditionerKind kind) {
 
 const PreconditionerRow& preconditioner_for(const Options& options, Multigrid multigrid) {
   if (options.custom_preconditioner) return callers_function;
+  if (options.method == Method::richardson) return row_of(PreconditionerKind::transform);
   const PreconditionerKind kind = row_of(options.method).own_preconditioner.value_or(options.preconditioner);
   if (kind != PreconditionerKind::multigrid || multigrid == Multigrid::geometric) return row_of(kind);
   return multigrid == Multigrid::split ? split_multigrid : composite_multigrid;

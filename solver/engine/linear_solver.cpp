@@ -45,8 +45,8 @@ void LinearSolver::set_options(const LinearOperator& a, const Options& options, 
 }
 
 void LinearSolver::require_usable_values() const {
-  // A zero on the diagonal is bad only for some preconditioners, and a new one looks for itself.
-  if (const Verdict last = verdict(); last.usable == 0 && last.fault.kind != Fault::Kind::zero_diagonal)
+  // Some values are bad only for some preconditioners, and a new one looks for itself.
+  if (const Verdict last = verdict(); last.usable == 0 && !last.fault.depends_on_options())
     throw InputError(describe(last.fault));
 }
 
@@ -82,11 +82,11 @@ void LinearSolver::accept_values() {
 
 Choice LinearSolver::choose(const LinearOperator& a, const Options& options, double first_reduction) const {
   validate(options);
-  const bool is_grid = dynamic_cast<const StencilOperator*>(&a) != nullptr ||
-                       dynamic_cast<const CompositeSystem*>(&a) != nullptr;
   Choice choice;
-  if (is_grid) {
-    choice = choose_for_grid(options);
+  if (const auto* grid = dynamic_cast<const StencilOperator*>(&a)) {
+    choice = choose_for_grid(options, grid->separation(), Hardware::of(executor_));
+  } else if (dynamic_cast<const CompositeSystem*>(&a) != nullptr) {
+    choice = choose_for_mesh(options);
   } else {
     choice = traits_ ? choose_for_matrix(options, *traits_) : choose_for_operator(options, a.has_diagonal());
   }
@@ -216,8 +216,7 @@ std::vector<double> LinearSolver::residual_history() const {
 
 std::string LinearSolver::reason() const {
   const std::string reason = fallback_.reason();
-  const bool splits = !reason.empty() && plan_ && plan_->splits_blocks();
-  return splits ? reason + ", and this one is rough, so coarse cells follow its coefficients" : reason;
+  return !reason.empty() && plan_ ? reason + plan_->particulars() : reason;
 }
 
 std::string LinearSolver::describe_choice() const {

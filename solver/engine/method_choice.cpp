@@ -21,7 +21,11 @@ struct Advice {
 
 /// The options with their automatic parts taken from `pair`.
 Options completed(Options options, const Pair& pair) {
-  if (options.method == Method::automatic) options.method = pair.method;
+  if (options.method == Method::richardson) options.preconditioner = Kind::transform;
+  if (options.method == Method::automatic) {
+    const bool is_exact = options.preconditioner == Kind::transform && !options.custom_preconditioner;
+    options.method = is_exact ? Method::richardson : pair.method;
+  }
   if (!takes_preconditioner(options.method) || options.custom_preconditioner) {
     options.preconditioner = Kind::none;
   } else if (options.preconditioner == Kind::automatic) {
@@ -89,7 +93,26 @@ Choice with_fallbacks(const Options& options, const MatrixTraits& traits) {
 
 }  // namespace
 
-Choice choose_for_grid(const Options& options) {
+Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware) {
+  const Pair direct{Method::richardson, Kind::transform};
+  if (options.custom_preconditioner || !takes_preconditioner(options.method)) return choose_for_mesh(options);
+  if (options.preconditioner == Kind::transform || options.method == Method::richardson)
+    return only(options, direct, "the transform is the exact inverse of a separable grid");
+  // The transform's tables and library calls differ in their last bits from machine to machine.
+  if (options.preconditioner == Kind::automatic && !options.reproducible &&
+      transform_is_faster(separation, hardware, options.precision))
+    return only(options, direct, "the grid is separable, so a transform is exact, and faster than multigrid");
+  return choose_for_mesh(options);
+}
+
+void store_coefficients_for(const Options& options, LinearOperator& a) {
+  auto* grid = dynamic_cast<StencilOperator*>(&a);
+  if (grid == nullptr || grid->weights() == nullptr || grid->stored()) return;
+  const Choice choice = choose_for_grid(options, grid->separation(), Hardware::of(a.executor()));
+  if (choice.attempts.front().options.preconditioner != Kind::transform) grid->store_coefficients();
+}
+
+Choice choose_for_mesh(const Options& options) {
   return only(options, {Method::cg, Kind::multigrid}, "a grid's operator is symmetric");
 }
 

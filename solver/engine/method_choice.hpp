@@ -2,6 +2,7 @@
 
 #include "solver/engine/catalog.hpp"
 #include "solver/linalg/matrix_traits.hpp"
+#include "solver/preconditioners/transform/routes.hpp"
 
 namespace graphsolve {
 
@@ -27,10 +28,15 @@ struct Choice {
   std::string reason{};
 };
 
-Choice choose_for_grid(const Options& options);
+Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware);
+/// For an adaptive mesh, and for a grid that the transform does not suit.
+Choice choose_for_mesh(const Options& options);
 /// For a matrix that only the caller can apply.
 Choice choose_for_operator(const Options& options, bool has_diagonal);
 Choice choose_for_matrix(const Options& options, const MatrixTraits& traits);
+
+/// Whoever owns a grid's operator calls this before a solver gets it. Only the transform needs no arrays.
+void store_coefficients_for(const Options& options, LinearOperator& a);
 
 /// Such as "gmres(30) with ilu0".
 std::string name_of(const Options& options);

@@ -63,6 +63,18 @@ std::optional<OptionConflict> find_conflict(const Options& options) {
              fmt::format("method {} takes no preconditioner (allowed: auto, none); cg, bicgstab and gmres do",
                          name_of(options.method))}};
   }
+  const bool names_transform = options.preconditioner == PreconditionerKind::transform;
+  if (options.method == Method::richardson &&
+      (options.custom_preconditioner ||
+       (!names_transform && options.preconditioner != PreconditionerKind::automatic))) {
+    return {{"solver", "preconditioner",
+             "method richardson needs an exact inverse as its preconditioner (allowed: auto, transform)"}};
+  }
+  if (options.reproducible && (names_transform || options.method == Method::richardson)) {
+    return {{"solver", "reproducible",
+             "the last bits of a transform depend on the machine, so it cannot be reproducible; use "
+             "preconditioner auto or multigrid"}};
+  }
   if (options.reproducible && options.spmv == Spmv::cusparse) {
     return {{"execution", "spmv",
              "cuSPARSE sums in an order of its own, so it cannot be reproducible; use spmv auto or fused"}};

@@ -3,6 +3,7 @@
 #include "solver/amr/composite_system.hpp"
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 #include "solver/preconditioners/split/split_multigrid.hpp"
+#include "solver/preconditioners/transform/transform.hpp"
 
 namespace graphsolve {
 namespace {
@@ -13,7 +14,7 @@ const PreconditionerRow& preconditioner_on(const LinearOperator& a, const Option
   const PreconditionerRow& usual = preconditioner_for(options);
   const auto* grid = dynamic_cast<const StencilOperator*>(&a);
   const bool splits =
-      grid != nullptr && usual.asks_for(PreconditionerRow::grid) && needs_split_multigrid(*grid);
+      grid != nullptr && &usual == &row_of(PreconditionerKind::multigrid) && needs_split_multigrid(*grid);
   return splits ? preconditioner_for(options, Multigrid::split) : usual;
 }
 
@@ -152,8 +153,11 @@ double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
   return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
 }
 
-bool Plan::splits_blocks() const {
-  return dynamic_cast<const SplitMultigrid*>(preconditioner_.get()) != nullptr;
+std::string Plan::particulars() const {
+  if (dynamic_cast<const SplitMultigrid*>(preconditioner_.get()) != nullptr)
+    return ", and this one is rough, so coarse cells follow its coefficients";
+  const auto* transform = dynamic_cast<const Transform*>(preconditioner_.get());
+  return transform != nullptr ? " (" + transform->itinerary().describe() + ")" : "";
 }
 
 std::vector<LevelSize> Plan::algebraic_levels() const {

@@ -41,7 +41,8 @@ class Plan {
   /// For when the operator's arrays have moved, so that graphs must be recorded again.
   void renew_serial() { serial_ = next_tick(); }
   const LinearOperator& matrix() const { return a_; }
-  bool splits_blocks() const;
+  /// What the preconditioner made of the operator, to follow the reason for choosing it. It may be empty.
+  std::string particulars() const;
   bool is_reordered() const { return reordered_ != nullptr; }
   /// Empty unless the preconditioner is AMG.
   std::vector<LevelSize> algebraic_levels() const;

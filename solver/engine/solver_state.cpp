@@ -119,6 +119,7 @@ void Solver::State::take(Options options) {
   solver_.outdate_captures();
   const auto hand_over = [&](const Options& chosen) {
     executor_->limit_memory(chosen.max_bytes);
+    store_coefficients_for(chosen, *matrix_);
     solver_.set_options(*matrix_, chosen);
   };
   try {
@@ -131,6 +132,7 @@ void Solver::State::take(Options options) {
 }
 
 void Solver::State::replace_matrix(std::unique_ptr<LinearOperator> next) {
+  store_coefficients_for(options_, *next);
   solver_.outdate_captures();
   plan_or_go_back([&] { solver_.set_operator(*next, options_); },
                   [&] { solver_.set_operator(*matrix_, options_); });

@@ -39,6 +39,19 @@ bool GridProblem::has_uniform_coefficients() const {
   return reaction.is_uniform() && std::ranges::all_of(diffusion, &Field::is_uniform);
 }
 
+unsigned GridProblem::uniform_along() const {
+  unsigned axes = 0;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const auto varies = [&](const Field& field) {
+      return field.values || field.formula.uses(std::array{Operation::x, Operation::y, Operation::z}.at(axis));
+    };
+    if (!varies(reaction) && std::ranges::none_of(diffusion, varies) &&
+        std::ranges::none_of(face_diffusion, varies))
+      axes |= 1U << axis;
+  }
+  return axes;
+}
+
 bool GridProblem::matrix_varies_in_time() const {
   const auto wall_varies = [&](Side side) {
     const BoundaryCondition& condition = boundary.at(side.number());

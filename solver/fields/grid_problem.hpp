@@ -64,6 +64,8 @@ struct GridProblem {
   /// Whether it needs a RoughGridOperator.
   bool is_rough() const;
   bool has_uniform_coefficients() const;
+  /// As in GridCoefficients.
+  unsigned uniform_along() const;
   bool matrix_varies_in_time() const;
   /// The matrix or the right-hand side.
   bool varies_in_time() const;

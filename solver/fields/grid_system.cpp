@@ -48,6 +48,7 @@ void GridSystem::sample_coefficients() {
   }
   coefficients_.reaction = reaction_->sample(t_, reaction_values_);
   coefficients_.periodic = problem_.periodic;
+  coefficients_.uniform_along = problem_.uniform_along();
   for (const Side side : problem_.walls()) coefficients_.walls.at(side.number()) = problem_.wall_at(side, t_);
   if (matrix_) {
     matrix_->plan(coefficients_);

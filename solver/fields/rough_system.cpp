@@ -45,6 +45,7 @@ void RoughGridSystem::add_inputs() {
   inputs_.clear();
   names_ = {};
   given.periodic = problem_.periodic;
+  given.uniform_along = problem_.uniform_along();
   given.has_faces = !problem_.face_diffusion.empty();
   for (int axis = 0; axis < std::ssize(problem_.face_diffusion); ++axis) {
     add_input(problem_.face_diffusion[axis], {Lattice(grid.cells, {}).faces(axis), axis}, given.faces.at(axis),

@@ -17,6 +17,7 @@ class Extrapolation {
   void plan(const Layout& layout, int order);
   static double bytes(Count rows, int order) { return order > 0 ? vector_bytes(2 * order, rows) : 0; }
   /// Empties the history.
+  bool is_on() const { return !differences_.empty(); }
   void restart() { clear(differences_); }
 
   /// Replaces x if the last solutions give a much smaller residual.

@@ -23,21 +23,30 @@ const RegionState* region_state(const Layout& layout) {
 
 }  // namespace
 
-IterativeMethod::IterativeMethod(Executor& executor, bool error_decreases)
+IterativeMethod::IterativeMethod(Executor& executor, bool error_decreases, bool runs_are_exact)
     : executor_(executor),
       error_decreases_(error_decreases),
+      runs_are_exact_(runs_are_exact),
       scalars_(executor, std::vector<StepScalars>(1)),
       state_(executor, std::vector<SolveState>(1)) {}
 
-void IterativeMethod::plan(const Layout& layout, const Options& /*options*/) {
-  for (Buffer<double>* vector : {&r_, &q_, &best_x_}) layout.fit(executor_, *vector);
+void IterativeMethod::plan(const Layout& layout, const Options& options) {
+  layout.fit(executor_, r_);
+  for (Buffer<double>* vector : {&q_, &best_x_}) {
+    if (runs_are_exact_ && options.extrapolation == 0) {
+      *vector = {};
+    } else {
+      layout.fit(executor_, *vector);
+    }
+  }
 }
 
 void IterativeMethod::record(Recorder& rec, const LinearSystem& system,
                              const StoppingCriteria& criteria) const {
   validate(system, size());
   SolveState* state = state_.data();
-  const Monitor monitor{state, criteria, system.history, executor_.control(), error_decreases_};
+  const Monitor monitor{state,          criteria, system.history, executor_.control(), error_decreases_,
+                        runs_are_exact_};
   const Iteration it{system, r_.view(), q_.view(), scalars_.data(), monitor};
   const Layout& layout = it.layout();
 
@@ -45,23 +54,33 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system,
     rec.run(DecideProjection{layout.singularity, region_state(layout), it.verdict, state});
   record_in_regions(rec, layout, [&](const SealedRegions& regions) { regions.record_rhs_means(rec, it.b); });
   rec.only_if(&it.verdict->usable, [&] { layout.clear_gaps(rec, it.x); });
-  if (layout.singularity.is_possible) {
-    rec.only_if(&state->projects, [&] {
-      for (const bool refine : {false, true}) layout.measure_mean(rec, it.b, &state->rhs_mean, refine);
-    });
-  }
+  if (layout.singularity.is_possible) record_starting_means(rec, it);
   it.extrapolation.record_guess(rec, it.a, it.b, mean_to_remove(layout), it.x, it.verdict, state,
                                 {it.r, it.q, best_x_.view()});
   record_check(rec, it, true);
-  rec.loop_while(&state->unfinished, [&] {
-    record_run_start(rec, it);
+  const auto run_and_check = [&] {
+    if (!runs_are_exact_) record_run_start(rec, it);
     record_run(rec, it);
     record_check(rec, it, false);
-  });
-  rec.only_if(&state->replace_x, [&] { layout.run(rec, ReplaceSolution{state, best_x_.view(), it.x}); });
+  };
+  if (runs_are_exact_) {
+    rec.loop_briefly(&state->unfinished, run_and_check);
+  } else {
+    rec.loop_while(&state->unfinished, run_and_check);
+  }
+  rec.only_if(&state->replace_x, [&] { layout.run(rec, ReplaceSolution{state, best_x(it), it.x}); });
   it.extrapolation.record_remember(rec, layout, it.x, state);
   if (it.rounds_x) record_rounding(rec, it);
   rec.only_if(&it.verdict->usable, [&] { layout.fill_gaps(rec, it.x); });
+}
+
+void IterativeMethod::record_starting_means(Recorder& rec, const Iteration& it) const {
+  const Layout& layout = it.layout();
+  SolveState* state = state_.data();
+  rec.only_if(&state->projects,
+              [&] { layout.reduce(rec, MeasureStartingMeans{layout.runtime_weights(), it.b, it.x, state}); });
+  rec.only_if(&state->refines_rhs_mean, [&] { layout.measure_mean(rec, it.b, &state->rhs_mean, true); });
+  rec.only_if(&state->centres_x, [&] { layout.run(rec, SubtractMean{it.x, &state->solution_mean}); });
 }
 
 void IterativeMethod::record_in_regions(Recorder& rec, const Layout& layout,
@@ -73,7 +92,11 @@ void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool firs
   const Layout& layout = it.layout();
   const bool may_project = layout.singularity.is_possible;
   SolveState* state = state_.data();
-  if (may_project) rec.only_if(&state->projects, [&] { layout.remove_mean(rec, it.x, &state->solution_mean); });
+  // The caller's guess has been centred already, and an exact inverse adds no mean to it.
+  if (may_project && (!first || it.extrapolation.is_on())) {
+    rec.only_if(runs_are_exact_ && !first ? &state->centres_x : &state->projects,
+                [&] { layout.remove_mean(rec, it.x, &state->solution_mean); });
+  }
   record_in_regions(rec, layout, [&](const SealedRegions& regions) { regions.record_removal(rec, it.x); });
   it.a.record_residual(rec, {it.b, mean_to_remove(layout), it.x, it.r, &state->fresh});
   rec.run(CheckResidual{it.monitor, first ? it.verdict : nullptr,

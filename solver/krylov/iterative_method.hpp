@@ -28,7 +28,8 @@ struct LinearSystem {
 /// A method adds the run and its own vectors.
 class IterativeMethod {
  public:
-  IterativeMethod(Executor& executor, bool error_decreases);
+  /// Monitor describes the two flags.
+  IterativeMethod(Executor& executor, bool error_decreases, bool runs_are_exact = false);
   IterativeMethod(const IterativeMethod&) = delete;
   IterativeMethod& operator=(const IterativeMethod&) = delete;
   virtual ~IterativeMethod() = default;
@@ -102,9 +103,12 @@ class IterativeMethod {
   Executor& executor() const { return executor_; }
 
  private:
-  /// r is scaled and has been through the intake.
+  /// Unless runs are exact, r is scaled and has been through the intake.
   virtual void record_run(Recorder& rec, const Iteration& it) const = 0;
+  /// Where the runs leave the best x that they started from.
+  virtual View<const double> best_x(const Iteration& /*it*/) const { return best_x_.view(); }
 
+  void record_starting_means(Recorder& rec, const Iteration& it) const;
   void record_check(Recorder& rec, const Iteration& it, bool first) const;
   /// The work is skipped unless there are sealed regions.
   void record_in_regions(Recorder& rec, const Layout& layout,
@@ -116,7 +120,7 @@ class IterativeMethod {
   void record_run_start(Recorder& rec, const Iteration& it) const;
 
   Executor& executor_;
-  bool error_decreases_;
+  bool error_decreases_, runs_are_exact_;
   Buffer<double> r_, q_, best_x_;
   Buffer<StepScalars> scalars_;
   Buffer<SolveState> state_;

@@ -23,6 +23,7 @@ GS_DEVICE_KERNEL(FeedIntake<ScaleResidual>);
 GS_DEVICE_KERNEL(FeedIntake<NarrowResidual>);
 GS_DEVICE_KERNEL(StoreScaled);
 GS_DEVICE_KERNEL(DecideProjection);
+GS_DEVICE_KERNEL(MeasureStartingMeans);
 GS_DEVICE_KERNEL(RoundSolution);
 GS_DEVICE_KERNEL(CheckRounded);
 GS_DEVICE_KERNEL(CheckResidual);

@@ -5,6 +5,7 @@
 #include "solver/krylov/stopping.hpp"
 #include "solver/linalg/region_view.hpp"
 #include "solver/linalg/singularity.hpp"
+#include "solver/linalg/weights.hpp"
 
 // The kernels that begin and end a solve.
 namespace graphsolve {
@@ -22,6 +23,51 @@ struct DecideProjection {
     state->projects_regions = verdict->usable != 0 && regions != nullptr && regions->count > 0 ? 1 : 0;
     state->projects = verdict->usable != 0 && singularity.holds() ? 1 : 0;
     state->rhs_mean = 0;
+    state->refines_rhs_mean = state->centres_x = 0;
+  }
+};
+
+template <class S>
+struct MeansAndSizes {
+  S rhs, rhs_size, guess, guess_size;
+
+  GS_HD void merge(const MeansAndSizes& other) {
+    rhs.merge(other.rhs);
+    rhs_size.merge(other.rhs_size);
+    guess.merge(other.guess);
+    guess_size.merge(other.guess_size);
+  }
+};
+
+/// Measures the means of b and x in one pass, and finds whether either needs another.
+struct MeasureStartingMeans {
+  static constexpr const char* name = "means of b and x";
+  static constexpr int batch = 4;
+  using Accumulator = MeansAndSizes<Sum>;
+  RuntimeWeights weights;
+  View<const double> b, x;
+  SolveState* state;
+
+  struct Values {
+    double b, x;
+  };
+
+  GS_HD Values read(const Cell& cell) const {
+    const double weight = weights.at(cell);
+    return {weight * b[cell.index], weight * x[cell.index]};
+  }
+  GS_HD void operator()(const Cell& /*cell*/, const Values& weighted, auto& sums) const {
+    sums.rhs.add(weighted.b);
+    sums.rhs_size.add(std::fabs(weighted.b));
+    sums.guess.add(weighted.x);
+    sums.guess_size.add(std::fabs(weighted.x));
+  }
+  GS_HD void finish(const auto& sums) const {
+    constexpr double rounding = std::numeric_limits<double>::epsilon();
+    state->rhs_mean = sums.rhs.value() / weights.blocks.total;
+    state->solution_mean = sums.guess.value() / weights.blocks.total;
+    state->refines_rhs_mean = std::fabs(sums.rhs.value()) > sums.rhs_size.value() / 2 ? 1 : 0;
+    state->centres_x = std::fabs(sums.guess.value()) > rounding * sums.guess_size.value() ? 1 : 0;
   }
 };
 

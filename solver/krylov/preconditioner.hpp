@@ -30,7 +30,7 @@ class Preconditioner : public Component {
     a_ = &a;
     make_plan(options);
   }
-  void record_apply(Recorder& rec, View<const double> r, View<double> z) const final;
+  void record_apply(Recorder& rec, View<const double> r, View<double> z) const override;
   /// The same, but z stays in this preconditioner's memory, for the next kernel to read.
   ScaledVector record_nested(Recorder& rec, View<const double> r) const;
 

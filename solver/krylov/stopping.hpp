@@ -52,7 +52,11 @@ struct SolveState {
   Flag replace_x;
   /// Constants are in the null space, and means are taken out.
   Flag projects;
-  /// The same for sealed regions, one by one.
+  /// b is mostly its mean, so a second pass must take out the first one's rounding error.
+  Flag refines_rhs_mean;
+  /// x may have a mean beyond rounding, even if the runs add none.
+  Flag centres_x;
+  /// As `projects`, for sealed regions, one by one.
   Flag projects_regions;
   /// Set when x is rounded: its largest value is a normal float, or zero.
   Flag fits_float32;
@@ -91,6 +95,8 @@ struct Monitor {
   RunControl* control;
   /// Whether every iteration lowers the error in some norm, even when the residual rises.
   bool error_decreases;
+  /// A run is one step with an exact inverse, and counts as one iteration.
+  bool runs_are_exact = false;
 
   /// Ends an iteration, given the recurrence's scaled ‖r‖².
   GS_HD void count_iteration(double squared_norm) const {
@@ -140,6 +146,7 @@ struct Monitor {
   GS_HD void check(bool first) const {
     SolveState s = *state;
     if (first) reset(s);
+    if (runs_are_exact) s.iterations = s.runs;
     s.residual_norm = s.fresh.residual;
     s.rounding_floor = std::numeric_limits<double>::epsilon() * s.fresh.magnitude;
     if (s.rhs_norm == 0) {
@@ -198,7 +205,7 @@ struct Monitor {
     // A later run aims at least four times lower. If the true residual does not follow, rounding is in the
     // way; and at the floor a method's own failures are rounding too.
     const bool method_failed = s.status != Status::converged;
-    const bool stalled = s.runs > 1 && s.residual_norm > s.best_residual_norm / 2;
+    const bool stalled = s.runs > (runs_are_exact ? 0 : 1) && s.residual_norm > s.best_residual_norm / 2;
     const double best = std::min(s.residual_norm, s.best_residual_norm);
     const bool nearly_solved = best < 1e-5 * s.rhs_norm;
     if (method_failed)
@@ -226,6 +233,7 @@ struct Monitor {
       s.best_residual_norm = s.residual_norm;
       s.best_rounding_floor = s.rounding_floor;
     }
+    if (s.runs > 0) s.centres_x = s.projects;
     s.iterating = 1;
     ++s.runs;
   }

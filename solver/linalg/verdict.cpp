@@ -40,6 +40,11 @@ std::string describe(const Fault& fault) {
     case Fault::Kind::zero_diagonal:
       return fmt::format("{} divides by the diagonal, which is zero in row {} (counting from 1)", fault.subject,
                          fault.at[0] + 1);
+    case Fault::Kind::not_layered:
+      return fmt::format(
+          "preconditioner transform needs a separable grid, but {} varies along an axis other than {}, as "
+          "cell {} shows; use multigrid",
+          fault.subject, static_cast<char>('x' + static_cast<int>(fault.value)), place);
     case Fault::Kind::none:
       break;
   }

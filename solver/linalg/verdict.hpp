@@ -20,6 +20,8 @@ struct Fault {
     too_many_regions,
     entry_not_finite,
     zero_diagonal,
+    /// `value` is the axis along which the layers were taken to follow one another.
+    not_layered,
   };
   Kind kind = Kind::none;
   /// How many numbers of `at` count.
@@ -29,6 +31,9 @@ struct Fault {
   /// A cell or a face; a row and a column as the caller counts them; or a row, counting from 0.
   std::array<Count, 3> at{};
   double value = 0;
+
+  /// Whether it is one only for some preconditioners.
+  bool depends_on_options() const { return kind == Kind::zero_diagonal || kind == Kind::not_layered; }
 };
 
 /// The text of the error.

@@ -33,6 +33,10 @@ class LoadedGrid final : public LoadedProblem {
   }
 
   void reset_solution() override { system_->sample(start_, start_time_, x()); }
+  void hand_operator_to(LinearSolver& solver, const Options& options, double first_reduction) override {
+    store_coefficients_for(options, system_->matrix());
+    LoadedProblem::hand_operator_to(solver, options, first_reduction);
+  }
   const LinearOperator& linear_operator() const override { return system_->linear_operator(); }
   View<double> b() override { return b_.view(); }
   View<double> x() const override { return x_.view(); }
@@ -40,8 +44,14 @@ class LoadedGrid final : public LoadedProblem {
   const GridProblem* grid_problem() const override { return &system_->problem(); }
 
   Shape shape() const override { return shape_of(grid()); }
-  SparseMatrix assemble() override { return system_->matrix().assemble(); }
-  std::vector<double> assemble_rhs() override { return system_->symmetric_rhs(b()); }
+  SparseMatrix assemble() override {
+    system_->matrix().store_coefficients();
+    return system_->matrix().assemble();
+  }
+  std::vector<double> assemble_rhs() override {
+    system_->matrix().store_coefficients();
+    return system_->symmetric_rhs(b());
+  }
   PatchField solution_on_mesh() const override {
     PatchField solution = download(x());
     solution.solid = system_->solid_cells();

@@ -32,8 +32,38 @@ double own_vectors(const GridProblem& problem, const Config& config) {
   return vectors;
 }
 
-double grid_bytes(const GridProblem& problem, const Config& config) {
-  const Options attempt = choose_for_grid(config.solver).attempts.front().options;
+/// What the operator will say of itself, before any field is sampled. It is for the host alone.
+Separation separation_of(const GridProblem& problem, double t) {
+  static constexpr double any_array = 0;
+  const auto described = [&](const Field& field) {
+    return field.is_uniform() ? CellValues{{}, field.formula.at_time(t)} : CellValues{{&any_array, {}, false}};
+  };
+  RoughCoefficients given;
+  given.has_faces = !problem.face_diffusion.empty();
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    given.diffusion.at(axis) = described(problem.diffusion.at(problem.diffusion.size() == 1 ? 0 : axis));
+    if (given.has_faces) given.faces.at(axis) = described(problem.face_diffusion.at(axis));
+  }
+  given.reaction = described(problem.reaction);
+  if (problem.solid) given.solid = described(*problem.solid);
+  if (problem.fixed) given.fixed = described(problem.fixed->where);
+  given.periodic = problem.periodic;
+  given.uniform_along = problem.uniform_along();
+  for (const Side side : problem.walls()) {
+    const BoundaryCondition& wall = problem.boundary.at(side.number());
+    given.walls.at(side.number()) = {wall.a.at_time(t), wall.b.at_time(t)};
+    if (wall.varying) given.wall_a.at(side.number()).array.data = &any_array;
+  }
+  return separate(problem.stretching.on_host(problem.grid), {}, given, 0);
+}
+
+double grid_bytes(const GridProblem& problem, const Config& config, const Hardware& hardware) {
+  const Separation separation = separation_of(problem, config.start_time());
+  const Choice choice =
+      config.refinement ? choose_for_mesh(config.solver) : choose_for_grid(config.solver, separation, hardware);
+  const Options& attempt = choice.attempts.front().options;
+  const bool is_factored =
+      attempt.preconditioner == PreconditionerKind::transform && separation.has_constant_coefficients();
   const GridShape shape = shape_for(problem);
   const Count cells = problem.grid.cells.cells();
   const auto with = [&](double operator_bytes, Multigrid multigrid) {
@@ -41,7 +71,7 @@ double grid_bytes(const GridProblem& problem, const Config& config) {
            LinearSolver::bytes({cells, (2 * problem.grid.dimensions + 1) * cells, shape}, attempt, multigrid);
   };
   if (config.refinement) return with(CompositeSystem::bytes(shape), Multigrid::composite);
-  if (problem.is_rough()) return with(RoughGridOperator::bytes(shape), Multigrid::split);
+  if (problem.is_rough()) return with(RoughGridOperator::bytes(shape, is_factored), Multigrid::split);
   return with(GridOperator::bytes(shape), Multigrid::geometric);
 }
 
@@ -54,11 +84,12 @@ double matrix_bytes(const MatrixProblem& problem, const Config& config) {
 
 }  // namespace
 
-std::size_t estimate_memory(const Config& config) {
-  return static_cast<std::size_t>(
-      std::visit(Overloaded{[&](const GridProblem& problem) { return grid_bytes(problem, config); },
-                            [&](const MatrixProblem& problem) { return matrix_bytes(problem, config); }},
-                 config.problem));
+std::size_t estimate_memory(const Config& config, const Executor& executor) {
+  return static_cast<std::size_t>(std::visit(
+      Overloaded{
+          [&](const GridProblem& problem) { return grid_bytes(problem, config, Hardware::of(executor)); },
+          [&](const MatrixProblem& problem) { return matrix_bytes(problem, config); }},
+      config.problem));
 }
 
 }  // namespace graphsolve

@@ -4,7 +4,7 @@
 
 namespace graphsolve {
 
-/// The peak bytes that solving this configuration holds on its executor, to about 10%.
-std::size_t estimate_memory(const Config& config);
+/// The peak bytes that solving this configuration holds on this executor, to about 10%.
+std::size_t estimate_memory(const Config& config, const Executor& executor);
 
 }  // namespace graphsolve

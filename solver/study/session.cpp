@@ -36,7 +36,7 @@ bool Session::suits(const Config& config) const {
 
 void Session::load(const Config& config, Timings& times) {
   const Phase phase("set-up");
-  const std::size_t needed = estimate_memory(config);
+  const std::size_t needed = estimate_memory(config, executor());
   if (needed > executor().held_bytes()) {
     const std::size_t available = executor().free_bytes() + executor().held_bytes();
     if (needed > available) throw OutOfMemory(needed, available);

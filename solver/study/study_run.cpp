@@ -291,7 +291,7 @@ CheckedStudy check_study(ConfigFile& file, const StudyOptions& options) {
   const auto cpu = make_cpu_executor();
   for (Count index = 0; index < file.point_count(); ++index) {
     Config config = file.point(index);
-    const std::size_t bytes = estimate_memory(config);
+    const std::size_t bytes = estimate_memory(config, *cpu);
     most_bytes = std::max(most_bytes, bytes);
     for (const std::string& warning : config.warnings) report.warn(warning);
     if (bytes > cpu->free_bytes() / 2) {

@@ -69,7 +69,11 @@ class Extrapolation : public EmbeddingTest {
     chosen.extrapolation = order;
     return chosen;
   }
-  static GridMatrix square_grid() { return {{side, side}}; }
+  /// With an array, `auto` takes multigrid. The transform would leave no iterations to save.
+  static GridMatrix square_grid() {
+    static const Vector ones(cells, 1);
+    return {.cells = {side, side}, .diffusion = ones};
+  }
   static Counts on_the_square(int order, const std::function<Vector(int step)>& b_at) {
     static const SparseMatrix a = AssembledGrid(square_grid()).a;
     return iterations_of(Solver(square_grid(), of_order(order)), a, b_at);
@@ -216,7 +220,7 @@ TEST_P(Extrapolation, SavesIterationsInAStudysTimeSteps) {
     // The steps are long, so that u soon forgets its start and follows the source.
     Study study = Study::parse(
         "problem: {grid: {cells: [32, 32]}, source: 'exp(-((x - 0.4 - 7.5e-7*t)^2 + (y - 0.45)^2)/0.15^2)'}\n"
-        "time: {end: 1600, step: 100, scheme: backward_euler}");
+        "time: {end: 1600, step: 100, scheme: backward_euler}\nsolver: {preconditioner: multigrid}");
     study.set("solver.extrapolation=" + std::to_string(order));
     study.set(GetParam().gpu ? "execution.device=gpu" : "execution.device=cpu");
     study.set(std::string("execution.mode=") +

@@ -71,6 +71,7 @@ TEST_P(Float32, AToleranceThatFloatsCanMeetConvergesAndXIsTheNextGuess) {
 
 TEST_P(Float32, ASolveThatIsCutShortIsNoRoundingLimit) {
   Options few = options();
+  few.preconditioner = PreconditionerKind::multigrid;
   few.max_iterations = 1;
   Solver solver(GridMatrix{{40, 40}}, few);
   const Vector source = random_vector(1600);

@@ -203,6 +203,7 @@ TEST_P(Solvers, BadInputIsNamedAndChangesNothing) {
 
 TEST_P(Solvers, NotConvergingIsAStatusWithAnExplanation) {
   Options few = options();
+  few.preconditioner = PreconditionerKind::multigrid;
   few.max_iterations = 1;
   Solver solver(GridMatrix{{30, 30}}, few);
   Vector x(900);

@@ -53,8 +53,8 @@ TEST_P(SolverApp, TheReportIsAllThatGoesToStandardOutput) {
   EXPECT_EQ(report["format"], 1);
   EXPECT_EQ(report["status"], "converged");
   EXPECT_EQ(report["device"], GetParam().gpu ? "gpu" : "cpu");
-  EXPECT_EQ(report["method"], "cg");
-  EXPECT_EQ(report["preconditioner"], "multigrid");
+  EXPECT_EQ(report["method"], "richardson");
+  EXPECT_EQ(report["preconditioner"], "transform");
   EXPECT_EQ(report["unknowns"], 120);
   EXPECT_EQ(report["residual_history"].size(), report["iterations"].get<std::size_t>() + 1);
   EXPECT_LE(report["relative_residual"], 1e-8);
@@ -95,7 +95,9 @@ TEST(CommandLine, CtrlCInALongSetUpKeepsThePointBeforeIt) {
 
 TEST(CommandLine, ExitCodesFollowTheOutcome) {
   const Shell shell;
-  const Outcome capped = shell.solve("--set solver.max_iterations=1 --set output.solution=u.mtx --quiet");
+  const Outcome capped = shell.solve(
+      "--set solver.preconditioner=multigrid --set solver.max_iterations=1 --set output.solution=u.mtx "
+      "--quiet");
   EXPECT_EQ(capped.code, 1);
   EXPECT_EQ(capped.out, "");
   EXPECT_TRUE(mentions(capped.err, {"warning: max_iterations after 1"}));
@@ -103,7 +105,11 @@ TEST(CommandLine, ExitCodesFollowTheOutcome) {
   const Outcome floor = shell.solve("--set solver.rtol=1e-30");
   EXPECT_EQ(floor.code, 0);
   EXPECT_TRUE(mentions(floor.err, {"rounding_limit", "floor of about"}));
-  EXPECT_EQ(shell.solve("--set solver.max_iterations=1 --set expect.status=max_iterations").code, 0);
+  EXPECT_EQ(shell
+                .solve("--set solver.preconditioner=multigrid --set solver.max_iterations=1 --set "
+                       "expect.status=max_iterations")
+                .code,
+            0);
   EXPECT_EQ(shell.solve("--set expect.max_error=1e-9").code, 1);
   for (const char* bad :
        {"--set solver.rtol=fast", "--frobnicate", "--repeat 0", "--set problem.diffusion=x-1 --check"}) {
@@ -204,8 +210,9 @@ TEST(CommandLine, DescribesItselfAndTheGraph) {
   EXPECT_TRUE(mentions(shell.run("solverapp --version").out, {"solverapp 0."}));
   EXPECT_TRUE(mentions(shell.run("solverapp --devices").out, {"cpu"}));
   const GpuSurvey survey = survey_gpus();
-  EXPECT_TRUE(mentions(shell.run("solverapp --config in/c.yaml --dump-graph g.dot").out,
-                       {survey.gpus.empty() ? survey.why_none.substr(0, 20) : survey.gpus[0].name}));
+  EXPECT_TRUE(
+      mentions(shell.run("solverapp --config in/c.yaml --set solver.method=multigrid --dump-graph g.dot").out,
+               {survey.gpus.empty() ? survey.why_none.substr(0, 20) : survey.gpus[0].name}));
   EXPECT_TRUE(mentions(read_file(shell / "g.dot"), {"digraph", "while", "q = Ap", "coarse levels"}));
 }
 

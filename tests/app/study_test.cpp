@@ -12,7 +12,11 @@ GS_ON_EVERY_EXECUTOR(Studies);
 TEST_P(Studies, ASweepPatchesOneGraphAndMatchesFreshSolves) {
   std::string values;
   for (int k = 1; k <= 20; ++k) values += fmt::format("{}, ", 0.37 * k * k);
-  for (const auto& [diffusion, preconditioner] : {std::pair("k", "none"), {"k", "auto"}, {"1 + k*x", "auto"}}) {
+  for (const auto& [diffusion, preconditioner] : {std::pair("k", "none"),
+                                                  {"k", "auto"},
+                                                  {"k", "multigrid"},
+                                                  {"1 + k*x", "multigrid"},
+                                                  {"1 + k*x", "auto"}}) {
     const std::string base = fmt::format(
         "problem: {{grid: {{cells: [40, 40]}}, diffusion: {}, source: x*y}}\nsolver: {{preconditioner: {}}}\n",
         diffusion, preconditioner);

@@ -101,7 +101,7 @@ TEST(Stopping, AnAdaptiveRunCanBeLeftAtAnyStep) {
 }
 
 TEST(Stopping, OnTheCpuAnyStepOfAnIterationCanBeTheLast) {
-  Config config = config_of("grid: {cells: [40, 36]}, source: 1 + x, diffusion: 1 + 9*y");
+  Config config = config_of("grid: {cells: [40, 36]}, source: 1 + x, diffusion: 1 + 9*x*y");
   for (const Options& pair : every_pair({.rtol = 1e-12, .restart = 2}, true)) {
     config.solver = pair;
     config.solver.device = Device::cpu(1);

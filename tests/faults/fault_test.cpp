@@ -94,6 +94,15 @@ class Faults : public EmbeddingTest {
 GS_ON_EVERY_EXECUTOR(Faults);
 
 TEST_P(Faults, InAGridSolve) { fail_each_call(grid_life()); }
+TEST_P(Faults, InATransform) {
+  GridMatrix a{{12, 3, 40}};
+  a.edges[1] = {0, 0.1, 0.5, 1};
+  GridMatrix doubled = a;
+  doubled.diffusion = 2;
+  set_small_allocations_fail(!GetParam().gpu);
+  fail_each_call({[=] { return Solver(a, options()); }, [=](Solver& solver) { solver.update(doubled); }},
+                 GetParam().gpu ? 3 : 1);
+}
 TEST_P(Faults, InAlgebraicMultigrid) { fail_each_call(matrix_life(laplacian(2, 13), Reuse::refresh)); }
 TEST_P(Faults, InAFallbackAndARebuild) {
   Entries entries = entries_of(laplacian(2, 13));

@@ -45,7 +45,7 @@ class Page(SolverAppTest):
         return {section.get("id"): section for section in self.page.iter("section")}
 
     def test_one_solve(self):
-        sections = self.open_page({"problem": SMALL})
+        sections = self.open_page({"problem": SMALL, "solver": {"preconditioner": "multigrid"}})
         self.assertEqual(list(sections), ["summary", "residuals", "solution", "time", "graph", "configuration"])
         (curve,) = curves_in(sections["residuals"])
         shown = values_on_log_axis(sections["residuals"], curve[:, 1])

@@ -43,14 +43,26 @@ class ReferenceProblems(SolverAppTest):
             problem["fixed"] = {"where": self.saved("fixed", grid.kinds == self.problems.FIXED)}
         return {"problem": problem, "output": {"solution": "u.npy"}}
 
+    def residual_on(self, grid):
+        x, b, root = np.load(self.folder / "u.npy").ravel(), grid.rhs(), np.sqrt(grid.volumes()).ravel()
+        return np.linalg.norm((b - grid.matrix() @ x) / root) / np.linalg.norm(b / root)
+
+    def test_separable_ones_take_one_pass(self):
+        for name in ("channel", "duct"):
+            for cells in (35, 47):
+                with self.subTest(name, cells=cells):
+                    grid = self.problems.GRIDS[name](cells)
+                    report = self.solve(self.config_of(grid))
+                    self.assertEqual((report["preconditioner"], report["iterations"]), ("transform", 1))
+                    self.assertLessEqual(self.residual_on(grid), 1e-10)
+
     def test_residuals_and_iterations(self):
         limits = {"spray": 14, "splash": 14, "swarm": 22, "packing": 22, "body": 22, "reservoir": 22}
         for name, limit in {**limits, "channel": 25, "duct": 25}.items():
             with self.subTest(name):
                 grid = self.problems.GRIDS[name](35)
-                report = self.solve(self.config_of(grid))
-                x, b, root = np.load(self.folder / "u.npy").ravel(), grid.rhs(), np.sqrt(grid.volumes()).ravel()
-                residual = np.linalg.norm((b - grid.matrix() @ x) / root) / np.linalg.norm(b / root)
+                report = self.solve({**self.config_of(grid), "solver": {"preconditioner": "multigrid"}})
+                residual = self.residual_on(grid)
                 self.assertLessEqual(residual, 1e-8)
                 assert_allclose(report["relative_residual"], residual, rtol=1e-2)
                 self.assertLessEqual(report["iterations"], limit)

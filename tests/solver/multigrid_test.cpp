@@ -8,7 +8,13 @@
 namespace graphsolve::testing {
 namespace {
 
-using Multigrid = SolverTest;
+class Multigrid : public SolverTest {
+ protected:
+  /// It is named, because on separable grids `auto` would take the transform.
+  Count cycles_for(const std::string& problem, const std::string& solver = "") {
+    return iterations_for(problem, "preconditioner: multigrid, " + solver);
+  }
+};
 GS_ON_EVERY_EXECUTOR(Multigrid);
 
 std::string grid(const std::string& cells, const std::string& rest = "") {
@@ -22,20 +28,20 @@ std::vector<std::string> boundaries() {
 
 TEST_P(Multigrid, IterationsDoNotGrowWithTheGrid) {
   for (const std::string& boundary : boundaries()) {
-    const Count small = iterations_for(grid("32, 32", boundary));
-    EXPECT_LE(iterations_for(grid("256, 256", boundary)), std::min<Count>(12, small + 1)) << boundary;
-    EXPECT_LE(iterations_for(grid("32, 32, 32", boundary)), 12) << boundary;
-    EXPECT_LE(iterations_for(grid("4096", boundary)), 12) << boundary;
+    const Count small = cycles_for(grid("32, 32", boundary));
+    EXPECT_LE(cycles_for(grid("256, 256", boundary)), std::min<Count>(12, small + 1)) << boundary;
+    EXPECT_LE(cycles_for(grid("32, 32, 32", boundary)), 12) << boundary;
+    EXPECT_LE(cycles_for(grid("4096", boundary)), 12) << boundary;
   }
 }
 
 TEST_P(Multigrid, OddSizesConvergeAsFast) {
   for (const std::string cells : {"257, 383", "255, 255", "4096, 8", "61, 67, 73"})
-    EXPECT_LE(iterations_for(grid(cells)), 12) << cells;
+    EXPECT_LE(cycles_for(grid(cells)), 12) << cells;
   for (const std::string& boundary : boundaries()) {
     for (const std::string diffusion : {"diffusion: 1", "diffusion: 1 + x*y"}) {
-      EXPECT_LE(iterations_for(grid("85, 107", boundary + diffusion)), 13) << boundary << diffusion;
-      EXPECT_LE(iterations_for(grid("19, 23, 21", boundary + diffusion)), 13) << boundary << diffusion;
+      EXPECT_LE(cycles_for(grid("85, 107", boundary + diffusion)), 13) << boundary << diffusion;
+      EXPECT_LE(cycles_for(grid("19, 23, 21", boundary + diffusion)), 13) << boundary << diffusion;
     }
   }
 }
@@ -45,7 +51,7 @@ TEST_P(Multigrid, TinyAndThinGridsWork) {
        {"1", "2", "3", "1, 1", "1, 5", "3, 2", "1, 1, 1", "2, 3, 1", "1, 1, 2049", "3, 700, 2"}) {
     for (const std::string& boundary : boundaries()) {
       for (const std::string diffusion : {"diffusion: 1", "diffusion: 1 + x"}) {
-        EXPECT_LE(iterations_for(grid(cells, boundary + diffusion)), 14) << cells << boundary << diffusion;
+        EXPECT_LE(cycles_for(grid(cells, boundary + diffusion)), 14) << cells << boundary << diffusion;
       }
     }
   }
@@ -53,9 +59,9 @@ TEST_P(Multigrid, TinyAndThinGridsWork) {
 
 TEST_P(Multigrid, TheBubbleConverges) {
   const std::string disc = "diffusion: 'if(hypot(x - 0.5, y - 0.5) < 0.25, 1000, 1)', ";
-  EXPECT_LE(iterations_for(grid("256, 256", disc)), 18);
-  EXPECT_LE(iterations_for(grid("130, 147", disc + boundaries()[1])), 18);
-  EXPECT_LE(iterations_for(
+  EXPECT_LE(cycles_for(grid("256, 256", disc)), 18);
+  EXPECT_LE(cycles_for(grid("130, 147", disc + boundaries()[1])), 18);
+  EXPECT_LE(cycles_for(
                 grid("48, 48, 48", "diffusion: 'if(hypot(hypot(x - 0.5, y - 0.5), z - 0.5) < 0.25, 1000, 1)'")),
             18);
 }
@@ -67,7 +73,7 @@ TEST_P(Multigrid, AnisotropyIsCoarsenedAway) {
         grid("32, 32, 32", "diffusion: [1, 1.79, 1.79]"),
         std::string("grid: {cells: [128, 128], upper: [100, 1]}"),
         std::string("grid: {cells: [32, 32, 32], upper: [1, 100, 1]}")}) {
-    EXPECT_LE(iterations_for(problem), 12) << problem;
+    EXPECT_LE(cycles_for(problem), 12) << problem;
   }
 }
 
@@ -75,9 +81,9 @@ TEST_P(Multigrid, TheAnswerIsFp64AccurateInEitherPrecision) {
   for (const std::string precision : {"precision: mixed", "precision: double"}) {
     for (const std::string diffusion :
          {"1e-12", "1e12", "1e-60*(1 + x)", "1e60*(1 + x)", "'if(x < 0.5, 1e-12, 1e12)'"}) {
-      EXPECT_LE(iterations_for(grid("64, 64", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 20)
+      EXPECT_LE(cycles_for(grid("64, 64", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 20)
           << diffusion;
-      EXPECT_LE(iterations_for(grid("12, 12, 12", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 24)
+      EXPECT_LE(cycles_for(grid("12, 12, 12", "diffusion: " + diffusion), precision + ", rtol: 1e-13"), 24)
           << diffusion;
     }
   }
@@ -86,26 +92,27 @@ TEST_P(Multigrid, TheAnswerIsFp64AccurateInEitherPrecision) {
 TEST_P(Multigrid, AnyReactionWorks) {
   for (const std::string reaction : {"1e-4", "1", "1e4", "1e12", "1e4*x"}) {
     for (const std::string diffusion : {"1", "1 + x"}) {
-      EXPECT_LE(iterations_for(
-                    grid("64, 64", boundaries()[1] + "reaction: " + reaction + ", diffusion: " + diffusion)),
-                12)
+      EXPECT_LE(
+          cycles_for(grid("64, 64", boundaries()[1] + "reaction: " + reaction + ", diffusion: " + diffusion)),
+          12)
           << reaction;
     }
   }
-  EXPECT_LE(iterations_for(grid("64, 64", "reaction: -10")), 12);
+  EXPECT_LE(cycles_for(grid("64, 64", "reaction: -10")), 12);
 }
 
 // Rounding feeds the null space, and the cycle amplifies that by the square of the cell count.
 TEST_P(Multigrid, ALongClosedRodStopsAtTheFloorInsteadOfDiverging) {
-  const Solution solution = solve(config_of(grid("100000", boundaries()[1] + "source: 1 + x")));
+  const Solution solution = solve(
+      config_of(grid("100000", boundaries()[1] + "source: 1 + x"), "solver: {preconditioner: multigrid}"));
   EXPECT_EQ(solution.status, Status::rounding_limit);
   EXPECT_LE(solution.iterations, 20);
 }
 
 TEST_P(Multigrid, WorksAsAMethodOfItsOwn) {
   for (const std::string& boundary : boundaries()) {
-    EXPECT_LE(iterations_for(grid("128, 128", boundary), "method: multigrid"), 12);
-    EXPECT_LE(iterations_for(grid("21, 24, 27", boundary + "diffusion: 1 + x"), "method: multigrid"), 18);
+    EXPECT_LE(cycles_for(grid("128, 128", boundary), "method: multigrid"), 12);
+    EXPECT_LE(cycles_for(grid("21, 24, 27", boundary + "diffusion: 1 + x"), "method: multigrid"), 18);
   }
 }
 
@@ -204,7 +211,7 @@ TEST_P(Multigrid, NewCoefficientsRefreshInPlace) {
   LinearSolver solver(executor(), run_options());
   const auto solve_for = [&](const std::string& diffusion) {
     system.set_problem(problem_with(diffusion), 0);
-    solver.set_operator(system.matrix(), {});
+    solver.set_operator(system.matrix(), {.preconditioner = PreconditionerKind::multigrid});
     const Solution solution = solve_with(executor(), solver, b);
     EXPECT_LE(solution.iterations, 18);
     EXPECT_LE(relative_residual(system.matrix().assemble(), b, solution.x), 1.001e-8);

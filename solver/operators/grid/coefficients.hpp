@@ -56,6 +56,8 @@ struct GridCoefficients {
   std::array<CellValues, 6> wall_values{};
   /// The arrays stay where they are, so a refresh can read them again.
   bool arrays_last = false;
+  /// A bit for each axis along which diffusion and reaction are known not to vary, whatever their values.
+  unsigned uniform_along = 0;
 };
 
 }  // namespace graphsolve

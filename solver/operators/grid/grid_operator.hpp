@@ -41,6 +41,7 @@ class GridOperator final : public StencilOperator {
   const UniformAxis& axis(int axis) const { return axes_.at(axis); }
   /// Empty if the coefficients are constant, and no arrays exist.
   std::optional<StoredCoefficients<double>> stored() const override;
+  Separation separation() const override { return separate({grid()}, {grid()}, {given_}, shift_); }
   /// What it would be with this uniform reaction.
   Singularity singularity_with(double reaction) const;
 

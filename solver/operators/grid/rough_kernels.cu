@@ -1,5 +1,6 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/operators/grid/assembly_kernels.hpp"
+#include "solver/operators/grid/factored_stencil.hpp"
 #include "solver/operators/grid/rough_kernels.hpp"
 #include "solver/operators/grid/rough_stencil.hpp"
 #include "solver/operators/row_kernels.hpp"
@@ -14,5 +15,8 @@ GS_DEVICE_KERNEL(JoinRegions);
 GS_DEVICE_KERNEL(ListStencilRows<ListedRoughCoefficients>);
 GS_DEVICE_ROW_KERNELS(RoughStencil<2>);
 GS_DEVICE_ROW_KERNELS(RoughStencil<3>);
+GS_DEVICE_KERNEL(TabulateFactors);
+GS_DEVICE_ROW_KERNELS(FactoredStencil<2>);
+GS_DEVICE_ROW_KERNELS(FactoredStencil<3>);
 
 }  // namespace graphsolve

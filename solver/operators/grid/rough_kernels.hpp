@@ -93,6 +93,7 @@ struct FindBusyRuns {
 struct MeasureRoughCells : RoughKernel {
   static constexpr const char* name = "conductances of a rough grid";
   using Accumulator = FirstFound;
+  /// May be null.
   std::array<double*, 3> faces;
   /// The reaction that varies, and the conductances to fixed cells. May be null.
   double* sinks;
@@ -113,7 +114,7 @@ struct MeasureRoughCells : RoughKernel {
       GS_UNROLL
       for (int upper = 0; upper < 2; ++upper) {
         const Flux flux = weight != 0 ? flux_through(cell, {axis, upper != 0}, refused) : Flux();
-        if (upper == 0 || lattice.is_last(cell, axis))
+        if (faces[axis] != nullptr && (upper == 0 || lattice.is_last(cell, axis)))
           faces[axis][lattice.lower_face(cell, axis) + upper * lattice.stride(axis)] = flux.conductance;
         total.sink += flux.sink;
         total.term += flux.term;

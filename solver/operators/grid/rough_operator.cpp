@@ -30,7 +30,11 @@ std::vector<Fault> faults_by_field(int dimensions, const FieldNames& names) {
 template <class Use>
 void RoughGridOperator::with_stencil(double reaction, const Use& use) const {
   const BlockWeights weights = cell_weights(reaction);
-  if (dimensions() == 3) {
+  if (is_factored_ && dimensions() == 3) {
+    use(factors_.stencil<3>(lattice_, reaction));
+  } else if (is_factored_) {
+    use(factors_.stencil<2>(lattice_, reaction));
+  } else if (dimensions() == 3) {
     use(RoughStencil<3>{{lattice_, with_reaction(0)}, weights, reaction, regions_.view()});
   } else {
     use(RoughStencil<2>{{lattice_, with_reaction(0)}, weights, reaction, regions_.view()});
@@ -40,6 +44,7 @@ void RoughGridOperator::with_stencil(double reaction, const Use& use) const {
 RoughGridOperator::RoughGridOperator(Executor& executor, const Grid& grid, const Stretching& stretching,
                                      const RoughCoefficients& coefficients, const FieldNames& names)
     : StencilOperator(executor, grid),
+      stretching_(stretching),
       geometry_(executor, grid, stretching),
       weights_(executor, grid.cells.cells()),
       faults_(executor, rough_field_count),
@@ -53,7 +58,13 @@ void RoughGridOperator::plan(const RoughCoefficients& coefficients, const FieldN
   lattice_ = Lattice(grid().cells, given_.periodic);
   const Count cells = weights_.size();
   if (!given_.reaction.is_constant()) given_.reaction.constant = 0;
-  for (int a = 0; a < dimensions(); ++a) faces_.at(a).ensure_size(executor(), lattice_.faces(a).cells());
+  const Separation factors = separation();
+  is_factored_ = is_factored_ && factors.has_constant_coefficients();
+  if (is_factored_) {
+    factors_.plan(executor(), factors.on_device());
+  } else {
+    plan_faces();
+  }
   sinks_.ensure_size(executor(), !given_.reaction.is_constant() || given_.may_be_fixed() ? cells : 0);
   const bool has_terms = !std::ranges::all_of(given_.wall_values, &CellValues::is_zero) ||
                          (given_.may_be_fixed() && !given_.fixed_value.is_zero());
@@ -62,7 +73,7 @@ void RoughGridOperator::plan(const RoughCoefficients& coefficients, const FieldN
                     given_.may_be_solid() || given_.may_be_fixed() ? (cells - 1) / busy_run + 1 : 0);
   run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
     record_weights(rec, verdict);
-    record_cells(rec, verdict);
+    record_cells(rec, given_, terms_.data(), verdict);
   });
   const Buffer<double> mean(executor(), 1);
   run_now(executor(), [&](Recorder& rec) {
@@ -73,8 +84,43 @@ void RoughGridOperator::plan(const RoughCoefficients& coefficients, const FieldN
   set_shift(shift_);
 }
 
+void RoughGridOperator::plan_faces() {
+  for (int a = 0; a < dimensions(); ++a) faces_.at(a).ensure_size(executor(), lattice_.faces(a).cells());
+}
+
+void RoughGridOperator::store_coefficients() {
+  if (!is_factored_) return;
+  try {
+    plan_faces();
+    // The walls' values are in `terms_` already, and their arrays may be gone.
+    RoughCoefficients matrix = given_;
+    matrix.wall_values = {};
+    run_judged(executor(),
+               [&](Recorder& rec, Verdict* verdict) { record_cells(rec, matrix, nullptr, verdict); });
+    is_factored_ = false;
+    set_shift(shift_);
+  } catch (...) {
+    is_factored_ = true;
+    faces_ = {};
+    use_factors();
+    throw;
+  }
+}
+
+void RoughGridOperator::use_factors() {
+  set_layout({.size = weights_.size(),
+              .weights = cell_weights(uniform_reaction()),
+              .lattice = lattice_,
+              .singularity = {separation().is_singular()}});
+  with_stencil(uniform_reaction(), [&](const auto& stencil) { use_rows(stencil); });
+}
+
 void RoughGridOperator::set_shift(double shift) {
   shift_ = shift;
+  if (is_factored_) {
+    use_factors();
+    return;
+  }
   const auto find_regions = [&](Count room) {
     regions_.plan(executor(), lattice_, weights_.view(), room);
     run_now(executor(), [&](Recorder& rec) { record_regions(rec, nullptr); });
@@ -94,12 +140,13 @@ void RoughGridOperator::set_shift(double shift) {
 
 void RoughGridOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
   if (layout().has_gaps) record_weights(rec, verdict);
-  record_cells(rec, verdict);
-  record_regions(rec, verdict);
+  if (!is_factored_ || terms_.size() != 0) record_cells(rec, given_, terms_.data(), verdict);
+  if (!is_factored_) record_regions(rec, verdict);
 }
 
 void RoughGridOperator::refresh_values() {
-  run_judged(executor(), [&](Recorder& rec, Verdict* verdict) { record_cells(rec, verdict); });
+  run_judged(executor(),
+             [&](Recorder& rec, Verdict* verdict) { record_cells(rec, given_, terms_.data(), verdict); });
 }
 
 void RoughGridOperator::record_weights(Recorder& rec, Verdict* verdict) const {
@@ -110,12 +157,13 @@ void RoughGridOperator::record_weights(Recorder& rec, Verdict* verdict) const {
   if (busy_.size() != 0) rec.run(busy_.size(), FindBusyRuns{weights_.view(), busy_.data()});
 }
 
-void RoughGridOperator::record_cells(Recorder& rec, Verdict* verdict) const {
+void RoughGridOperator::record_cells(Recorder& rec, const RoughCoefficients& from, double* terms,
+                                     Verdict* verdict) const {
   rec.run(lattice_.extent(),
-          MeasureRoughCells{{lattice_, geometry_.view(), given_, {faults_.data(), verdict}, weights_.data()},
+          MeasureRoughCells{{lattice_, geometry_.view(), from, {faults_.data(), verdict}, weights_.data()},
                             {faces_[0].data(), faces_[1].data(), faces_[2].data()},
                             sinks_.data(),
-                            terms_.data()});
+                            terms});
 }
 
 void RoughGridOperator::record_regions(Recorder& rec, Verdict* verdict) const {
@@ -125,8 +173,9 @@ void RoughGridOperator::record_regions(Recorder& rec, Verdict* verdict) const {
   regions_.record_labels(rec, verdict);
 }
 
-double RoughGridOperator::bytes(const GridShape& shape) {
+double RoughGridOperator::bytes(const GridShape& shape, bool is_factored) {
   const Count cells = shape.grid.cells.cells();
+  if (is_factored) return vector_bytes(1, cells);
   return GridOperator::bytes(shape) + vector_bytes(1, cells) + SealedRegions::bytes(cells);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/linalg/sealed_regions.hpp"
+#include "solver/operators/grid/factor_tables.hpp"
 #include "solver/operators/grid/grid_operator.hpp"
 #include "solver/operators/grid/rough_coefficients.hpp"
 #include "solver/operators/grid/stretching.hpp"
@@ -20,7 +21,7 @@ class RoughGridOperator final : public StencilOperator {
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   /// Reads the values of walls and fixed cells again, from the same arrays. All else must be as it was.
   void refresh_values();
-  static double bytes(const GridShape& shape);
+  static double bytes(const GridShape& shape, bool is_factored);
 
   void set_shift(double shift) override;
   void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const override;
@@ -28,7 +29,11 @@ class RoughGridOperator final : public StencilOperator {
   bool can_refresh() const override { return given_.arrays_last; }
   const double* added_to_b() const override { return terms_.data(); }
   std::optional<StoredCoefficients<double>> stored() const override {
-    return with_reaction(uniform_reaction());
+    return is_factored_ ? std::nullopt : std::optional(with_reaction(uniform_reaction()));
+  }
+  void store_coefficients() override;
+  Separation separation() const override {
+    return separate(stretching_.on_host(grid()), geometry_.view(), given_, shift_);
   }
 
  private:
@@ -36,8 +41,10 @@ class RoughGridOperator final : public StencilOperator {
   /// For rows with this uniform reaction.
   BlockWeights cell_weights(double reaction) const;
   StoredCoefficients<double> with_reaction(double reaction) const;
+  void plan_faces();
+  void use_factors();
   void record_weights(Recorder& rec, Verdict* verdict) const;
-  void record_cells(Recorder& rec, Verdict* verdict) const;
+  void record_cells(Recorder& rec, const RoughCoefficients& from, double* terms, Verdict* verdict) const;
   void record_regions(Recorder& rec, Verdict* verdict) const;
   void record_entries(Recorder& rec, Index* offsets, Index* columns, double* values,
                       bool regular) const override;
@@ -45,10 +52,14 @@ class RoughGridOperator final : public StencilOperator {
   template <class Use>
   void with_stencil(double reaction, const Use& use) const;
 
+  Stretching stretching_;
   DeviceGeometry geometry_;
   RoughCoefficients given_;
   Lattice lattice_;
   double shift_ = 0;
+  /// Its rows come from `factors_`, and it has no faces and no regions.
+  bool is_factored_ = true;
+  FactorTables factors_;
   /// Of the unknown cells, when they were last planned.
   double total_weight_ = 0;
   std::array<Buffer<double>, 3> faces_;

@@ -15,6 +15,16 @@ struct StencilRow {
   T walls;
   T reaction;
 
+  /// Takes the conductances of a cell's two faces along an axis, of which either may be a wall.
+  GS_HD void set_faces(const Lattice& lattice, const Cell& cell, int axis, T lower, T upper) {
+    const bool wall_below = Lattice::is_first(cell, axis) && !lattice.wraps(axis);
+    const bool wall_above = lattice.is_last(cell, axis) && !lattice.wraps(axis);
+    below[axis] = wall_below ? 0 : lower;
+    above[axis] = wall_above ? 0 : upper;
+    if (wall_below) walls += lower;
+    if (wall_above) walls += upper;
+  }
+
   GS_HD T couplings() const {
     T sum = 0;
     GS_UNROLL
@@ -90,14 +100,7 @@ struct StoredCoefficients {
     for (int a = 0; a < D; ++a) {
       if (D == 2 && a == 1 && faces[a] == nullptr) continue;
       const Index face = lattice.lower_face(cell, a);
-      const T below = faces[a][face];
-      const T above = faces[a][face + lattice.stride(a)];
-      const bool wall_below = Lattice::is_first(cell, a) && !lattice.wraps(a);
-      const bool wall_above = lattice.is_last(cell, a) && !lattice.wraps(a);
-      row.below[a] = wall_below ? 0 : below;
-      row.above[a] = wall_above ? 0 : above;
-      if (wall_below) row.walls += below;
-      if (wall_above) row.walls += above;
+      row.set_faces(lattice, cell, a, faces[a][face], faces[a][face + lattice.stride(a)]);
     }
     return row;
   }

@@ -4,6 +4,7 @@
 
 #include "solver/operators/csr/csr_operator.hpp"
 #include "solver/operators/grid/grid.hpp"
+#include "solver/operators/grid/separation.hpp"
 #include "solver/operators/grid/stencil.hpp"
 #include "solver/operators/row_operator.hpp"
 
@@ -27,6 +28,11 @@ class StencilOperator : public RowOperator {
   /// Those of the symmetric matrix, but its uniform `reaction` still lacks each cell's weight. Empty if the
   /// coefficients are constant, and no arrays exist.
   virtual std::optional<StoredCoefficients<double>> stored() const = 0;
+  /// A stretched grid with constant coefficients starts without arrays, and then suits only the transform. This
+  /// makes them, for good. What has been recorded stays valid.
+  virtual void store_coefficients() {}
+  /// It points into this operator's edges.
+  virtual Separation separation() const = 0;
 
   /// The symmetric matrix with sorted rows, for a preconditioner. Its refresh follows this operator's.
   std::unique_ptr<CsrOperator> entries() const { return list(true); }

@@ -97,7 +97,7 @@ std::vector<Key> listed_keys() { return {
     {"problem.boundary.z_max", condition, on_side},
 
     {"solver.method", word, "The iteration", std::string(name_of(Options().method)), always, method_names()},
-    {"solver.preconditioner", word_or_section, "For cg, bicgstab and gmres", std::string(name_of(Options().preconditioner)), always, preconditioner_names()},
+    {"solver.preconditioner", word_or_section, "For cg, bicgstab, gmres and richardson", std::string(name_of(Options().preconditioner)), always, preconditioner_names()},
     {"solver.precision", word, "mixed runs the multigrid cycle in FP32. The answer is FP64", std::string(name_in(precision_names, Options().precision)), always, precision_names},
     {"solver.reproducible", yes_or_no, "The same bits on the CPU and on every GPU", fmt::to_string(Options().reproducible), always, switches},
 

@@ -121,8 +121,9 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
   const PreconditionerRow& used = preconditioner_for(config.solver);
   if (used.asks_for(PreconditionerRow::grid)) {
     root.at("solver")
-        .at(method == Method::multigrid ? "method" : "preconditioner")
-        .refuse("multigrid needs a grid; for a matrix use the preconditioner amg");
+        .at(used.name == name_of(config.solver.preconditioner) && method != Method::multigrid ? "preconditioner"
+                                                                                              : "method")
+        .refuse(fmt::format("{} needs a grid; for a matrix use the preconditioner amg", used.name));
   }
   if (!a.traits.symmetric && method == Method::cg) {
     const auto [row, column, value] = least_symmetric_entry(a.matrix);
@@ -165,6 +166,11 @@ Config read_config(const Setting& root, InputFiles& files) {
   if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, on_grid, values);
   if (config.refinement && preconditioner_for(config.solver).asks_for(PreconditionerRow::entries)) {
     root.at("solver").at("preconditioner").refuse("an adaptive mesh has no stored matrix; use multigrid");
+  }
+  if (config.refinement && &preconditioner_for(config.solver) == &row_of(PreconditionerKind::transform)) {
+    root.at("solver")
+        .at("preconditioner")
+        .refuse("the transform needs a separable grid, and refinement makes one that is not; use multigrid");
   }
   if (config.refinement && config.time && config.time->initial.values) {
     config.warnings.emplace_back(

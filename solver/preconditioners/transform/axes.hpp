@@ -1,0 +1,26 @@
+#pragma once
+
+#include "solver/preconditioners/transform/axis_operator.hpp"
+#include "solver/preconditioners/transform/flow.hpp"
+#include "solver/preconditioners/transform/routes.hpp"
+
+namespace graphsolve {
+
+/// All that an AxisTransform is made from. Neither the reaction nor the diffusion is part of it.
+struct AxisTask {
+  AxisOperator axis;
+  Lines lines;
+  Route route = Route::none;
+  Arithmetic arithmetic = Arithmetic::fp64;
+  /// Then neighbouring lines may differ in size by many powers of ten.
+  bool has_layers = false;
+
+  bool operator==(const AxisTask&) const = default;
+};
+
+template <class T>
+std::unique_ptr<AxisTransform<T>> make_fourier_axis(Executor& executor, const AxisTask& task);
+template <class T>
+std::unique_ptr<AxisTransform<T>> make_dense_axis(Executor& executor, const AxisTask& task);
+
+}  // namespace graphsolve
