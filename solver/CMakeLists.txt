@@ -36,7 +36,8 @@ graphsolve_layer(preconditioners
           preconditioners/transform/eigenvectors.cpp preconditioners/transform/fourier_axis.cpp
           preconditioners/transform/fourier_tables.cpp preconditioners/transform/host_kernels.cpp
           preconditioners/transform/host_product.cpp preconditioners/transform/line_solver.cpp
-          preconditioners/transform/routes.cpp preconditioners/transform/transform.cpp
+          preconditioners/transform/routes.cpp preconditioners/transform/spectrum.cpp
+          preconditioners/transform/transform.cpp
   CUDA_SOURCES preconditioners/kernels.cu preconditioners/amg/kernels.cu preconditioners/multigrid/kernels.cu
                preconditioners/multigrid/tuned/coarse_cycle.cu preconditioners/multigrid/tuned/legs.cu
                preconditioners/split/kernels.cu preconditioners/split/legs.cu

@@ -87,7 +87,7 @@ Figures measure(Executor& executor, const Case& problem, const Settings& setting
   const Workbench::SetupTimes times = vectors.time_setup(discard, set_up, refresh);
   SolveResult result;
   const double milliseconds = vectors.time_to_converge(*solver, result, problem.label);
-  const double bytes = static_cast<double>(executor.held_bytes() - held_before);
+  const auto bytes = static_cast<double>(executor.held_bytes() - held_before);
 
   std::optional<double> bare_fft;
   std::optional<double> multigrid;

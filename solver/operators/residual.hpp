@@ -24,6 +24,13 @@ struct ResidualSums {
   Norm<S> residual, rhs, magnitude;
   S residual_sum;
 
+  /// `root` is that of the row's weight.
+  GS_HD void add(double root, double weight, const RowResidual& r, double b, double row_magnitude) {
+    residual.add(root * r.size);
+    rhs.add(root * b);
+    magnitude.add(root * row_magnitude);
+    residual_sum.add(weight * r.value);
+  }
   GS_HD void merge(const ResidualSums& other) {
     residual.merge(other.residual);
     rhs.merge(other.rhs);

@@ -96,11 +96,7 @@ struct FreshResidual : RowKernel<Rows> {
   GS_HD void operator()(const Cell& cell, const Values& values, auto& norms) const {
     arguments.r[cell.index] = values.r.value;
     const double weight = this->weight(cell);
-    const double root = std::sqrt(weight);
-    norms.residual.add(root * values.r.size);
-    norms.rhs.add(root * values.b);
-    norms.magnitude.add(root * values.magnitude);
-    norms.residual_sum.add(weight * values.r.value);
+    norms.add(std::sqrt(weight), weight, values.r, values.b, values.magnitude);
   }
   GS_HD RowResidual residual(const Cell& cell, double b, const ValueAt<double>& x) const {
     if constexpr (HasResidual<Rows>) {

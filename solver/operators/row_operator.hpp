@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "solver/operators/grid/marching_residual.hpp"
 #include "solver/operators/linear_operator.hpp"
 #include "solver/operators/row_kernels.hpp"
 
@@ -20,7 +21,8 @@ class RowOperator : public LinearOperator {
     return rows_->apply_dot(rec, layout(), p, q, curvature);
   }
   void record_residual(Recorder& rec, const ResidualArguments& arguments) const override {
-    rows_->residual(rec, layout(), arguments);
+    rows_->residual(rec, layout(), arguments,
+                    executor().is_gpu() && !rec.is_reproducible());
   }
   void record_diagonal(Recorder& rec, View<double> d) const override { rows_->diagonal(rec, layout(), d); }
 
@@ -36,7 +38,8 @@ class RowOperator : public LinearOperator {
     virtual void apply(Recorder& rec, const Layout& layout, View<const double> x, View<double> y) const = 0;
     virtual AnyProduct apply_dot(Recorder& rec, const Layout& layout, const AnyDirection& p, View<double> q,
                                  double* curvature) const = 0;
-    virtual void residual(Recorder& rec, const Layout& layout, const ResidualArguments& arguments) const = 0;
+    virtual void residual(Recorder& rec, const Layout& layout, const ResidualArguments& arguments,
+                          bool may_march) const = 0;
     virtual void diagonal(Recorder& rec, const Layout& layout, View<double> d) const = 0;
   };
 
@@ -62,7 +65,12 @@ class RowOperator : public LinearOperator {
         return StoredProduct{q.data};
       }
     }
-    void residual(Recorder& rec, const Layout& layout, const ResidualArguments& arguments) const override {
+    void residual(Recorder& rec, const Layout& layout, const ResidualArguments& arguments,
+                  [[maybe_unused]] bool may_march) const override {
+      if constexpr (CanMarch<Rows>) {
+        if (const MarchingResidual<Rows> kernel{rows, arguments}; may_march)
+          return rec.run(kernel.columns(), kernel);
+      }
       layout.read_neighbours(rec, FreshResidual<Rows>{{rows}, arguments});
     }
     void diagonal(Recorder& rec, const Layout& layout, View<double> d) const override {

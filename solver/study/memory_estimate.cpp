@@ -64,10 +64,15 @@ double grid_bytes(const GridProblem& problem, const Config& config, const Hardwa
   const Options& attempt = choice.attempts.front().options;
   const bool is_factored =
       attempt.preconditioner == PreconditionerKind::transform && separation.has_constant_coefficients();
+  double tables = 0;
+  if (attempt.preconditioner == PreconditionerKind::transform) {
+    const std::vector<Itinerary> all = itineraries(separation, hardware, attempt.precision);
+    if (!all.empty()) tables = all.front().table_bytes;
+  }
   const GridShape shape = shape_for(problem);
   const Count cells = problem.grid.cells.cells();
   const auto with = [&](double operator_bytes, Multigrid multigrid) {
-    return vector_bytes(own_vectors(problem, config), cells) + operator_bytes +
+    return vector_bytes(own_vectors(problem, config), cells) + operator_bytes + tables +
            LinearSolver::bytes({cells, (2 * problem.grid.dimensions + 1) * cells, shape}, attempt, multigrid);
   };
   if (config.refinement) return with(CompositeSystem::bytes(shape), Multigrid::composite);

@@ -174,6 +174,7 @@ TEST_P(Transforms, ACardWithSlowFp64TakesFp32WhereTwoPassesDo) {
   const GridMatrix box{{40, 36, 30}};
   EXPECT_TRUE(is_narrow(box, exact()));
   EXPECT_EQ(expect_a_small_residual(box), 2);
+  EXPECT_EQ(expect_a_small_residual({.cells = {12, 10, 8}, .diffusion_by_axis = {1, 1, 1e-40}}), 2);
   Options in_fp64 = exact();
   in_fp64.precision = Precision::full;
   EXPECT_FALSE(is_narrow(box, in_fp64));
@@ -365,6 +366,35 @@ TEST_P(Transforms, AutoJudgesByTheDescription) {
   GridMatrix many_modes{{1000, 900}};
   many_modes.edges = {clustered(1000, 1, 0), clustered(900, 1, 0)};
   EXPECT_TRUE(mentions(Solver(many_modes, options()).choice(), {"cg with multigrid"}));
+}
+
+TEST_P(Transforms, AutoLeavesNearlySingularGridsToMultigrid) {
+  GridMatrix closed{{16, 12}};
+  closed.boundary.fill(Boundary::neumann());
+  const Vector b = without_mean(random_vector(192));
+  Solver singular(closed, options());
+  const Vector expected = solution_of(singular, b);
+  GridMatrix leaking = closed;
+  leaking.boundary[0] = Boundary::robin(1e-22, 1);
+  GridMatrix reacting = closed;
+  reacting.reaction = 1e-18;
+  for (const GridMatrix& a : {leaking, reacting}) {
+    Solver solver(a, options());
+    EXPECT_TRUE(mentions(solver.choice(), {"cg with multigrid"}));
+    EXPECT_LT(relative_difference(without_mean(solution_of(solver, b)), expected), 1e-8);
+  }
+}
+
+TEST_P(Transforms, AGraphThatOutlivesItsLibraryPlansIsOnlyStale) {
+  const StrictReplay as_on_a_gpu;
+  for (const Route route : routes()) {
+    const Overriding forced({route});
+    Solver solver(GridMatrix{{134, 202}}, exact());
+    CapturedStep step(solver, random_vector(solver.rows()));
+    EXPECT_EQ(name_of(step.run().status), "converged");
+    solver.update(GridMatrix{{202, 134}});
+    EXPECT_EQ(name_of(step.run().status), "stale_graph");
+  }
 }
 
 TEST_P(Transforms, AStretchedGridTakesOtherOptionsLater) {

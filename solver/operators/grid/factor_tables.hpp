@@ -21,7 +21,7 @@ class FactorTables {
   template <int D>
   FactoredStencil<D> stencil(const Lattice& lattice, double reaction) const {
     return {{lattice, {{table(0), table(1), table(2)}, metric_.data(), reaction}},
-            {{table(0).mass, table(1).mass, table(2).mass}}};
+            {{table(0).root_of_mass, table(1).root_of_mass, table(2).root_of_mass}}};
   }
 
  private:

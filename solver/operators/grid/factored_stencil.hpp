@@ -11,7 +11,7 @@ namespace graphsolve {
 struct AxisTable {
   double* below;
   double* above;
-  double* mass;
+  double* root_of_mass;
 };
 
 struct FactoredCoefficients {
@@ -25,27 +25,31 @@ struct FactoredCoefficients {
   GS_HD StencilRow<double, D> row(const Lattice& lattice, const Cell& cell) const {
     StencilRow<double, D> row{{}, {}, 0, reaction};
     GS_UNROLL
-    for (int a = 0; a < D; ++a) {
-      double below = axes[a].below[cell.at[a]];
-      double above = axes[a].above[cell.at[a]];
-      if (D == 3 && a == 1 && metric != nullptr) {
-        below *= metric[cell.at[0]];
-        above *= metric[cell.at[0]];
-      }
-      row.set_faces(lattice, cell, a, below, above);
-    }
+    for (int a = 0; a < D; ++a) fill(row, lattice, cell, a);
     return row;
+  }
+  /// Adds one axis to a row.
+  template <int D>
+  GS_HD void fill(StencilRow<double, D>& row, const Lattice& lattice, const Cell& cell, int a) const {
+    double below = axes[a].below[cell.at[a]];
+    double above = axes[a].above[cell.at[a]];
+    if (D == 3 && a == 1 && metric != nullptr) {
+      below *= metric[cell.at[0]];
+      above *= metric[cell.at[0]];
+    }
+    row.set_faces(lattice, cell, a, below, above);
   }
 };
 
 template <int D>
 struct FactoredWeights {
   static constexpr const std::uint8_t* busy = nullptr;
-  std::array<const double*, 3> masses;
+  /// Of the masses along each axis.
+  std::array<const double*, 3> roots;
 
   GS_HD double in_product(const Cell& cell) const {
-    const double area = masses[0][cell.at[0]] * masses[1][cell.at[1]];
-    return D == 3 ? area * masses[2][cell.at[2]] : area;
+    const double root = roots[0][cell.at[0]] * roots[1][cell.at[1]] * (D == 3 ? roots[2][cell.at[2]] : 1);
+    return root * root;
   }
 };
 
@@ -65,7 +69,8 @@ struct TabulateFactors {
 
   GS_HD void operator()(const Cell& cell) const {
     const Index at = cell.index;
-    const double mass = table.mass[at] = factors.mass(axis, at);
+    const double mass = factors.mass(axis, at);
+    table.root_of_mass[at] = std::sqrt(mass);
     table.below[at] = factors.diffusion[axis] * factors.link(axis, at) / mass;
     table.above[at] = factors.diffusion[axis] * factors.link(axis, at + 1) / mass;
     if (metric != nullptr) metric[at] = factors.metric(1, at);

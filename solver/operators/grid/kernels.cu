@@ -1,5 +1,6 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/operators/grid/assembly_kernels.hpp"
+#include "solver/operators/grid/marching_residual.hpp"
 #include "solver/operators/grid/refresh_kernels.hpp"
 #include "solver/operators/row_kernels.hpp"
 
@@ -15,5 +16,7 @@ GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 2>);
 GS_DEVICE_ROW_KERNELS(Stencil<ConstantCoefficients<double>, 3>);
 GS_DEVICE_ROW_KERNELS(Stencil<StoredCoefficients<double>, 2>);
 GS_DEVICE_ROW_KERNELS(Stencil<StoredCoefficients<double>, 3>);
+GS_DEVICE_MARCHING_RESIDUAL(ConstantStencil<2>);
+GS_DEVICE_MARCHING_RESIDUAL(ConstantStencil<3>);
 
 }  // namespace graphsolve

@@ -1,6 +1,7 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/operators/grid/assembly_kernels.hpp"
 #include "solver/operators/grid/factored_stencil.hpp"
+#include "solver/operators/grid/marching_residual.hpp"
 #include "solver/operators/grid/rough_kernels.hpp"
 #include "solver/operators/grid/rough_stencil.hpp"
 #include "solver/operators/row_kernels.hpp"
@@ -18,5 +19,7 @@ GS_DEVICE_ROW_KERNELS(RoughStencil<3>);
 GS_DEVICE_KERNEL(TabulateFactors);
 GS_DEVICE_ROW_KERNELS(FactoredStencil<2>);
 GS_DEVICE_ROW_KERNELS(FactoredStencil<3>);
+GS_DEVICE_MARCHING_RESIDUAL(FactoredStencil<2>);
+GS_DEVICE_MARCHING_RESIDUAL(FactoredStencil<3>);
 
 }  // namespace graphsolve

@@ -43,6 +43,17 @@ struct StencilRow {
     }
     return sum;
   }
+  /// The same with the sizes of all terms.
+  template <class Around>
+  GS_HD T magnitude(T centre, const Around& around) const {
+    T sum = std::fabs((couplings() + walls + reaction) * centre);
+    GS_UNROLL
+    for (int axis = 0; axis < D; ++axis) {
+      sum = std::fma(below[axis], std::fabs(around(axis, false)), sum);
+      sum = std::fma(above[axis], std::fabs(around(axis, true)), sum);
+    }
+    return sum;
+  }
 };
 
 /// Couplings from a few numbers per axis. The last cell may differ, as it does on a coarsened odd grid.
@@ -62,20 +73,23 @@ struct ConstantCoefficients {
   GS_HD StencilRow<T, D> row(const Lattice& lattice, const Cell& cell) const {
     StencilRow<T, D> row{{}, {}, 0, reaction};
     GS_UNROLL
-    for (int a = 0; a < D; ++a) {
-      const Axis& axis = axes[a];
-      const bool first = Lattice::is_first(cell, a);
-      const bool last = lattice.is_last(cell, a);
-      const bool second_last = !cell.is_inner(a) && cell.at[a] == lattice.cells[a] - 2;
-      row.below[a] = row.above[a] = axis.inner;
-      if (last) row.below[a] = axis.last_below;
-      if (first) row.below[a] = axis.first_below;
-      if (second_last) row.above[a] = axis.second_last_above;
-      if (last) row.above[a] = axis.last_above;
-      if (first) row.walls += axis.first_wall;
-      if (last) row.walls += axis.last_wall;
-    }
+    for (int a = 0; a < D; ++a) fill(row, lattice, cell, a);
     return row;
+  }
+  /// Adds one axis to a row.
+  template <int D>
+  GS_HD void fill(StencilRow<T, D>& row, const Lattice& lattice, const Cell& cell, int a) const {
+    const Axis& axis = axes[a];
+    const bool first = Lattice::is_first(cell, a);
+    const bool last = lattice.is_last(cell, a);
+    const bool second_last = !cell.is_inner(a) && cell.at[a] == lattice.cells[a] - 2;
+    row.below[a] = row.above[a] = axis.inner;
+    if (last) row.below[a] = axis.last_below;
+    if (first) row.below[a] = axis.first_below;
+    if (second_last) row.above[a] = axis.second_last_above;
+    if (last) row.above[a] = axis.last_above;
+    if (first) row.walls += axis.first_wall;
+    if (last) row.walls += axis.last_wall;
   }
 };
 
@@ -143,11 +157,7 @@ struct Stencil {
 
   template <class U>
   GS_HD T magnitude(const Cell& cell, const U& u) const {
-    T sum = std::fabs(diagonal(cell) * u(cell));
-    for_each_neighbour(row(cell), cell, [&](T coupling, const Cell& next) {
-      sum = std::fma(coupling, std::fabs(u(next)), sum);
-    });
-    return sum;
+    return row(cell).magnitude(u(cell), around(cell, u));
   }
 
   GS_HD T diagonal(const Cell& cell) const {

@@ -6,7 +6,8 @@
 
 namespace graphsolve {
 
-/// All that an AxisTransform is made from. Neither the reaction nor the diffusion is part of it.
+/// All that an AxisTransform is made from. The reaction is no part of it, and the diffusion only in a Robin
+/// wall.
 struct AxisTask {
   AxisOperator axis;
   Lines lines;

@@ -69,10 +69,10 @@ struct FourierTiles {
     }
 
     GS_HD Complex<V> load(Index at) const {
-      const auto part = [&](int first) {
+      const auto half = [&](int first) {
         return from_lanes<T, V>([&](int lane) { return ports_.in[starts_[first + lane] + at * stride_]; });
       };
-      return {part(0), part(lanes)};
+      return {half(0), half(lanes)};
     }
     GS_HD Olds before(Index at) const {
       Olds olds;

@@ -141,7 +141,7 @@ struct MeasureNullMode {
   double* mean;
 
   GS_HD void operator()(const Cell& cell, auto& total) const {
-    total.sum.add_product(layers[cell.index].mass, values[cell.index * stride]);
+    total.sum.add_product(layers[cell.index].mass, values[Count{cell.index} * stride]);
     total.weight.add(layers[cell.index].mass);
   }
   GS_HD void finish(const auto& total) const {
@@ -156,7 +156,7 @@ struct CentreNullMode {
   Index stride;
   const double* mean;
 
-  GS_HD void operator()(const Cell& cell) const { values[cell.index * stride] -= static_cast<T>(*mean); }
+  GS_HD void operator()(const Cell& cell) const { values[Count{cell.index} * stride] -= static_cast<T>(*mean); }
 };
 
 }  // namespace graphsolve

@@ -6,6 +6,8 @@
 #include "solver/preconditioners/transform/dense_kernels.hpp"
 #include "solver/preconditioners/transform/fourier_tables.hpp"
 #include "solver/preconditioners/transform/libraries.hpp"
+#include "solver/preconditioners/transform/line_kernels.hpp"
+#include "solver/preconditioners/transform/spectrum.hpp"
 
 namespace graphsolve {
 namespace {
@@ -22,41 +24,11 @@ struct Leg {
   double cost = 0;
 };
 
-/// About the smallest eigenvalue of an axis between two Dirichlet walls, and the second of a closed one.
-double gravest_eigenvalue(const Grid& grid, int axis) {
-  const double length = grid.upper.at(axis) - grid.lower.at(axis);
-  return 10 / (length * length);
-}
-
-/// An estimate for constant coefficients. It leaves out a null space.
-double condition_of(const Separation& separation) {
-  const Factors& factors = separation.factors;
-  double largest = separation.reaction;
-  double smallest = separation.reaction;
-  double second = std::numeric_limits<double>::infinity();
-  for (int axis = 0; axis < separation.grid().dimensions; ++axis) {
-    const AxisOperator along = AxisOperator::of(factors, axis);
-    const double diffusion = factors.diffusion.at(axis);
-    const double gravest = gravest_eigenvalue(separation.grid(), axis);
-    const double through_walls =
-        along.is_closed() ? 0 : (along.links.front() + along.links.back()) / along.cells();
-    largest += diffusion * along.largest_eigenvalue() * factors.metric(axis, 0);
-    const double weakest = diffusion * factors.metric(axis, factors.cells(0) - 1);
-    const bool is_open_on_both_sides = along.links.front() != 0 && along.links.back() != 0;
-    smallest += weakest * std::min(through_walls, gravest / (is_open_on_both_sides ? 1 : 4));
-    second = std::min(second, weakest * gravest);
-  }
-  return largest / (smallest != 0 ? smallest : second);
-}
-
 bool suits_fp32(const Separation& separation) {
   if (separation.has_arrays() || separation.reaction < 0) return false;
   // FP32 has few exponents to spare, and eigenvalues are not scaled.
-  const auto is_moderate = [](double value) { return value > 1e-9 && value < 1e9; };
   for (int axis = 0; axis < separation.grid().dimensions; ++axis) {
-    const double spacing = separation.grid().spacing(axis);
-    const double coupling = separation.factors.diffusion.at(axis) / (spacing * spacing);
-    if (!is_moderate(spacing) || separation.reaction > 1e9 * coupling) return false;
+    if (const double spacing = separation.grid().spacing(axis); spacing < 1e-9 || spacing > 1e9) return false;
   }
   return condition_of(separation) <= widest_spectrum_in_fp32;
 }
@@ -98,16 +70,37 @@ Leg best_leg(const AxisOperator& axis, const Hardware& hardware, Arithmetic arit
   });
 }
 
+/// Of the tables and workspaces for one axis.
+double table_bytes(Route route, Index length, Count cells, bool has_layers) {
+  const auto modes = static_cast<double>(length);
+  const double per_cell = sizeof(CellEntry<double>) + sizeof(ModePair<double>) / 2.0;
+  switch (route) {
+    case Route::none:
+      return 0;
+    case Route::fourier:
+      return per_cell * modes +
+             (fft_length(length) == length ? 1.0 : 2.0) * sizeof(Complex<double>) * fft_length(length);
+    case Route::library_fourier:
+      // cuFFT's workspace is as large as the copy that it transforms.
+      return per_cell * modes + (has_layers ? 4.0 : 2.0) * sizeof(double) * static_cast<double>(cells);
+    default:
+      return (route == Route::folded ? 1 : 2) * modes * modes * sizeof(double);
+  }
+}
+
 Itinerary itinerary_for(const Separation& separation, int line_axis, const Hardware& hardware,
                         Arithmetic arithmetic) {
   // This is for two residuals and the lines, which are slower along x.
   Itinerary itinerary{line_axis, {}, arithmetic, line_axis == 0 ? 30.0 : 25.0};
+  itinerary.table_bytes = 1.0 * sizeof(Layer<double>) * separation.factors.cells(line_axis);
   for (int axis = 0; axis < separation.grid().dimensions; ++axis) {
     if (axis == line_axis) continue;
     const AxisOperator along = AxisOperator::of(separation.factors, axis);
     const Leg leg = best_leg(along, hardware, arithmetic);
     itinerary.routes.at(axis) = leg.route;
     itinerary.cost += leg.cost;
+    itinerary.table_bytes +=
+        table_bytes(leg.route, along.cells(), separation.grid().cells.cells(), separation.has_arrays());
     if (leg.route < Route::dense) continue;
     const Index modes = separation.factors.cells(axis) / (leg.route == Route::folded ? 2 : 1);
     if (modes > most_quick_modes ||
@@ -162,6 +155,8 @@ std::vector<Itinerary> itineraries(const Separation& separation, const Hardware&
 bool transform_is_faster(const Separation& separation, const Hardware& hardware, Precision precision) {
   if (separation.has_arrays() && separation.uniform_along == 0 && separation.grid().dimensions > 1)
     return false;
+  // An exact inverse would turn the rounding of b into a large constant in x. Multigrid stops before that.
+  if (may_be_nearly_singular(separation)) return false;
   const std::vector<Itinerary> all = itineraries(separation, hardware, precision);
   if (all.empty()) return false;
   // Multigrid takes several times as long on stretched cells as on equal ones.

@@ -47,6 +47,8 @@ struct Itinerary {
   double cost = 0;
   /// Eigenvectors would take seconds to find, or be too inexact for two passes.
   bool is_doubtful = false;
+  /// What it holds beyond `Transform::bytes`.
+  double table_bytes = 0;
 
   /// Such as "FFTs along x and y, tridiagonal solves along z".
   std::string describe() const;
@@ -55,7 +57,7 @@ struct Itinerary {
 /// For each axis along which the description lets the lines run, the best first.
 std::vector<Itinerary> itineraries(const Separation& separation, const Hardware& hardware, Precision precision);
 
-/// Whether the description alone makes the transform exact, and it is expected to beat multigrid.
+/// Whether the description alone makes the transform exact, and it is expected to beat multigrid safely.
 bool transform_is_faster(const Separation& separation, const Hardware& hardware, Precision precision);
 
 /// Tests and the benchmark reach through these the paths that a machine would not choose. Nothing is exported.

@@ -5,11 +5,13 @@
 // The kernels in which a thread block holds a tile of whole lines in shared memory.
 namespace graphsolve {
 namespace detail {
+
+extern __shared__ double2 shared_storage[];  // NOLINT(modernize-avoid-c-arrays): the launch gives its size.
+
 namespace {
 
 template <class T>
 __device__ __forceinline__ T* shared_tile() {
-  extern __shared__ __align__(16) unsigned char shared_storage[];  // NOLINT(modernize-avoid-c-arrays)
   return reinterpret_cast<T*>(shared_storage);
 }
 
@@ -133,40 +135,13 @@ __device__ __forceinline__ void load_tensor_tile(const TensorTiles& kernel, Inde
   }
 }
 
-__global__ void __launch_bounds__(TensorTiles::most_cells / TensorTiles::warp_rows * warp_threads, 1)
-    tensor_entry(const __grid_constant__ TensorTiles kernel, const Flag* guard) {
-  double* tile = shared_tile<double>();
+using TensorSums = std::array<std::array<double, 4>, tensor_groups>;
+
+__device__ __forceinline__ void store_tensor_tile(const TensorTiles& kernel, Index first_line,
+                                                  const TensorSums& sums) {
   const Lines& lines = kernel.lines;
   const Index lane = static_cast<Index>(threadIdx.x) % warp_threads;
   const Index warp = static_cast<Index>(threadIdx.x) / warp_threads;
-  const Index first_line = static_cast<Index>(blockIdx.x) * TensorTiles::tile_lines;
-  const Index steps = TensorTiles::padded(lines.length) / TensorTiles::depth;
-  wait_for_previous_kernel();
-  if (is_skipped(guard)) return;
-
-  // The matrix comes from the cache four steps ahead of its use.
-  const double2* rows = reinterpret_cast<const double2*>(kernel.matrix) + warp * steps * warp_threads + lane;
-  std::array<double2, 4> ahead;
-#pragma unroll
-  for (int n = 0; n < 4; ++n) ahead[n] = rows[n * warp_threads];
-  load_tensor_tile(kernel, first_line, tile);
-  __syncthreads();
-
-  std::array<std::array<double, 4>, tensor_groups> sums{};
-  const double* columns = tile + lane % 4 * tensor_pitch + lane / 4;
-#pragma unroll 1
-  for (Index step = 0; step < steps; step += 4) {
-#pragma unroll
-    for (int n = 0; n < 4; ++n) {
-      const double2 now = ahead[n];
-      if (step + 4 < steps) ahead[n] = rows[(step + 4 + n) * warp_threads];
-#pragma unroll
-      for (int group = 0; group < tensor_groups; ++group)
-        multiply_add(sums[group], now,
-                     columns[(step + n) * TensorTiles::depth * tensor_pitch + group * tensor_lines]);
-    }
-  }
-
 #pragma unroll
   for (int group = 0; group < tensor_groups; ++group) {
     std::array<Index, 4> places;
@@ -183,6 +158,44 @@ __global__ void __launch_bounds__(TensorTiles::most_cells / TensorTiles::warp_ro
       if (places[n] >= 0) kernel.ports.out.store(places[n], sums[group][n], olds[n]);
     }
   }
+}
+
+__global__ void __launch_bounds__(TensorTiles::most_cells / TensorTiles::warp_rows * warp_threads, 1)
+    tensor_entry(const __grid_constant__ TensorTiles kernel, const Flag* guard) {
+  auto* tile = shared_tile<double>();
+  const Index lane = static_cast<Index>(threadIdx.x) % warp_threads;
+  const Index warp = static_cast<Index>(threadIdx.x) / warp_threads;
+  const Index first_line = static_cast<Index>(blockIdx.x) * TensorTiles::tile_lines;
+  const Index steps = TensorTiles::padded(kernel.lines.length) / TensorTiles::depth;
+  wait_for_previous_kernel();
+  if (is_skipped(guard)) return;
+
+  // The matrix comes from the cache four steps ahead of its use.
+  const auto rows = [&](Index step) {
+    return reinterpret_cast<const double2*>(kernel.matrix)[(warp * steps + step) * warp_threads + lane];
+  };
+  std::array<double2, 4> ahead;
+#pragma unroll
+  for (int n = 0; n < 4; ++n) ahead[n] = rows(n);
+  load_tensor_tile(kernel, first_line, tile);
+  __syncthreads();
+
+  TensorSums sums{};
+  const Index own = lane % 4 * tensor_pitch + lane / 4;
+#pragma unroll 1
+  for (Index step = 0; step < steps; step += 4) {
+#pragma unroll
+    for (int n = 0; n < 4; ++n) {
+      const double2 now = ahead[n];
+      if (step + 4 < steps) ahead[n] = rows(step + 4 + n);
+#pragma unroll
+      for (int group = 0; group < tensor_groups; ++group)
+        multiply_add(sums[group], now,
+                     tile[own + (step + n) * TensorTiles::depth * tensor_pitch + group * tensor_lines]);
+    }
+  }
+
+  store_tensor_tile(kernel, first_line, sums);
 }
 
 void launch_tensor_tiles(const TensorTiles& kernel, const DeviceLaunch& launch) {

@@ -2,6 +2,7 @@
 
 #include "solver/preconditioners/transform/axes.hpp"
 #include "solver/preconditioners/transform/line_solver.hpp"
+#include "solver/preconditioners/transform/spectrum.hpp"
 
 namespace graphsolve {
 namespace {
@@ -44,9 +45,7 @@ class Transform::StagesIn final : public Stages {
                 {AxisOperator::of(factors, axis), Lines::along(grid.grid().cells, axis),
                  itinerary.routes.at(axis), itinerary.arithmetic, separation.has_arrays()});
     }
-    const double spacing = grid.grid().spacing(itinerary.line_axis);
-    const double coupling = factors.diffusion.at(itinerary.line_axis) / (spacing * spacing);
-    scale_ = std::is_same_v<T, double> ? 1 : 1 / power_of_two_near(coupling);
+    scale_ = std::is_same_v<T, double> ? 1 : 1 / power_of_two_near(largest_eigenvalue(separation));
     lines_.plan(grid, itinerary.line_axis, scale_);
   }
 
