@@ -18,4 +18,4 @@ problem:
 expect:
   status: converged
   max_iterations: 2
-  max_error: 0.02
+  max_error: 5e-3

@@ -86,7 +86,7 @@ Table refinement_table(Executor& executor, const Settings& settings) {
               "Whole adaptive runs from a 64^2 root, against the uniform grid that reaches the same max error",
               {"cells", "error", "total_ms", "solve_ms", "regrid_share", "uniform_error", "uniform_total_ms",
                "uniform_solve_ms", "fewer_cells", "faster"}};
-  Options execution;
+  Options execution = with_multigrid();
   execution.device = executor.is_gpu() ? Device::gpu() : Device::cpu();
   execution.mode = settings.run.mode;
   execution.check_every = settings.run.check_every;
