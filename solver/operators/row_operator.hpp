@@ -21,8 +21,7 @@ class RowOperator : public LinearOperator {
     return rows_->apply_dot(rec, layout(), p, q, curvature);
   }
   void record_residual(Recorder& rec, const ResidualArguments& arguments) const override {
-    rows_->residual(rec, layout(), arguments,
-                    executor().is_gpu() && !rec.is_reproducible());
+    rows_->residual(rec, layout(), arguments, executor().is_gpu() && !rec.is_reproducible());
   }
   void record_diagonal(Recorder& rec, View<double> d) const override { rows_->diagonal(rec, layout(), d); }
 
