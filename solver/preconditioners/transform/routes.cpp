@@ -39,7 +39,7 @@ Arithmetic arithmetic_for(const Separation& separation, const Hardware& hardware
   return precision == Precision::mixed && suits_fp32(separation) ? Arithmetic::fp32 : Arithmetic::emulated_fp64;
 }
 
-/// The costs are fitted to an H100 and to a CPU with AVX2.
+/// The costs are estimates for an H100 and for a CPU with AVX2.
 std::vector<Leg> possible_legs(const AxisOperator& axis, const Hardware& hardware, Arithmetic arithmetic) {
   const Index cells = axis.cells();
   const bool is_wide = arithmetic == Arithmetic::fp64 || arithmetic == Arithmetic::emulated_fp64;
