@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "graphs/core/ceil_div.hpp"
+
 namespace graphsolve {
 namespace {
-
-Count ceil_div(Count a, Count b) { return (a + b - 1) / b; }
 
 Index threads_for(Count cells, Count most) {
   return static_cast<Index>(std::min(most, static_cast<Count>(std::bit_ceil(static_cast<std::size_t>(cells)))));

@@ -16,8 +16,8 @@ class Extrapolation {
   /// The history stays if the order and the size do. Order 0 holds nothing, and records nothing.
   void plan(const Layout& layout, int order);
   static double bytes(Count rows, int order) { return order > 0 ? vector_bytes(2 * order, rows) : 0; }
-  /// Empties the history.
   bool is_on() const { return !differences_.empty(); }
+  /// Empties the history.
   void restart() { clear(differences_); }
 
   /// Replaces x if the last solutions give a much smaller residual.

@@ -12,7 +12,7 @@ struct MarchingSums : ResidualSums<Sum> {};
 
 /// FreshResidual for a GPU, for stencils whose conductances along an axis depend on the place along that axis
 /// alone. Each thread takes a column of cells along the last axis. It finds the column's conductances across
-/// that axis once, and keeps its own values of x in registers. A transform spends a third of its time here.
+/// that axis once, and keeps its own values of x in registers.
 template <class Rows>
 struct MarchingResidual {
   static constexpr const char* name = FreshResidual<Rows>::name;

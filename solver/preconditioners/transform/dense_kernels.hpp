@@ -60,7 +60,7 @@ struct TensorTiles {
   const double* matrix;
   Ports<double> ports;
 
-  GS_HD static Index padded(Index cells) { return parts_of(cells, warp_rows) * warp_rows; }
+  GS_HD static Index padded(Index cells) { return ceil_div(cells, warp_rows) * warp_rows; }
   /// Each lane finds its two entries side by side.
   static Index place(Index cells, Index row, Index column) {
     const Index part = row / warp_rows * (padded(cells) / depth) + column / depth;

@@ -78,7 +78,7 @@ class FourierAxis final : public AxisTransform<T> {
   void plan_library([[maybe_unused]] Executor& executor) {
 #if GRAPHSOLVE_CUDA
     tiles_.column_bits = tiles_.lines.stride > 1 ? 2 : 0;
-    const Index columns = parts_of(tiles_.lines.count, tiles_.tile_lines(1 << tiles_.column_bits))
+    const Index columns = ceil_div(tiles_.lines.count, tiles_.tile_lines(1 << tiles_.column_bits))
                           << tiles_.column_bits;
     spilled_ = Buffer<Complex<T>>(executor, Count{columns} * tiles_.lines.length);
     tiles_.spilled = spilled_.data();

@@ -19,7 +19,7 @@ template <class T>
 void run_shared(const FourierTiles<T>& kernel, const HostLaunch& launch) {
   const Index tile_lines = kernel.tile_lines(lanes_in<T, Pack<T>>);
   const Index tiles_a_piece = std::max(1, piece_cells / tile_lines / kernel.lines.length);
-  share_items(parts_of(kernel.lines.count, tile_lines), tiles_a_piece, launch, [&](Index begin, Index end) {
+  share_items(ceil_div(kernel.lines.count, tile_lines), tiles_a_piece, launch, [&](Index begin, Index end) {
     std::vector<Complex<Pack<T>>> rows(kernel.fft.length);
     transform_tiles(kernel, begin, end, rows.data());
   });
@@ -34,7 +34,7 @@ GS_FLATTEN void sweep_segments(const SweepSegments<T, Rings> kernel, Index packs
 template <class T, class Rings>
 void run_shared(const SweepSegments<T, Rings>& kernel, const HostLaunch& launch) {
   constexpr Index lanes = lanes_in<T, Pack<T>>;
-  const Index packs = parts_of(kernel.rings.lines.count, lanes);
+  const Index packs = ceil_div(kernel.rings.lines.count, lanes);
   share_items(packs * kernel.shorter.lines.length, piece_cells / (lanes * segment_nodes), launch,
               [&](Index begin, Index end) { sweep_segments(kernel, packs, begin, end); });
 }

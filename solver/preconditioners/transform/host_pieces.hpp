@@ -14,7 +14,7 @@ template <class Work>
 void share_items(Index items, Index each, const HostLaunch& launch, const Work& work) {
   std::mutex mutex;
   std::exception_ptr failure;
-  detail::for_each_piece(parts_of(items, each), launch, [&](Count piece) {
+  detail::for_each_piece(ceil_div(items, each), launch, [&](Count piece) {
     try {
       const auto begin = static_cast<Index>(piece * each);
       work(begin, begin + std::min(each, items - begin));

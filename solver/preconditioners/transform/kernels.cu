@@ -23,7 +23,7 @@ template <class T, class Rings>
 void launch_sweep(const SweepSegments<T, Rings>& kernel, const DeviceLaunch& launch) {
   const Index items = kernel.rings.lines.count * kernel.shorter.lines.length;
   const int threads = items > hopper_multiprocessors * sweep_threads ? sweep_threads : warp_threads;
-  launch_entry(sweep_entry<T, Rings>, kernel.name, parts_of(items, threads), threads, launch, kernel,
+  launch_entry(sweep_entry<T, Rings>, kernel.name, ceil_div(items, threads), threads, launch, kernel,
                launch.guard);
 }
 

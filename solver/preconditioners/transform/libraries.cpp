@@ -92,16 +92,16 @@ cublasComputeType_t compute_type(Arithmetic arithmetic) {
   return CUBLAS_COMPUTE_64F;
 }
 
-/// What cuBLAS's manual asks for to emulate one product, without its fixed part.
+/// An estimate of the workspace to emulate one product, without its fixed part.
 Count emulation_bytes(Index lines, Index length) {
-  const Count rows = Count{parts_of(lines, 1024) + parts_of(length, 1024)} * 1024;
-  return rows * (parts_of(length, 128) * Count{128} * 7 + 4) * 5 / 4;
+  const Count rows = Count{ceil_div(lines, 1024) + ceil_div(length, 1024)} * 1024;
+  return rows * (ceil_div(length, 128) * Count{128} * 7 + 4) * 5 / 4;
 }
 
 }  // namespace
 
 Hardware survey_card(const Executor& executor) {
-  // Asking for the ratio takes a millisecond.
+  // Every update asks, and the answers do not change.
   static std::mutex mutex;
   static std::map<int, Hardware> known;
   const std::scoped_lock lock(mutex);

@@ -174,7 +174,7 @@ struct SweepSegments {
   Rings rings;
   /// If that has one node a line, it is not stored, and one sweep solves.
   SegmentRings<T> shorter;
-  /// The way back computes the elimination again, which is quicker than storing it.
+  /// The way back computes the elimination again, which saves the memory to store it.
   bool expands;
 
   template <class V>

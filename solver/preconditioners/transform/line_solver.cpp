@@ -1,12 +1,15 @@
 #include "solver/preconditioners/transform/line_solver.hpp"
 
 namespace graphsolve {
+namespace {
 
 LayerReader layer_reader(const StencilOperator& a, int line_axis) {
   const Separation separation = a.separation();
   const auto stored = separation.has_arrays() ? a.stored() : std::nullopt;
   return {separation.on_device(), a.layout().lattice, stored.value_or(StoredCoefficients<double>()), line_axis};
 }
+
+}  // namespace
 
 void record_layer_check(Recorder& rec, const StencilOperator& a, int line_axis, Verdict* verdict) {
   a.layout().reduce(rec, CheckLayers{layer_reader(a, line_axis), {"the diffusion", "the reaction"}, verdict});
@@ -24,7 +27,7 @@ void LineSolver<T>::plan(const StencilOperator& a, int line_axis, double scale) 
   levels_.clear();
   Count values = 0;
   for (Index length = lines_.length; levels_.empty() || length > 1;) {
-    length = parts_of(length, segment_nodes);
+    length = ceil_div(length, segment_nodes);
     levels_.push_back({{length, lines_.count, lines_.count}, nullptr});
     if (length > 1) values += levels_.back().size();
   }

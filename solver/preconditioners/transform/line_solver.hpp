@@ -32,7 +32,6 @@ class LineSolver {
   Buffer<double> mean_;
 };
 
-LayerReader layer_reader(const StencilOperator& a, int line_axis);
 /// Records the refusal of arrays that vary along another axis.
 void record_layer_check(Recorder& rec, const StencilOperator& a, int line_axis, Verdict* verdict);
 

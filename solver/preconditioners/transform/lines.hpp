@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graphs/core/ceil_div.hpp"
 #include "graphs/core/extent.hpp"
 #include "graphs/core/view.hpp"
 
@@ -29,7 +30,5 @@ struct Lines {
 
   bool operator==(const Lines&) const = default;
 };
-
-GS_HD Index parts_of(Index count, Index each) { return (count - 1) / each + 1; }
 
 }  // namespace graphsolve

@@ -12,7 +12,7 @@
 namespace graphsolve {
 namespace {
 
-/// Finding more eigenvectors than this takes over a second.
+/// The time to find eigenvectors grows with the cube of their count.
 constexpr Index most_quick_modes = 768;
 /// Up to these ratios of the largest eigenvalue to the smallest, two passes reach the default tolerance.
 constexpr double widest_spectrum_in_fp32 = 1e5;
@@ -42,7 +42,7 @@ Arithmetic arithmetic_for(const Separation& separation, const Hardware& hardware
 /// The costs are estimates for an H100 and for a CPU with AVX2.
 std::vector<Leg> possible_legs(const AxisOperator& axis, const Hardware& hardware, Arithmetic arithmetic) {
   const Index cells = axis.cells();
-  const bool is_wide = arithmetic == Arithmetic::fp64 || arithmetic == Arithmetic::emulated_fp64;
+  const bool is_wide = !is_narrow(arithmetic);
   const double pass = hardware.has_slow_fp64() ? 10 : 5;
   double products = cells * (hardware.is_gpu ? 0.027 : 0.12);
   if (hardware.has_slow_fp64()) products *= is_wide ? 4 : 1;

@@ -26,6 +26,11 @@ enum class Route {
 /// The last two concern only cuBLAS's products. All else is then FP32 and FP64.
 enum class Arithmetic { fp64, fp32, tf32, emulated_fp64 };
 
+/// Whether values are stored in FP32.
+inline bool is_narrow(Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::fp32 || arithmetic == Arithmetic::tf32;
+}
+
 /// What the choice depends on.
 struct Hardware {
   bool is_gpu = false;
@@ -45,7 +50,7 @@ struct Itinerary {
   Arithmetic arithmetic = Arithmetic::fp64;
   /// An estimate of a solve's time, in hundredths of multigrid's.
   double cost = 0;
-  /// Eigenvectors would take seconds to find, or be too inexact for two passes.
+  /// Eigenvectors would take too long to find, or be too inexact for two passes.
   bool is_doubtful = false;
   /// What it holds beyond `Transform::bytes`.
   double table_bytes = 0;

@@ -89,10 +89,10 @@ void launch_fourier(const FourierTiles<T>& kernel, const DeviceLaunch& launch) {
   const auto entry = is_spilled ? fourier_entry<T, true> : fourier_entry<T, false>;
   const Index values = kernel.fft.length << kernel.column_bits;
   const std::size_t bytes = is_spilled ? 0 : padded_place(values) * sizeof(Complex<T>);
-  const int threads = std::min(+block_threads, parts_of(values, 4 * warp_threads) * warp_threads);
+  const int threads = std::min(+block_threads, ceil_div(values, 4 * warp_threads) * warp_threads);
   allow_shared(entry, bytes);
   launch_with_shared(entry, kernel.name,
-                     parts_of(kernel.lines.count, kernel.tile_lines(1 << kernel.column_bits)), threads, bytes,
+                     ceil_div(kernel.lines.count, kernel.tile_lines(1 << kernel.column_bits)), threads, bytes,
                      launch, kernel, launch.guard);
 }
 
@@ -202,7 +202,7 @@ void launch_tensor_tiles(const TensorTiles& kernel, const DeviceLaunch& launch) 
   const Index rows = TensorTiles::padded(kernel.lines.length);
   const std::size_t bytes = sizeof(double) * rows * tensor_pitch;
   allow_shared(tensor_entry, bytes);
-  launch_with_shared(tensor_entry, TensorTiles::name, parts_of(kernel.lines.count, TensorTiles::tile_lines),
+  launch_with_shared(tensor_entry, TensorTiles::name, ceil_div(kernel.lines.count, TensorTiles::tile_lines),
                      rows / TensorTiles::warp_rows * warp_threads, bytes, launch, kernel, launch.guard);
 }
 

@@ -16,10 +16,6 @@ struct Pass {
   const double* size;
 };
 
-bool is_narrow(Arithmetic arithmetic) {
-  return arithmetic == Arithmetic::fp32 || arithmetic == Arithmetic::tf32;
-}
-
 [[noreturn]] void refuse(const std::string& why) {
   throw InputError("preconditioner transform needs a separable grid, but " + why);
 }

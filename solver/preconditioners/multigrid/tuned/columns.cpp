@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "graphs/core/ceil_div.hpp"
+
 namespace graphsolve {
 namespace {
-
-Index ceil_div(Index a, Index b) { return (a - 1) / b + 1; }
 
 Index halo_along(const Lattice& lattice, int axis) { return has_seam(lattice, axis) ? 2 : 1; }
 
