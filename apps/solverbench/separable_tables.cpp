@@ -167,6 +167,7 @@ Table routes_table(Executor& executor, const Settings& settings) {
        {box(unit_box(2, 1024)), box({3, {61, 67, 73}}), box(unit_box(3, 128)), box(unit_box(3, 256))}) {
     for (const auto& [name, overrides] : ways) {
       const std::string label = fmt::format("{}, {}", problem.label, name);
+      if (overrides.arithmetic == emulated_fp64 && settings.run.mode != Mode::stream) continue;
       if (settings.includes(label, problem.grid.cells.cells()))
         table.rows.push_back({label, measure_with(overrides, executor, problem, settings)});
     }

@@ -41,6 +41,8 @@ struct LoopStep {
   /// May be empty; see `Recorder::loop_while`.
   std::function<void()> cut_short;
   bool is_brief = false;
+  /// See `Recorder::loop_mostly_once`.
+  bool may_begin_untested = false;
 
   /// Not if it is brief, or if its body holds a loop or a costly call.
   bool may_unroll() const;

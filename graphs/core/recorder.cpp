@@ -20,6 +20,13 @@ void Recorder::loop_briefly(const Flag* running, const std::function<void()>& bo
   std::get<LoopStep>(steps_.back().action).is_brief = true;
 }
 
+void Recorder::loop_mostly_once(const Flag* running, const std::function<void()>& body) {
+  loop_briefly(running, body);
+  auto& loop = std::get<LoopStep>(steps_.back().action);
+  loop.may_begin_untested = std::ranges::all_of(
+      loop.body, [](const Step& step) { return std::holds_alternative<KernelStep>(step.action); });
+}
+
 void Recorder::only_if(const Flag* condition, const std::function<void()>& body) {
   for (Step& step : record_guarded(condition, body)) {
     if (!std::holds_alternative<KernelStep>(step.action)) throw InputError("only_if can hold only kernels");

@@ -51,6 +51,9 @@ class Recorder {
   /// A loop that seldom runs twice, and so is never unrolled. Unlike `only_if` it may hold any steps, and
   /// launches none of them if the flag is clear.
   void loop_briefly(const Flag* running, const std::function<void()>& body);
+  /// The same, but a first pass of kernels alone may be launched before the test, and left to their guards. So
+  /// any condition in `body` must be clear whenever `running` is.
+  void loop_mostly_once(const Flag* running, const std::function<void()>& body);
 
   /// The kernels in `body` run only if `*condition` is set. It replaces the guard of an enclosing loop.
   void only_if(const Flag* condition, const std::function<void()>& body);

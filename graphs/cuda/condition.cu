@@ -11,6 +11,11 @@ __global__ void set_condition(cudaGraphConditionalHandle condition, const Flag* 
   cudaGraphSetConditional(condition, *running != 0 ? 1U : 0U);
 }
 
+__global__ void post(std::byte* pinned, const std::byte* source) {
+  detail::wait_for_previous_kernel();
+  pinned[threadIdx.x] = source[threadIdx.x];
+}
+
 __global__ void architecture_probe() {}
 
 }  // namespace
@@ -18,6 +23,11 @@ __global__ void architecture_probe() {}
 void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* running,
                           const DeviceLaunch& launch) {
   detail::launch_entry(set_condition, "set_condition", 1, 1, launch, condition, running);
+}
+
+void launch_post(void* pinned, const void* source, std::size_t bytes, const DeviceLaunch& launch) {
+  detail::launch_entry(post, "copy to the host", 1, static_cast<unsigned>(bytes), launch,
+                       static_cast<std::byte*>(pinned), static_cast<const std::byte*>(source));
 }
 
 int compiled_architecture() {

@@ -10,6 +10,10 @@ namespace graphsolve {
 void launch_set_condition(cudaGraphConditionalHandle condition, const Flag* running,
                           const DeviceLaunch& launch);
 
+/// Copies a few bytes to pinned memory by a kernel, which ends sooner than a graph's copy node.
+inline constexpr std::size_t most_posted_bytes = 256;
+void launch_post(void* pinned, const void* source, std::size_t bytes, const DeviceLaunch& launch);
+
 /// The architecture, such as 90, that the current GPU's kernels were compiled for.
 /// Throws MachineError if the build has none that it can run.
 int compiled_architecture();

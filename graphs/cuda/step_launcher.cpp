@@ -90,6 +90,10 @@ void StepLauncher::launch(const KernelStep& step) {
 }
 
 void StepLauncher::launch(const CopyToHostStep& step) {
+  if (step.bytes <= most_posted_bytes) {
+    launch_post(step.pinned, step.source, step.bytes, next_kernel(nullptr));
+    return;
+  }
   follows_kernel_ = false;
   GS_CUDA(cudaMemcpyAsync(step.pinned, step.source, step.bytes, cudaMemcpyDeviceToHost, stream_));
 }
@@ -100,6 +104,8 @@ void StepLauncher::launch(const CallStep& step) {
 }
 
 void StepLauncher::launch(const LoopStep& step) {
+  // A WHILE node that is passed by costs far less than one that is entered.
+  if (step.may_begin_untested) launch(step.body);
   cudaGraphConditionalHandle condition{};
   GS_CUDA(cudaGraphConditionalHandleCreate(&condition, CapturePoint(stream_).graph));
   // A handle's default value applies once a launch, so it could not re-arm an inner loop.

@@ -63,7 +63,9 @@ void IterativeMethod::record(Recorder& rec, const LinearSystem& system,
     record_run(rec, it);
     record_check(rec, it, false);
   };
-  if (runs_are_exact_) {
+  if (runs_are_exact_ && layout.regions == nullptr) {
+    rec.loop_mostly_once(&state->unfinished, run_and_check);
+  } else if (runs_are_exact_) {
     rec.loop_briefly(&state->unfinished, run_and_check);
   } else {
     rec.loop_while(&state->unfinished, run_and_check);

@@ -163,7 +163,7 @@ struct Monitor {
     } else if (s.status != Status::converged) {
       keep_best(s);
     }
-    if (s.unfinished == 0) s.given_residual_norm = 0;
+    if (s.unfinished == 0) s.given_residual_norm = s.centres_x = 0;
     *state = s;
   }
 

@@ -214,7 +214,7 @@ TEST_P(Solvers, NotConvergingIsAStatusWithAnExplanation) {
 
 TEST_P(Solvers, RunningOutOfMemoryGivesTheBytesAndLeavesTheSolverUsable) {
   Options limited = options();
-  limited.max_bytes = 3'000'000;
+  limited.max_bytes = 2'000'000;
   Solver solver(GridMatrix{{20, 20}}, limited);
   const Vector before = solution_of(solver, Vector(400, 1));
   try {

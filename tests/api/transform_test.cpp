@@ -129,6 +129,38 @@ TEST_P(Transforms, LongLinesAreCondensedOverManyLevels) {
   EXPECT_EQ(expect_a_small_residual(GridMatrix{{3, 5000}, {}, {1, 500, 1}}), 1);
 }
 
+TEST_P(Transforms, LinesOfAnyNumberOfSegmentsAreSolved) {
+  for (const Count cells : {16, 17, 33, 64, 65, 81, 257, 1025, 1536, 1537}) {
+    // The layers keep the lines along y.
+    Vector diffusion;
+    for (const double layer : positive_vector(cells, 1)) diffusion.insert(diffusion.end(), 7, layer);
+    GridMatrix a{.cells = {7, cells}, .diffusion = diffusion};
+    EXPECT_EQ(expect_a_small_residual(a), 1);
+    a.boundary.fill(Boundary::periodic());
+    EXPECT_EQ(expect_a_small_residual(a), 1);
+  }
+}
+
+TEST_P(Transforms, BlocksTakeTurnsAtTheTilesOfALargeGrid) {
+  if (!GetParam().gpu) GTEST_SKIP() << "only a GPU has thread blocks";
+  const Overriding forced({Route::fourier});
+  EXPECT_EQ(expect_a_small_residual(GridMatrix{{126, 125, 120}}), 1);
+}
+
+TEST_P(Transforms, AGuessThatIsGoodEnoughComesBackWithItsResidual) {
+  GridMatrix closed{{24, 20}};
+  closed.boundary.fill(Boundary::neumann());
+  Solver solver(closed, exact());
+  const Vector b = without_mean(random_vector(solver.rows()));
+  const Vector solution = solution_of(solver, b);
+  Vector x = solution;
+  for (double& value : x) value += 1e-3;
+  const SolveResult result = solver.solve(b, x);
+  EXPECT_EQ(name_of(result.status), "converged");
+  EXPECT_EQ(result.iterations, 0);
+  EXPECT_LT(relative_difference(x, solution), 1e-12);
+}
+
 TEST_P(Transforms, HarshStretchingOnEveryAxisTakesAtMostTwoPasses) {
   for (const double from : {-1.0, 0.0}) {
     // The cells at the walls are a hundred thousand times thinner than the widest.
@@ -186,7 +218,7 @@ TEST_P(Transforms, ACardWithSlowFp64TakesFp32WhereTwoPassesDo) {
 
 TEST_P(Transforms, ProductsInTf32AndInEmulatedFp64ReachTheTolerance) {
   for (const Route route : {Route::dense, Route::folded}) {
-    {
+    if (!GetParam().gpu || options().mode == Mode::stream) {
       const Overriding forced({route, Arithmetic::emulated_fp64});
       for (const Cells& cells : {Cells{256, 140}, Cells{130, 129, 3}})
         EXPECT_EQ(expect_a_small_residual(GridMatrix{cells}), 1);

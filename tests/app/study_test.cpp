@@ -169,10 +169,11 @@ TEST_P(Studies, TheMemoryEstimateIsClose) {
        {"}", ", exact: 0}\nsolver: {method: jacobi, max_iterations: 1}", ", diffusion: 1 + x, reaction: y}",
         ", diffusion: [1, 1e4, 1]}\nsolver: {precision: double}\ntime: {end: 1, step: 1}"}) {
     ConfigFile file = file_of("problem: {grid: {cells: [40, 40, 40]}" + rest);
-    EXPECT_NEAR(
-        static_cast<double>(check_study(file).memory_bytes) / static_cast<double>(run_study(file).memory_bytes),
-        1, 0.05)
-        << rest;
+    const double ratio =
+        static_cast<double>(check_study(file).memory_bytes) / static_cast<double>(run_study(file).memory_bytes);
+    EXPECT_GT(ratio, 0.95) << rest;
+    // A check does not start the GPU, whose transform holds a third of a vector less.
+    EXPECT_LT(ratio, GetParam().gpu ? 1.1 : 1.05) << rest;
   }
 }
 

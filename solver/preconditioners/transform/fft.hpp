@@ -5,7 +5,7 @@
 // A complex FFT in place, for a column of values in fast memory.
 //
 // A `Column` has the type `Value`; `column[row]`; and `each(count, work)`, which shares the calls `work(n)`
-// among its threads and then waits for all of them.
+// among its threads and then waits for all of them. `table(entries)` gives those entries, or a nearer copy.
 namespace graphsolve {
 
 struct FftStage {
@@ -22,6 +22,7 @@ struct Fft {
   int stage_count = 0;
   std::array<FftStage, 20> stages{};
   OddRoots<T> odd_roots{};
+  /// There is one fewer than `length`.
   const Complex<T>* twiddles = nullptr;
 
   /// The transform takes values in their order, and leaves them in that of reversed digits. Its transpose is
@@ -65,7 +66,7 @@ struct Fft {
       const auto twiddle = [&] {
         GS_UNROLL
         for (int q = 1; q < R; ++q)
-          values[q] = values[q] * twiddles[stage.first_twiddle + (q - 1) * span + offset];
+          values[q] = values[q] * column.table(twiddles)[stage.first_twiddle + (q - 1) * span + offset];
       };
       GS_UNROLL
       for (int q = 0; q < R; ++q) values[q] = column[first + q * span];
@@ -85,6 +86,10 @@ struct PlainColumn {
   Complex<V>* rows;
 
   Complex<V>& operator[](Index row) const { return rows[row]; }
+  template <class Entry>
+  static const Entry* table(const Entry* entries) {
+    return entries;
+  }
   template <class Work>
   static void each(Index count, const Work& work) {
     for (Index n = 0; n < count; ++n) work(n);

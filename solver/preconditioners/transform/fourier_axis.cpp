@@ -35,6 +35,8 @@ int column_bits_for(const Lines& lines, std::size_t column_bytes, std::size_t sh
   constexpr Index enough_tiles = 256;
   const bool are_side_by_side = lines.stride > 1;
   int bits = 5;
+  // Along x a warp reads whole sectors only if it has few columns.
+  while (!are_side_by_side && bits > 2 && lines.length << bits > 256) --bits;
   for (; bits > 0; --bits) {
     const bool is_needed = are_side_by_side && bits <= 2;
     const std::size_t room = shared_bytes / (are_side_by_side && bits <= 3 ? 3 : 6);
@@ -64,8 +66,9 @@ class FourierAxis final : public AxisTransform<T> {
     if (for_library) {
       plan_library(executor);
     } else {
+      tiles_.shared_bytes = Hardware::of(executor).shared_bytes;
       tiles_.column_bits = column_bits_for(task.lines, padded_place(tables.fft.length) * sizeof(Complex<T>),
-                                           Hardware::of(executor).shared_bytes);
+                                           tiles_.shared_bytes);
     }
   }
 

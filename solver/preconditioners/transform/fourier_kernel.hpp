@@ -34,6 +34,8 @@ struct FourierTiles {
   Lines lines;
   /// A tile has two to this power of columns.
   int column_bits = 0;
+  /// The most that a thread block may have.
+  std::size_t shared_bytes = 0;
   /// Without pairs, the imaginary parts are spent on nothing. But no line then takes rounding errors from
   /// another.
   bool pairs_lines = true;
@@ -110,18 +112,20 @@ struct FourierTiles {
 
   template <class Column, class V>
   GS_HD void load(const Column& column, const ColumnLines<V>& own) const {
+    const CellEntry<T>* cell = column.table(cells);
+    const ModePair<T>* pair_at = column.table(pairs.data);
     if (!is_back) {
       column.template stream<8>(
           lines.length, [&](Index at) { return own.load(at); },
-          [&](Index at, const Complex<V>& value) { column[cells[at].row] = value * cells[at].factor; });
+          [&](Index at, const Complex<V>& value) { column[cell[at].row] = value * cell[at].factor; });
       return;
     }
     using Two = std::array<Complex<V>, 2>;
     column.template stream<4>(
         static_cast<Index>(pairs.size),
-        [&](Index n) { return Two{own.load(pairs[n].modes[0]), own.load(pairs[n].modes[1])}; },
+        [&](Index n) { return Two{own.load(pair_at[n].modes[0]), own.load(pair_at[n].modes[1])}; },
         [&](Index n, const Two& amplitudes) {
-          const ModePair<T>& pair = pairs[n];
+          const ModePair<T>& pair = pair_at[n];
           GS_UNROLL
           for (int side = 0; side < 2; ++side) {
             column[pair.rows[side]] =
@@ -132,14 +136,15 @@ struct FourierTiles {
 
   template <class Column, class V>
   GS_HD void store(const Column& column, const ColumnLines<V>& own) const {
+    const CellEntry<T>* cell = column.table(cells);
     if (is_back) {
       column.template stream<8>(
           lines.length, [&](Index at) { return own.before(at); },
-          [&](Index at, const auto& olds) { own.store(at, column[cells[at].row] * cells[at].factor, olds); });
+          [&](Index at, const auto& olds) { own.store(at, column[cell[at].row] * cell[at].factor, olds); });
       return;
     }
     column.each(static_cast<Index>(pairs.size), [&](Index n) {
-      const ModePair<T> pair = pairs[n];
+      const ModePair<T> pair = column.table(pairs.data)[n];
       const Complex<V> first = column[pair.rows[0]];
       const Complex<V> second = column[pair.rows[1]];
       GS_UNROLL

@@ -73,10 +73,9 @@ bool start_emulation([[maybe_unused]] cublasHandle_t handle) {
   constexpr int mantissa_bits = 55;
   GS_CALL(cublas(), cublasSetFixedPointEmulationMantissaControl, handle, CUDA_EMULATION_MANTISSA_CONTROL_FIXED);
   GS_CALL(cublas(), cublasSetFixedPointEmulationMaxMantissaBitCount, handle, mantissa_bits);
-  // When a test insists, it must not matter whether cuBLAS expects a gain on this card.
-  cublas().call<cublasStatus_t(cublasHandle_t, cublasEmulationStrategy_t)>(
-      "cublasSetEmulationStrategy", handle,
-      transform_overrides.arithmetic ? CUBLAS_EMULATION_STRATEGY_EAGER : CUBLAS_EMULATION_STRATEGY_PERFORMANT);
+  // Otherwise cuBLAS emulates only where it expects a gain.
+  cublas().call<cublasStatus_t(cublasHandle_t, cublasEmulationStrategy_t)>("cublasSetEmulationStrategy", handle,
+                                                                           CUBLAS_EMULATION_STRATEGY_EAGER);
   return true;
 #else
   return false;

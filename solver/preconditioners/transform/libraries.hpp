@@ -5,8 +5,8 @@
 #include "solver/preconditioners/transform/routes.hpp"
 #include "solver/preconditioners/transform/small_dft.hpp"
 
-// cuBLAS and cuFFT, which are loaded when first needed. The executor must be a GPU's. All calls may be
-// captured.
+// cuBLAS and cuFFT, which are loaded when first needed. The executor must be a GPU's. All calls but emulated
+// products may be captured.
 namespace graphsolve {
 
 Hardware survey_card(const Executor& executor);

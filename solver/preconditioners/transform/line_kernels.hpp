@@ -77,7 +77,7 @@ struct SegmentRings {
   Lines lines;
   T* values;
 
-  Count size() const { return Count{field_count} * lines.length * lines.count; }
+  GS_HD Count size() const { return Count{field_count} * lines.length * lines.count; }
 
   template <class V>
   struct Opened {
@@ -100,18 +100,31 @@ struct SegmentRings {
       return {get(link, at), get(sink, at) + get(passed_sink, before), get(rhs, at) + get(passed_rhs, before)};
     }
     GS_HD void store(Index at, const V& solution) const { set(rhs, at, solution); }
+
+    /// Makes a condensed segment the node `at`.
+    GS_HD void take(Index at, const RingNode<V>& kept, const RingNode<V>& passed) const {
+      set(link, at, kept.link);
+      set(sink, at, kept.sink);
+      set(rhs, at, kept.rhs);
+      set(passed_sink, at, passed.sink);
+      set(passed_rhs, at, passed.rhs);
+    }
+    /// The solution at this node and the next.
+    GS_HD std::array<V, 2> ends(Index at) const {
+      return {get(rhs, at), get(rhs, at + 1 < rings.lines.length ? at + 1 : 0)};
+    }
   };
 };
 
 /// One segment of some lines, in registers.
-template <class T, class V>
+template <class T, class V, Index Nodes = segment_nodes>
 class Segment {
  public:
   template <class Ring>
   GS_HD Segment(const Ring& ring, Index first, Index length)
-      : first_(first), count_(std::min(+segment_nodes, length - first)) {
+      : first_(first), count_(std::min(+Nodes, length - first)) {
     GS_UNROLL
-    for (Index n = 0; n < segment_nodes; ++n) nodes_[n] = ring.node(std::min(first + n, length - 1));
+    for (Index n = 0; n < Nodes; ++n) nodes_[n] = ring.node(std::min(first + n, length - 1));
     kept = nodes_[0];
   }
 
@@ -119,7 +132,7 @@ class Segment {
   /// times the first.
   GS_HD void condense() {
     GS_UNROLL
-    for (Index n = 1; n < segment_nodes; ++n) {
+    for (Index n = 1; n < Nodes; ++n) {
       if (n >= count_) break;
       const V link = nodes_[n].link;
       const V rhs = nodes_[n].rhs + passed.rhs;
@@ -143,7 +156,7 @@ class Segment {
   template <class Ring>
   GS_HD void expand(const Ring& ring, const V& at_first, V next) const {
     GS_UNROLL
-    for (Index n = segment_nodes - 1; n > 0; --n) {
+    for (Index n = Nodes - 1; n > 0; --n) {
       if (n >= count_) continue;
       next = nodes_[n].rhs + nodes_[n].sink * at_first + nodes_[n].link * next;
       ring.store(first_ + n, next);
@@ -164,11 +177,11 @@ class Segment {
   }
 
   Index first_, count_;
-  std::array<RingNode<V>, segment_nodes> nodes_;
+  std::array<RingNode<V>, Nodes> nodes_;
 };
 
 /// `Rings` is one of the two kinds.
-template <class T, class Rings>
+template <class T, class Rings, Index Nodes = segment_nodes>
 struct SweepSegments {
   static constexpr const char* name = "tridiagonal solve of lines";
   Rings rings;
@@ -179,25 +192,19 @@ struct SweepSegments {
 
   template <class V>
   GS_HD void run(Index first_line, Index at) const {
-    using Shorter = SegmentRings<T>;
     const typename Rings::template Opened<V> ring{rings, first_line};
-    const typename Shorter::template Opened<V> next{shorter, first_line};
+    const typename SegmentRings<T>::template Opened<V> next{shorter, first_line};
     const bool is_whole = shorter.lines.length == 1;
     std::array<V, 2> ends{};
-    if (expands)
-      ends = {next.get(Shorter::rhs, at), next.get(Shorter::rhs, at + 1 < shorter.lines.length ? at + 1 : 0)};
-    Segment<T, V> segment(ring, at * segment_nodes, rings.lines.length);
+    if (expands) ends = next.ends(at);
+    Segment<T, V, Nodes> segment(ring, at * Nodes, rings.lines.length);
     segment.condense();
     if (is_whole) ends[0] = ends[1] = segment.close();
     if (is_whole || expands) {
       segment.expand(ring, ends[0], ends[1]);
-      return;
+    } else {
+      next.take(at, segment.kept, segment.passed);
     }
-    next.set(Shorter::link, at, segment.kept.link);
-    next.set(Shorter::sink, at, segment.kept.sink);
-    next.set(Shorter::rhs, at, segment.kept.rhs);
-    next.set(Shorter::passed_sink, at, segment.passed.sink);
-    next.set(Shorter::passed_rhs, at, segment.passed.rhs);
   }
 };
 
@@ -205,5 +212,19 @@ template <class T>
 using SweepCells = SweepSegments<T, CellRings<T>>;
 template <class T>
 using SweepCondensed = SweepSegments<T, SegmentRings<T>>;
+
+/// All the sweeps in one pass over memory. A thread block takes whole lines, with their segments in its
+/// threads' registers and the shorter rings in shared memory.
+template <class T>
+struct SolveLinesInBlocks {
+  static constexpr const char* name = SweepCells<T>::name;
+  static constexpr bool device_only = true;
+  static constexpr Index most_segments = 96;
+  CellRings<T> rings;
+
+  static bool suits(const Lines& lines) {
+    return lines.length > segment_nodes && lines.length <= most_segments * segment_nodes;
+  }
+};
 
 }  // namespace graphsolve

@@ -25,6 +25,10 @@ void LineSolver<T>::plan(const StencilOperator& a, int line_axis, double scale) 
   measure_ = {layer_reader(a, line_axis), a.separation().reaction, scale, layers_.data()};
 
   levels_.clear();
+  if (executor.is_gpu() && SolveLinesInBlocks<T>::suits(lines_)) {
+    level_values_ = {};
+    return;
+  }
   Count values = 0;
   for (Index length = lines_.length; levels_.empty() || length > 1;) {
     length = ceil_div(length, segment_nodes);
@@ -52,6 +56,17 @@ void LineSolver<T>::record_solve(Recorder& rec, T* from, T* to) const {
                            static_cast<Index>(eigenvalues_[0].size()),
                            from,
                            to};
+  record_centring(rec, from);
+  if (levels_.empty()) {
+    rec.run({lines_.count, lines_.length}, SolveLinesInBlocks<T>{cells});
+  } else {
+    record_sweeps(rec, cells);
+  }
+  record_centring(rec, to);
+}
+
+template <class T>
+void LineSolver<T>::record_sweeps(Recorder& rec, const CellRings<T>& cells) const {
   const auto sweep = [&](std::size_t level, bool expands) {
     const Extent segments{lines_.count, levels_[level].lines.length};
     if (level == 0) {
@@ -60,10 +75,8 @@ void LineSolver<T>::record_solve(Recorder& rec, T* from, T* to) const {
       rec.run(segments, SweepCondensed<T>{levels_[level - 1], levels_[level], expands});
     }
   };
-  record_centring(rec, from);
   for (std::size_t level = 0; level < levels_.size(); ++level) sweep(level, false);
   for (std::size_t level = levels_.size() - 1; level > 0; --level) sweep(level - 1, true);
-  record_centring(rec, to);
 }
 
 template <class T>

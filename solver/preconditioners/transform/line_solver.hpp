@@ -19,6 +19,7 @@ class LineSolver {
   void record_solve(Recorder& rec, T* from, T* to) const;
 
  private:
+  void record_sweeps(Recorder& rec, const CellRings<T>& cells) const;
   void record_centring(Recorder& rec, T* values) const;
 
   Lines lines_;
@@ -26,7 +27,7 @@ class LineSolver {
   Singularity singularity_;
   Buffer<Layer<T>> layers_;
   std::array<Buffer<T>, 2> eigenvalues_;
-  /// From the longest rings to those of one node.
+  /// From the longest rings to those of one node. Empty if thread blocks solve whole lines.
   std::vector<SegmentRings<T>> levels_;
   Buffer<T> level_values_;
   Buffer<double> mean_;

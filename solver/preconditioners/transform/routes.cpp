@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/linalg/component.hpp"
 #include "solver/preconditioners/transform/dense_kernels.hpp"
 #include "solver/preconditioners/transform/fourier_tables.hpp"
 #include "solver/preconditioners/transform/libraries.hpp"
@@ -35,17 +36,17 @@ bool suits_fp32(const Separation& separation) {
 
 Arithmetic arithmetic_for(const Separation& separation, const Hardware& hardware, Precision precision) {
   if (transform_overrides.arithmetic) return *transform_overrides.arithmetic;
-  if (!hardware.has_slow_fp64()) return Arithmetic::fp64;
-  return precision == Precision::mixed && suits_fp32(separation) ? Arithmetic::fp32 : Arithmetic::emulated_fp64;
+  const bool narrows = hardware.has_slow_fp64() && precision == Precision::mixed && suits_fp32(separation);
+  return narrows ? Arithmetic::fp32 : Arithmetic::fp64;
 }
 
-/// The costs are estimates for an H100 and for a CPU with AVX2.
+/// The costs are estimates. `solverbench --table routes` shows whether they rank the routes rightly.
 std::vector<Leg> possible_legs(const AxisOperator& axis, const Hardware& hardware, Arithmetic arithmetic) {
   const Index cells = axis.cells();
   const bool is_wide = !is_narrow(arithmetic);
   const double pass = hardware.has_slow_fp64() ? 10 : 5;
   double products = cells * (hardware.is_gpu ? 0.027 : 0.12);
-  if (hardware.has_slow_fp64()) products *= is_wide ? 4 : 1;
+  if (hardware.has_slow_fp64()) products *= is_wide ? 16 : 1;
 
   std::vector<Leg> legs{{Route::dense, pass + 2 + products}};
   if (axis.is_symmetric()) legs.push_back({Route::folded, 2 * pass + products / 2});
@@ -93,6 +94,10 @@ Itinerary itinerary_for(const Separation& separation, int line_axis, const Hardw
   // This is for two residuals and the lines, which are slower along x.
   Itinerary itinerary{line_axis, {}, arithmetic, line_axis == 0 ? 30.0 : 25.0};
   itinerary.table_bytes = 1.0 * sizeof(Layer<double>) * separation.factors.cells(line_axis);
+  if (const Extent& cells = separation.grid().cells;
+      !hardware.is_gpu || !SolveLinesInBlocks<double>::suits(Lines::along(cells, line_axis)))
+    itinerary.table_bytes +=
+        vector_bytes(double{SegmentRings<double>::field_count} / (segment_nodes - 1), cells.cells());
   for (int axis = 0; axis < separation.grid().dimensions; ++axis) {
     if (axis == line_axis) continue;
     const AxisOperator along = AxisOperator::of(separation.factors, axis);

@@ -23,7 +23,9 @@ enum class Route {
   tensor_tiles,
 };
 
-/// The last two concern only cuBLAS's products. All else is then FP32 and FP64.
+/// The last two concern only cuBLAS's products; all else is then FP32 and FP64. Neither is ever chosen.
+/// Emulation works only in the mode `stream`: cuBLAS 13.1 copies a number from its own stack to the device,
+/// which a graph would read after the call has returned.
 enum class Arithmetic { fp64, fp32, tf32, emulated_fp64 };
 
 /// Whether values are stored in FP32.

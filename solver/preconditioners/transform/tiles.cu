@@ -1,4 +1,5 @@
 #include "graphs/cuda/launch.cuh"
+#include "graphs/cuda/shared_memory.cuh"
 #include "solver/preconditioners/transform/dense_kernels.hpp"
 #include "solver/preconditioners/transform/fourier_kernel.hpp"
 
@@ -6,29 +7,43 @@
 namespace graphsolve {
 namespace detail {
 
-extern __shared__ double2 shared_storage[];  // NOLINT(modernize-avoid-c-arrays): the launch gives its size.
-
 namespace {
 
-template <class T>
-__device__ __forceinline__ T* shared_tile() {
-  return reinterpret_cast<T*>(shared_storage);
-}
+/// What a block of the Fourier kernel holds in shared memory.
+enum class Held { nothing, tiles, tiles_and_tables };
 
-/// A kernel must ask to have more than 48 kB. Asking for the card's limit lets several threads do so at once.
-template <class Entry>
-void allow_shared(Entry entry, std::size_t bytes) {
-  if (bytes <= std::size_t{48} << 10U) return;
-  int most = 0;
-  GS_CUDA(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_gpu()));
-  GS_CUDA(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
-}
+/// Three blocks share a multiprocessor.
+constexpr int fourier_blocks = 3;
+
+/// Copies of a transform's tables. Even a hit in the cache would wait behind other warps' loads from memory.
+template <class T>
+struct SharedTables {
+  const CellEntry<T>* cells = nullptr;
+  const ModePair<T>* pairs = nullptr;
+  const Complex<T>* twiddles = nullptr;
+
+  static std::size_t bytes(const FourierTiles<T>& kernel) {
+    return kernel.lines.length * sizeof(CellEntry<T>) + kernel.pairs.size * sizeof(ModePair<T>) +
+           kernel.fft.length * sizeof(Complex<T>);
+  }
+
+  /// Moves `room` on.
+  template <class Entry>
+  __device__ __forceinline__ static const Entry* copied(const Entry* entries, Index count, Complex<T>*& room) {
+    auto* copy = reinterpret_cast<Entry*>(room);
+#pragma unroll 1
+    for (Index n = thread_rank(); n < count; n += thread_count()) copy[n] = entries[n];
+    room = reinterpret_cast<Complex<T>*>(copy + count);
+    return copy;
+  }
+};
 
 /// Neighbouring threads have neighbouring columns, and each keeps its own.
-template <class T, bool Spilled>
+template <class T, Held held>
 struct BlockColumn {
   using Value = T;
   Complex<T>* tile;
+  SharedTables<T> tables;
   int bits;
   Index column = static_cast<Index>(threadIdx.x) & ((1 << bits) - 1);
   Index first_row = static_cast<Index>(threadIdx.x) >> bits;
@@ -36,7 +51,19 @@ struct BlockColumn {
 
   __device__ __forceinline__ Complex<T>& operator[](Index row) const {
     const auto place = static_cast<unsigned>(row << bits) + column;
-    return tile[Spilled ? row : place + place / 8];
+    return tile[held == Held::nothing ? row : place + place / 8];
+  }
+  template <class Entry>
+  __device__ __forceinline__ const Entry* table(const Entry* entries) const {
+    if constexpr (held != Held::tiles_and_tables) {
+      return entries;
+    } else if constexpr (std::is_same_v<Entry, CellEntry<T>>) {
+      return tables.cells;
+    } else if constexpr (std::is_same_v<Entry, ModePair<T>>) {
+      return tables.pairs;
+    } else {
+      return tables.twiddles;
+    }
   }
   template <class Work>
   __device__ __forceinline__ void each(Index count, const Work& work) const {
@@ -62,38 +89,66 @@ struct BlockColumn {
   }
 };
 
-template <class T, bool Spilled>
-__global__ void __launch_bounds__(block_threads, 3)
-    fourier_entry(const __grid_constant__ FourierTiles<T> kernel, const Flag* guard) {
-  BlockColumn<T, Spilled> column{shared_tile<Complex<T>>(), kernel.column_bits};
-  const auto tile = static_cast<Index>(blockIdx.x);
+/// The threads with one y share a tile. A block takes turns with the others, to copy its tables only once.
+template <class T, Held held>
+__global__ void __launch_bounds__(block_threads, fourier_blocks)
+    fourier_entry(const __grid_constant__ FourierTiles<T> kernel, Index tile_count, const Flag* guard) {
   const Index width = 1 << kernel.column_bits;
+  const Index places = padded_place(kernel.fft.length * width);
+  BlockColumn<T, held> column{shared_memory<Complex<T>>() + threadIdx.y * places, {}, kernel.column_bits};
+  if constexpr (held == Held::tiles_and_tables) {
+    // No kernel writes the tables, so they may be read while the one before is finishing.
+    Complex<T>* room = shared_memory<Complex<T>>() + blockDim.y * places;
+    column.tables = {SharedTables<T>::copied(kernel.cells, kernel.lines.length, room),
+                     SharedTables<T>::copied(kernel.pairs.data, static_cast<Index>(kernel.pairs.size), room),
+                     SharedTables<T>::copied(kernel.fft.twiddles, kernel.fft.length - 1, room)};
+    __syncthreads();
+  }
   wait_for_previous_kernel();
   if (is_skipped(guard)) return;
-  const typename FourierTiles<T>::template ColumnLines<T> own(kernel, tile, width, column.column);
-  if constexpr (Spilled) {
-    column.tile = kernel.spilled + Count{tile * width + column.column} * kernel.lines.length;
-    if (kernel.part == FourierTiles<T>::Part::load) {
-      kernel.load(column, own);
+  auto first = static_cast<Index>(blockIdx.x * blockDim.y);
+#pragma unroll 1
+  do {
+    const Index tile = first + static_cast<Index>(threadIdx.y);
+    const typename FourierTiles<T>::template ColumnLines<T> own(kernel, tile, width, column.column);
+    if constexpr (held == Held::nothing) {
+      column.tile = kernel.spilled + Count{tile * width + column.column} * kernel.lines.length;
+      if (kernel.part == FourierTiles<T>::Part::load) {
+        kernel.load(column, own);
+      } else {
+        kernel.store(column, own);
+      }
     } else {
-      kernel.store(column, own);
+      kernel.run(column, own);
     }
-  } else {
-    kernel.run(column, own);
-  }
+    first += static_cast<Index>(gridDim.x * blockDim.y);
+  } while (held == Held::tiles_and_tables && first < tile_count);
 }
 
 template <class T>
 void launch_fourier(const FourierTiles<T>& kernel, const DeviceLaunch& launch) {
-  const bool is_spilled = kernel.spilled != nullptr;
-  const auto entry = is_spilled ? fourier_entry<T, true> : fourier_entry<T, false>;
+  constexpr Index wave = fourier_blocks * hopper_multiprocessors;
+  const Index tiles = ceil_div(kernel.lines.count, kernel.tile_lines(1 << kernel.column_bits));
   const Index values = kernel.fft.length << kernel.column_bits;
-  const std::size_t bytes = is_spilled ? 0 : padded_place(values) * sizeof(Complex<T>);
   const int threads = std::min(+block_threads, ceil_div(values, 4 * warp_threads) * warp_threads);
-  allow_shared(entry, bytes);
-  launch_with_shared(entry, kernel.name,
-                     ceil_div(kernel.lines.count, kernel.tile_lines(1 << kernel.column_bits)), threads, bytes,
-                     launch, kernel, launch.guard);
+  const auto start = [&](auto entry, Index blocks, int together, std::size_t bytes) {
+    allow_shared(entry, bytes);
+    launch_with_shared(entry, kernel.name, blocks, dim3(threads, together), bytes, launch, kernel, tiles,
+                       launch.guard);
+  };
+  if (kernel.spilled != nullptr) {
+    start(fourier_entry<T, Held::nothing>, tiles, 1, 0);
+    return;
+  }
+  const int together = std::clamp(tiles / hopper_multiprocessors, 1, block_threads / threads);
+  const std::size_t tile_bytes = padded_place(values) * sizeof(Complex<T>);
+  const std::size_t all_bytes = together * tile_bytes + SharedTables<T>::bytes(kernel);
+  if (all_bytes <= kernel.shared_bytes / fourier_blocks) {
+    const Index turns = ceil_div(tiles, together * wave);
+    start(fourier_entry<T, Held::tiles_and_tables>, ceil_div(tiles, together * turns), together, all_bytes);
+  } else {
+    start(fourier_entry<T, Held::tiles>, tiles, 1, tile_bytes);
+  }
 }
 
 /// The rows of a tile are this far apart, so that the lanes of a warp read different banks.
@@ -162,7 +217,7 @@ __device__ __forceinline__ void store_tensor_tile(const TensorTiles& kernel, Ind
 
 __global__ void __launch_bounds__(TensorTiles::most_cells / TensorTiles::warp_rows * warp_threads, 1)
     tensor_entry(const __grid_constant__ TensorTiles kernel, const Flag* guard) {
-  auto* tile = shared_tile<double>();
+  auto* tile = shared_memory<double>();
   const Index lane = static_cast<Index>(threadIdx.x) % warp_threads;
   const Index warp = static_cast<Index>(threadIdx.x) / warp_threads;
   const Index first_line = static_cast<Index>(blockIdx.x) * TensorTiles::tile_lines;

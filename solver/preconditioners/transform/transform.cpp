@@ -91,8 +91,7 @@ Transform::Transform(Executor& executor) : ExactInverse(executor), size_(executo
 Transform::~Transform() = default;
 
 double Transform::bytes(const SystemShape& shape, const Options& options) {
-  const double condensed = double{SegmentRings<double>::field_count} / (segment_nodes - 1);
-  return vector_bytes((options.method == Method::richardson ? 1 : 2) + condensed, shape.rows);
+  return vector_bytes(options.method == Method::richardson ? 1 : 2, shape.rows);
 }
 
 Itinerary Transform::choose_itinerary(const StencilOperator& grid, Precision precision) const {
