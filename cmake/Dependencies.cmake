@@ -17,6 +17,8 @@ endfunction()
 # shared library.
 graphsolve_import(yaml_for_static libyaml-cpp.a yaml-cpp)
 graphsolve_import(yaml_for_shared yaml-cpp)
+# The CMake package of libzip fails unless its programs are installed too.
+graphsolve_import(zip zip)
 
 if(GRAPHSOLVE_HAS_CUDA)
   find_package(CUDAToolkit 13 REQUIRED)

@@ -3,6 +3,7 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_path(GRAPHSOLVE_YAML_INCLUDE_DIR yaml-cpp/yaml.h REQUIRED)
+find_path(GRAPHSOLVE_ZIP_INCLUDE_DIR zip.h REQUIRED)
 
 graphsolve_layer(text
   SOURCES text/markup.cpp text/text.cpp)
@@ -67,14 +68,17 @@ graphsolve_layer(engine
 graphsolve_layer(study
   SOURCES study/assessment.cpp study/devices.cpp study/loaded_forest.cpp study/loaded_grid.cpp
           study/loaded_matrix.cpp study/loaded_problem.cpp study/memory_estimate.cpp study/outputs.cpp
-          study/progress_meter.cpp study/session.cpp study/solution_files.cpp study/study.cpp study/study_run.cpp
+          study/progress_meter.cpp study/session.cpp study/snapshots.cpp
+          study/solution_files.cpp study/study.cpp study/study_run.cpp
           study/config/config_file.cpp study/config/input_files.cpp study/config/keys.cpp study/config/options.cpp
           study/config/read_config.cpp study/config/read_options.cpp study/config/read_problem.cpp
           study/config/schema.cpp study/config/setting.cpp study/config/setting_yaml.cpp
           study/config/value_reader.cpp study/io/amgx_extension.cpp study/io/array_files.cpp study/io/files.cpp
           study/io/gzip.cpp study/io/line_reader.cpp study/io/matrix_market.cpp study/io/npy.cpp study/io/report.cpp
+          study/io/foreign_formats.cpp study/io/npz.cpp study/io/petsc_binary.cpp study/io/scipy_matrix.cpp
+          study/io/text_table.cpp study/io/zip.cpp study/io/checkpoint.cpp
           study/io/summary.cpp study/io/vtk.cpp study/io/page/chart.cpp study/io/page/graph_drawing.cpp
           study/io/page/page.cpp study/io/picture/canvas.cpp study/io/picture/png.cpp study/io/picture/slices.cpp)
 target_link_libraries(graphsolve_layer_study PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
-target_include_directories(graphsolve_layer_study SYSTEM PRIVATE ${GRAPHSOLVE_YAML_INCLUDE_DIR})
+target_include_directories(graphsolve_layer_study SYSTEM PRIVATE ${GRAPHSOLVE_YAML_INCLUDE_DIR} ${GRAPHSOLVE_ZIP_INCLUDE_DIR})
 set_source_files_properties(study/study.cpp PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_VERSION="${PROJECT_VERSION}")

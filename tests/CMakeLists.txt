@@ -58,7 +58,8 @@ list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(graphsolve_fault_tests PRIVATE ${wrapped})
 
 # Every build compiles the fuzz targets; scripts/fuzz links them with libFuzzer.
-add_library(graphsolve_fuzz_targets OBJECT fuzz/formula.cpp fuzz/gzip.cpp fuzz/matrix_market.cpp fuzz/npy.cpp)
+add_library(graphsolve_fuzz_targets OBJECT fuzz/formula.cpp fuzz/gzip.cpp fuzz/matrix_market.cpp fuzz/npy.cpp
+  fuzz/npz.cpp fuzz/petsc_binary.cpp fuzz/text_table.cpp)
 target_link_libraries(graphsolve_fuzz_targets PRIVATE graphsolve_settings)
 
 # Tests run side by side, so idle OpenMP threads must not spin.
@@ -95,7 +96,7 @@ add_test(NAME layers/faults_are_named
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_layers ${PROJECT_SOURCE_DIR}/scripts/check_layers)
 
 # Other projects' readers judge what solverapp writes.
-foreach(module data_files page pictures schema terminal)
+foreach(module data_files foreign_files lost_work page pictures schema terminal)
   add_test(NAME python/${module} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_python test_${module})
   set_tests_properties(python/${module} PROPERTIES SKIP_RETURN_CODE 77 ${test_properties}
                        ENVIRONMENT_MODIFICATION GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR})

@@ -22,8 +22,8 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
         ->type_name("FILE");
   };
   add_file("--config", line.config, "A YAML configuration");
-  add_file("--matrix", line.matrix, "A Matrix Market matrix to solve");
-  add_file("--rhs", line.rhs, "Its right-hand side: .mtx, .npy or text; default A*1");
+  add_file("--matrix", line.matrix, "A matrix to solve: Matrix Market, .npz, .npy or PETSc's binary");
+  add_file("--rhs", line.rhs, "Its right-hand side: .mtx, .npy, .npz, PETSc's or text; default A*1");
   app.add_option("--set", line.overrides, "Override a dotted key with a YAML value; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
@@ -34,7 +34,8 @@ std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* con
   app.add_option("--repeat", line.study.repeat, "Solve N times after one warm-up, and report the median time")
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->type_name("N");
-  add_file("--dump-graph", line.study.graph_file, "Write the recorded solve as Graphviz DOT");
+  add_file("--dump-graph", line.study.graph_file,
+           "Write the recorded solve as Graphviz DOT; - is standard output");
   app.add_flag("--quiet", line.quiet, "Only warnings and errors");
   app.add_flag("--devices", line.list_devices, "List the GPUs and the CPU");
   app.add_flag("--schema", line.print_schema, "Print a JSON Schema of configurations, for editors");

@@ -30,6 +30,8 @@ StudyResult solve(Study& study, const CommandLine& line) {
   StudyOptions options = line.study;
   options.before_first_solve = [] { on_signals([](int) { stop_request = true; }); };
   options.stop_request = &stop_request;
+  // A closed pipe or a limit on a file's size must fail that output alone.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
   if (line.quiet || !ProgressLine::is_wanted()) return study.run(options);
   ProgressLine progress;
   options.show_progress = [&](const std::string& text) { progress.show(text); };
@@ -54,11 +56,12 @@ ExitCode run(const CommandLine& line) {
   }
 
   const StudyResult result = solve(study, line);
+  std::signal(SIGPIPE, SIG_DFL);
   if (result.prints_report) {
     print(result.report);
     if (!line.quiet && !result.device_note.empty())
       print_notes("note", {"ran on the CPU, because " + result.device_note});
-  } else if (!line.quiet) {
+  } else if (!line.quiet && line.study.graph_file != "-") {
     print(result.summary);
   }
   print_notes("warning", result.warnings);

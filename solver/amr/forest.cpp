@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "graphs/cpu/host_memory.hpp"
 #include "solver/amr/mark_kernels.hpp"
 
 namespace graphsolve {
@@ -23,8 +24,12 @@ BlockMesh checked_mesh(const Grid& root, const std::array<bool, 3>& periodic) {
 }
 
 /// Covered blocks at most double the count, and a regrid cannot reuse the slots that it frees.
-Count most_slots(const BlockMesh& mesh, Count max_cells) {
-  const Count wanted = mesh.root_slots() + 4 * (std::min(max_cells, max_kernel_cells) / mesh.block_cells());
+Count most_slots(const BlockMesh& mesh, Count max_cells, double bytes_per_cell) {
+  Count cells = 4 * std::min(max_cells, max_kernel_cells);
+  // Half of the addresses are left for threads, for outputs and for a second mesh that verifies this one.
+  if (const auto free = free_address_bytes(); free && bytes_per_cell > 0)
+    cells = std::min(cells, static_cast<Count>(static_cast<double>(*free) / 2 / bytes_per_cell));
+  const Count wanted = mesh.root_slots() + cells / mesh.block_cells();
   return std::min(wanted, max_kernel_cells / mesh.block_cells());
 }
 
@@ -48,10 +53,10 @@ int deepest_level_on(const Grid& root) {
 }
 
 Forest::Forest(Executor& executor, const Grid& root, const std::array<bool, 3>& periodic, Count max_cells,
-               const RunOptions& run)
+               const RunOptions& run, double bytes_per_cell)
     : executor_(executor),
       mesh_(checked_mesh(root, periodic)),
-      arrays_(executor, most_slots(mesh_, max_cells)),
+      arrays_(executor, most_slots(mesh_, max_cells, bytes_per_cell)),
       chunk_counts_(executor, SlotSort::max_chunks),
       counters_(executor, 1),
       host_counters_(executor, 1, MemoryKind::pinned),

@@ -20,9 +20,10 @@ struct RegridResult {
 /// are in the executor's memory, and only kernels change them.
 class Forest {
  public:
-  /// Addresses are reserved for `max_cells` leaf cells. Throws InputError if the root grid does not suit.
+  /// Addresses are reserved for `max_cells` leaf cells, or for fewer if the process has too few addresses at
+  /// `bytes_per_cell`. Throws InputError if the root grid does not suit.
   Forest(Executor& executor, const Grid& root, const std::array<bool, 3>& periodic, Count max_cells,
-         const RunOptions& run = {});
+         const RunOptions& run = {}, double bytes_per_cell = 0);
 
   /// Back to the root grid.
   void reset();

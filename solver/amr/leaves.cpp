@@ -1,5 +1,8 @@
 #include "solver/amr/leaves.hpp"
 
+#include <map>
+#include <set>
+
 namespace graphsolve {
 namespace {
 
@@ -19,7 +22,62 @@ Patch patch_of(const BlockMesh& mesh, const Block& block) {
   return patch;
 }
 
+/// A block's level, and its first cell.
+using Place = std::pair<int, std::array<Count, 3>>;
+
+Place place_of(const Patch& patch) { return {patch.level, patch.first}; }
+
+Place parent_of(Place place) {
+  for (Count& first : place.second) first = first / block_width / 2 * block_width;
+  return {place.first - 1, place.second};
+}
+
 }  // namespace
+
+void grow_to_leaves(Executor& executor, Forest& forest, std::span<const Patch> leaves, RegridRule rule) {
+  std::set<Place> wanted;
+  std::set<Place> covered;
+  for (const Patch& leaf : leaves) {
+    wanted.insert(place_of(leaf));
+    for (Place place = place_of(leaf); place.first > 0;) covered.insert(place = parent_of(place));
+  }
+  rule.split_above = std::numeric_limits<double>::infinity();
+  rule.merge_below = 0;
+  std::set<Place> found;
+  RegridResult result;
+  do {
+    std::vector<BlockEstimate> estimates;
+    found.clear();
+    for (const Block& block : download_blocks(executor, forest)) {
+      const Place place = block.is_free() ? Place() : place_of(patch_of(forest.mesh(), block));
+      estimates.push_back({0, !block.is_free() && covered.contains(place) ? 1 : 0});
+      if (block.is_leaf()) found.insert(place);
+    }
+    executor.copy(forest.estimates().data, estimates.data(), estimates.size() * sizeof(BlockEstimate));
+    result = forest.regrid(rule, {});
+  } while (result.changed);
+  if (result.outcome == RegridOutcome::out_of_room)
+    throw MachineError("the saved mesh does not fit into memory");
+  if (found != wanted) {
+    throw InputError(
+        "time.initial: its mesh cannot be built here; it needs the grid and the periodic axes of the run that "
+        "saved it, and that run's refinement.max_level and max_cells");
+  }
+}
+
+void upload_leaves(Executor& executor, const Forest& forest, std::span<const Patch> leaves,
+                   std::span<const double> values, View<double> vector) {
+  const Index cells = forest.mesh().block_cells();
+  std::map<Place, const double*> values_at;
+  for (std::size_t n = 0; n < leaves.size(); ++n) values_at[place_of(leaves[n])] = &values[n * cells];
+  std::vector<double> all;
+  for (const Block& block : download_blocks(executor, forest)) {
+    all.resize(all.size() + cells);
+    if (block.is_leaf())
+      std::copy_n(values_at.at(place_of(patch_of(forest.mesh(), block))), cells, all.end() - cells);
+  }
+  executor.copy(vector.data, all.data(), all.size() * sizeof(double));
+}
 
 PatchField download_leaves(Executor& executor, const Forest& forest, View<const double> values) {
   const BlockMesh& mesh = forest.mesh();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "solver/amr/leaves.hpp"
+
 namespace graphsolve {
 namespace {
 
@@ -99,8 +101,16 @@ void Refiner::start(const TimeInterval& time) {
   }
 }
 
+void Refiner::adopt(const PatchField& saved) {
+  aim_at(margin_in_time * options_.tolerance);
+  grow_to_leaves(executor_, forest_, saved.patches, rule_);
+  forest_.layout().fit(executor_, u_);
+  system_.follow_mesh();
+  upload_leaves(executor_, forest_, saved.patches, saved.values, u());
+}
+
 void Refiner::judge(const TimeInterval& time, double t) {
-  const double error = estimator_.estimate(u(), {t, time.end - time.start, times_from(time, t).ahead});
+  const double error = estimator_.estimate(u(), {t, time.duration(), times_from(time, t).ahead});
   summary_.estimated_error = std::max(summary_.estimated_error.value_or(0), error);
   summary_.lagged = summary_.lagged || error > options_.tolerance;
   if (summary_.limit == RefinementLimit::none)
@@ -134,7 +144,7 @@ EstimateTimes Refiner::times_from(const TimeInterval& time, double t) const {
       std::min(options_.every, options_.where.varies_in_time() ? most_looks_for_where : most_looks_ahead);
   double until = t;
   for (Count step = 0; step < options_.every && until < time.end; ++step) until += time.step_at(until);
-  return {t, time.end - time.start, std::min(until, time.end) - t, static_cast<int>(looks)};
+  return {t, time.duration(), std::min(until, time.end) - t, static_cast<int>(looks)};
 }
 
 RefinementLimit Refiner::limit_at(double error, bool at_max_level) const {

@@ -2,6 +2,7 @@
 
 #include "solver/amr/estimator.hpp"
 #include "solver/amr/refinement_options.hpp"
+#include "solver/fields/patch.hpp"
 #include "solver/fields/time_stepper.hpp"
 
 namespace graphsolve {
@@ -13,6 +14,7 @@ class Refiner {
   Refiner(Executor& executor, CompositeSystem& system, RefinementOptions options);
 
   View<double> u() const { return u_.view(); }
+  const Forest& forest() const { return forest_; }
   const RefinementOptions& options() const { return options_; }
   RefinementSummary summary() const;
 
@@ -26,6 +28,8 @@ class Refiner {
   /// Time-dependent runs: sets u to the initial field, on a mesh that suits it and the first steps. A field
   /// from a file stays on the root grid, for `follow` to take from there.
   void start(const TimeInterval& time);
+  /// After `start` from a file: takes over a saved mesh, and u on it.
+  void adopt(const PatchField& saved);
   void judge(const TimeInterval& time, double t);
   /// After `judge`: refines and coarsens for the steps from t on, and says whether the mesh changed. A
   /// second vector may move with u.

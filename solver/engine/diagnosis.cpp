@@ -118,6 +118,12 @@ std::vector<std::string> remarks_on(const SolveResult& result, const Circumstanc
   const Options& options = known.options;
   std::vector<std::string> remarks{explain_status(result, known), explain_projection(result, known),
                                    explain_row_scales(result, options)};
+  if (options.rtol >= 1) {
+    remarks.push_back(
+        fmt::format("solver.rtol is {:g}, which even x = 0 meets, so x may be far from the solution. Is a "
+                    "minus missing, as in 1e-8?",
+                    options.rtol));
+  }
   const bool failed = result.status >= Status::max_iterations && result.status <= Status::not_finite;
   if (failed && known.is_asymmetric && options.method == Method::cg)
     remarks.emplace_back("the matrix is not symmetric, which CG needs; use method auto, bicgstab or gmres");

@@ -36,7 +36,7 @@ constexpr auto conjunction = std::to_array<Symbol>({{"and", logical_and}});
 constexpr auto disjunction = std::to_array<Symbol>({{"or", logical_or}});
 constexpr auto other_words = std::to_array<std::string_view>({"pi", "e", "and", "or", "not"});
 
-constexpr int max_nesting = 200;
+constexpr int max_nesting = 1000;
 constexpr std::size_t max_length = 100'000;
 
 std::optional<Operation> find(std::span<const Symbol> symbols, std::string_view text) {
@@ -128,7 +128,7 @@ class Compiler {
     const std::string_view word = text_.substr(begin, position_ - begin);
     const auto value = parse_number(word);
     if (!value) fail_at(begin, fmt::format("'{}' is not a finite number", word));
-    push({constant, *value});
+    push({.constant = *value});
   }
 
   void name() {
@@ -140,9 +140,9 @@ class Compiler {
     } else if (const auto variable = find(variables, word)) {
       push({*variable});
     } else if (word == "pi" || word == "e") {
-      push({constant, word == "pi" ? std::numbers::pi : std::numbers::e});
+      push({.constant = word == "pi" ? std::numbers::pi : std::numbers::e});
     } else if (const auto parameter = parameters_.find(word); parameter != parameters_.end()) {
-      push({constant, parameter->second});
+      push({.constant = parameter->second});
     } else {
       fail_at(begin, fmt::format("unknown name '{}'{}", word, suggestion(word, known_names())));
     }
@@ -175,26 +175,45 @@ class Compiler {
   }
 
   void push(Instruction instruction) {
-    if (++depth_ > formula_stack_size)
-      fail(fmt::format("more than {} values are pending here", formula_stack_size));
+    pending_.push_back({std::ssize(code_), 1});
     code_.push_back(instruction);
+  }
+
+  /// Makes one operand of the last `count`. The code of the deepest moves to the front, so that a chain of any
+  /// length needs little of the stack. Returns which that was.
+  int combine(int count) {
+    const auto operands = std::span(pending_).last(count);
+    const auto deepest = std::ranges::max_element(operands, {}, &Operand::depth);
+    const auto leading = static_cast<int>(deepest - operands.begin());
+    const Count end = leading + 1 < count ? operands[leading + 1].begin : std::ssize(code_);
+    Operand whole{operands[0].begin, deepest->depth};
+    std::rotate(code_.begin() + whole.begin, code_.begin() + deepest->begin, code_.begin() + end);
+    for (int n = 0; n < count; ++n) {
+      if (n != leading) whole.depth = std::max(whole.depth, operands[n].depth + n + (n < leading ? 1 : 0));
+    }
+    if (whole.depth > formula_stack_size)
+      fail(fmt::format("more than {} values are pending here", formula_stack_size));
+    pending_.resize(pending_.size() - count);
+    pending_.push_back(whole);
+    return leading;
   }
 
   /// Folds operations on constants, so that a formula of parameters alone becomes one number.
   void emit(Operation operation) {
-    if (operation == power && code_.back() == Instruction{constant, 2}) {
+    if (operation == power && code_.back() == Instruction{.constant = 2}) {
       code_.pop_back();
-      --depth_;
+      pending_.pop_back();
       operation = square;  // Exact on every device, and far cheaper than pow.
     }
     const int count = operand_count(operation);
-    depth_ -= count - 1;
-    code_.push_back({operation});
+    const int leading = combine(count);
+    code_.push_back({operation, leading});
     const auto tail = std::span(code_).last(count + 1);
     if (std::ranges::all_of(tail.first(count), [](const Instruction& i) { return i.operation == constant; })) {
       const double value = FormulaCode{tail.data(), count + 1}({});
       code_.resize(code_.size() - count);
-      code_.back() = {constant, value};
+      code_.back() = {.constant = value};
+      pending_.back().depth = 1;
     }
   }
 
@@ -233,11 +252,17 @@ class Compiler {
     throw InputError(fmt::format("in formula {}, column {}: {}", in_quotes(text_), position + 1, problem));
   }
 
+  /// A value that awaits its operation: where its code begins, and how much of the stack that needs.
+  struct Operand {
+    Count begin;
+    int depth;
+  };
+
   std::string_view text_;
   const Parameters& parameters_;
   std::size_t position_ = 0;
   int nesting_ = 0;
-  int depth_ = 0;
+  std::vector<Operand> pending_;
   std::vector<Instruction> code_;
 };
 

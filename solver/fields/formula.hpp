@@ -15,7 +15,7 @@ using Parameters = std::map<std::string, double, std::less<>>;
 /// A function of x, y, z and t.
 class Formula {
  public:
-  Formula(double constant = 0) : code_{{Operation::constant, constant}} {}
+  Formula(double constant = 0) : code_{{.constant = constant}} {}
 
   /// Parameters become constants. Throws InputError with the column of a mistake.
   static Formula compile(std::string_view text, const Parameters& parameters = {});

@@ -30,6 +30,8 @@ GS_HD constexpr int operand_count(Operation operation) {
 
 struct Instruction {
   Operation operation = Operation::constant;
+  /// The operand that was computed first. The others follow in their order.
+  int leading = 0;
   double constant = 0;
 
   bool operator==(const Instruction&) const = default;
@@ -99,9 +101,14 @@ struct FormulaCode {
         top = operation == Operation::constant ? instructions[n].constant : point[variable];
       } else {
         depth -= operands - 1;
-        // NOLINTNEXTLINE(clang-analyzer-core.*): the compiler has checked the stack's depth.
-        top = apply_operation(operation, operands > 1 ? below[depth] : top,
-                              operands > 2 ? below[depth + 1] : top, top);
+        // NOLINTBEGIN(clang-analyzer-core.*): the compiler has checked the stack's depth.
+        const double first = operands > 1 ? below[depth] : top;
+        const double second = operands > 2 ? below[depth + 1] : top;
+        // NOLINTEND(clang-analyzer-core.*)
+        const int leading = instructions[n].leading;
+        const double b = leading == 2 ? top : second;
+        top = apply_operation(operation, leading == 0 ? first : second, leading == 1 ? first : b,
+                              leading == 2 ? first : top);
       }
     }
     return top;

@@ -24,6 +24,7 @@ TimeStepper::TimeStepper(Executor& executor, DiscreteSystem& system, TimeInterva
 }
 
 void TimeStepper::follow_mesh() {
+  system_.linear_operator().layout().fit(executor_, former_u_);
   if (interval_.scheme == TimeScheme::backward_euler) return;
   for (Buffer<double>* vector : {&old_rhs_, &rate_}) system_.linear_operator().layout().fit(executor_, *vector);
   if (!has_rate_) system_.compute_rhs(old_rhs_.view());
@@ -60,8 +61,15 @@ bool TimeStepper::begin_step(View<const double> u, View<double> b) {
       rec.run(u.size, Combine{1, rate_.view(), 1, b});
     }
     rec.run(u.size, Combine{shift, u, 1, b});
+    rec.run(u.size, Combine{1, u, 0, former_u_.view()});
   });
   return matrix_changed;
+}
+
+View<const double> TimeStepper::take_back_step() {
+  t_ = former_t_;
+  finished_ = false;
+  return former_u_.view();
 }
 
 double TimeStepper::advance_time() {
@@ -70,7 +78,7 @@ double TimeStepper::advance_time() {
   // A step that misses the end only by rounding keeps its size: no sliver follows, and no patch is needed.
   const double rounding = 1e-9 * step + 2 * std::numeric_limits<double>::epsilon() * std::fabs(interval_.end);
   finished_ = left <= step + rounding;
-  t_ += step;
+  former_t_ = std::exchange(t_, t_ + step);
   return left < step - rounding ? left : step;
 }
 

@@ -15,7 +15,13 @@ struct TimeInterval {
   /// A function of the time at the step's beginning.
   Field step{};
   TimeScheme scheme = TimeScheme::crank_nicolson;
+  /// What earlier parts of the same run have done before `start`.
+  Count steps_before = 0;
+  double time_before = 0;
 
+  double duration() const { return time_before + (end - start); }
+  /// Up to the digits with which people and files give a time.
+  bool starts_at(double t) const { return std::fabs(t - start) <= 1e-3 * step_at(start); }
   /// Throws InputError unless it is positive and moves t.
   double step_at(double t) const;
 };
@@ -32,6 +38,11 @@ class TimeStepper {
   /// Moves the system to the end of the next step and writes its right-hand side to b, given the solution u at
   /// the step's beginning. Says whether the matrix changed.
   bool begin_step(View<const double> u, View<double> b);
+
+  /// Gives up the step that was begun last. Returns u as it was at its beginning.
+  View<const double> take_back_step();
+  /// du/dt at the last step's beginning. Empty if the scheme has no use for it.
+  View<const double> rate() const { return rate_.view(); }
 
   /// Before a regrid: du/dt, which must move to the new mesh with u. Empty if the scheme has no use for it.
   /// Computing it there instead would amplify interpolation errors, which Crank-Nicolson then never damps.
@@ -51,6 +62,9 @@ class TimeStepper {
   long double t_;
   bool finished_ = false;
   double shift_ = 0;
+  /// At the last step's beginning.
+  long double former_t_ = t_;
+  Buffer<double> former_u_;
   /// Crank-Nicolson only: b₀, and b₀ − A₀u₀.
   Buffer<double> old_rhs_, rate_;
   bool has_rate_ = false;

@@ -1,6 +1,7 @@
 #include "solver/amr/leaves.hpp"
 #include "solver/study/io/array_files.hpp"
 #include "solver/study/loaded_problem.hpp"
+#include "solver/study/memory_estimate.hpp"
 
 namespace graphsolve {
 namespace {
@@ -12,7 +13,8 @@ class LoadedForest final : public LoadedProblem {
                const RefinementOptions& refinement)
       : LoadedProblem(executor),
         max_cells_(refinement.max_cells),
-        forest_(executor, problem.grid, problem.periodic, max_cells_, config.run_options()) {
+        forest_(executor, problem.grid, problem.periodic, max_cells_, config.run_options(),
+                estimate_bytes_per_refined_cell(problem, config)) {
     take(config, problem, refinement);
   }
 

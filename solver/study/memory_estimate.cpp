@@ -27,7 +27,7 @@ double own_vectors(const GridProblem& problem, const Config& config) {
   vectors += static_cast<double>(std::ranges::count(problem.face_diffusion, false, &Field::is_uniform));
   vectors += (problem.solid ? 1 : 0) + (problem.fixed ? 2 : 0);
   if (config.samples_fields()) vectors += 1;
-  if (config.time && config.time->scheme == TimeScheme::crank_nicolson) vectors += 2;
+  if (config.time) vectors += config.time->scheme == TimeScheme::crank_nicolson ? 3 : 1;
   if (config.time && problem.source.values) vectors += 1;
   return vectors;
 }
@@ -88,6 +88,13 @@ double matrix_bytes(const MatrixProblem& problem, const Config& config) {
 }
 
 }  // namespace
+
+double estimate_bytes_per_refined_cell(const GridProblem& problem, const Config& config) {
+  // On a large grid, fixed costs do not count.
+  GridProblem large = problem;
+  std::fill_n(large.grid.cells.counts.begin(), large.grid.dimensions, Count{1} << (24 / large.grid.dimensions));
+  return grid_bytes(large, config, {}) / static_cast<double>(large.grid.cells.cells());
+}
 
 std::size_t estimate_memory(const Config& config, const Executor& executor) {
   return static_cast<std::size_t>(std::visit(

@@ -19,25 +19,21 @@ bool is_starting_field(const std::string& key) {
   return key.starts_with("time.initial") || key.starts_with("problem.initial_guess");
 }
 
-/// Whether `file` has a name, such as u_0003.npy, that a snapshot of `solution` could take.
-bool is_snapshot_of(const Path& solution, const Path& file) {
-  std::error_code absent;
-  const std::string name = std::filesystem::canonical(file, absent).filename();
-  const std::string start = solution.stem().string() + '_';
-  const std::size_t end = name.find_first_not_of("0123456789_", start.size());
-  return name.starts_with(start) && end != std::string::npos && end >= start.size() + 4 &&
-         name.substr(end) == solution.extension() &&
-         std::filesystem::equivalent(solution.parent_path() / name, file, absent);
-}
-
-Path with_suffix(Path path, const std::string& suffix) {
-  return path.replace_filename(path.stem().string() + suffix + path.extension().string());
+std::optional<Path> graph_path(const std::optional<std::string>& name) {
+  if (!name) return std::nullopt;
+  return *name == "-" ? "/dev/stdout" : with_home_expanded(*name);
 }
 
 }  // namespace
 
-Outputs::Outputs(OutputOptions options, std::optional<Path> graph_file, Report& report)
-    : options_(std::move(options)), graph_file_(std::move(graph_file)), report_(report) {
+Outputs::Outputs(OutputOptions options, const std::optional<std::string>& graph_file, Report& report)
+    : options_(std::move(options)),
+      graph_file_(graph_path(graph_file)),
+      report_(report),
+      log_(report),
+      snapshots_(options_, log_) {
+  if (options_.report == "-" && graph_file == "-")
+    throw InputError("the report and the graph cannot both be all that goes to standard output");
   if (options_.report == "-") options_.report.reset();  // Standard output is the application's.
 }
 
@@ -59,11 +55,13 @@ std::vector<Path> Outputs::all_paths() const {
 
 void Outputs::check(const PathsWithKeys& inputs) const {
   const std::vector<Path> paths = all_paths();
-  std::set<Path> seen;
   for (std::size_t n = 0; n < paths.size(); ++n) {
     const Path& path = paths[n];
-    if (!seen.insert(std::filesystem::absolute(path).lexically_normal()).second) {
-      throw InputError(fmt::format("{} is named for two outputs", path.string()));
+    for (const Path& other : std::span(paths).first(n)) {
+      // Streams take one output after another.
+      if (!lead_to_one_file(path, other) || (is_stream(path) && is_stream(other))) continue;
+      throw InputError(fmt::format("{} is named for two outputs{}", path.string(),
+                                   path == other ? "" : ", once as " + other.string()));
     }
     for (const auto& [input, key] : inputs) {
       std::error_code absent;
@@ -71,7 +69,7 @@ void Outputs::check(const PathsWithKeys& inputs) const {
       if (is_solution && is_starting_field(key)) continue;
       if (std::filesystem::equivalent(path, input, absent))
         throw InputError(fmt::format("writing {} would overwrite an input ({})", path.string(), key));
-      if (is_solution && options_.every != 0 && is_snapshot_of(path, input))
+      if (is_solution && options_.every != 0 && snapshot_number(path, input))
         throw InputError(fmt::format("a snapshot could overwrite the input {} ({})", input.string(), key));
     }
     require_writable(path);
@@ -79,43 +77,18 @@ void Outputs::check(const PathsWithKeys& inputs) const {
 }
 
 void Outputs::write_snapshot(Session& session, Count point, Count step) {
-  if (options_.every == 0 || (step != 0 ? step : point) % options_.every != 0) return;
-  const std::string of_point = point != 0 ? fmt::format("_{:04}", point) : "";
-  const Solution solution = download_solution(session.problem(), report_.solves.back().t);
-  for (const Path& name : options_.solutions) {
-    const Path file = with_suffix(name, step != 0 ? fmt::format("{}_{:06}", of_point, step) : of_point);
-    write_solution_file(file, solution);
-    report_.files_written.push_back(file.string());
-    add_to_series(file, step != 0 ? of_point : "", name, solution.t.value_or(static_cast<double>(point)));
-  }
-  // Often enough to watch a run or to survive a kill. After every snapshot it would take quadratic time.
-  constexpr double interval_ms = 1000;
-  if (!since_series_saved_ || since_series_saved_->milliseconds() > interval_ms) save_series();
+  if (snapshots_.is_due(point, step)) snapshots_.write(download_solution(session), point, step);
 }
 
-void Outputs::add_to_series(const Path& file, const std::string& series_suffix, const Path& name, double time) {
-  if (!is_vtk(file)) return;
-  const Path index = with_suffix(name, series_suffix).replace_extension(".pvd");
-  TimeSeries& series = series_.try_emplace(index, TimeSeries{extension_of(file)}).first->second;
-  if (series.extension != extension_of(file) || (!series.entries.empty() && series.entries.back().time == time))
-    return;
-  series.entries.push_back({time, file.filename()});
-  series.is_saved = false;
-}
-
-void Outputs::save_series() {
-  for (auto& entry : series_) {
-    if (std::exchange(entry.second.is_saved, true)) continue;
-    write_file(entry.first, [&](std::ostream& out) { write_pvd(out, entry.second.entries); });
-  }
-  since_series_saved_.emplace();
+Solution Outputs::download_solution(Session& session) const {
+  return graphsolve::download_solution(session.problem(), report_.solves.back().t, session.position());
 }
 
 void Outputs::keep_solution(Session& session) {
   if (!needs_solution()) return;
   if (options_.html) program_ = session.solver().program();
   solution_.reset();
-  solution_ = download_solution(session.problem(), report_.solves.back().t);
+  solution_ = download_solution(session);
 }
 
 void Outputs::keep_history(Count index, Count points) {
@@ -132,25 +105,21 @@ void Outputs::keep_history(Count index, Count points) {
 void Outputs::write_solutions(Session* session) {
   const SolveRecord& last = report_.solves.back();
   if (session != nullptr) keep_solution(*session);
-  if (!solution_) return;
-  if (session == nullptr) solution_->further_arrays.clear();
-  const Solution& solution = *solution_;
-  for (const Path& file : options_.solutions) {
-    write_solution_file(file, solution);
-    report_.files_written.push_back(file.string());
-    // The last step need not be a multiple of `every`.
-    if (options_.every != 0 && last.t && last.point.empty()) add_to_series(file, "", file, *last.t);
+  if (solution_) {
+    Solution& solution = *solution_;
+    if (session == nullptr) solution.further_arrays.clear();
+    for (const Path& file : options_.solutions) {
+      if (log_.write(file, [&] { write_solution_file(file, solution); }) && last.t && last.point.empty())
+        snapshots_.add_last(file, *last.t);
+    }
   }
-  save_series();
-  for (const auto& entry : series_) report_.files_written.push_back(entry.first.string());
+  snapshots_.finish();
 }
 
 void Outputs::write_system_and_graph(Session& session) {
-  if (options_.system) write_system(session, *options_.system);
-  if (graph_file_) {
-    write_file(*graph_file_, to_dot(session.solver().program()));
-    report_.files_written.push_back(graph_file_->string());
-  }
+  if (const auto& folder = options_.system) log_.write(*folder, [&] { write_system(session, *folder); });
+  if (const auto& file = graph_file_)
+    log_.write(*file, [&] { write_file(*file, to_dot(session.solver().program())); });
 }
 
 void Outputs::write_system(Session& session, const Path& folder) {
@@ -166,19 +135,17 @@ void Outputs::write_system(Session& session, const Path& folder) {
                                                "solver:\n  rtol: {}\n  atol: {}\n  max_iterations: {}\n",
                                                matrix_file, rhs_file, null_space, stopping.rtol, stopping.atol,
                                                std::max<Count>(stopping.max_iterations, 100'000)));
-  report_.files_written.push_back(folder.string());
 }
 
 void Outputs::write_reports(const std::function<std::string()>& configuration) {
-  if (options_.report) {
-    write_file(*options_.report, report_.to_json());
-    report_.files_written.push_back(options_.report->string());
-  }
+  if (const auto& file = options_.report) log_.write(*file, [&] { write_file(*file, report_.to_json()); });
   if (options_.html && solution_) {
-    report_.files_written.push_back(options_.html->string());
+    const Path& file = *options_.html;
+    log_.list(file);
     const Grid* root = solution_->root ? &*solution_->root : nullptr;
-    write_file(*options_.html,
-               make_page({report_, histories_, root, solution_->field, program_, configuration()}));
+    const std::string page =
+        make_page({report_, histories_, root, solution_->field, program_, configuration()});
+    log_.attempt([&] { write_file(file, page); });
   }
 }
 

@@ -1,22 +1,24 @@
 #pragma once
 
-#include <map>
-
 #include "solver/study/io/page/chart.hpp"
 #include "solver/study/session.hpp"
-#include "solver/study/solution_files.hpp"
+#include "solver/study/snapshots.hpp"
 
 namespace graphsolve {
 
 /// Writes a run's files and remembers their names. The solution is that of the report's last solve.
 class Outputs {
  public:
-  Outputs(OutputOptions options, std::optional<Path> graph_file, Report& report);
+  Outputs(OutputOptions options, const std::optional<std::string>& graph_file, Report& report);
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
 
   /// Before the solve: refuses a name that is used twice, cannot be written, or is an input other than the
   /// starting field.
   void check(const PathsWithKeys& inputs) const;
 
+  /// See Snapshots.
+  Count resume(const Config& config, Count point) { return snapshots_.resume(config, point); }
   /// Writes the solution under names like u_0003_000010.npy, if it is time to. Both count from 1; `point` is 0
   /// without a sweep, and `step` without time.
   void write_snapshot(Session& session, Count point, Count step);
@@ -31,30 +33,24 @@ class Outputs {
   void write_system_and_graph(Session& session);
   /// After `write_solutions`.
   void write_reports(const std::function<std::string()>& configuration);
+  /// Nothing above throws for a file that cannot be written. This does, once all the others are safe.
+  void require_success() const { log_.require_success(); }
 
  private:
   /// Solutions come first.
   std::vector<Path> all_paths() const;
-  /// The snapshots that one .pvd file lists.
-  struct TimeSeries {
-    std::string extension;
-    std::vector<SeriesEntry> entries{};
-    bool is_saved = true;
-  };
-
   bool needs_solution() const { return !options_.solutions.empty() || options_.html; }
-  void add_to_series(const Path& file, const std::string& series_suffix, const Path& name, double time);
-  void save_series();
-  void write_system(Session& session, const Path& folder);
+  Solution download_solution(Session& session) const;
+  static void write_system(Session& session, const Path& folder);
 
   OutputOptions options_;
   std::optional<Path> graph_file_;
   Report& report_;
+  OutputLog log_;
+  Snapshots snapshots_;
   std::optional<Solution> solution_;
   Program program_;
   std::vector<Series> histories_;
-  std::map<Path, TimeSeries> series_;
-  std::optional<Stopwatch> since_series_saved_;
 };
 
 }  // namespace graphsolve

@@ -1,6 +1,7 @@
 #include "solver/study/session.hpp"
 
 #include "graphs/core/phase.hpp"
+#include "solver/amr/leaves.hpp"
 #include "solver/study/memory_estimate.hpp"
 #include "solver/study/timing.hpp"
 
@@ -92,14 +93,11 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
   reset_solution(config, times);
   solver_.restart_extrapolation();
   bool mesh_changed = refiner != nullptr;
-  if (refiner != nullptr && time.initial.values) {
-    regrid(times, [&] {
-      stepper.follow_mesh();
-      refiner->follow(time, time.start, stepper.rate_to_carry(problem_->x()));
-    });
-  }
+  bool is_regridded = refiner != nullptr;
+  if (refiner != nullptr && time.initial.values)
+    regrid(times, [&] { is_regridded = resume_on_mesh(*refiner, stepper, time, config); });
   const auto share_done = [&] { return (stepper.time() - time.start) / (time.end - time.start); };
-  for (Count step = 1; !stepper.finished(); ++step) {
+  for (Count step = time.steps_before + 1; !stepper.finished(); ++step) {
     bool matrix_changed = std::exchange(mesh_changed, false);
     const double before = share_done();
     set_up(times, [&] {
@@ -111,16 +109,45 @@ void Session::solve_in_time(const TimeInterval& time, const Config& config, Timi
     });
     const SolvePlace place{SolvePlace::Kind::time_step, step, before, share_done(), stepper.time()};
     const SolveResult result = solve_system(config, matrix_changed, place, times);
+    position_ = {step, time.start - time.time_before};
+    if (result.status == Status::interrupted) take_back_step(stepper, is_regridded);
     const bool regrid_is_due = refiner != nullptr && is_success(result.status) &&
                                (step % refiner->options().every == 0 || stepper.finished());
     if (regrid_is_due) judge(times, [&] { refiner->judge(time, stepper.time()); });
     on_solve(result, stepper.time());
     if (!is_success(result.status) || executor().stop_requested()) return;
-    if (regrid_is_due && !stepper.finished())
+    is_regridded = regrid_is_due && !stepper.finished();
+    if (is_regridded)
       change_mesh(times, [&] {
         mesh_changed = refiner->follow(time, stepper.time(), stepper.rate_to_carry(problem_->x()));
       });
   }
+}
+
+bool Session::resume_on_mesh(Refiner& refiner, TimeStepper& stepper, const TimeInterval& time,
+                             const Config& config) {
+  const Checkpoint& saved = *config.checkpoint;
+  const bool has_mesh = !saved.leaves.patches.empty();
+  if (has_mesh) refiner.adopt(saved.leaves);
+  stepper.follow_mesh();
+  const View<double> rate = stepper.rate_to_carry(problem_->x());
+  if (has_mesh && config.continues_checkpoint()) {
+    if (rate.size != 0 && !saved.position.rate.empty())
+      upload_leaves(executor(), refiner.forest(), saved.leaves.patches, saved.position.rate, rate);
+    if (saved.position.is_regridded || time.steps_before % refiner.options().every != 0)
+      return saved.position.is_regridded;
+  }
+  refiner.follow(time, time.start, rate);
+  return true;
+}
+
+void Session::take_back_step(TimeStepper& stepper, bool is_regridded) {
+  const View<const double> former = stepper.take_back_step();
+  executor().copy(problem_->x().data, former.data, former.size * sizeof(double));
+  --position_.steps;
+  position_.is_regridded = is_regridded;
+  if (is_regridded && stepper.rate().size != 0)
+    position_.rate = download_leaves(executor(), problem_->refiner()->forest(), stepper.rate()).values;
 }
 
 void Session::reset_solution(const Config& config, Timings& times) {

@@ -22,7 +22,8 @@ struct SessionHooks {
 /// One executor with one solver, and so one graph, that solves one configuration after another.
 class Session {
  public:
-  /// Called after each solve, with x in place. A time step gives the time it reached.
+  /// Called after each solve, with x in place. A time step gives the time it reached. If it was
+  /// interrupted, x and the time are those of the step before.
   using OnSolve = std::function<void(const SolveResult&, std::optional<double> t)>;
 
   /// It takes its device and its mode from the configuration.
@@ -42,6 +43,8 @@ class Session {
   Executor& executor() const { return *device_.executor; }
   LoadedProblem& problem() { return *problem_; }
   const LinearSolver& solver() const { return solver_; }
+  /// Of a time run, as of the last call of `on_solve`.
+  const RunPosition& position() const { return position_; }
   /// Empty unless the mesh adapts.
   std::optional<RefinementSummary> refinement() const;
 
@@ -53,6 +56,9 @@ class Session {
  private:
   void solve_adaptively(Refiner& refiner, const Config& config, Timings& times, const OnSolve& on_solve);
   void solve_in_time(const TimeInterval& time, const Config& config, Timings& times, const OnSolve& on_solve);
+  /// Fits the mesh to a starting field from a file. Says whether it is then fitted to the coming steps.
+  bool resume_on_mesh(Refiner& refiner, TimeStepper& stepper, const TimeInterval& time, const Config& config);
+  void take_back_step(TimeStepper& stepper, bool is_regridded);
   void reset_solution(const Config& config, Timings& times);
   bool may_abandon() const;
   void set_up(Timings& times, const std::function<void()>& work) const;
@@ -70,6 +76,7 @@ class Session {
   GraphCounts earlier_problems_graphs_;
   LinearSolver solver_;
   bool solver_has_operator_ = false;
+  RunPosition position_;
 };
 
 }  // namespace graphsolve

@@ -14,10 +14,26 @@ std::string picture_of(const Grid& root, const Solution& solution) {
   return encode_png(annotate(root, slices, solution.t ? fmt::format("t = {:.6g}", *solution.t) : ""));
 }
 
+std::string archive_of(const Solution& solution) {
+  Npz archive;
+  const PatchField& field = solution.field;
+  if (solution.has_leaves && solution.root) {
+    archive.add("solution", solution.shape, root_means(*solution.root, field.patches, field.values));
+    add_leaves(archive, *solution.root, field);
+  } else {
+    const NpyArray array = as_array(solution.shape, field.values);
+    archive.add("solution", array.shape, array.values);
+  }
+  if (solution.t) add_position(archive, *solution.t, solution.position);
+  return archive.to_bytes();
+}
+
 }  // namespace
 
-Solution download_solution(LoadedProblem& problem, std::optional<double> t) {
+Solution download_solution(LoadedProblem& problem, std::optional<double> t, const RunPosition& position) {
   Solution solution{problem.shape(), {}, problem.solution_on_mesh(), t};
+  solution.position = position;
+  solution.has_leaves = problem.refiner() != nullptr;
   const GridProblem* fields = problem.grid_problem();
   if (fields == nullptr) return solution;
   solution.root = fields->grid;
@@ -41,6 +57,10 @@ Solution download_solution(LoadedProblem& problem, std::optional<double> t) {
 void write_solution_file(const Path& path, const Solution& solution) {
   const std::string extension = extension_of(path);
   const PatchField& field = solution.field;
+  if (extension == ".npz") {
+    write_file(path, archive_of(solution));
+    return;
+  }
   if (!solution.root || (holds_plain_array(path) && is_uniform(field.patches))) {
     write_solution(path, solution.shape, field.values);
     return;

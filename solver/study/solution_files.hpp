@@ -14,9 +14,12 @@ struct Solution {
   std::optional<double> t;
   /// These still read from the problem.
   std::vector<CellArray> further_arrays{};
+  RunPosition position{};
+  /// The patches are an adaptive mesh's blocks.
+  bool has_leaves = false;
 };
 
-Solution download_solution(LoadedProblem& problem, std::optional<double> t);
+Solution download_solution(LoadedProblem& problem, std::optional<double> t, const RunPosition& position);
 
 /// In the format that the extension names.
 void write_solution_file(const Path& path, const Solution& solution);

@@ -44,7 +44,7 @@ class StudyRun {
         options_(options),
         meter_(options.show_progress),
         config_(read()),
-        outputs_(config_.output, std::optional<Path>(options.graph_file), report_) {
+        outputs_(config_.output, options.graph_file, report_) {
     outputs_.check(file.inputs());
     report_.name = file.name();
     report_.time_ms.read = watch_.milliseconds();
@@ -58,18 +58,22 @@ class StudyRun {
         solve_point(index);
     } catch (const Abandoned&) {
       salvage();
+      outputs_.require_success();
       return std::move(report_);
     } catch (const InputError& error) {
-      // A field can turn bad late in a long run; the solves before it are still good.
-      report_.warn(error.what());
-      if (!report_.solves.empty()) salvage();
+      salvage_before(error);
+      throw;
+    } catch (const OutOfMemory& error) {
+      salvage_before(error);
       throw;
     }
     if (stop_requested() && is_success(report_.status)) report_.status = Status::interrupted;
+    say_how_to_continue();
     meter_.announce("writing");
     outputs_.write_solutions(session_.get());
     outputs_.write_system_and_graph(*session_);
     finish_report();
+    outputs_.require_success();
     return std::move(report_);
   }
 
@@ -92,6 +96,7 @@ class StudyRun {
       report_.time_ms.read += reading.milliseconds();
     }
     for (const std::string& warning : config_.warnings) report_.warn(warning);
+    if (config_.time) config_.time->steps_before = outputs_.resume(config_, number_of_point());
     if (!session_ || !session_->suits(config_)) {
       if (session_) session_->add_totals(report_);
       session_.reset();
@@ -151,7 +156,7 @@ class StudyRun {
       // A repeat would otherwise start from its own answer.
       if (options_.repeat > 0) session_->restart_extrapolation();
       Timings times;
-      Count step = 0;
+      Count step = config_.time ? config_.time->steps_before : 0;
       session_->solve(config_, times, [&](const SolveResult& result, std::optional<double> t) {
         record_fallbacks();
         if (is_last) record(result, t, index, ++step);
@@ -191,7 +196,7 @@ class StudyRun {
     }
     report_.add(std::move(solve));
     if (refinement && !t) measure_error();
-    if (t) outputs_.write_snapshot(*session_, number_of_point(), step);
+    if (t && result.status != Status::interrupted) outputs_.write_snapshot(*session_, number_of_point(), step);
   }
 
   void record_fallbacks() {
@@ -248,9 +253,26 @@ class StudyRun {
     }
   }
 
+  void say_how_to_continue() {
+    const std::optional<double> t = report_.solves.back().t;
+    if (!t || report_.status != Status::interrupted || config_.output.solutions.empty()) return;
+    report_.warn(
+        fmt::format("the solution is that of the last finished step; to continue, give it as time.initial with "
+                    "time.start: {}",
+                    *t));
+  }
+
+  /// A field can turn bad late in a long run, or a late sweep point be too large. The solves before it are
+  /// good.
+  void salvage_before(const Error& error) {
+    report_.warn(error.what());
+    if (!report_.solves.empty()) salvage();
+  }
+
   /// After a set-up that did not finish: writes the solves before it.
   void salvage() {
     if (is_success(report_.status)) report_.status = Status::interrupted;
+    say_how_to_continue();
     meter_.announce("writing");
     if (holds_result_) describe_last_solve();
     end_point();
@@ -284,7 +306,7 @@ class StudyRun {
 
 CheckedStudy check_study(ConfigFile& file, const StudyOptions& options) {
   Report report;
-  const Outputs outputs(read_all_points(file).output, std::optional<Path>(options.graph_file), report);
+  const Outputs outputs(read_all_points(file).output, options.graph_file, report);
   outputs.check(file.inputs());
 
   std::size_t most_bytes = 0;

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "solver/text/text.hpp"
+
 namespace graphsolve {
 namespace {
 
@@ -38,6 +40,17 @@ std::string escaped(std::string_view text) {
     text.remove_prefix(length != 0 ? length : 1);
   }
   return safe;
+}
+
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::size_t end = text.starts_with("&#") ? text.find(';') : std::string_view::npos;
+    const auto code = end != std::string_view::npos ? parse_integer(text.substr(2, end - 2)) : std::nullopt;
+    plain += code ? static_cast<char>(*code) : text.front();
+    text.remove_prefix(code ? end + 1 : 1);
+  }
+  return plain;
 }
 
 std::string base64(std::string_view bytes) {

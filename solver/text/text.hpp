@@ -17,6 +17,12 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 
 std::string lower_case(std::string_view text);
 
+/// Of UTF-8.
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 /// In quotes, shortened if long, with control characters replaced.
 std::string in_quotes(std::string_view text);
 

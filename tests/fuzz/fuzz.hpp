@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "graphsolve/errors.hpp"
+#include "solver/study/io/matrix_file.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's entry
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
@@ -24,6 +25,11 @@ int feed(const std::uint8_t* data, std::size_t size, const Parse& parse) {
 
 inline void require(bool holds) {
   if (!holds) std::abort();
+}
+
+inline void require_inside(const MatrixFile& matrix) {
+  for (const MatrixEntry& entry : matrix.entries)
+    require(entry.row >= 0 && entry.row < matrix.rows && entry.column >= 0 && entry.column < matrix.columns);
 }
 
 }  // namespace graphsolve::testing

@@ -6,7 +6,7 @@ using namespace graphsolve;
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   return testing::feed(data, size, [](std::string_view text) {
-    const MatrixMarket file = parse_matrix_market(text, "fuzz");
+    const MatrixFile file = parse_matrix_market(text, "fuzz");
     testing::require(file.entries.size() <= 2 * text.size());
     testing::require(file.rhs.empty() || std::ssize(file.rhs) == file.rows);
     for (const MatrixEntry& entry : file.entries)

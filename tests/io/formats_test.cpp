@@ -63,7 +63,7 @@ TEST(MatrixMarket, ReadsWhatAmgxAppends) {
         "\n%%NVAMG 1 1 diagonal sorted rhs solution\n2 2 2\n1 2 1\n2 1 1\n4 \n5 \n2\n6\n7\n2\n8\n9\n",
         "\n%%NVAMG 2 2 diagonal rhs solution\n2 2 0\n4 1 1 5\n6 7\n8 9",
         " symmetric\n% note\n%%AMGX base0 rhs solution\n2 2 3\n0 0 4\n1 0 1\n1 1 5\n6\n7\n8\n9\n"}) {
-    const MatrixMarket file = parse_matrix_market(banner + rest, "");
+    const MatrixFile file = parse_matrix_market(banner + rest, "");
     EXPECT_EQ(to_dense(file.to_sparse()), (Dense{{4, 1}, {1, 5}})) << rest;
     EXPECT_EQ(file.rhs, (Vector{6, 7}));
     EXPECT_EQ(file.initial_guess, (Vector{8, 9}));

@@ -53,8 +53,7 @@ TEST(Limits, OfAliases) {
 TEST(Limits, OfAFormula) {
   EXPECT_EQ(Formula::compile("0" + repeated("+t", 49'999)).at_time(1), 49'999);
   EXPECT_TRUE(refuses_yaml("  source: 0" + repeated("+x", 50'000), "longer than 100000"));
-  EXPECT_TRUE(refuses_yaml("  source: " + repeated("(", 300), "more than 200 deep"));
-  EXPECT_TRUE(refuses_yaml("  source: " + repeated("x+(", 40), "32 values are pending"));
+  EXPECT_TRUE(refuses_yaml("  source: " + repeated("(", 1100), "more than 1000 deep"));
 }
 
 TEST(Limits, OfAFile) {

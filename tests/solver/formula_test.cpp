@@ -72,9 +72,20 @@ TEST(Formula, FoldsConstants) {
   EXPECT_TRUE(Formula::compile("sin(t)").varies_in_time());
 }
 
+TEST(Formula, OperandsKeepTheirPlacesWhicheverIsDeepest) {
+  const SpaceTime point{2, 3, 5, 0};
+  for (const auto& [text, expected] : std::vector<std::pair<std::string, double>>{{"x - (y - z)", 4},
+                                                                                  {"x^(z - y)", 4},
+                                                                                  {"z/(x*x) < y - x", 0},
+                                                                                  {"if(x < y*z, y, z)", 3},
+                                                                                  {"if(t, x*y, z)", 5},
+                                                                                  {"if(x, y - z, t)", -2},
+                                                                                  {"if(t, x, y - z)", -2},
+                                                                                  {"if(x, y, z - x)", 3}})
+    EXPECT_DOUBLE_EQ(Formula::compile(text)(point), expected) << text;
+}
+
 TEST(Formula, NamesMistakes) {
-  std::string deep_stack;
-  for (int n = 0; n < 40; ++n) deep_stack += "x+(";
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"", "column 1: expected a number"},
       {"2x", "column 2: expected an operator"},
@@ -88,8 +99,7 @@ TEST(Formula, NamesMistakes) {
       {"1e999", "not a finite number"},
       {"1.2.3", "not a finite number"},
       {std::string(100'000, '('), "nested more than"},
-      {std::string(100'000, '-'), "nested more than"},
-      {deep_stack, "values are pending"}};
+      {std::string(100'000, '-'), "nested more than"}};
   for (const auto& mistake : mistakes)
     EXPECT_TRUE(refuses([&] { Formula::compile(mistake.first); }, {mistake.second}));
 }

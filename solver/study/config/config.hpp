@@ -11,6 +11,7 @@
 #include "solver/fields/time_stepper.hpp"
 #include "solver/linalg/matrix_traits.hpp"
 #include "solver/linalg/sparse_matrix.hpp"
+#include "solver/study/io/checkpoint.hpp"
 #include "solver/study/io/files.hpp"
 
 namespace graphsolve {
@@ -47,7 +48,7 @@ struct OutputOptions {
 };
 
 inline bool holds_plain_array(const Path& path) {
-  return extension_of(path) == ".npy" || extension_of(path) == ".mtx";
+  return extension_of(path) == ".npy" || extension_of(path) == ".npz" || extension_of(path) == ".mtx";
 }
 inline bool is_vtk(const Path& path) { return extension_of(path) == ".vti" || extension_of(path) == ".vtu"; }
 
@@ -66,6 +67,9 @@ struct Config {
   /// Of b and x.
   MemoryKind memory = MemoryKind::device;
   std::optional<TimeInterval> time;
+  /// Set if `time.initial` is a file. The checkpoint is what that holds beside the field.
+  std::optional<Path> initial_file;
+  std::shared_ptr<const Checkpoint> checkpoint = std::make_shared<const Checkpoint>();
   std::optional<RefinementOptions> refinement;
   OutputOptions output;
   std::optional<Expectations> expect;
@@ -77,6 +81,7 @@ struct Config {
     const auto* on_grid = std::get_if<GridProblem>(&problem);
     return on_grid != nullptr && (on_grid->exact || std::ranges::any_of(output.solutions, is_vtk));
   }
+  bool continues_checkpoint() const { return time && checkpoint->t && time->starts_at(*checkpoint->t); }
   RunOptions run_options() const { return {solver.mode, solver.check_every}; }
   double start_time() const { return time ? time->start : 0; }
   double end_time() const { return time ? time->end : 0; }

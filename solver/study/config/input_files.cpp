@@ -8,9 +8,8 @@ namespace graphsolve {
 template <class T, class Read>
 std::shared_ptr<const T> InputFiles::load(const Setting& file, const std::vector<Count>& shape,
                                           const Read& read) {
-  if (file.text.empty()) file.refuse("expected a file name");
-  const Path path = file.folder / file.text;
-  Kept& kept = kept_[file.key];
+  const Path path = file.input_path();
+  Kept& kept = kept_[{file.key, typeid(T)}];
   if (kept.path != path || kept.shape != shape) {
     try {
       kept = {path, shape, std::make_shared<const T>(read(path))};
@@ -43,6 +42,14 @@ SharedVector InputFiles::vectors(const Setting& file, std::optional<Count> size)
 
 SharedVector InputFiles::field(const Setting& file, const FieldShape& shape) {
   return load<std::vector<double>>(file, shape.full, [&](const Path& path) { return read_field(path, shape); });
+}
+
+std::shared_ptr<const Checkpoint> InputFiles::checkpoint(const Setting& file, const Grid& root) {
+  return load<Checkpoint>(file, shape_of(root), [&](const Path& path) {
+    if (unpacked_extension_of(path) != ".npz") return Checkpoint();
+    const std::string bytes = read_file(path);
+    return parse_checkpoint(open_npz(path, bytes), root);
+  });
 }
 
 }  // namespace graphsolve

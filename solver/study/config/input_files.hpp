@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <typeindex>
 
 #include "solver/study/config/config.hpp"
 #include "solver/study/config/setting.hpp"
@@ -14,6 +15,8 @@ class InputFiles {
   std::shared_ptr<const InspectedMatrix> matrix(const Setting& file);
   SharedVector vectors(const Setting& file, std::optional<Count> size);
   SharedVector field(const Setting& file, const FieldShape& shape);
+  /// For a file that has been read as a field.
+  std::shared_ptr<const Checkpoint> checkpoint(const Setting& file, const Grid& root);
 
   /// Every file read so far, with the key that named it.
   const PathsWithKeys& keys_by_path() const { return keys_by_path_; }
@@ -28,7 +31,7 @@ class InputFiles {
   template <class T, class Read>
   std::shared_ptr<const T> load(const Setting& file, const std::vector<Count>& shape, const Read& read);
 
-  std::map<std::string, Kept> kept_;
+  std::map<std::pair<std::string, std::type_index>, Kept> kept_;
   PathsWithKeys keys_by_path_;
 };
 

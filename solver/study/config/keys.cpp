@@ -28,7 +28,7 @@ constexpr auto devices = words("auto", "gpu", "cpu", "gpu:N");
 constexpr auto modes = words(mode_names[0], mode_names[1], mode_names[2], "auto");
 constexpr auto memories = words("device", "managed");
 constexpr auto schemes = words("backward_euler", "crank_nicolson");
-constexpr auto extensions = words(".npy", ".mtx", ".vti", ".vtu", ".png");
+constexpr auto extensions = words(".npy", ".npz", ".mtx", ".vti", ".vtu", ".png");
 constexpr auto outcomes = std::span(status_names).first(static_cast<std::size_t>(Status::stale_graph));
 
 Key up_to(Count most_items, Key key) {
@@ -69,8 +69,8 @@ std::vector<Key> listed_keys() { return {
     {"problem.boundary", section, "Conditions by side, by axis or for all", "{}", with_grid},
     {"problem.exact", field, "The true solution. The report then gives the error", "", with_grid},
     {"problem.initial_guess", field, "A field on a grid; with a matrix, a file like rhs"},
-    {"problem.matrix", file, "A square, real Matrix Market file", "", with_matrix},
-    {"problem.rhs", file, ".mtx, .npy, or text with one number a line. By default A times ones", "", with_matrix},
+    {"problem.matrix", file, "A square, real matrix: Matrix Market, .npz, .npy or PETSc's binary", "", with_matrix},
+    {"problem.rhs", file, ".mtx, .npy, .npz, PETSc's binary, or columns of text. By default A times ones", "", with_matrix},
     {"problem.null_space", word, "Whether constants are in the null space", "auto", with_matrix, null_spaces},
 
     up_to(3, between(1, max_kernel_cells, {"problem.grid.cells", count, "One to three counts, x first", required})),
@@ -123,7 +123,7 @@ std::vector<Key> listed_keys() { return {
     {"refinement.max_cells", count, "The most cells in the mesh", "50000000"},
     {"refinement.every", count, "Time steps between regrids", "10"},
 
-    up_to(largest_count, {"output.solution", solution_file, "One name or several: .npy .mtx .vti .vtu .png", "", always, extensions}),
+    up_to(largest_count, {"output.solution", solution_file, "One name or several: .npy .npz .mtx .vti .vtu .png", "", always, extensions}),
     {"output.every", count, "Time steps or sweep points between snapshots"},
     {"output.report", file, "The JSON report"},
     {"output.html", file, "The report as a page, with charts and pictures"},

@@ -13,9 +13,10 @@
 namespace graphsolve {
 namespace {
 
+/// For the outputs that "-" does not send to standard output.
 Path output_path(const Setting& setting) {
-  if (setting.text.empty()) setting.refuse("expected a file name");
-  return setting.text;
+  if (setting.text == "-") setting.refuse("write /dev/stdout for standard output, or ./- for that name");
+  return setting.path();
 }
 
 OutputOptions read_output(const Setting& root, const ValueReader& values) {
@@ -23,7 +24,7 @@ OutputOptions read_output(const Setting& root, const ValueReader& values) {
   OutputOptions options;
   if (const Setting* solution = output.find("solution")) {
     for (const Setting& name : items_of(*solution)) {
-      options.solutions.push_back(output_path(name));
+      options.solutions.push_back(name.path());
       Setting extension = name;
       extension.text = extension_of(name.text);
       const auto allowed = key_of(name).words;
@@ -42,7 +43,7 @@ OutputOptions read_output(const Setting& root, const ValueReader& values) {
     if (root.find("time") == nullptr && root.find("sweep") == nullptr)
       every->refuse("snapshots need 'time' or 'sweep'");
   }
-  if (const Setting* report = output.find("report")) options.report = output_path(*report);
+  if (const Setting* report = output.find("report")) options.report = report->path();
   if (const Setting* html = output.find("html")) options.html = output_path(*html);
   if (const Setting* system = output.find("system")) options.system = output_path(*system);
   return options;
@@ -114,6 +115,26 @@ RefinementOptions read_refinement(const Setting& root, const GridProblem& proble
   return options;
 }
 
+/// Finds out what a starting field's file says of the run that saved it.
+void read_starting_file(const Setting& file, const Grid& grid, InputFiles& files, TimeInterval& time,
+                        Config& config) {
+  config.initial_file = file.input_path();
+  config.checkpoint = files.checkpoint(file, grid);
+  const Checkpoint& saved = *config.checkpoint;
+  if (config.continues_checkpoint()) {
+    time.time_before = time.start - saved.position.start;
+  } else if (saved.t) {
+    config.warnings.push_back(fmt::format(
+        "time.initial was saved at t = {}, but time.start is {}; to continue that run, they must agree",
+        *saved.t, time.start));
+  }
+  if (config.refinement && saved.leaves.patches.empty()) {
+    config.warnings.emplace_back(
+        "time.initial holds one value a root cell; the error estimate does not cover finer detail that it "
+        "lacks. A solution that is saved as .npz keeps its mesh");
+  }
+}
+
 /// Refuses a method that cannot work on this matrix, and warns of one that may not.
 void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& config) {
   const Setting& matrix = root.at("problem").at("matrix");
@@ -164,6 +185,8 @@ Config read_config(const Setting& root, InputFiles& files) {
     config.time = read_time(*time, grid, values);
   }
   if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, on_grid, values);
+  if (config.time && config.time->initial.values)
+    read_starting_file(root.at("time").at("initial").at("file"), grid, files, *config.time, config);
   if (config.refinement && preconditioner_for(config.solver).asks_for(PreconditionerRow::entries)) {
     root.at("solver").at("preconditioner").refuse("an adaptive mesh has no stored matrix; use multigrid");
   }
@@ -171,11 +194,6 @@ Config read_config(const Setting& root, InputFiles& files) {
     root.at("solver")
         .at("preconditioner")
         .refuse("the transform needs a separable grid, and refinement makes one that is not; use multigrid");
-  }
-  if (config.refinement && config.time && config.time->initial.values) {
-    config.warnings.emplace_back(
-        "time.initial holds one value a root cell; the error estimate does not cover finer detail that it "
-        "lacks");
   }
   return config;
 }

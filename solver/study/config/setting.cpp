@@ -70,6 +70,15 @@ bool Setting::mentions(std::string_view word) const {
   return std::ranges::any_of(children, [&](const Setting& child) { return child.mentions(word); });
 }
 
+Path Setting::path() const {
+  if (text.empty()) refuse("expected a file name");
+  try {
+    return with_home_expanded(text);
+  } catch (const InputError& error) {
+    refuse(error.what());
+  }
+}
+
 std::string Setting::origin() const { return key.empty() ? place : place + ": " + key; }
 
 void Setting::refuse(const std::string& problem) const { throw InputError(origin() + ": " + problem); }

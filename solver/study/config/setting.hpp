@@ -51,6 +51,10 @@ struct Setting {
   /// Whether `word` stands as a whole word in any value.
   bool mentions(std::string_view word) const;
 
+  /// Its text as a file's name, where a leading ~/ is the home folder. Refuses what cannot be one.
+  Path path() const;
+  Path input_path() const { return folder / path(); }
+
   /// "file:line: key"
   std::string origin() const;
   [[noreturn]] void refuse(const std::string& problem) const;

@@ -11,12 +11,14 @@
 
 #include "graphsolve/errors.hpp"
 #include "solver/study/config/setting.hpp"
+#include "solver/text/text.hpp"
 
 namespace graphsolve {
 namespace {
 
 using Kind = Setting::Kind;
 
+constexpr std::string_view blanks = " \t\r\n";
 constexpr int max_depth = 32;
 constexpr int max_nodes = 50'000;
 constexpr std::size_t max_keys = 1000;
@@ -30,8 +32,8 @@ bool is_cut_at_a_comma(const YAML::Node& map, const std::string& name, const YAM
 
 class Converter {
  public:
-  Converter(const std::string& source, const Path& folder, bool numbered)
-      : source_(source), folder_(folder), numbered_(numbered) {}
+  Converter(std::string_view yaml, const std::string& source, const Path& folder, bool numbered)
+      : yaml_(yaml), source_(source), folder_(folder), numbered_(numbered) {}
 
   std::string place(const YAML::Mark& mark) const {
     return numbered_ ? fmt::format("{}:{}", source_, std::max(mark.line, 0) + 1) : source_;
@@ -44,6 +46,11 @@ class Converter {
     if (depth > max_depth || ++nodes_ > max_nodes || bytes_ > max_expanded_bytes) {
       throw InputError(fmt::format("{}: more than {} values, {} levels or {} bytes, with aliases expanded",
                                    setting.place, max_nodes, max_depth, max_expanded_bytes));
+    }
+    if (has_unknown_tag(node)) {
+      setting.refuse(
+          "YAML takes a '!' here for a tag, and drops it. In a formula write 'not'; put any other text in "
+          "quotes");
     }
     if (node.IsScalar()) {
       setting.kind = Kind::scalar;
@@ -62,6 +69,17 @@ class Converter {
   }
 
  private:
+  /// yaml-cpp gives the tag "!" to every quoted value too, so there the text must tell.
+  bool has_unknown_tag(const YAML::Node& node) const {
+    if (node.Tag() != "!") return node.Tag().starts_with('!');
+    std::string_view text = yaml_.substr(std::min<std::size_t>(node.Mark().pos, yaml_.size()));
+    if (text.starts_with('&')) {
+      const std::size_t after_anchor = text.find_first_not_of(blanks, text.find_first_of(blanks));
+      text.remove_prefix(std::min(after_anchor, text.size()));
+    }
+    return text.starts_with('!');
+  }
+
   void add_entries(Setting& map, const YAML::Node& node, int depth) {
     std::set<std::string> names;
     std::vector<Setting> merged;
@@ -98,6 +116,8 @@ class Converter {
     }
   }
 
+  /// Without a byte-order mark, as yaml-cpp counts.
+  std::string_view yaml_;
   const std::string& source_;
   const Path& folder_;
   bool numbered_;
@@ -119,10 +139,27 @@ class FirstPass final : YAML::EventHandler {
     return matters ? std::optional(second) : std::nullopt;
   }
 
+  /// yaml-cpp lets the end of the text close a quote, unless that comes in the middle of a line.
+  static std::optional<YAML::Mark> find_open_quote(const std::string& yaml) {
+    if (FirstPass().complaint_about(yaml + "##") != YAML::ErrorMsg::EOF_IN_SCALAR) return std::nullopt;
+    FirstPass pass;
+    pass.complaint_about(yaml + '\n');
+    return pass.last_scalar_;
+  }
+
  private:
   using Mark = const YAML::Mark&;
   using Text = const std::string&;
   using Style = YAML::EmitterStyle::value;
+
+  std::string complaint_about(const std::string& yaml) {
+    try {
+      find_second_document(yaml);
+      return {};
+    } catch (const YAML::ParserException& error) {
+      return error.msg;
+    }
+  }
 
   void OnDocumentStart(Mark mark) override {
     start_ = mark;
@@ -131,6 +168,7 @@ class FirstPass final : YAML::EventHandler {
   // NOLINTBEGIN(readability-named-parameter)
   void OnScalar(Mark mark, Text, YAML::anchor_t, Text) override {
     has_content_ = true;
+    last_scalar_ = mark;
     count(mark);
   }
   void OnDocumentEnd() override {}
@@ -148,7 +186,7 @@ class FirstPass final : YAML::EventHandler {
   }
 
   int nodes_ = 0;
-  YAML::Mark start_;
+  YAML::Mark start_, last_scalar_;
   bool has_content_ = false;
 };
 
@@ -192,9 +230,13 @@ Setting Setting::parse(const std::string& yaml, const std::string& source, const
   // yaml-cpp scans all open brackets before it looks at their depth.
   if (std::ranges::count(yaml, '[') + std::ranges::count(yaml, '{') > max_nodes)
     throw InputError(fmt::format("{}: more than {} lists and maps", source, max_nodes));
-  if (numbered) refuse_tab_indentation(yaml, source);
-  Converter converter(source, folder, numbered);
+  const std::string_view text = without_byte_order_mark(yaml);
+  // Indentation means nothing inside brackets, as in JSON.
+  if (numbered && text.find('{') != text.find_first_not_of(blanks)) refuse_tab_indentation(yaml, source);
+  Converter converter(text, source, folder, numbered);
   try {
+    if (const auto quote = FirstPass::find_open_quote(yaml))
+      throw InputError(converter.place(*quote) + ": a quote begins here, and is never closed");
     if (const auto extra = FirstPass().find_second_document(yaml)) {
       throw InputError(converter.place(*extra) + ": unexpected text after the end of the YAML document");
     }

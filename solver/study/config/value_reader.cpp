@@ -89,7 +89,7 @@ Field ValueReader::formula(const Setting& setting, int dimensions) const {
 }
 
 const Setting* ValueReader::file_in(const Setting& setting) {
-  if (extension_of(setting.text) == ".npy")
+  if (extension_of(setting.text) == ".npy" || extension_of(setting.text) == ".npz")
     setting.refuse(fmt::format("write a file as {{file: {}}}", setting.text));
   if (!setting.is_map()) return nullptr;
   setting.require_keys({"file"});

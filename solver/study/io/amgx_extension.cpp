@@ -29,7 +29,7 @@ AmgxExtension::AmgxExtension(LineReader& line) {
   }
 }
 
-void AmgxExtension::read_appendix(LineReader& lines, MatrixMarket& matrix) const {
+void AmgxExtension::read_appendix(LineReader& lines, MatrixFile& matrix) const {
   const Count rows = matrix.rows;
   if (rows != matrix.columns || rows % block_ != 0)
     lines.fail("an AMGX matrix must be square, and made of whole blocks");

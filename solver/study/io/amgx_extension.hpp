@@ -14,7 +14,7 @@ class AmgxExtension {
   Count first_index() const { return zero_based_ ? 0 : 1; }
 
   /// Reads what follows the entries: the diagonal blocks, b and the initial guess, each if it was announced.
-  void read_appendix(LineReader& lines, MatrixMarket& matrix) const;
+  void read_appendix(LineReader& lines, MatrixFile& matrix) const;
 
  private:
   Count block_ = 1;

@@ -6,8 +6,11 @@
 #include <numeric>
 
 #include "graphsolve/errors.hpp"
-#include "solver/study/io/line_reader.hpp"
+#include "solver/study/io/foreign_formats.hpp"
 #include "solver/study/io/matrix_market.hpp"
+#include "solver/study/io/petsc_binary.hpp"
+#include "solver/study/io/scipy_matrix.hpp"
+#include "solver/study/io/text_table.hpp"
 
 namespace graphsolve {
 namespace {
@@ -25,6 +28,14 @@ bool fits(Count rows, Count columns, std::optional<Count> size) {
   return rows > 0 && columns > 0 && (!size || rows == *size || (rows == 1 && columns == *size));
 }
 
+void require_finite(const NpyArray& array, const Path& path) {
+  const auto bad = std::ranges::find_if(array.values, [](double value) { return !std::isfinite(value); });
+  if (bad != array.values.end()) {
+    throw InputError(fmt::format("{}: element {} (counting from 0) is not finite", path.string(),
+                                 bad - array.values.begin()));
+  }
+}
+
 std::vector<double> transposed(std::span<const double> values, Count rows) {
   const Count columns = std::ssize(values) / rows;
   std::vector<double> result(values.size());
@@ -32,8 +43,7 @@ std::vector<double> transposed(std::span<const double> values, Count rows) {
   return result;
 }
 
-std::vector<double> read_market_vectors(const std::string& text, const Path& path, std::optional<Count> size) {
-  const MatrixMarket file = parse_matrix_market(text, path.string());
+std::vector<double> columns_of(const MatrixFile& file, const Path& path, std::optional<Count> size) {
   if (!fits(file.rows, file.columns, size))
     refuse_size(path, fmt::format("size {} x {}", file.rows, file.columns), size);
   // A sparse file may be the matrix itself, given by mistake, or claim more than memory holds.
@@ -54,8 +64,7 @@ std::vector<double> read_market_vectors(const std::string& text, const Path& pat
   return values;
 }
 
-std::vector<double> read_npy_vectors(const std::string& bytes, const Path& path, std::optional<Count> size) {
-  NpyArray array = parse_npy(bytes, path.string());
+std::vector<double> columns_of(const NpyArray& array, const Path& path, std::optional<Count> size) {
   Shape shape = array.shape;
   std::erase(shape, 1);
   if (shape.size() == 1 && size == 1) shape.insert(shape.begin(), 1);
@@ -63,23 +72,95 @@ std::vector<double> read_npy_vectors(const std::string& bytes, const Path& path,
   shape.resize(2, 1);
   if (too_many_axes || !fits(shape[0], shape[1], size))
     refuse_size(path, "shape " + to_string(array.shape), size);
-  const auto bad = std::ranges::find_if(array.values, [](double value) { return !std::isfinite(value); });
-  if (bad != array.values.end()) {
-    throw InputError(fmt::format("{}: element {} (counting from 0) is not finite", path.string(),
-                                 bad - array.values.begin()));
-  }
+  require_finite(array, path);
   return transposed(array.values, shape[0]);
 }
 
-std::vector<double> read_text_vector(const std::string& text, const Path& path, std::optional<Count> size) {
-  LineReader lines(text, path.string());
-  std::vector<double> values;
-  while (lines.next_data_line()) {
-    values.push_back(lines.number("a value"));
-    lines.expect_end_of_line("one number");
+std::vector<double> columns_of(const PetscFile& file, const Path& path, std::optional<Count> size) {
+  if (file.vectors.empty() && file.matrices.size() == 1) return columns_of(file.matrices[0], path, size);
+  if (!file.matrices.empty() && file.vectors.size() != 1) {
+    throw InputError(fmt::format("{} has {} vectors beside its matrices, so it is not clear which is meant",
+                                 path.string(), file.vectors.size()));
   }
-  if (!fits(std::ssize(values), 1, size)) refuse_size(path, fmt::format("{} numbers", values.size()), size);
+  std::vector<double> values;
+  for (const std::vector<double>& vector : file.vectors) {
+    if (vector.empty() || std::ssize(vector) != size.value_or(std::ssize(file.vectors[0])))
+      refuse_size(path, fmt::format("a vector of {} values", vector.size()), size);
+    values.insert(values.end(), vector.begin(), vector.end());
+  }
   return values;
+}
+
+std::vector<double> read_text_vectors(const std::string& text, const Path& path, std::optional<Count> size) {
+  const NpyArray table = parse_text_table(text, path.string());
+  const auto [rows, columns] = std::pair(table.shape[0], table.shape[1]);
+  if (fits(rows, columns, size)) return columns_of(table, path, size);
+  refuse_size(path,
+              rows <= 1 || columns == 1 ? fmt::format("{} numbers", rows * columns)
+                                        : fmt::format("{} rows of {} numbers", rows, columns),
+              size);
+}
+
+bool is_numpy(const Path& path, std::string_view bytes) {
+  return bytes.starts_with(npy_magic) || is_zip(bytes) || unpacked_extension_of(path) == ".npy";
+}
+
+NpyArray parse_numpy(const Path& path, std::string_view bytes) {
+  return is_zip(bytes) ? open_npz(path, bytes).main_array() : parse_npy(bytes, path.string());
+}
+
+/// A name such as .mat says little, so it counts only once the parser has failed.
+template <class Parse>
+auto unless_foreign(const Path& path, std::string_view bytes, const Parse& parse) {
+  try {
+    return parse();
+  } catch (const InputError&) {
+    refuse_foreign_format(path, bytes);
+    throw;
+  }
+}
+
+/// As PETSc's examples store a system: the matrix, then b, then a guess.
+MatrixFile system_of(PetscFile file, const Path& path) {
+  if (file.matrices.size() != 1 || file.vectors.size() > 2) {
+    throw InputError(fmt::format(
+        "{} has {} matrices and {} vectors; a system is one matrix, which b and then a guess may follow",
+        path.string(), file.matrices.size(), file.vectors.size()));
+  }
+  MatrixFile system = std::move(file.matrices[0]);
+  for (const std::vector<double>& vector : file.vectors) {
+    if (std::ssize(vector) != system.rows)
+      refuse_size(path, fmt::format("a vector of {} values", vector.size()), system.rows);
+  }
+  file.vectors.resize(2);
+  system.rhs = std::move(file.vectors[0]);
+  system.initial_guess = std::move(file.vectors[1]);
+  return system;
+}
+
+MatrixFile nonzeros_of(const NpyArray& dense, const Path& path) {
+  if (dense.shape.size() != 2 || dense.shape[0] != dense.shape[1]) {
+    throw InputError(
+        fmt::format("{} has shape {}; the matrix must be square", path.string(), to_string(dense.shape)));
+  }
+  MatrixFile matrix{dense.shape[0], dense.shape[0], {}, {}, {}};
+  require_finite(dense, path);
+  for (Count n = 0; n < std::ssize(dense.values); ++n) {
+    if (dense.values[n] != 0)
+      matrix.entries.push_back(
+          {static_cast<Index>(n / matrix.rows), static_cast<Index>(n % matrix.rows), dense.values[n]});
+  }
+  return matrix;
+}
+
+MatrixFile read_matrix_file(const Path& path) {
+  const std::string bytes = read_file(path);
+  if (is_petsc_binary(bytes)) return system_of(parse_petsc_binary(bytes, path.string()), path);
+  if (bytes.starts_with(npy_magic)) return nonzeros_of(parse_npy(bytes, path.string()), path);
+  if (!is_zip(bytes))
+    return unless_foreign(path, bytes, [&] { return parse_matrix_market(bytes, path.string()); });
+  const Npz archive = open_npz(path, bytes);
+  return archive.has("format") ? parse_scipy_matrix(archive) : nonzeros_of(archive.main_array(), path);
 }
 
 }  // namespace
@@ -100,8 +181,12 @@ FieldShape FieldShape::of_wall(Grid grid, Side side) {
   return {shape_of(grid), squeezed, fmt::format("the wall {} needs {} or", side.name(), to_string(squeezed))};
 }
 
+Npz open_npz(const Path& path, std::string_view bytes) {
+  return {bytes, path.string(), std::min(largest_data_file, room_for_a_file())};
+}
+
 SystemFile read_system(const Path& path) {
-  MatrixMarket file = parse_matrix_market(read_file(path), path.string());
+  MatrixFile file = read_matrix_file(path);
   if (file.rows != file.columns || file.rows == 0) {
     throw InputError(fmt::format("{} is {} x {}; the matrix must be square and not empty", path.string(),
                                  file.rows, file.columns));
@@ -119,10 +204,13 @@ SystemFile read_system(const Path& path) {
 
 std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
   const std::string bytes = read_file(path);
-  if (unpacked_extension_of(path) == ".npy") return read_npy_vectors(bytes, path, size);
-  if (unpacked_extension_of(path) == ".mtx" || bytes.starts_with("%%"))
-    return read_market_vectors(bytes, path, size);
-  return read_text_vector(bytes, path, size);
+  if (is_petsc_binary(bytes)) return columns_of(parse_petsc_binary(bytes, path.string()), path, size);
+  if (is_numpy(path, bytes)) return columns_of(parse_numpy(path, bytes), path, size);
+  return unless_foreign(path, bytes, [&] {
+    if (unpacked_extension_of(path) == ".mtx" || bytes.starts_with("%%"))
+      return columns_of(parse_matrix_market(bytes, path.string()), path, size);
+    return read_text_vectors(bytes, path, size);
+  });
 }
 
 std::vector<double> read_field(const Path& path, const FieldShape& shape) {
@@ -134,7 +222,9 @@ std::vector<double> read_field(const Path& path, const FieldShape& shape) {
           fmt::format("{} has {} columns, but a field is one", path.string(), std::ssize(values) / cells));
     return values;
   }
-  NpyArray array = parse_npy(read_file(path), path.string());
+  const std::string bytes = read_file(path);
+  if (!is_numpy(path, bytes)) refuse_foreign_format(path, bytes);
+  NpyArray array = parse_numpy(path, bytes);
   if (array.shape != shape.full && array.shape != shape.squeezed) {
     throw InputError(fmt::format("{} has shape {}, but {} {}, with x last", path.string(),
                                  to_string(array.shape), shape.needed_by, to_string(shape.full)));
@@ -142,16 +232,22 @@ std::vector<double> read_field(const Path& path, const FieldShape& shape) {
   return std::move(array.values);
 }
 
-void write_solution(const Path& path, const Shape& shape, std::span<const double> values) {
+NpyArray as_array(const Shape& shape, std::span<const double> values) {
   const Count size = size_of(shape);
   const Count columns = std::ssize(values) / size;
+  return {columns == 1 ? shape : Shape{size, columns}, transposed(values, columns)};
+}
+
+void write_solution(const Path& path, const Shape& shape, std::span<const double> values) {
+  const Count columns = std::ssize(values) / size_of(shape);
   write_file(path, [&](std::ostream& out) {
     if (extension_of(path) == ".mtx") {
       write_matrix_market(out, values, columns);
     } else if (columns == 1) {
       write_npy(out, shape, values);
     } else {
-      write_npy(out, {size, columns}, transposed(values, columns));
+      const NpyArray array = as_array(shape, values);
+      write_npy(out, array.shape, array.values);
     }
   });
 }

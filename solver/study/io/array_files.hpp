@@ -5,7 +5,7 @@
 #include "solver/linalg/sparse_matrix.hpp"
 #include "solver/operators/grid/grid.hpp"
 #include "solver/study/io/files.hpp"
-#include "solver/study/io/npy.hpp"
+#include "solver/study/io/npz.hpp"
 
 // Matrices, vectors and fields by file name, checked against what the problem needs.
 namespace graphsolve {
@@ -32,18 +32,23 @@ struct SystemFile {
   std::vector<double> rhs, initial_guess;
 };
 
-/// A square Matrix Market matrix.
+/// Within the limits on data files.
+Npz open_npz(const Path& path, std::string_view bytes);
+
+/// A square matrix: Matrix Market, SciPy's .npz, PETSc's binary, or a dense array of NumPy's.
 SystemFile read_system(const Path& path);
 inline SparseMatrix read_system_matrix(const Path& path) { return read_system(path).matrix; }
 
-/// The columns of a .mtx or .npy file, one after another, or text with one number a line. A single row counts
-/// as a column. The numbers are finite, and each column has `size` of them if that is given.
+/// The columns of a .mtx, .npy or .npz file, of PETSc's binary or of a table in text, one after another. A
+/// single row counts as a column. The numbers are finite, and each column has `size` of them if that is given.
 std::vector<double> read_vectors(const Path& path, std::optional<Count> size);
 
-/// From .npy of that shape, or from a .mtx vector.
+/// From .npy or .npz of that shape, or from a .mtx vector.
 std::vector<double> read_field(const Path& path, const FieldShape& shape);
 
-/// .npy or .mtx. Several vectors of that shape, one after another, become the file's columns.
+/// Several vectors of that shape, one after another, become the columns of an array.
+NpyArray as_array(const Shape& shape, std::span<const double> values);
+/// That array as .npy or .mtx.
 void write_solution(const Path& path, const Shape& shape, std::span<const double> values);
 
 }  // namespace graphsolve

@@ -6,7 +6,9 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
+#include <sstream>
 
 #include "graphs/cpu/host_memory.hpp"
 #include "graphsolve/errors.hpp"
@@ -31,6 +33,40 @@ void write_in_place(const Path& file, const Path& shown, const std::function<voi
   if (!out) fail_to_write(shown, last_system_error());
 }
 
+/// Where a name leads, even if the last link dangles, and the descriptor if it is such as /dev/stdout.
+struct Destination {
+  Path file;
+  std::optional<int> descriptor{};
+};
+
+Destination follow_links(const Path& path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  Path file = fs::absolute(path);
+  for (int links = 0; links < most_links; ++links) {
+    const Path folder = fs::weakly_canonical(file.parent_path(), error);
+    if (error) fail_to_write(path, error.message());
+    file = folder / file.filename();
+    const std::optional<std::int64_t> number = parse_integer(file.filename().string());
+    if (number && fs::equivalent(folder, "/proc/self/fd", error)) return {file, static_cast<int>(*number)};
+    if (!fs::is_symlink(file, error)) return {file};
+    file = folder / fs::read_symlink(file, error);
+  }
+  fail_to_write(path, std::generic_category().message(ELOOP));
+}
+
+/// Opening its name again would empty a log that the descriptor appends to.
+void write_to_descriptor(int descriptor, const Path& shown, const std::function<void(std::ostream&)>& produce) {
+  std::ostringstream out;
+  out.exceptions(std::ios::badbit);
+  produce(out);
+  for (std::string_view rest = out.view(); !rest.empty();) {
+    const ssize_t written = write(descriptor, rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) fail_to_write(shown, last_system_error());
+    rest.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+}
+
 /// Short, so that it fits wherever the real name does, and different for every thread.
 Path partial_file_in(const Path& folder) {
   return folder / fmt::format(".graphsolve.{}.{}.partial", getpid(), gettid());
@@ -45,15 +81,21 @@ void flush_to_disk(const Path& file, const Path& shown) {
   if (!flushed) fail_to_write(shown, std::generic_category().message(reason));
 }
 
-/// The nearest folder above `path` that exists. Empty for a pipe or a device.
+/// The nearest folder above the file that exists. Empty for a stream.
 Path check_destination(const Path& path) {
   std::error_code error;
   if (path.filename().empty() || fs::is_directory(path, error)) fail_to_write(path, "it is a folder");
   if (error == std::errc::filename_too_long || error == std::errc::too_many_symbolic_link_levels)
     fail_to_write(path, error.message());
+  const Destination destination = follow_links(path);
+  if (destination.descriptor) {
+    const int flags = fcntl(*destination.descriptor, F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) fail_to_write(path, "it is not open for writing");
+    return {};
+  }
   if (fs::exists(path, error) && access(path.c_str(), W_OK) != 0) fail_to_write(path, last_system_error());
   if (fs::is_other(path, error)) return {};
-  Path folder = fs::absolute(path).parent_path();
+  Path folder = destination.file.parent_path();
   while (!fs::exists(folder, error) && folder.has_relative_path()) folder = folder.parent_path();
   if (!fs::is_directory(folder, error)) fail_to_write(path, folder.string() + " is not a folder");
   return folder;
@@ -63,8 +105,7 @@ std::string read_bytes(const Path& path, std::size_t most_bytes) {
   std::error_code error;
   if (fs::is_directory(path, error)) throw InputError("it is a folder");
   if (fs::is_character_file(path, error)) throw InputError("it is a device, not a file or a pipe");
-  // A file's text and what is parsed from it are in memory together.
-  const std::size_t room = host_memory_bytes() / 2;
+  const std::size_t room = room_for_a_file();
   const auto check = [&](std::size_t size) {
     if (size > most_bytes) throw InputError(fmt::format("it has more than the {} bytes allowed", most_bytes));
     if (size > room) throw OutOfMemory(2 * size, 2 * room);
@@ -83,6 +124,8 @@ std::string read_bytes(const Path& path, std::size_t most_bytes) {
 
 }  // namespace
 
+std::size_t room_for_a_file() { return host_memory_bytes() / 2; }
+
 std::string read_file(const Path& path, std::size_t most_bytes) {
   try {
     return read_bytes(path, most_bytes);
@@ -92,13 +135,18 @@ std::string read_file(const Path& path, std::size_t most_bytes) {
 }
 
 void write_file(const Path& path, const std::function<void(std::ostream&)>& write) {
-  if (check_destination(path).empty()) {  // A pipe or a device must not be replaced.
+  const bool is_replaced = !is_stream(path);
+  const auto [target, descriptor] = follow_links(path);
+  if (descriptor) {
+    write_to_descriptor(*descriptor, path, write);
+    return;
+  }
+  if (!is_replaced) {
     write_in_place(path, path, write);
     return;
   }
   std::error_code error;
-  const Path target = fs::weakly_canonical(fs::absolute(path), error);
-  if (!error) fs::create_directories(target.parent_path(), error);
+  fs::create_directories(target.parent_path(), error);
   if (error) fail_to_write(path, error.message());
   const Path partial = partial_file_in(target.parent_path());
   try {
@@ -126,6 +174,24 @@ void require_writable(const Path& path) {
   if (!std::ofstream(probe)) fail_to_write(path, last_system_error());
   std::error_code ignored;
   fs::remove(probe, ignored);
+}
+
+bool is_stream(const Path& path) { return check_destination(path).empty(); }
+
+bool lead_to_one_file(const Path& first, const Path& second) {
+  std::error_code absent;
+  return fs::equivalent(first, second, absent) || follow_links(first).file == follow_links(second).file;
+}
+
+Path with_home_expanded(const std::string& name) {
+  const std::string first = name.substr(0, name.find('/'));
+  std::error_code absent;
+  if (!first.starts_with('~') || (first != "~" && (first == name || fs::is_directory(first, absent))))
+    return name;
+  const char* home = std::getenv("HOME");
+  if (first != "~" || home == nullptr || *home == '\0')
+    throw InputError(fmt::format("the home folder {} is not known; write the whole path", in_quotes(first)));
+  return home + name.substr(1);
 }
 
 std::string unpacked_extension_of(const Path& path) {

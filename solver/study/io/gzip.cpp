@@ -11,9 +11,19 @@
 
 namespace graphsolve {
 
-std::string gunzip(std::string_view packed, std::size_t most_bytes) {
+void require_modest_growth(std::size_t packed_bytes, std::size_t unpacked_bytes, std::size_t most_bytes) {
   constexpr std::size_t always_allowed = std::size_t{32} << 20U;
   constexpr std::size_t highest_ratio = 100;
+  if (unpacked_bytes > most_bytes)
+    throw InputError(fmt::format("it unpacks to more than {} bytes", most_bytes));
+  if (unpacked_bytes > std::max(always_allowed, highest_ratio * packed_bytes)) {
+    throw InputError(fmt::format(
+        "it unpacks to over {} times its size; if that is right, unpack it first, or save it uncompressed",
+        highest_ratio));
+  }
+}
+
+std::string gunzip(std::string_view packed, std::size_t most_bytes) {
   constexpr int gzip_wrapper = 16;
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + gzip_wrapper) != Z_OK) throw std::bad_alloc();
@@ -34,11 +44,7 @@ std::string gunzip(std::string_view packed, std::size_t most_bytes) {
           fmt::format("its gzip data is damaged: {}", stream.msg != nullptr ? stream.msg : "it ends early"));
     used += offered - stream.avail_in;
     const std::size_t made = block.size() - stream.avail_out;
-    if (text.size() + made > most_bytes)
-      throw InputError(fmt::format("it unpacks to more than {} bytes", most_bytes));
-    if (text.size() + made > std::max(always_allowed, highest_ratio * used))
-      throw InputError(fmt::format("it unpacks to over {} times its size; if that is right, unpack it first",
-                                   highest_ratio));
+    require_modest_growth(used, text.size() + made, most_bytes);
     text.append(block.data(), made);
     if (status != Z_STREAM_END) continue;
     // Joined files unpack to the joined texts, and tapes pad with zeros.

@@ -28,9 +28,8 @@ bool take_plain(std::string_view& line, T& value, const IsAllowed& is_allowed) {
 
 }  // namespace
 
-LineReader::LineReader(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+LineReader::LineReader(std::string_view text, std::string name)
+    : rest_(without_byte_order_mark(text)), name_(std::move(name)) {
   if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF"))
     fail("the file is UTF-16; save it as UTF-8");
 }

@@ -21,6 +21,7 @@ class LineReader {
     skip_blanks();
     return line_.empty();
   }
+  std::string_view rest_of_line() const { return line_; }
   /// Empty at the end of the line.
   std::string_view word();
   double number(std::string_view what);

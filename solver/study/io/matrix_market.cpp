@@ -15,7 +15,7 @@ class Parser {
  public:
   Parser(std::string_view text, const std::string& name) : lines_(text, name), bytes_(std::ssize(text)) {}
 
-  MatrixMarket parse() {
+  MatrixFile parse() {
     read_banner();
     read_comments();
     const Count declared = read_size();
@@ -151,7 +151,7 @@ class Parser {
 
   LineReader lines_;
   Count bytes_;
-  MatrixMarket matrix_;
+  MatrixFile matrix_;
   bool is_vector_ = false;
   bool is_array_ = false;
   bool is_pattern_ = false;
@@ -168,7 +168,7 @@ class Parser {
 
 }  // namespace
 
-MatrixMarket parse_matrix_market(std::string_view text, const std::string& name) {
+MatrixFile parse_matrix_market(std::string_view text, const std::string& name) {
   return Parser(text, name).parse();
 }
 

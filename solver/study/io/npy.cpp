@@ -5,26 +5,20 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cstring>
 
 #include "graphsolve/errors.hpp"
+#include "solver/study/io/byte_order.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
-constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::string_view magic = npy_magic;
 constexpr std::size_t most_axes = 8;
 
 template <class T>
-double decode(const char* source, bool big_endian) {
-  std::array<char, sizeof(T)> bytes{};
-  std::memcpy(bytes.data(), source, sizeof(T));
-  if (big_endian) std::ranges::reverse(bytes);
-  return static_cast<double>(std::bit_cast<T>(bytes));
+double widen(const char* source, bool big_endian) {
+  return static_cast<double>(decode<T>(source, big_endian));
 }
 
 struct ElementType {
@@ -34,17 +28,17 @@ struct ElementType {
   Count bytes() const { return code[1] - '0'; }
 };
 
-constexpr auto element_types = std::to_array<ElementType>({{"f8", decode<double>},
-                                                           {"f4", decode<float>},
-                                                           {"i8", decode<std::int64_t>},
-                                                           {"i4", decode<std::int32_t>},
-                                                           {"i2", decode<std::int16_t>},
-                                                           {"i1", decode<std::int8_t>},
-                                                           {"u8", decode<std::uint64_t>},
-                                                           {"u4", decode<std::uint32_t>},
-                                                           {"u2", decode<std::uint16_t>},
-                                                           {"u1", decode<std::uint8_t>},
-                                                           {"b1", decode<std::uint8_t>}});
+constexpr auto element_types = std::to_array<ElementType>({{"f8", widen<double>},
+                                                           {"f4", widen<float>},
+                                                           {"i8", widen<std::int64_t>},
+                                                           {"i4", widen<std::int32_t>},
+                                                           {"i2", widen<std::int16_t>},
+                                                           {"i1", widen<std::int8_t>},
+                                                           {"u8", widen<std::uint64_t>},
+                                                           {"u4", widen<std::uint32_t>},
+                                                           {"u2", widen<std::uint16_t>},
+                                                           {"u1", widen<std::uint8_t>},
+                                                           {"b1", widen<std::uint8_t>}});
 
 std::string_view without_leading(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.size(), text.find_first_not_of(characters)));
@@ -81,8 +75,8 @@ std::string_view take_header(std::string_view& bytes) {
   if (version < 1 || version > 3)
     throw InputError(fmt::format("its format version, {}, is unknown", int{version}));
   bytes.remove_prefix(magic.size() + 2);
-  const auto length = static_cast<std::size_t>(
-      (version == 1 ? decode<std::uint16_t> : decode<std::uint32_t>)(bytes.data(), false));
+  const std::size_t length =
+      version == 1 ? decode<std::uint16_t>(bytes.data(), false) : decode<std::uint32_t>(bytes.data(), false);
   bytes.remove_prefix(version == 1 ? 2 : 4);
   if (length > bytes.size()) throw InputError("it ends inside its header");
   const std::string_view header = bytes.substr(0, length);
@@ -137,6 +131,18 @@ NpyArray parse_npy(std::string_view bytes, const std::string& name) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", name, error.what()));
   }
+}
+
+std::string parse_npy_text(std::string_view bytes, const std::string& name) {
+  try {
+    take_header(bytes);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}", name, error.what()));
+  }
+  // Unicode strings have three zeros beside each ASCII character.
+  std::string text(bytes);
+  std::erase(text, '\0');
+  return text;
 }
 
 void write_npy(std::ostream& out, const Shape& shape, std::span<const double> values) {

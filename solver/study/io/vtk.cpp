@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "solver/text/markup.hpp"
+#include "solver/text/text.hpp"
 
 namespace graphsolve {
 namespace {
@@ -190,6 +191,21 @@ void write_pvd(std::ostream& out, std::span<const SeriesEntry> series) {
   for (const auto& [time, file] : series)
     out << fmt::format("<DataSet timestep=\"{:.15g}\" file=\"{}\"/>\n", time, escaped(file));
   out << "</Collection>\n</VTKFile>\n";
+}
+
+std::vector<SeriesEntry> parse_pvd(std::string_view text) {
+  const auto value_after = [&](std::string_view key) {
+    const std::size_t at = text.find(key);
+    text.remove_prefix(at == std::string_view::npos ? text.size() : at + key.size());
+    return text.substr(0, text.find('"'));
+  };
+  std::vector<SeriesEntry> series;
+  while (!text.empty()) {
+    const std::optional<double> time = parse_number(value_after(" timestep=\""));
+    const std::string_view file = value_after(" file=\"");
+    if (time && !file.empty()) series.push_back({*time, unescaped(file)});
+  }
+  return series;
 }
 
 }  // namespace graphsolve

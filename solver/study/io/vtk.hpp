@@ -30,5 +30,7 @@ struct SeriesEntry {
 };
 
 void write_pvd(std::ostream& out, std::span<const SeriesEntry> series);
+/// Reads what `write_pvd` wrote, and passes over anything else.
+std::vector<SeriesEntry> parse_pvd(std::string_view text);
 
 }  // namespace graphsolve

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "solver/study/io/files.hpp"
+
+namespace graphsolve {
+
+/// For a file that no parser took. Throws InputError with a way to convert it, if its bytes or its name tell
+/// of a format that is not read.
+void refuse_foreign_format(const Path& path, std::string_view bytes);
+
+}  // namespace graphsolve

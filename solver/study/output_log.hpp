@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+
+#include "solver/study/io/files.hpp"
+#include "solver/study/io/report.hpp"
+
+namespace graphsolve {
+
+/// Keeps one failing output from costing the others.
+class OutputLog {
+ public:
+  explicit OutputLog(Report& report) : report_(report) {}
+
+  /// Says whether `write` worked. A failure becomes a warning, so that the report tells of it.
+  bool attempt(const std::function<void()>& write) {
+    try {
+      write();
+      return true;
+    } catch (const MachineError& error) {
+      if (failures_++ == 0) first_failure_ = error.what();
+      report_.warn(error.what());
+      return false;
+    }
+  }
+  /// The same, and the report lists the file.
+  bool write(const Path& file, const std::function<void()>& write) {
+    const bool worked = attempt(write);
+    if (worked) list(file);
+    return worked;
+  }
+  void list(const Path& file) { report_.files_written.push_back(file.string()); }
+
+  /// Throws MachineError if anything has failed.
+  void require_success() const {
+    if (failures_ == 0) return;
+    const std::string others =
+        failures_ == 1 ? "" : ", and " + std::to_string(failures_ - 1) + " more writes failed";
+    throw MachineError(first_failure_ + others + "; all other outputs were written");
+  }
+
+ private:
+  Report& report_;
+  Count failures_ = 0;
+  std::string first_failure_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "solver/study/output_log.hpp"
+#include "solver/study/solution_files.hpp"
+#include "solver/study/timing.hpp"
+
+namespace graphsolve {
+
+/// The number in `file`'s name, if it is a snapshot of `solution`, such as u_000010.npy or u_0003_000010.npy.
+std::optional<Count> snapshot_number(const Path& solution, const Path& file);
+
+/// Numbered solution files, and the .pvd files that list them. A sweep's points count from 1, and `point` is 0
+/// without a sweep.
+class Snapshots {
+ public:
+  Snapshots(const OutputOptions& options, OutputLog& log)
+      : names_(options.every != 0 ? options.solutions : std::vector<Path>()),
+        every_(options.every),
+        log_(log) {}
+
+  /// For a time run that starts from a file. Returns the steps that an earlier part of the run has taken, and
+  /// takes over its entries in the .pvd files.
+  Count resume(const Config& config, Count point);
+
+  /// `step` is 0 without time.
+  bool is_due(Count point, Count step) const { return every_ != 0 && (step != 0 ? step : point) % every_ == 0; }
+  void write(const Solution& solution, Count point, Count step);
+  /// Lists a solution file too, because the last step need not be a multiple of `every`.
+  void add_last(const Path& name, double t);
+  void finish();
+
+ private:
+  /// The snapshots that one .pvd file lists.
+  struct Series {
+    std::string extension;
+    std::vector<SeriesEntry> entries{};
+    bool is_saved = true;
+    bool exists = false;
+  };
+
+  void add_to_series(const Path& stem, const Path& file, double time);
+  void save_series();
+
+  std::vector<Path> names_;
+  Count every_;
+  OutputLog& log_;
+  std::map<Path, Series> series_;
+  std::optional<Stopwatch> since_saved_;
+};
+
+}  // namespace graphsolve
