@@ -86,7 +86,7 @@ Choice LinearSolver::choose(const LinearOperator& a, const Options& options, dou
   if (const auto* grid = dynamic_cast<const StencilOperator*>(&a)) {
     choice = choose_for_grid(options, grid->separation(), Hardware::of(executor_));
   } else if (dynamic_cast<const CompositeSystem*>(&a) != nullptr) {
-    choice = choose_for_mesh(options);
+    choice = choose_for_mesh(options, a.size());
   } else {
     choice = traits_ ? choose_for_matrix(options, *traits_) : choose_for_operator(options, a.has_diagonal());
   }
@@ -149,7 +149,13 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   going_on.load_x.reset();
   // No other method would bring x within the range of floats.
   while (outcome().is_due_to_float32 == 0 && fallback_.has_remedy(found)) {
-    switch_to(fallback_.after(found));
+    try {
+      switch_to(fallback_.after(found));
+    } catch (const OutOfMemory&) {
+      // GMRES needs many times a grid's own memory, and the lack of it must not cost the result.
+      if (traits_) throw;
+      break;
+    }
     found = run(going_on);
   }
   fallback_.end_solve(found);

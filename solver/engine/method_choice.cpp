@@ -9,6 +9,8 @@ namespace {
 
 using Kind = PreconditionerKind;
 
+constexpr Count usual_patience = 600;
+
 struct Pair {
   Method method;
   Kind preconditioner;
@@ -47,9 +49,14 @@ Choice only(const Options& options, const Pair& pair, const char* reason) {
 /// GMRES is sturdier the later it restarts. Its two bases may take half a gigabyte.
 Count long_restart(Count rows) { return std::clamp<Count>((Count{1} << 25) / rows, 30, 300); }
 
+/// For a method that `auto` has chosen. A restart other than the default is the user's.
+Count restart_for(const Options& options, Count rows) {
+  return options.restart == Options().restart ? long_restart(rows) : options.restart;
+}
+
 Advice advise(const MatrixTraits& a, const Options& options) {
   using enum Method;
-  const bool never_restarts = a.rows <= long_restart(a.rows);
+  const bool never_restarts = a.rows <= restart_for(options, a.rows);
   const Method general = never_restarts ? gmres : bicgstab;
   const std::string small = never_restarts ? ", and small enough for GMRES not to restart" : "";
   if (a.has_zero_diagonal()) {
@@ -81,9 +88,9 @@ Choice with_fallbacks(const Options& options, const MatrixTraits& traits) {
   Choice choice{{}, advice.reason};
   for (const Pair& pair : advice.pairs) {
     Options attempt = completed(options, pair);
-    if (options.method == Method::automatic)
-      attempt.restart = std::max(options.restart, long_restart(traits.rows));
-    const Count patience = attempt.preconditioner == Kind::amg && attempt.method == Method::bicgstab ? 50 : 600;
+    if (options.method == Method::automatic) attempt.restart = restart_for(options, traits.rows);
+    const Count patience =
+        attempt.preconditioner == Kind::amg && attempt.method == Method::bicgstab ? 50 : usual_patience;
     const auto is_repeat = [&](const Attempt& earlier) { return name_of(earlier.options) == name_of(attempt); };
     if (std::ranges::none_of(choice.attempts, is_repeat)) choice.attempts.push_back({attempt, patience});
   }
@@ -95,14 +102,16 @@ Choice with_fallbacks(const Options& options, const MatrixTraits& traits) {
 
 Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware) {
   const Pair direct{Method::richardson, Kind::transform};
-  if (options.custom_preconditioner || !takes_preconditioner(options.method)) return choose_for_mesh(options);
+  const Count cells = separation.grid().cells.cells();
+  if (options.custom_preconditioner || !takes_preconditioner(options.method))
+    return choose_for_mesh(options, cells);
   if (options.preconditioner == Kind::transform || options.method == Method::richardson)
     return only(options, direct, "the transform is the exact inverse of a separable grid");
   // The transform's tables and library calls differ in their last bits from machine to machine.
   if (options.preconditioner == Kind::automatic && !options.reproducible &&
       transform_is_faster(separation, hardware, options.precision))
     return only(options, direct, "the grid is separable, so a transform is exact, and faster than multigrid");
-  return choose_for_mesh(options);
+  return choose_for_mesh(options, cells);
 }
 
 void store_coefficients_for(const Options& options, LinearOperator& a) {
@@ -112,8 +121,14 @@ void store_coefficients_for(const Options& options, LinearOperator& a) {
   if (choice.attempts.front().options.preconditioner != Kind::transform) grid->store_coefficients();
 }
 
-Choice choose_for_mesh(const Options& options) {
-  return only(options, {Method::cg, Kind::multigrid}, "a grid's operator is symmetric");
+Choice choose_for_mesh(const Options& options, Count cells) {
+  Choice choice = only(options, {Method::cg, Kind::multigrid}, "a grid's operator is symmetric");
+  if (options.method != Method::automatic) return choice;
+  // A negative reaction can make the operator indefinite.
+  Options general = completed(options, {Method::gmres, Kind::multigrid});
+  general.restart = restart_for(options, cells);
+  choice.attempts.push_back({general, usual_patience});
+  return choice;
 }
 
 Choice choose_for_operator(const Options& options, bool has_diagonal) {

@@ -30,7 +30,7 @@ struct Choice {
 
 Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware);
 /// For an adaptive mesh, and for a grid that the transform does not suit.
-Choice choose_for_mesh(const Options& options);
+Choice choose_for_mesh(const Options& options, Count cells);
 /// For a matrix that only the caller can apply.
 Choice choose_for_operator(const Options& options, bool has_diagonal);
 Choice choose_for_matrix(const Options& options, const MatrixTraits& traits);

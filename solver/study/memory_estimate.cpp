@@ -59,8 +59,8 @@ Separation separation_of(const GridProblem& problem, double t) {
 
 double grid_bytes(const GridProblem& problem, const Config& config, const Hardware& hardware) {
   const Separation separation = separation_of(problem, config.start_time());
-  const Choice choice =
-      config.refinement ? choose_for_mesh(config.solver) : choose_for_grid(config.solver, separation, hardware);
+  const Choice choice = config.refinement ? choose_for_mesh(config.solver, problem.grid.cells.cells())
+                                          : choose_for_grid(config.solver, separation, hardware);
   const Options& attempt = choice.attempts.front().options;
   const bool is_factored =
       attempt.preconditioner == PreconditionerKind::transform && separation.has_constant_coefficients();

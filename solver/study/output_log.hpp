@@ -29,6 +29,7 @@ class OutputLog {
     if (worked) list(file);
     return worked;
   }
+  void warn(const std::string& warning) { report_.warn(warning); }
   void list(const Path& file) { report_.files_written.push_back(file.string()); }
 
   /// Throws MachineError if anything has failed.

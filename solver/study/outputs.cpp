@@ -63,13 +63,17 @@ void Outputs::check(const PathsWithKeys& inputs) const {
       throw InputError(fmt::format("{} is named for two outputs{}", path.string(),
                                    path == other ? "" : ", once as " + other.string()));
     }
+    for (const Path& solution : options_.solutions) {
+      if (options_.every != 0 && is_snapshot_of(solution, path))
+        throw InputError(fmt::format("{} could overwrite a snapshot of {}", path.string(), solution.string()));
+    }
     for (const auto& [input, key] : inputs) {
       std::error_code absent;
       const bool is_solution = n < options_.solutions.size();
       if (is_solution && is_starting_field(key)) continue;
       if (std::filesystem::equivalent(path, input, absent))
         throw InputError(fmt::format("writing {} would overwrite an input ({})", path.string(), key));
-      if (is_solution && options_.every != 0 && snapshot_number(path, input))
+      if (is_solution && options_.every != 0 && is_snapshot_of(path, input))
         throw InputError(fmt::format("a snapshot could overwrite the input {} ({})", input.string(), key));
     }
     require_writable(path);
@@ -138,7 +142,7 @@ void Outputs::write_system(Session& session, const Path& folder) {
 }
 
 void Outputs::write_reports(const std::function<std::string()>& configuration) {
-  if (const auto& file = options_.report) log_.write(*file, [&] { write_file(*file, report_.to_json()); });
+  if (options_.report) log_.list(*options_.report);
   if (options_.html && solution_) {
     const Path& file = *options_.html;
     log_.list(file);
@@ -147,6 +151,8 @@ void Outputs::write_reports(const std::function<std::string()>& configuration) {
         make_page({report_, histories_, root, solution_->field, program_, configuration()});
     log_.attempt([&] { write_file(file, page); });
   }
+  // It comes last, so that it can warn of every other output.
+  if (const auto& file = options_.report) log_.attempt([&] { write_file(*file, report_.to_json()); });
 }
 
 }  // namespace graphsolve

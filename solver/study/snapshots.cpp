@@ -43,15 +43,17 @@ Count highest_step_of(const Path& name) {
   return highest;
 }
 
-/// The snapshots up to the run's start that the .pvd of an earlier run lists.
-std::vector<SeriesEntry> entries_before(const TimeInterval& time, const Path& name) {
+/// In the .pvd of an earlier run.
+std::vector<SeriesEntry> listed_snapshots(const Path& name) {
   std::error_code absent;
   if (!is_vtk(name) || !fs::is_regular_file(index_of(name), absent)) return {};
   std::vector<SeriesEntry> entries = parse_pvd(read_file(index_of(name)));
-  std::erase_if(entries, [&](const SeriesEntry& entry) {
-    return (entry.time > time.start && !time.starts_at(entry.time)) || !is_step_of(name, entry.file);
-  });
+  std::erase_if(entries, [&](const SeriesEntry& entry) { return !is_step_of(name, entry.file); });
   return entries;
+}
+
+bool is_later(const SeriesEntry& entry, const TimeInterval& time) {
+  return entry.time > time.start && !time.starts_at(entry.time);
 }
 
 /// As many of this run's steps as lead from an earlier time to its start. Zero if they do not get there.
@@ -68,42 +70,76 @@ Count steps_since(double t, const TimeInterval& time) {
 
 }  // namespace
 
-std::optional<Count> snapshot_number(const Path& solution, const Path& file) {
-  std::error_code absent;
-  const std::string name = fs::canonical(file, absent).filename();
+bool is_snapshot_of(const Path& solution, const Path& file) {
+  const std::string name = target_of(file).filename();
   const std::string start = solution.stem().string() + '_';
   const std::size_t end = name.find_first_not_of("0123456789_", start.size());
-  const bool is_snapshot = name.starts_with(start) && end != std::string::npos && end >= start.size() + 4 &&
-                           name.substr(end) == solution.extension() &&
-                           fs::equivalent(solution.parent_path() / name, file, absent);
-  return is_snapshot ? last_number(name) : std::nullopt;
+  return name.starts_with(start) && end != std::string::npos && end >= start.size() + 4 &&
+         name.substr(end) == solution.extension() && lead_to_one_file(solution.parent_path() / name, file);
 }
 
 Count Snapshots::resume(const Config& config, Count point) {
   if (!config.time || !config.initial_file) return 0;
   const TimeInterval& time = *config.time;
-  // The file itself tells best, then its name, then a .pvd, and at last the snapshots that are there.
-  std::optional<Count> steps;
-  if (config.continues_checkpoint()) steps = config.checkpoint->position.steps;
-  std::optional<Count> by_series;
-  std::optional<Count> by_files;
-  for (const Path& solution : names_) {
-    const Path name = of_point(solution, point);
-    if (!steps) steps = snapshot_number(name, *config.initial_file);
-    if (const std::vector<SeriesEntry> entries = entries_before(time, name); !entries.empty())
-      by_series = last_number(entries.back().file).value_or(0) + steps_since(entries.back().time, time);
-    std::error_code absent;
-    if (time.start != 0 && fs::equivalent(solution, *config.initial_file, absent))
-      by_files = std::max(steps_since(0, time), highest_step_of(name));
-  }
-  const Count taken = steps.value_or(by_series.value_or(by_files.value_or(0)));
-  for (const Path& solution : names_) {
-    const Path name = of_point(solution, point);
-    std::vector<SeriesEntry> entries = entries_before(time, name);
-    std::erase_if(entries, [&](const SeriesEntry& entry) { return last_number(entry.file) > taken; });
+  std::vector<Path> names;
+  names.reserve(names_.size());
+  for (const Path& name : names_) names.push_back(of_point(name, point));
+  const Count taken = config.continues_checkpoint() ? config.checkpoint->position.steps
+                                                    : steps_before(time, *config.initial_file, names);
+  for (const Path& name : names) {
+    std::vector<SeriesEntry> entries = listed_snapshots(name);
+    std::erase_if(entries, [&](const SeriesEntry& entry) {
+      return is_later(entry, time) || last_number(entry.file) > taken;
+    });
     if (!entries.empty()) series_.try_emplace(index_of(name), Series{extension_of(name), std::move(entries)});
   }
   return taken;
+}
+
+Count Snapshots::steps_before(const TimeInterval& time, const Path& initial, std::span<const Path> names) {
+  std::vector<SeriesEntry> listed;
+  for (const Path& name : names) {
+    if (listed.empty()) listed = listed_snapshots(name);
+  }
+  if (const Path file = target_of(initial);
+      std::ranges::any_of(names, [&](const Path& name) { return is_step_of(name, file); })) {
+    const bool is_ours = lead_to_one_file(file.parent_path(), fs::absolute(names.front()).parent_path() / ".");
+    if (is_ours) check_start(time, file, listed);
+    if (is_ours || time.start != 0) return last_number(file).value_or(0);
+  }
+  if (!listed.empty()) {
+    std::erase_if(listed, [&](const SeriesEntry& entry) { return is_later(entry, time); });
+    if (!listed.empty())
+      return last_number(listed.back().file).value_or(0) + steps_since(listed.back().time, time);
+    if (!is_a_solution(initial)) return 0;
+  }
+  // Nothing tells when the snapshots that are there were taken, so none may be replaced.
+  Count highest = 0;
+  for (const Path& name : names) highest = std::max(highest, highest_step_of(name));
+  if (time.start == 0 || (highest == 0 && !is_a_solution(initial))) return 0;
+  const Count taken = std::max(steps_since(0, time), highest);
+  if (!is_a_solution(initial))
+    log_.warn(
+        fmt::format("steps are counted on from {}, so that no snapshot of an earlier run is replaced", taken));
+  return taken;
+}
+
+bool Snapshots::is_a_solution(const Path& file) const {
+  return std::ranges::any_of(names_, [&](const Path& name) { return lead_to_one_file(name, file); });
+}
+
+void Snapshots::check_start(const TimeInterval& time, const Path& snapshot,
+                            std::span<const SeriesEntry> listed) {
+  for (const SeriesEntry& entry : listed) {
+    if (last_number(entry.file) != last_number(snapshot) || time.starts_at(entry.time)) continue;
+    throw InputError(fmt::format(
+        "{}: {} is of t = {}, but time.start is {}; they must agree, or the series needs another name",
+        time.initial.origin, snapshot.filename().string(), entry.time, time.start));
+  }
+  if (listed.empty() && time.start == 0)
+    log_.warn(
+        "time.initial is a snapshot of this series, but time.start is 0; to continue the run, give the "
+        "snapshot's t");
 }
 
 void Snapshots::write(const Solution& solution, Count point, Count step) {

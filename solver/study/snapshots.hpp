@@ -8,8 +8,8 @@
 
 namespace graphsolve {
 
-/// The number in `file`'s name, if it is a snapshot of `solution`, such as u_000010.npy or u_0003_000010.npy.
-std::optional<Count> snapshot_number(const Path& solution, const Path& file);
+/// Whether `file` leads to a name, such as u_0003.npy, that a snapshot of `solution` could take.
+bool is_snapshot_of(const Path& solution, const Path& file);
 
 /// Numbered solution files, and the .pvd files that list them. A sweep's points count from 1, and `point` is 0
 /// without a sweep.
@@ -40,6 +40,10 @@ class Snapshots {
     bool exists = false;
   };
 
+  /// `names` are those of one sweep point.
+  Count steps_before(const TimeInterval& time, const Path& initial, std::span<const Path> names);
+  bool is_a_solution(const Path& file) const;
+  void check_start(const TimeInterval& time, const Path& snapshot, std::span<const SeriesEntry> listed);
   void add_to_series(const Path& stem, const Path& file, double time);
   void save_series();
 

@@ -1,4 +1,5 @@
 #include "solver/study/io/array_files.hpp"
+#include "tests/api/callers.hpp"
 #include "tests/support/embedding.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"
@@ -58,6 +59,28 @@ TEST_P(Automatic, FallsBackAndStaysThere) {
   solution_of(solver, b);
   EXPECT_EQ(solver.choice(), fallback);
   EXPECT_TRUE(!is_one_graph() || solver.graph_counts().launches == launches + 1);
+}
+
+TEST_P(Automatic, AnIndefiniteGridFallsBackIfThereIsRoom) {
+  const Vector diffusion = positive_vector(1024, 1);
+  const GridMatrix grid{.cells = {32, 32}, .diffusion = diffusion, .reaction = -120};
+  const Vector b = random_vector(1024);
+  Options chosen = options();
+  chosen.rtol = 1e-8;
+  Solver solver(grid, chosen);
+  EXPECT_LE(AssembledGrid(grid).residual(b, solution_of(solver, b)), 1.001e-8);
+  EXPECT_TRUE(mentions(solver.choice(), {"gmres", "cg with multigrid ended with indefinite"}));
+
+  chosen.max_bytes = 2'000'000;
+  Vector x(1024);
+  EXPECT_EQ(name_of(Solver(grid, chosen).solve(b, x).status), "indefinite");
+}
+
+TEST_P(Automatic, KeepsTheUsersRestart) {
+  Options chosen = options();
+  chosen.restart = 7;
+  EXPECT_TRUE(solver_for(to_sparse({{2, 1}, {1, 0}}), chosen).choice().starts_with("gmres(7)"));
+  EXPECT_TRUE(solver_for(to_sparse({{2, 1}, {1, 0}})).choice().starts_with("gmres(300)"));
 }
 
 TEST_P(Automatic, FallsBackWithTheRightBWhenThatIsAlsoX) {

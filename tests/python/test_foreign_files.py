@@ -81,6 +81,8 @@ class Matrices(Inputs):
         np.save(self.folder / "A.npy", np.asfortranarray(DENSE))
         np.savez_compressed(self.folder / "b.npz", anything=COLUMNS)
         self.assert_solves("A.npy", "b.npz", COLUMNS)
+        sp.save_npz(self.folder / "b.npz", sp.csc_matrix(B[:, None]))
+        self.assert_solves("A.npy", "b.npz")
 
     def test_a_bad_archive_is_refused_with_the_cause(self):
         a = sp.csr_matrix(DENSE)
@@ -99,7 +101,7 @@ class Matrices(Inputs):
         np.savez(self.folder / "two.npz", A=DENSE, b=B)
         self.assert_refused(self.run_system("A.mtx", "two.npz"), "'A.npy', 'b.npy'")
         sp.save_npz(self.folder / "A.npz", a)
-        self.assert_refused(self.run_system("A.mtx", "A.npz"), "sparse matrix")
+        self.assert_refused(self.run_system("A.mtx", "A.npz"), "sparse 12 x 12 matrix")
         cut = self.file("cut.npz", (self.folder / "A.npz").read_bytes()[:-30])
         self.assert_refused(self.run_system(cut, None), "damaged")
 
@@ -161,16 +163,25 @@ class Tables(Inputs):
     def test_a_spreadsheet_may_add_headings_quotes_and_empty_rows(self):
         lines = ['load 1,"load, second",third'] + [f'"{a}",{b},{c},' for a, b, c in COLUMNS] + [",,,"]
         self.assert_solves(rhs=self.file("b.csv", "\ufeff" + "\r\n".join(lines)), b=COLUMNS)
-        self.assert_solves(rhs=self.file("b.csv", "b\n" + "\n".join(map(str, B))))
+        self.assert_solves(rhs=self.file("b.csv", "Load (N)\n" + "\n".join(map(str, B))))
 
     def test_whole_numbers_with_commas_are_read_where_that_is_clear(self):
         whole = np.arange(1, 1 + 3 * ROWS).reshape(ROWS, 3)
         for b, separator in [(whole, ","), (whole[:, :2], ", ")]:
             np.savetxt(self.folder / "b.csv", b, "%d", separator)
             self.assert_solves(rhs="b.csv", b=b)
+        np.savetxt(self.folder / "b.csv", whole[:, :2], "%d", ",", header="a,b", comments="")
+        self.assert_solves(rhs="b.csv", b=whole[:, :2])
 
     def test_a_comma_that_may_be_a_decimal_one_is_refused(self):
-        for first, rest in [("1,5", "2,25"), ("1", "-2,5e-3"), ("1,5", "2"), ('"1,5"', '"2,5"')]:
+        for first, rest in [
+            ("1,5", "2,25"),
+            ("1", "-2,5e-3"),
+            ("1,5", "2"),
+            ("1.234,5", "0,5"),
+            ("1,5,", "2,5,"),
+            ('"1,5"', '"2,5"'),
+        ]:
             text = "\n".join([first] + [rest] * (ROWS - 1))
             self.assert_refused(self.run_system("A.mtx", self.file("b.csv", text)), "may be a decimal one")
         for line in ("1,5;2,5", "1,5\t2,5", "1\t2,5", "1,5 2,5"):
@@ -181,6 +192,8 @@ class Tables(Inputs):
             ("1.5 2\n3\n", ["b.csv:2", "1 numbers"]),
             ("1.5,,2\n", ["empty cell"]),
             (",0\n0,1.5\n", ["number the rows"]),
+            ("\tb\n0\t1.5\n", ["number the rows"]),
+            ('"x"\n"1" 1.5\n', ["number the rows"]),
             ("nan\n" + "1\n" * ROWS, ["b.csv:1"]),
             ("1 2\n" * 5, ["5 rows of 2"]),
         ]:
@@ -200,18 +213,30 @@ class Configurations(Inputs):
                 "\nexpect: {status: stagnated}",
                 "\n",
                 "\r\n\r\n",
+                "\n# 2\" or 3'\n",
+                '\nexpect: {status: "converged"}\n',
                 "",
             ):
                 self.assert_refused(self.configure(self.GRID + "output:" + output + rest), "c.yaml:4", "quote")
         self.assertEqual(self.configure(self.GRID + '  source: "1 +\n    x"\n').returncode, 0)
 
     def test_a_tag_is_not_dropped(self):
-        for source in ("! (x < 0.5)", "!(x < 0.5)", "!x", "&a ! (x < 0.5)", '! "x"', "!include f.yaml"):
+        for source in (
+            "! (x < 0.5)",
+            "!(x < 0.5)",
+            "!x",
+            "&a ! (x < 0.5)",
+            '! "x"',
+            "!include f.yaml",
+            "!!x + 1",
+            "!<x> 1",
+        ):
             for start in ("", "\ufeff# é\n"):
                 self.assert_refused(
                     self.configure(f"{start}{self.GRID}  source: {source}\n"), "source", "'not'"
                 )
-        self.assert_refused(self.configure(self.GRID, "--set", "problem.source=! (x < 0.5)"), "'not'")
+        for source in ("! (x < 0.5)", "!x"):
+            self.assert_refused(self.configure(self.GRID, "--set", f"problem.source={source}"), "'not'")
         for source in ("!!str x != 1", '&a "x != 1"', ">\n    x != 1"):
             self.assertEqual(self.configure(f"{self.GRID}  source: {source}\n").returncode, 0)
 
@@ -228,7 +253,7 @@ class Configurations(Inputs):
 
     def test_json_may_be_indented_with_tabs(self):
         config = {"problem": {"grid": {"cells": [8, 6]}, "source": "x"}, "expect": {"status": "converged"}}
-        outcome = self.configure("\ufeff" + json.dumps(config, indent="\t"), "--report", "-")
+        outcome = self.configure("\ufeff# A comment\n" + json.dumps(config, indent="\t"), "--report", "-")
         self.assertEqual(json.loads(outcome.stdout)["cells"], [8, 6], outcome.stderr)
 
     def test_a_tilde_is_the_home_folder(self):

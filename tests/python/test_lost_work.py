@@ -161,6 +161,23 @@ class Continuing(Runs):
                 self.assertEqual(self.series("a&b.pvd"), self.series(whole / "a&b.pvd"))
             self.set_aside(initial + ".parts")
 
+    def test_snapshots_that_no_series_lists_are_kept_too(self):
+        config = heat(0.1, solution=["u.npy"])
+        self.solve(config)
+        whole = self.folder / "whole"
+        shutil.copytree(self.folder, whole)
+        shutil.copy(whole / "u_000004.npy", self.folder / "restart.npy")
+        self.assertEqual(self.solve(from_file(config, "whole/u_000004.npy", 0.04))["warnings"], [])
+        self.assertIn("from 10", self.solve(from_file(config, "restart.npy", 0.04))["warnings"][0])
+        for file in whole.glob("*.npy"):
+            self.assert_same_field(file.name, whole)
+
+    def test_a_snapshot_needs_its_own_time_as_the_start(self):
+        self.solve(heat(0.1))
+        outcome = self.solverapp("--config", "c.yaml", "--set", "time.initial.file=u_000004.npy")
+        self.assertEqual(outcome.returncode, 2)
+        self.assertIn("t = 0.04", outcome.stderr)
+
     def test_a_run_from_a_file_of_its_own_is_numbered_alike_each_time(self):
         np.save(self.folder / "start.npy", np.ones((24, 24)))
         for _ in range(2):
@@ -242,6 +259,7 @@ class Outputs(Runs):
             outcome = self.shell(f"--report {report}")
             self.assertEqual(outcome.returncode, 2)
             self.assertIn("two outputs", outcome.stderr)
+        self.assertIn("a snapshot", self.shell("--report here/u_000004.npy").stderr)
         self.assertFalse((self.folder / "u.npy").exists())
 
     def test_a_dangling_link_is_followed(self):

@@ -5,9 +5,11 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "graphsolve/errors.hpp"
 #include "solver/study/config/setting.hpp"
@@ -28,6 +30,17 @@ constexpr std::size_t max_expanded_bytes = std::size_t{8} << 20U;
 bool is_cut_at_a_comma(const YAML::Node& map, const std::string& name, const YAML::Node& value) {
   return map.Style() == YAML::EmitterStyle::Flow && value.IsNull() && !name.empty() &&
          ((name.front() >= '0' && name.front() <= '9') || name.find(')') != std::string::npos);
+}
+
+/// A node's text and all after it, without its anchor. Marks count bytes only in UTF-8, from after a byte-order
+/// mark.
+std::string_view text_at(std::string_view yaml, const YAML::Mark& mark) {
+  if (yaml.substr(0, 4).find('\0') != std::string_view::npos) return {};
+  std::string_view text = without_byte_order_mark(yaml);
+  text.remove_prefix(std::min<std::size_t>(mark.pos, text.size()));
+  if (text.starts_with('&'))
+    text.remove_prefix(std::min(text.find_first_not_of(blanks, text.find_first_of(blanks)), text.size()));
+  return text;
 }
 
 class Converter {
@@ -69,15 +82,17 @@ class Converter {
   }
 
  private:
-  /// yaml-cpp gives the tag "!" to every quoted value too, so there the text must tell.
+  /// The text must tell, because yaml-cpp gives every quoted value the tag "!", and forgets one at the very
+  /// end.
   bool has_unknown_tag(const YAML::Node& node) const {
-    if (node.Tag() != "!") return node.Tag().starts_with('!');
-    std::string_view text = yaml_.substr(std::min<std::size_t>(node.Mark().pos, yaml_.size()));
-    if (text.starts_with('&')) {
-      const std::size_t after_anchor = text.find_first_not_of(blanks, text.find_first_of(blanks));
-      text.remove_prefix(std::min(after_anchor, text.size()));
+    constexpr std::string_view standard = "tag:yaml.org,2002:";
+    constexpr auto harmless =
+        std::to_array<std::string_view>({"str", "int", "float", "bool", "null", "map", "seq"});
+    if (node.Tag().starts_with(standard)) {
+      const std::string type = node.Tag().substr(standard.size());
+      return std::ranges::count(harmless, type) == 0 && !type.starts_with("python/");
     }
-    return text.starts_with('!');
+    return node.Tag().size() > 1 || text_at(yaml_, node.Mark()).starts_with('!');
   }
 
   void add_entries(Setting& map, const YAML::Node& node, int depth) {
@@ -116,7 +131,6 @@ class Converter {
     }
   }
 
-  /// Without a byte-order mark, as yaml-cpp counts.
   std::string_view yaml_;
   const std::string& source_;
   const Path& folder_;
@@ -141,16 +155,25 @@ class FirstPass final : YAML::EventHandler {
 
   /// yaml-cpp lets the end of the text close a quote, unless that comes in the middle of a line.
   static std::optional<YAML::Mark> find_open_quote(const std::string& yaml) {
-    if (FirstPass().complaint_about(yaml + "##") != YAML::ErrorMsg::EOF_IN_SCALAR) return std::nullopt;
     FirstPass pass;
+    pass.yaml_ = yaml;
     pass.complaint_about(yaml + '\n');
-    return pass.last_scalar_;
+    if (pass.swallowing_) return pass.swallowing_;
+    const bool is_open = FirstPass().complaint_about(yaml + "##") == YAML::ErrorMsg::EOF_IN_SCALAR;
+    return is_open ? std::optional(pass.last_scalar_) : std::nullopt;
   }
 
  private:
   using Mark = const YAML::Mark&;
   using Text = const std::string&;
   using Style = YAML::EmitterStyle::value;
+
+  /// A quote that a later line happens to close. No formula or name has a key or a comment in it.
+  bool runs_into_other_entries(Mark mark, Text value) const {
+    if (value.find(": ") == std::string::npos && value.find(" #") == std::string::npos) return false;
+    const std::string_view text = text_at(yaml_, mark);
+    return (text.starts_with('"') || text.starts_with('\'')) && text.find(text.front(), 1) > text.find('\n');
+  }
 
   std::string complaint_about(const std::string& yaml) {
     try {
@@ -166,7 +189,8 @@ class FirstPass final : YAML::EventHandler {
     has_content_ = false;
   }
   // NOLINTBEGIN(readability-named-parameter)
-  void OnScalar(Mark mark, Text, YAML::anchor_t, Text) override {
+  void OnScalar(Mark mark, Text, YAML::anchor_t, Text value) override {
+    if (!swallowing_ && runs_into_other_entries(mark, value)) swallowing_ = mark;
     has_content_ = true;
     last_scalar_ = mark;
     count(mark);
@@ -186,16 +210,22 @@ class FirstPass final : YAML::EventHandler {
   }
 
   int nodes_ = 0;
+  std::string_view yaml_;
+  std::optional<YAML::Mark> swallowing_;
   YAML::Mark start_, last_scalar_;
   bool has_content_ = false;
 };
 
 /// yaml-cpp reads a line indented by a tab in ways that end in a baffling message, or none.
 void refuse_tab_indentation(std::string_view yaml, const std::string& source) {
+  bool has_begun = false;
   for (int line = 1; !yaml.empty(); ++line) {
     const std::string_view text = yaml.substr(0, yaml.find('\n'));
     const std::size_t first = text.find_first_not_of(" \t\r");
-    if (first != std::string_view::npos && text[first] != '#' && text.find('\t') < first) {
+    const bool has_content = first != std::string_view::npos && text[first] != '#' && !text.starts_with("---");
+    // Indentation means nothing if the whole text is in brackets, as JSON is.
+    if (has_content && !std::exchange(has_begun, true) && text[first] == '{') return;
+    if (has_content && text.find('\t') < first) {
       throw InputError(fmt::format("{}:{}: this line is indented with a tab; YAML needs spaces", source, line));
     }
     yaml.remove_prefix(std::min(yaml.size(), text.size() + 1));
@@ -230,13 +260,11 @@ Setting Setting::parse(const std::string& yaml, const std::string& source, const
   // yaml-cpp scans all open brackets before it looks at their depth.
   if (std::ranges::count(yaml, '[') + std::ranges::count(yaml, '{') > max_nodes)
     throw InputError(fmt::format("{}: more than {} lists and maps", source, max_nodes));
-  const std::string_view text = without_byte_order_mark(yaml);
-  // Indentation means nothing inside brackets, as in JSON.
-  if (numbered && text.find('{') != text.find_first_not_of(blanks)) refuse_tab_indentation(yaml, source);
-  Converter converter(text, source, folder, numbered);
+  if (numbered) refuse_tab_indentation(without_byte_order_mark(yaml), source);
+  Converter converter(yaml, source, folder, numbered);
   try {
     if (const auto quote = FirstPass::find_open_quote(yaml))
-      throw InputError(converter.place(*quote) + ": a quote begins here, and is never closed");
+      throw InputError(converter.place(*quote) + ": a quote begins here, and is not closed");
     if (const auto extra = FirstPass().find_second_document(yaml)) {
       throw InputError(converter.place(*extra) + ": unexpected text after the end of the YAML document");
     }

@@ -105,10 +105,6 @@ bool is_numpy(const Path& path, std::string_view bytes) {
   return bytes.starts_with(npy_magic) || is_zip(bytes) || unpacked_extension_of(path) == ".npy";
 }
 
-NpyArray parse_numpy(const Path& path, std::string_view bytes) {
-  return is_zip(bytes) ? open_npz(path, bytes).main_array() : parse_npy(bytes, path.string());
-}
-
 /// A name such as .mat says little, so it counts only once the parser has failed.
 template <class Parse>
 auto unless_foreign(const Path& path, std::string_view bytes, const Parse& parse) {
@@ -205,7 +201,12 @@ SystemFile read_system(const Path& path) {
 std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
   const std::string bytes = read_file(path);
   if (is_petsc_binary(bytes)) return columns_of(parse_petsc_binary(bytes, path.string()), path, size);
-  if (is_numpy(path, bytes)) return columns_of(parse_numpy(path, bytes), path, size);
+  if (is_zip(bytes)) {
+    const Npz archive = open_npz(path, bytes);
+    return archive.has("format") ? columns_of(parse_scipy_matrix(archive), path, size)
+                                 : columns_of(archive.main_array(), path, size);
+  }
+  if (is_numpy(path, bytes)) return columns_of(parse_npy(bytes, path.string()), path, size);
   return unless_foreign(path, bytes, [&] {
     if (unpacked_extension_of(path) == ".mtx" || bytes.starts_with("%%"))
       return columns_of(parse_matrix_market(bytes, path.string()), path, size);
@@ -224,7 +225,7 @@ std::vector<double> read_field(const Path& path, const FieldShape& shape) {
   }
   const std::string bytes = read_file(path);
   if (!is_numpy(path, bytes)) refuse_foreign_format(path, bytes);
-  NpyArray array = parse_numpy(path, bytes);
+  NpyArray array = is_zip(bytes) ? open_npz(path, bytes).main_array() : parse_npy(bytes, path.string());
   if (array.shape != shape.full && array.shape != shape.squeezed) {
     throw InputError(fmt::format("{} has shape {}, but {} {}, with x last", path.string(),
                                  to_string(array.shape), shape.needed_by, to_string(shape.full)));

@@ -11,7 +11,7 @@ static_assert(std::endian::native == std::endian::little);
 
 /// A number as a file stores it, at any alignment.
 template <class T>
-T decode(const char* source, bool big_endian) {
+T decode(const void* source, bool big_endian) {
   std::array<char, sizeof(T)> bytes{};
   std::memcpy(bytes.data(), source, sizeof(T));
   if (big_endian) std::ranges::reverse(bytes);

@@ -178,9 +178,11 @@ void require_writable(const Path& path) {
 
 bool is_stream(const Path& path) { return check_destination(path).empty(); }
 
+Path target_of(const Path& path) { return follow_links(path).file; }
+
 bool lead_to_one_file(const Path& first, const Path& second) {
   std::error_code absent;
-  return fs::equivalent(first, second, absent) || follow_links(first).file == follow_links(second).file;
+  return fs::equivalent(first, second, absent) || target_of(first) == target_of(second);
 }
 
 Path with_home_expanded(const std::string& name) {

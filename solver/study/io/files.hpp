@@ -26,8 +26,9 @@ void write_file(const Path& path, const std::string& text);
 /// Throws what `write_file` would, short of a full disk. It leaves nothing behind.
 void require_writable(const Path& path);
 
-/// Of outputs: a pipe, a device, or an open descriptor such as /dev/stdout. Both throw as `write_file` would.
+/// Of outputs: a pipe, a device, or an open descriptor such as /dev/stdout. These throw as `write_file` would.
 bool is_stream(const Path& path);
+Path target_of(const Path& path);
 bool lead_to_one_file(const Path& first, const Path& second);
 
 /// Replaces a leading ~, which a shell leaves alone in KEY=~/name. Throws InputError for another user's.

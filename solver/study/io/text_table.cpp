@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "solver/study/io/line_reader.hpp"
@@ -13,20 +12,21 @@ namespace graphsolve {
 namespace {
 
 constexpr std::string_view blanks = " \t\r";
+constexpr std::string_view digits = "0123456789";
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-/// Digits on both sides of one comma, and no point: "1,5" or "-2,25e-3".
+/// Digits on both sides of one comma, with points only between thousands: "1,5", "-2,25e-3" or "1.234,5".
 bool may_have_decimal_comma(std::string_view word) {
-  const std::size_t comma = word.find(',');
-  if (comma == std::string_view::npos) return false;
+  std::size_t comma = word.find(',');
+  if (comma == std::string_view::npos || word.find_first_of(digits, comma) != comma + 1) return false;
   std::string with_point(word);
   with_point[comma] = '.';
-  return comma + 1 < word.size() && std::isdigit(static_cast<unsigned char>(word[comma + 1])) != 0 &&
-         parse_number(with_point).has_value();
+  for (; comma > 4 && with_point[comma - 4] == '.'; comma -= 4) with_point.erase(comma - 4, 1);
+  return parse_number(with_point).has_value();
 }
 
 std::string_view separators_in(std::string_view line) {
@@ -56,11 +56,12 @@ void split(std::string_view line, std::vector<std::string_view>& fields) {
   }
 }
 
-/// Anything that begins like a number, or that stands for a missing one, is a mistake and no heading.
+/// Anything like a number, or that stands for a missing one, is a mistake and no heading.
 bool is_heading(std::string_view field) {
   const std::string word = lower_case(field);
-  return !word.empty() && word.find_first_of("0123456789+-.[(") != 0 && word != "nan" && word != "na" &&
-         word != "inf" && word != "infinity";
+  return !word.empty() &&
+         ((word[0] >= 'a' && word[0] <= 'z') || word.find_first_of(digits) == std::string::npos) &&
+         word != "nan" && word != "na" && word != "inf" && word != "-inf" && word != "infinity";
 }
 
 class Parser {
@@ -71,10 +72,12 @@ class Parser {
     for (bool is_first = true; lines_.next_data_line(); is_first = false) {
       const std::string_view line = trimmed(lines_.rest_of_line());
       split(line, fields_);
-      if (is_first && fields_.size() > 1 && fields_[0].empty())
-        lines_.fail(
-            "the first column has no heading, and so seems to number the rows; save the table without it");
-      if (is_first && std::ranges::all_of(fields_, is_heading)) continue;
+      if (is_first && fields_.size() > 1 && fields_[0].empty()) refuse_row_numbers();
+      if (is_first && std::ranges::all_of(fields_, is_heading)) {
+        headings_ = std::ssize(fields_);
+        commas_are_separators_ = headings_ > 1 && separators_in(line) == ",";
+        continue;
+      }
       if (std::ranges::all_of(fields_, &std::string_view::empty)) continue;
       read_row(line);
     }
@@ -90,8 +93,12 @@ class Parser {
         in_quotes(text)));
   }
 
+  [[noreturn]] void refuse_row_numbers() const {
+    lines_.fail("the first column has no heading, and so seems to number the rows; save the table without it");
+  }
+
   void read_row(std::string_view line) {
-    if (may_have_decimal_comma(line)) {
+    if (may_have_decimal_comma(line.substr(0, line.find_last_not_of(',') + 1))) {
       if (!doubt_) doubt_ = {lines_, line};
     } else if (fields_.size() > 1 && line.find(',') != std::string_view::npos) {
       commas_are_separators_ = true;
@@ -106,6 +113,7 @@ class Parser {
       values_.push_back(*value);
     }
     if (rows_++ == 0) columns_ = std::ssize(fields_);
+    if (headings_ > 0 && columns_ == headings_ + 1 && (!doubt_ || commas_are_separators_)) refuse_row_numbers();
     if (std::ssize(fields_) == columns_) return;
     // A column with decimal commas has none in its whole numbers.
     if (doubt_ && !commas_are_separators_) refuse_comma(doubt_->lines, doubt_->line);
@@ -121,6 +129,7 @@ class Parser {
   LineReader lines_;
   std::vector<std::string_view> fields_;
   std::vector<double> values_;
+  Count headings_ = 0;
   Count rows_ = 0;
   Count columns_ = 0;
   std::optional<Doubt> doubt_;
