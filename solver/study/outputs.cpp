@@ -53,20 +53,24 @@ std::vector<Path> Outputs::all_paths() const {
   return paths;
 }
 
+void Outputs::refuse_meetings(const Path& path, std::span<const Path> others) const {
+  for (const Path& other : others) {
+    // Streams take one output after another.
+    if (!lead_to_one_file(path, other) || (is_stream(path) && is_stream(other))) continue;
+    throw InputError(fmt::format("{} is named for two outputs{}", path.string(),
+                                 path == other ? "" : ", once as " + other.string()));
+  }
+  for (const Path& solution : options_.solutions) {
+    if (options_.every != 0 && is_snapshot_of(solution, path))
+      throw InputError(fmt::format("{} could overwrite a snapshot of {}", path.string(), solution.string()));
+  }
+}
+
 void Outputs::check(const PathsWithKeys& inputs) const {
   const std::vector<Path> paths = all_paths();
   for (std::size_t n = 0; n < paths.size(); ++n) {
     const Path& path = paths[n];
-    for (const Path& other : std::span(paths).first(n)) {
-      // Streams take one output after another.
-      if (!lead_to_one_file(path, other) || (is_stream(path) && is_stream(other))) continue;
-      throw InputError(fmt::format("{} is named for two outputs{}", path.string(),
-                                   path == other ? "" : ", once as " + other.string()));
-    }
-    for (const Path& solution : options_.solutions) {
-      if (options_.every != 0 && is_snapshot_of(solution, path))
-        throw InputError(fmt::format("{} could overwrite a snapshot of {}", path.string(), solution.string()));
-    }
+    refuse_meetings(path, std::span(paths).first(n));
     for (const auto& [input, key] : inputs) {
       std::error_code absent;
       const bool is_solution = n < options_.solutions.size();

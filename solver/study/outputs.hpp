@@ -39,6 +39,7 @@ class Outputs {
  private:
   /// Solutions come first.
   std::vector<Path> all_paths() const;
+  void refuse_meetings(const Path& path, std::span<const Path> others) const;
   bool needs_solution() const { return !options_.solutions.empty() || options_.html; }
   Solution download_solution(Session& session) const;
   static void write_system(Session& session, const Path& folder);
