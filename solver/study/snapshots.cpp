@@ -107,25 +107,23 @@ Count Snapshots::steps_before(const TimeInterval& time, const Path& initial, std
     if (is_ours) check_start(time, file, listed);
     if (is_ours || time.start != 0) return last_number(file).value_or(0);
   }
+  const bool is_last_solution =
+      std::ranges::any_of(names_, [&](const Path& name) { return lead_to_one_file(name, initial); });
   if (!listed.empty()) {
     std::erase_if(listed, [&](const SeriesEntry& entry) { return is_later(entry, time); });
     if (!listed.empty())
       return last_number(listed.back().file).value_or(0) + steps_since(listed.back().time, time);
-    if (!is_a_solution(initial)) return 0;
+    if (!is_last_solution) return 0;
   }
   // Nothing tells when the snapshots that are there were taken, so none may be replaced.
   Count highest = 0;
   for (const Path& name : names) highest = std::max(highest, highest_step_of(name));
-  if (time.start == 0 || (highest == 0 && !is_a_solution(initial))) return 0;
+  if (time.start == 0 || (highest == 0 && !is_last_solution)) return 0;
   const Count taken = std::max(steps_since(0, time), highest);
-  if (!is_a_solution(initial))
+  if (!is_last_solution)
     log_.warn(
         fmt::format("steps are counted on from {}, so that no snapshot of an earlier run is replaced", taken));
   return taken;
-}
-
-bool Snapshots::is_a_solution(const Path& file) const {
-  return std::ranges::any_of(names_, [&](const Path& name) { return lead_to_one_file(name, file); });
 }
 
 void Snapshots::check_start(const TimeInterval& time, const Path& snapshot,

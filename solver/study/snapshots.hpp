@@ -42,7 +42,6 @@ class Snapshots {
 
   /// `names` are those of one sweep point.
   Count steps_before(const TimeInterval& time, const Path& initial, std::span<const Path> names);
-  bool is_a_solution(const Path& file) const;
   void check_start(const TimeInterval& time, const Path& snapshot, std::span<const SeriesEntry> listed);
   void add_to_series(const Path& stem, const Path& file, double time);
   void save_series();

@@ -13,7 +13,6 @@
 namespace graphsolve {
 namespace {
 
-constexpr std::string_view magic = npy_magic;
 constexpr std::size_t most_axes = 8;
 
 template <class T>
@@ -69,12 +68,12 @@ Shape parse_shape(std::string_view text) {
 
 /// Takes the preamble and the header off `bytes`, and returns the header.
 std::string_view take_header(std::string_view& bytes) {
-  if (!bytes.starts_with(magic) || bytes.size() < magic.size() + 6)
+  if (!bytes.starts_with(npy_magic) || bytes.size() < npy_magic.size() + 6)
     throw InputError("it is not a NumPy .npy file");
-  const char version = bytes[magic.size()];
+  const char version = bytes[npy_magic.size()];
   if (version < 1 || version > 3)
     throw InputError(fmt::format("its format version, {}, is unknown", int{version}));
-  bytes.remove_prefix(magic.size() + 2);
+  bytes.remove_prefix(npy_magic.size() + 2);
   const std::size_t length =
       version == 1 ? decode<std::uint16_t>(bytes.data(), false) : decode<std::uint32_t>(bytes.data(), false);
   bytes.remove_prefix(version == 1 ? 2 : 4);
@@ -151,7 +150,7 @@ void write_npy(std::ostream& out, const Shape& shape, std::span<const double> va
   std::string header =
       fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': {}, }}", to_string(shape));
   header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ').push_back('\n');
-  out << magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
+  out << npy_magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
       << static_cast<char>(header.size() / 256) << header;
   out.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(values.size_bytes()));
 }

@@ -81,7 +81,7 @@ class Parser {
       if (std::ranges::all_of(fields_, &std::string_view::empty)) continue;
       read_row(line);
     }
-    if (doubt_ && !commas_are_separators_) refuse_comma(doubt_->lines, doubt_->line);
+    require_clear_commas();
     return {{rows_, columns_}, std::move(values_)};
   }
 
@@ -91,6 +91,10 @@ class Parser {
         "the comma in {} may be a decimal one; decimals are written with a point, and columns of whole numbers "
         "need a space after each comma",
         in_quotes(text)));
+  }
+
+  void require_clear_commas() const {
+    if (doubt_ && !commas_are_separators_) refuse_comma(doubt_->lines, doubt_->line);
   }
 
   [[noreturn]] void refuse_row_numbers() const {
@@ -116,7 +120,7 @@ class Parser {
     if (headings_ > 0 && columns_ == headings_ + 1 && (!doubt_ || commas_are_separators_)) refuse_row_numbers();
     if (std::ssize(fields_) == columns_) return;
     // A column with decimal commas has none in its whole numbers.
-    if (doubt_ && !commas_are_separators_) refuse_comma(doubt_->lines, doubt_->line);
+    require_clear_commas();
     lines_.fail(fmt::format("this line has {} numbers, but those before it have {}", fields_.size(), columns_));
   }
 
