@@ -15,7 +15,8 @@ graphsolve_layer(linalg
 
 graphsolve_layer(operators
   SOURCES operators/custom_operator.cpp operators/linear_operator.cpp operators/csr/csr_import.cpp
-          operators/csr/csr_operator.cpp operators/grid/coefficients.cpp operators/grid/grid.cpp
+          operators/csr/csr_operator.cpp operators/csr/matrix_regions.cpp
+          operators/grid/coefficients.cpp operators/grid/grid.cpp
           operators/grid/grid_operator.cpp operators/grid/rough_operator.cpp operators/grid/separation.cpp
           operators/grid/stencil_operator.cpp operators/grid/stretching.cpp
   CUDA_SOURCES operators/kernels.cu operators/csr/cusparse_spmv.cpp operators/grid/kernels.cu
@@ -50,7 +51,7 @@ set_source_files_properties(preconditioners/transform/libraries.cpp
 
 graphsolve_layer(fields
   SOURCES fields/checked_field.cpp fields/field_sampler.cpp fields/formula.cpp fields/grid_problem.cpp
-          fields/grid_system.cpp fields/patch.cpp fields/rough_system.cpp fields/time_stepper.cpp
+          fields/grid_system.cpp fields/patch.cpp fields/pulses.cpp fields/rough_system.cpp fields/time_stepper.cpp
   CUDA_SOURCES fields/kernels.cu)
 
 graphsolve_layer(amr
@@ -61,7 +62,8 @@ graphsolve_layer(amr
 
 graphsolve_layer(engine
   SOURCES engine/callers_graphs.cpp engine/callers_grid.cpp engine/catalog.cpp engine/diagnosis.cpp
-          engine/fallback.cpp engine/graph_cache.cpp engine/linear_solver.cpp engine/method_choice.cpp
+          engine/fallback.cpp engine/graph_cache.cpp engine/left_null_vector.cpp engine/linear_solver.cpp
+          engine/method_choice.cpp
           engine/operands.cpp engine/option_rules.cpp engine/plan.cpp engine/solver.cpp engine/solver_state.cpp
   CUDA_SOURCES engine/kernels.cu)
 

@@ -12,13 +12,13 @@ add_executable(graphsolve_tests
   support/meshes.cpp support/solving.cpp support/test_files.cpp
   graphs/executor_test.cpp graphs/fork_test.cpp graphs/growing_arrays_test.cpp graphs/interop_test.cpp
   graphs/reproducible_sum_test.cpp
-  amr/adaptive_test.cpp amr/composite_test.cpp amr/forest_test.cpp
+  amr/adaptive_test.cpp amr/composite_test.cpp amr/forest_test.cpp amr/hidden_features_test.cpp
   solver/formula_test.cpp solver/grid_test.cpp solver/iterative_test.cpp solver/multigrid_test.cpp
   solver/algebraic_test.cpp solver/nonsymmetric_test.cpp solver/sparse_algebra_test.cpp solver/time_stepping_test.cpp
   solver/components_test.cpp solver/reordering_test.cpp solver/split_parts_test.cpp
   io/config_test.cpp io/formats_test.cpp io/limits_test.cpp
   api/automatic_test.cpp api/c_interface_test.cpp api/csr_input_test.cpp api/solver_test.cpp api/array_test.cpp
-  api/hard_systems_test.cpp api/property_test.cpp
+  api/hard_systems_test.cpp api/misleading_test.cpp api/property_test.cpp api/singular_cases.cpp api/singular_test.cpp
   api/callers.cpp api/enqueue_update_test.cpp api/extrapolation_test.cpp api/float32_test.cpp api/pitfalls_test.cpp
   api/precondition_test.cpp api/rough_grid_test.cpp api/rough_reference.cpp api/separable_cases.cpp
   api/transform_test.cpp app/transform_study_test.cpp
@@ -102,9 +102,11 @@ foreach(module data_files foreign_files lost_work page pictures schema terminal)
                        ENVIRONMENT_MODIFICATION GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR})
 endforeach()
 
-add_test(NAME python/rough_grids COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_python test_rough_grids)
-set_tests_properties(python/rough_grids PROPERTIES SKIP_RETURN_CODE 77 ${test_properties} ENVIRONMENT_MODIFICATION
-                     "GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR};GRAPHSOLVE_TEST_DATA=set:${GRAPHSOLVE_TEST_DATA}")
+foreach(module rough_grids singular_systems)
+  add_test(NAME python/${module} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_python test_${module})
+  set_tests_properties(python/${module} PROPERTIES SKIP_RETURN_CODE 77 ${test_properties} ENVIRONMENT_MODIFICATION
+                       "GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR};GRAPHSOLVE_TEST_DATA=set:${GRAPHSOLVE_TEST_DATA}")
+endforeach()
 
 # Every configuration is a regression case, on the CPU and in each GPU mode.
 function(add_config_tests prefix config_folder)

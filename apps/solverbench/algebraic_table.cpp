@@ -60,6 +60,7 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
   };
   const auto refresh = [&]() -> LinearSolver& {
     a->set_values({rows.values});
+    a->follow_regions();
     solver->follow_values(Reuse::refresh);
     return *solver;
   };

@@ -100,7 +100,7 @@ Table spmv_table(Executor& executor, const Settings& settings) {
     const Workbench vectors(executor, shape.rows, settings.repeats);
     Table::Row row{label, {}};
     for (const Spmv spmv : {Spmv::fused, Spmv::cusparse, Spmv::automatic}) {
-      const CsrOperator a(executor, matrix, false, spmv);
+      const CsrOperator a(executor, matrix, NullSpace::none, spmv);
       row.figures.emplace_back();
       if (spmv == Spmv::cusparse && a.spmv() != spmv) continue;
       row.figures.back() = time_cg(executor, a, vectors, settings, 0, count).microseconds_per_iteration;

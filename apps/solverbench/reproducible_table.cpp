@@ -31,11 +31,12 @@ Table reproducible_table(Executor& executor, const Settings& settings) {
     if (!settings.includes(label_of(grid), grid.cells.cells())) continue;
     const GridOperator a(executor, grid, {});
     const auto ratio = [&](const Options& options) { return cost_ratio(executor, a, options, settings); };
-    table.rows.push_back(
-        {label_of(grid),
-         {ratio({Method::jacobi}), ratio({Method::cg, PreconditionerKind::none}),
-          ratio({Method::gmres, PreconditionerKind::none}), ratio({Method::cg}), ratio({Method::bicgstab}),
-          ratio({Method::gmres}), cost_ratio(executor, CsrOperator(executor, a.assemble()), {}, settings)}});
+    const auto with_cycle = [&](Method method) { return ratio({method, PreconditionerKind::multigrid}); };
+    table.rows.push_back({label_of(grid),
+                          {ratio({Method::jacobi}), ratio({Method::cg, PreconditionerKind::none}),
+                           ratio({Method::gmres, PreconditionerKind::none}), with_cycle(Method::cg),
+                           with_cycle(Method::bicgstab), with_cycle(Method::gmres),
+                           cost_ratio(executor, CsrOperator(executor, a.assemble()), {}, settings)}});
   }
   return table;
 }

@@ -22,10 +22,11 @@ double reach_of(const Grid& grid, const std::vector<Side>& sides, const std::arr
 
 }  // namespace
 
-Estimator::Estimator(Executor& executor, CompositeSystem& system, const Field& where)
+Estimator::Estimator(Executor& executor, CompositeSystem& system, const Field& where, double tolerance)
     : executor_(executor),
       system_(system),
       where_(executor, system.forest(), where),
+      tolerance_(tolerance),
       multigrid_(executor),
       scalar_(executor, 1),
       find_largest_(executor) {
@@ -101,9 +102,25 @@ void Estimator::survey(const EstimateTimes& times, BlockSampler* start) {
   for (int look = 0; look <= (varies ? times.looks : 0); ++look) {
     ProblemData data = data_at(look == 0 ? times.now : times.now + times.ahead * look / times.looks, times);
     if (start != nullptr && look == 0) data.start = start->at(times.now);
-    run_now(executor_, forest.layout().size, SurveyBlocks{data, surveyed, surveys_.data()});
+    run_now(executor_, forest.layout().size, SurveyBlocks{data, surveyed, surveys_.data(), tolerance_, false});
   }
+  if (varies && times.looks > 0) survey_between_looks(times, surveyed);
   surveyed_generation_ = forest.generation();
+}
+
+void Estimator::survey_between_looks(const EstimateTimes& times, Index surveyed_generation) {
+  Forest& forest = system_.forest();
+  const auto time_of_look = [&](int look) { return times.now + times.ahead * look / times.looks; };
+  for (int step = 1; step < times.steps; ++step) {
+    if (step * times.looks % times.steps == 0) continue;
+    const int look = step * times.looks / times.steps;
+    const ProblemData data = data_at(times.now + times.ahead * step / times.steps, times);
+    run_now(executor_, [&](Recorder& rec) {
+      rec.run(forest.slots(),
+              PickChangedBlocks{data, {time_of_look(look), time_of_look(look + 1)}, surveys_.data()});
+      rec.run(forest.layout().size, SurveyBlocks{data, surveyed_generation, surveys_.data(), tolerance_, true});
+    });
+  }
 }
 
 ProblemData Estimator::data_at(double t, const EstimateTimes& times) {

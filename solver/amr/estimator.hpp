@@ -13,6 +13,9 @@ struct EstimateTimes {
   /// The data are also surveyed at `looks` even steps up to `now + ahead`.
   double ahead = 0;
   int looks = 0;
+  /// The time steps until then. At each, the blocks are surveyed in which the looks around it may miss
+  /// something.
+  int steps = 0;
 
   bool operator==(const EstimateTimes&) const = default;
 };
@@ -20,8 +23,8 @@ struct EstimateTimes {
 /// Sets a forest's estimates of the discretisation error. It knows nothing of an exact solution.
 class Estimator {
  public:
-  /// Blocks are forced to split where `where` is positive.
-  Estimator(Executor& executor, CompositeSystem& system, const Field& where);
+  /// Blocks are forced to split where `where` is positive. Features are searched for down to `tolerance`.
+  Estimator(Executor& executor, CompositeSystem& system, const Field& where, double tolerance);
 
   /// From the problem's data alone. The system need not have followed the mesh.
   double estimate_from_data(const EstimateTimes& times);
@@ -42,10 +45,12 @@ class Estimator {
   double estimate_leaves(const double* u, const EstimateTimes& times);
   ProblemData data_at(double t, const EstimateTimes& times);
   void survey(const EstimateTimes& times, BlockSampler* start);
+  void survey_between_looks(const EstimateTimes& times, Index surveyed_generation);
 
   Executor& executor_;
   CompositeSystem& system_;
   BlockSampler where_;
+  double tolerance_;
   Buffer<BlockSurvey> surveys_;
   /// Surveys hold for blocks up to this generation, as long as they are asked for the same.
   Index surveyed_generation_ = 0;

@@ -24,6 +24,7 @@ GS_DEVICE_KERNEL(KeepLeavesAndDot);
 
 GS_DEVICE_KERNEL(ClearSurveys);
 GS_DEVICE_KERNEL(SurveyBlocks);
+GS_DEVICE_KERNEL(PickChangedBlocks);
 GS_DEVICE_KERNEL(EstimateFromSurveys);
 GS_DEVICE_KERNEL(EstimateLeaves);
 GS_DEVICE_KERNEL(MeasureDefect);

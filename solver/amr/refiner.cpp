@@ -14,6 +14,7 @@ constexpr double margin_in_time = 0.5;
 constexpr double merge_ratio = 8;
 constexpr Count most_looks_ahead = 4;
 constexpr Count most_looks_for_where = 64;
+constexpr Count most_steps_searched = 1000;
 constexpr int most_fruitless_tightenings = 4;
 constexpr double most_relaxation = 1e18;
 
@@ -24,7 +25,7 @@ Refiner::Refiner(Executor& executor, CompositeSystem& system, RefinementOptions 
       system_(system),
       forest_(system.forest()),
       options_(std::move(options)),
-      estimator_(executor, system, options_.where) {
+      estimator_(executor, system, options_.where, options_.tolerance) {
   if (!(options_.tolerance > 0) || options_.every < 1)
     throw InputError("the refinement's tolerance and every must be positive");
   forest_.layout().fit(executor_, u_);
@@ -143,8 +144,10 @@ EstimateTimes Refiner::times_from(const TimeInterval& time, double t) const {
   const Count looks =
       std::min(options_.every, options_.where.varies_in_time() ? most_looks_for_where : most_looks_ahead);
   double until = t;
-  for (Count step = 0; step < options_.every && until < time.end; ++step) until += time.step_at(until);
-  return {t, time.duration(), std::min(until, time.end) - t, static_cast<int>(looks)};
+  Count steps = 0;
+  for (; steps < options_.every && until < time.end; ++steps) until += time.step_at(until);
+  return {t, time.duration(), std::min(until, time.end) - t, static_cast<int>(looks),
+          static_cast<int>(std::min(steps, most_steps_searched))};
 }
 
 RefinementLimit Refiner::limit_at(double error, bool at_max_level) const {

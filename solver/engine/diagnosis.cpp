@@ -25,6 +25,25 @@ std::string float32_cause(const SolveResult& result) {
       result.rounding_floor);
 }
 
+/// Whether the outcome's particulars belong to this result.
+bool is_last(const SolveResult& result, const Circumstances& known) {
+  const SolveResult& last = known.outcome.result;
+  return last.status == result.status && last.relative_residual == result.relative_residual;
+}
+
+std::string floor_cause(const SolveResult& result, const Circumstances& known) {
+  std::string source = "FP64 rounding sets";
+  if (const double imprecision = is_last(result, known) ? known.outcome.imprecision : 0; imprecision != 0) {
+    source = known.a != nullptr && known.a->imprecision().always != 0
+                 ? "the operator's own rounding sets"
+                 : fmt::format(
+                       "rows that are taken to sum to zero miss it by {:.0e} of their size. That rounding sets",
+                       imprecision);
+  }
+  return fmt::format("{} a floor of about {:.1e} for this system, so the tolerance cannot be met", source,
+                     result.rounding_floor);
+}
+
 std::string cause(const SolveResult& result, const Circumstances& known) {
   const Options& options = known.options;
   if (known.outcome.is_due_to_float32 != 0 && known.outcome.result.status == result.status)
@@ -35,9 +54,7 @@ std::string cause(const SolveResult& result, const Circumstances& known) {
     return general_cause(result.status, options);
   switch (result.status) {
     case Status::rounding_limit:
-      return fmt::format(
-          "FP64 rounding sets a floor of about {:.1e} for this system, so the tolerance cannot be met",
-          result.rounding_floor);
+      return floor_cause(result, known);
     case Status::stagnated:
       return fmt::format(
           "it stopped falling; the FP64 rounding floor is about {:.1e}. The system is singular or very badly "
@@ -82,34 +99,74 @@ std::string explain_status(const SolveResult& result, const Circumstances& known
                      cause(result, known));
 }
 
-std::string explain_projection(const SolveResult& result, const Circumstances& known) {
-  if (result.projected_out <= known.options.rtol) return {};
-  if (const Outcome& last = known.outcome; last.least_balanced != nowhere && known.a != nullptr) {
-    const Lattice& lattice = known.a->layout().lattice;
-    const auto at = cell_from_index(last.least_balanced, lattice.cells[0], lattice.cells[1]).at;
-    return fmt::format(
-        "b was projected: it must balance in each sealed region, of which there {} {}. The part removed is "
-        "{:.2e} "
-        "of its norm, most of all in the region of cell ({}), counting from 0",
-        last.sealed_regions == 1 ? "is" : "are", last.sealed_regions, result.projected_out,
-        fmt::join(at.begin(), at.begin() + known.a->dimensions(), ", "));
-  }
-  return fmt::format(
-      "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} of "
-      "its norm",
-      result.projected_out);
+const CsrOperator* matrix_of(const Circumstances& known) { return dynamic_cast<const CsrOperator*>(known.a); }
+
+std::string region_at(Index entry, const Circumstances& known) {
+  if (matrix_of(known) != nullptr) return fmt::format("the region of row {}, counting from 1", entry + 1);
+  const Lattice& lattice = known.a->layout().lattice;
+  const auto at = cell_from_index(entry, lattice.cells[0], lattice.cells[1]).at;
+  return fmt::format("the region of cell ({}), counting from 0",
+                     fmt::join(at.begin(), at.begin() + known.a->dimensions(), ", "));
 }
 
-std::string explain_row_scales(const SolveResult& result, const Options& options) {
-  const double reached =
-      std::max({options.rtol, result.relative_residual, std::numeric_limits<double>::epsilon()});
-  if (result.scaled_residual <= std::sqrt(reached)) return {};
+std::string explain_projection(const SolveResult& result, const Circumstances& known) {
+  if (result.projected_out <= known.options.rtol) return {};
+  const Outcome& last = known.outcome;
+  if (last.least_balanced == nowhere || known.a == nullptr || known.a->layout().regions == nullptr) {
+    return fmt::format(
+        "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} "
+        "of "
+        "its norm",
+        result.projected_out);
+  }
+  std::string place = region_at(last.least_balanced, known);
+  if (last.least_balanced_is_empty != 0) {
+    place =
+        fmt::format("row {}, counting from 1, which is empty and so must have b = 0", last.least_balanced + 1);
+  } else if (known.a->layout().regions->rhs_weights() != nullptr) {
+    place +=
+        ". The columns do not sum to zero as the rows do, so b is weighted by the left null vector, such as "
+        "the cells' volumes";
+  }
   return fmt::format(
-      "the rows' scales make the tolerance meaningless: a few large rows, such as penalties, dominate the "
-      "residual. "
-      "With each row divided by its diagonal it is still {:.2e}. Scale or eliminate those rows, or lower "
-      "solver.rtol",
-      result.scaled_residual);
+      "b was projected: it must balance in each sealed region, of which there {} {}. The part removed is "
+      "{:.2e} "
+      "of its norm, most of all in {}",
+      last.sealed_regions == 1 ? "is" : "are", last.sealed_regions, result.projected_out, place);
+}
+
+std::string explain_row_scales(const SolveResult& result, const Circumstances& known) {
+  const double rtol = known.options.rtol;
+  const double reached = std::max({rtol, result.relative_residual, std::numeric_limits<double>::epsilon()});
+  if (result.scaled_residual > std::sqrt(reached)) {
+    return fmt::format(
+        "the rows' scales make the tolerance meaningless: a few large rows, such as penalties, dominate the "
+        "residual. With each row divided by its diagonal it is still {:.2e}. Scale or eliminate those rows, or "
+        "lower solver.rtol",
+        result.scaled_residual);
+  }
+  const double error = is_last(result, known) ? known.outcome.possible_error : 0;
+  if (!is_success(result.status) || error <= std::max(1e-5, 20 * rtol)) return {};
+  const bool is_grid = known.a != nullptr && matrix_of(known) == nullptr && known.a->imprecision().always == 0;
+  return fmt::format(
+      "the rows' scales make the tolerance meaningless: in the smallest rows, the residual that could be "
+      "reached "
+      "allows an error of {:.1e} times the largest value of x. {}",
+      error,
+      is_grid ? "Give a penalty as fixed cells (problem.fixed) and an insulator as solid ones, or lower the "
+                "contrast"
+              : "Scale the rows alike, eliminate penalties, or lower the contrast");
+}
+
+std::string explain_near_singularity(const SolveResult& result, const Circumstances& known) {
+  const NearlySealed& found = known.nearly_sealed;
+  const bool has_struggled = result.status >= Status::rounding_limit && result.status <= Status::not_finite;
+  if (found.row == nowhere || !(has_struggled || (found.looks_rounded && is_success(result.status)))) return {};
+  return fmt::format(
+      "the matrix is nearly singular: in {}, the rows sum to zero but for {:.0e} of their size, so x may be "
+      "off by "
+      "a large constant. If that is the rounding of saved digits or of floats, set null_space: constant",
+      region_at(found.row, known), found.error);
 }
 
 }  // namespace
@@ -117,7 +174,7 @@ std::string explain_row_scales(const SolveResult& result, const Options& options
 std::vector<std::string> remarks_on(const SolveResult& result, const Circumstances& known) {
   const Options& options = known.options;
   std::vector<std::string> remarks{explain_status(result, known), explain_projection(result, known),
-                                   explain_row_scales(result, options)};
+                                   explain_row_scales(result, known), explain_near_singularity(result, known)};
   if (options.rtol >= 1) {
     remarks.push_back(
         fmt::format("solver.rtol is {:g}, which even x = 0 meets, so x may be far from the solution. Is a "
@@ -127,6 +184,12 @@ std::vector<std::string> remarks_on(const SolveResult& result, const Circumstanc
   const bool failed = result.status >= Status::max_iterations && result.status <= Status::not_finite;
   if (failed && known.is_asymmetric && options.method == Method::cg)
     remarks.emplace_back("the matrix is not symmetric, which CG needs; use method auto, bicgstab or gmres");
+  if (failed && is_last(result, known) && known.outcome.lacks_weights != 0) {
+    remarks.emplace_back(
+        "b was not projected: the rows of a region sum to zero but its columns do not, and no left null vector "
+        "is "
+        "known for these values. update_values looks for one, which enqueue_update cannot");
+  }
   std::erase(remarks, "");
   return remarks;
 }

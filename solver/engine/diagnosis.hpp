@@ -5,7 +5,7 @@
 
 #include "graphsolve/options.hpp"
 #include "solver/krylov/stopping.hpp"
-#include "solver/operators/linear_operator.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
 
 namespace graphsolve {
 
@@ -17,10 +17,11 @@ struct Circumstances {
   bool is_asymmetric;
   /// May be null.
   const LinearOperator* a;
+  NearlySealed nearly_sealed;
 };
 
-/// Why a solve did not converge and what to try; that a null space removed part of b; that a few rows dominate
-/// the residual. Empty if all is well.
+/// Why a solve did not converge and what to try; that a null space removed part of b; that the rows' scales
+/// or their rounding may hide an error. Empty if all is well.
 std::vector<std::string> remarks_on(const SolveResult& result, const Circumstances& known);
 
 }  // namespace graphsolve

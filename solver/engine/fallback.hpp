@@ -28,14 +28,19 @@ class Fallback {
   bool has_remedy(const SolveResult& result) const;
   /// The state after giving up the present attempt.
   Fallback after(const SolveResult& failure) const;
+  /// The same, if new values have led to another choice.
+  Fallback after(const SolveResult& failure, Choice anew) const;
   void end_solve(const SolveResult& result) { all_failed_ = !failed_.empty() && !is_success(result.status); }
 
   /// Why `automatic` came to this attempt. Empty if there was nothing to choose.
-  std::string reason() const { return position_ == 0 ? choice_.reason : setbacks_; }
+  std::string reason() const;
   /// Those that the last solve gave up.
   const std::vector<FailedAttempt>& failed() const { return failed_; }
 
  private:
+  std::size_t position_after(Status failure) const;
+  void note(const Attempt& given_up, const SolveResult& failure);
+
   Choice choice_;
   std::size_t position_ = 0;
   bool all_failed_ = false;

@@ -33,14 +33,18 @@ void LinearSolver::set_operator(const LinearOperator& a, const Options& options,
   std::unique_ptr<Plan> spare = std::move(plan_);
   const auto* matrix = dynamic_cast<const CsrOperator*>(&a);
   traits_ = matrix != nullptr ? std::optional(matrix->traits()) : std::nullopt;
+  nearly_sealed_ = matrix != nullptr ? matrix->find_nearly_sealed() : NearlySealed();
   Fallback fallback(choose(a, options, first_reduction));
   accept_values();
   plan_ = std::move(spare);
   replace_plan(a, std::move(fallback), false);
+  asked_ = options;
+  has_new_values_ = false;
 }
 
 void LinearSolver::set_options(const LinearOperator& a, const Options& options, double first_reduction) {
   replace_plan(a, Fallback(choose(a, options, first_reduction), fallback_), verdict().usable != 0);
+  asked_ = options;
   accept_values();
 }
 
@@ -72,6 +76,9 @@ void LinearSolver::follow_values(Reuse reuse, bool values_moved) {
   // What was built from bad values cannot be kept.
   refreshed->refresh(verdict().usable != 0 ? reuse : Reuse::refresh);
   accept_values();
+  if (nearly_sealed_.row != nowhere)
+    nearly_sealed_ = dynamic_cast<const CsrOperator&>(refreshed->matrix()).find_nearly_sealed();
+  has_new_values_ = true;
   plan_ = std::move(refreshed);
   if (values_moved) plan_->renew_serial();
 }
@@ -109,11 +116,11 @@ void LinearSolver::fit_records(const LinearOperator& a, const Options& next) {
   history_.ensure_size(executor_, history_size(next));
 }
 
-void LinearSolver::switch_to(Fallback next) {
+void LinearSolver::switch_to(Fallback next, bool same_values) {
   const LinearOperator& a = plan().matrix();
   outdate_captures();
   try {
-    replace_plan(a, std::move(next), true);
+    replace_plan(a, std::move(next), same_values);
   } catch (const Error&) {
     replace_plan(a, fallback_, true);
     throw;
@@ -148,9 +155,11 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   going_on.load_b.reset();
   going_on.load_x.reset();
   // No other method would bring x within the range of floats.
-  while (outcome().is_due_to_float32 == 0 && fallback_.has_remedy(found)) {
+  while (outcome().is_due_to_float32 == 0) {
+    std::optional<Choice> anew = choose_anew(found);
+    if (!anew && !fallback_.has_remedy(found)) break;
     try {
-      switch_to(fallback_.after(found));
+      switch_to(anew ? fallback_.after(found, std::move(*anew)) : fallback_.after(found), !anew);
     } catch (const OutOfMemory&) {
       // GMRES needs many times a grid's own memory, and the lack of it must not cost the result.
       if (traits_) throw;
@@ -162,6 +171,18 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   if (is_success(found.status))
     host_outcome_.data()->result.scaled_residual = plan().measure_scaled_residual(vectors);
   return result();
+}
+
+std::optional<Choice> LinearSolver::choose_anew(const SolveResult& failure) {
+  const bool has_failed = failure.status >= Status::max_iterations && failure.status <= Status::not_finite;
+  if (!has_failed || !traits_ || !(has_new_values_ || has_enqueued_updates_)) return std::nullopt;
+  const auto& matrix = dynamic_cast<const CsrOperator&>(plan().matrix());
+  const auto first_method = [&] { return choose(matrix, asked_, 1).attempts.front().options.method; };
+  const Method before = first_method();
+  traits_ = matrix.traits();
+  has_new_values_ = false;
+  if (first_method() == before || !std::isfinite(failure.relative_residual)) return std::nullopt;
+  return choose(matrix, asked_, attempt().first_reduction);
 }
 
 SolveResult LinearSolver::run(const SolveVectors& vectors) {
@@ -230,8 +251,8 @@ std::string LinearSolver::describe_choice() const {
 }
 
 std::vector<std::string> LinearSolver::remarks_on(const SolveResult& result) const {
-  return graphsolve::remarks_on(
-      result, {options(), outcome(), traits_ && !traits_->symmetric, plan_ ? &plan_->matrix() : nullptr});
+  return graphsolve::remarks_on(result, {options(), outcome(), traits_ && !traits_->symmetric,
+                                         plan_ ? &plan_->matrix() : nullptr, nearly_sealed_});
 }
 
 }  // namespace graphsolve

@@ -4,6 +4,7 @@
 #include "solver/engine/fallback.hpp"
 #include "solver/engine/graph_cache.hpp"
 #include "solver/engine/plan.hpp"
+#include "solver/operators/csr/matrix_regions.hpp"
 
 namespace graphsolve {
 
@@ -85,7 +86,8 @@ class LinearSolver {
   Choice choose(const LinearOperator& a, const Options& options, double first_reduction) const;
   void replace_plan(const LinearOperator& a, Fallback fallback, bool same_values);
   void fit_records(const LinearOperator& a, const Options& next);
-  void switch_to(Fallback next);
+  void switch_to(Fallback next, bool same_values = true);
+  std::optional<Choice> choose_anew(const SolveResult& failure);
   void accept_values();
   const Plan& plan() const;
   const Outcome& outcome() const { return *host_outcome_.data(); }
@@ -95,8 +97,12 @@ class LinearSolver {
 
   Executor& executor_;
   std::unique_ptr<Plan> plan_;
-  /// Those that the choice for a matrix rests on, which are not renewed with its values.
+  /// With `automatic` left in them.
+  Options asked_;
+  /// Those that the choice for a matrix rests on. New values renew them only when a solve fails.
   std::optional<MatrixTraits> traits_;
+  bool has_new_values_ = false;
+  NearlySealed nearly_sealed_;
   Fallback fallback_;
   Extrapolation extrapolation_;
   Buffer<Verdict> verdict_;

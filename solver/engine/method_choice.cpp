@@ -9,8 +9,6 @@ namespace {
 
 using Kind = PreconditionerKind;
 
-constexpr Count usual_patience = 600;
-
 struct Pair {
   Method method;
   Kind preconditioner;
@@ -79,6 +77,60 @@ Advice advise(const MatrixTraits& a, const Options& options) {
           "the matrix is not symmetric, " + diagonal + small};
 }
 
+bool has_cycle(const Options& options) {
+  const PreconditionerRow& row = preconditioner_for(options);
+  return &row == &row_of(Kind::amg) || &row == &row_of(Kind::multigrid) || &row == &row_of(Kind::transform);
+}
+
+/// The iterations that an attempt may take without halving the residual, if another could follow.
+Count patience_of(const Options& attempt, const Options& asked, Count rows) {
+  if (attempt.method == Method::bicgstab && has_cycle(attempt) && leaves_a_choice(asked)) return 50;
+  if (attempt.method == Method::bicgstab || attempt.method == Method::gmres) return 600;
+  // CG's residual can rise for long while its error falls: under a weak preconditioner, until news has crossed
+  // the mesh. Of those, `auto` takes only Jacobi, for a dominant diagonal.
+  if (has_cycle(attempt)) return attempt.precision == Precision::mixed ? 300 : 1000;
+  return asked.preconditioner == Kind::automatic && !asked.custom_preconditioner ? 300
+                                                                                 : std::max<Count>(1000, rows);
+}
+
+/// Lets a first attempt that may round to FP32 be repeated without.
+Choice with_wider_attempt(Choice choice) {
+  Options wide = choice.attempts.front().options;
+  if (!has_cycle(wide) || std::exchange(wide.precision, Precision::full) != Precision::mixed) return choice;
+  choice.attempts.insert(choice.attempts.begin() + 1, {.options = wide, .widens = true});
+  return choice;
+}
+
+Choice with_patience(Choice choice, const Options& asked, Count rows) {
+  for (Attempt& attempt : std::span(choice.attempts).first(choice.attempts.size() - 1))
+    attempt.patience = patience_of(attempt.options, asked, rows);
+  return choice;
+}
+
+Choice with_multigrid(const Options& options, Count cells) {
+  Choice choice = only(options, {Method::cg, Kind::multigrid}, "a grid's operator is symmetric");
+  if (options.method != Method::automatic) return choice;
+  // A negative reaction can make the operator indefinite.
+  Options general = completed(options, {Method::gmres, Kind::multigrid});
+  general.restart = restart_for(options, cells);
+  choice.attempts.push_back({general});
+  return choice;
+}
+
+Choice for_grid(const Options& options, const Separation& separation, const Hardware& hardware) {
+  const Pair direct{Method::richardson, Kind::transform};
+  const Count cells = separation.grid().cells.cells();
+  if (options.custom_preconditioner || !takes_preconditioner(options.method))
+    return with_multigrid(options, cells);
+  if (options.preconditioner == Kind::transform || options.method == Method::richardson)
+    return only(options, direct, "the transform is the exact inverse of a separable grid");
+  // The transform's tables and library calls differ in their last bits from machine to machine.
+  if (options.preconditioner == Kind::automatic && !options.reproducible &&
+      transform_is_faster(separation, hardware, options.precision))
+    return only(options, direct, "the grid is separable, so a transform is exact, and faster than multigrid");
+  return with_multigrid(options, cells);
+}
+
 Choice with_fallbacks(const Options& options, const MatrixTraits& traits) {
   Advice advice = advise(traits, options);
   advice.pairs.insert(advice.pairs.end(), {{Method::gmres, Kind::ilu0}, {Method::gmres, Kind::none}});
@@ -89,29 +141,17 @@ Choice with_fallbacks(const Options& options, const MatrixTraits& traits) {
   for (const Pair& pair : advice.pairs) {
     Options attempt = completed(options, pair);
     if (options.method == Method::automatic) attempt.restart = restart_for(options, traits.rows);
-    const Count patience =
-        attempt.preconditioner == Kind::amg && attempt.method == Method::bicgstab ? 50 : usual_patience;
     const auto is_repeat = [&](const Attempt& earlier) { return name_of(earlier.options) == name_of(attempt); };
-    if (std::ranges::none_of(choice.attempts, is_repeat)) choice.attempts.push_back({attempt, patience});
+    if (std::ranges::none_of(choice.attempts, is_repeat)) choice.attempts.push_back({attempt});
   }
-  choice.attempts.back().patience = 0;
   return choice;
 }
 
 }  // namespace
 
 Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware) {
-  const Pair direct{Method::richardson, Kind::transform};
-  const Count cells = separation.grid().cells.cells();
-  if (options.custom_preconditioner || !takes_preconditioner(options.method))
-    return choose_for_mesh(options, cells);
-  if (options.preconditioner == Kind::transform || options.method == Method::richardson)
-    return only(options, direct, "the transform is the exact inverse of a separable grid");
-  // The transform's tables and library calls differ in their last bits from machine to machine.
-  if (options.preconditioner == Kind::automatic && !options.reproducible &&
-      transform_is_faster(separation, hardware, options.precision))
-    return only(options, direct, "the grid is separable, so a transform is exact, and faster than multigrid");
-  return choose_for_mesh(options, cells);
+  return with_patience(with_wider_attempt(for_grid(options, separation, hardware)), options,
+                       separation.grid().cells.cells());
 }
 
 void store_coefficients_for(const Options& options, LinearOperator& a) {
@@ -122,13 +162,7 @@ void store_coefficients_for(const Options& options, LinearOperator& a) {
 }
 
 Choice choose_for_mesh(const Options& options, Count cells) {
-  Choice choice = only(options, {Method::cg, Kind::multigrid}, "a grid's operator is symmetric");
-  if (options.method != Method::automatic) return choice;
-  // A negative reaction can make the operator indefinite.
-  Options general = completed(options, {Method::gmres, Kind::multigrid});
-  general.restart = restart_for(options, cells);
-  choice.attempts.push_back({general, usual_patience});
-  return choice;
+  return with_patience(with_multigrid(options, cells), options, cells);
 }
 
 Choice choose_for_operator(const Options& options, bool has_diagonal) {
@@ -139,6 +173,7 @@ Choice choose_for_operator(const Options& options, bool has_diagonal) {
 Choice choose_for_matrix(const Options& options, const MatrixTraits& traits) {
   constexpr double widest_even_diagonal = 1000;
   Choice choice = leaves_a_choice(options) ? with_fallbacks(options, traits) : only(options, {}, "");
+  choice = with_patience(with_wider_attempt(std::move(choice)), options, traits.rows);
   for (Attempt& attempt : choice.attempts)
     attempt.has_uneven_rows = traits.largest_diagonal > widest_even_diagonal * traits.smallest_diagonal;
   return choice;

@@ -14,6 +14,8 @@ struct Attempt {
   double first_reduction = 1;
   /// The rows differ so much in scale that the residual may mislead.
   bool has_uneven_rows = false;
+  /// It is the attempt before it in FP64, and is left out unless that one has stalled.
+  bool widens = false;
 
   StoppingCriteria criteria() const {
     return {options.rtol, options.atol, options.max_iterations, first_reduction, patience};
@@ -29,7 +31,7 @@ struct Choice {
 };
 
 Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware);
-/// For an adaptive mesh, and for a grid that the transform does not suit.
+/// For an adaptive mesh, whose cycle is in FP64.
 Choice choose_for_mesh(const Options& options, Count cells);
 /// For a matrix that only the caller can apply.
 Choice choose_for_operator(const Options& options, bool has_diagonal);

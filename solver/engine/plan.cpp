@@ -29,8 +29,10 @@ Plan::Plan(const LinearOperator& a, const Attempt& attempt, std::unique_ptr<Plan
       preconditioner_ = std::move(spare->preconditioner_);
     if (is_built) reordered_ = std::move(spare->reordered_);
     if (spare->attempt_.options.method == attempt.options.method) method_ = std::move(spare->method_);
+    place_for_scales_ = std::move(spare->place_for_scales_);
     spare.reset();
   }
+  measure_row_scales();
   if (attempt.has_uneven_rows) scaled_norms_.emplace(a.executor());
   if (is_built) {
     plan_method();
@@ -91,7 +93,15 @@ void Plan::plan_method() {
   method_->plan(solved().layout(), attempt_.options);
 }
 
+void Plan::measure_row_scales() {
+  place_for_scales_.ensure_size(a_.executor(), 1);
+  Recorder rec;
+  scales_ = a_.record_row_scales(rec, place_for_scales_.data());
+  if (const Program program = rec.finish(); !program.empty()) a_.executor().run_once(program);
+}
+
 void Plan::refresh(Reuse reuse) {
+  measure_row_scales();
   if (reuse == Reuse::keep && row_.asks_for(PreconditionerRow::entries)) return;
   if (reordered_) run_now(a_.executor(), [&](Recorder& rec) { reordered_->record_values(rec); });
   preconditioner_->refresh();
@@ -99,6 +109,7 @@ void Plan::refresh(Reuse reuse) {
 
 void Plan::record_refresh(Recorder& rec, Verdict* verdict) const {
   a_.record_refresh(rec, verdict);
+  a_.record_row_scales(rec, place_for_scales_.data());
   if (reordered_) reordered_->record_values(rec);
   preconditioner_->record_refresh(rec, verdict);
 }
@@ -120,7 +131,7 @@ void Plan::record_solve(Recorder& rec, const SolveVectors& vectors, const SolveR
   method_->record(rec,
                   {solved(), *preconditioner_, reordered_ ? reordered_->b() : vectors.b,
                    reordered_ ? reordered_->x() : vectors.x, records.verdict, records.outcome, records.history,
-                   records.extrapolation, vectors.rounds_x},
+                   records.extrapolation, vectors.rounds_x, scales_},
                   attempt_.criteria());
   write_callers_x([&] {
     if (reordered_) reordered_->record_store(rec, reordered_->x(), vectors.x);
@@ -148,8 +159,9 @@ double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
   if (!scaled_norms_) return 0;
   const double* mean = a_.layout().singularity.is_possible ? method_->rhs_mean() : nullptr;
   const CsrView<double> rows = dynamic_cast<const CsrOperator&>(a_).view();
-  const ScaledNorms norms =
-      (*scaled_norms_)(rows.rows, MeasureScaledResidual{{}, rows, vectors.b.data, mean, vectors.x.data});
+  const ScaledNorms norms = (*scaled_norms_)(
+      rows.rows,
+      MeasureScaledResidual{{}, rows, vectors.b.data, mean, a_.layout().region_view(), vectors.x.data});
   return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
 }
 

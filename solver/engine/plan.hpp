@@ -53,6 +53,7 @@ class Plan {
   void plan_in_best_order();
   void plan_parts();
   void plan_method();
+  void measure_row_scales();
   const LinearOperator& solved() const { return reordered_ ? reordered_->matrix() : a_; }
 
   const LinearOperator& a_;
@@ -65,6 +66,9 @@ class Plan {
   std::unique_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<IterativeMethod> method_;
   std::optional<HostReduction<ScaledNorms>> scaled_norms_;
+  Buffer<RowScales> place_for_scales_;
+  /// In device memory; null if the rows are alike.
+  const RowScales* scales_ = nullptr;
 };
 
 }  // namespace graphsolve

@@ -2,6 +2,7 @@
 
 #include "graphs/api/device_choice.hpp"
 #include "solver/engine/callers_grid.hpp"
+#include "solver/engine/left_null_vector.hpp"
 #include "solver/engine/option_rules.hpp"
 #include "solver/operators/custom_operator.hpp"
 #include "solver/operators/grid/rough_operator.hpp"
@@ -76,7 +77,9 @@ void Solver::State::take(const GridMatrix& a) {
 }
 
 void Solver::State::take(const CsrArrays& a) {
-  replace_matrix(std::make_unique<CsrOperator>(*executor_, a, options_.spmv));
+  auto matrix = std::make_unique<CsrOperator>(*executor_, a, options_.spmv);
+  follow_left_null_vector(*matrix, options_);
+  replace_matrix(std::move(matrix));
 }
 
 void Solver::State::take(const CustomOperator& a) {
@@ -87,10 +90,13 @@ void Solver::State::take(const NewValues& given) {
   using Moved = CsrOperator::Moved;
   auto* matrix = dynamic_cast<CsrOperator*>(matrix_.get());
   if (matrix == nullptr) throw InputError("update_values needs a solver for CSR arrays; use update");
-  const Moved moved = matrix->set_values(given.values);
+  Moved moved = matrix->set_values(given.values);
   try {
-    if (given.reuse == Reuse::rebuild || !solver_.has_operator()) {
+    moved = std::max({moved, matrix->follow_regions(), follow_left_null_vector(*matrix, options_)});
+    if (given.reuse == Reuse::rebuild || moved == Moved::regions || !solver_.has_operator()) {
       solver_.outdate_captures();
+      // What was planned for the old regions must not be taken over.
+      if (moved == Moved::regions) solver_.clear();
       solver_.set_operator(*matrix, options_);
       return;
     }

@@ -23,9 +23,8 @@ class Formula {
   /// Whether formulas already use this name for something.
   static bool is_reserved(std::string_view name);
 
-  double operator()(const SpaceTime& point) const {
-    return FormulaCode{code_.data(), static_cast<Index>(code_.size())}(point);
-  }
+  FormulaCode on_host() const { return {code_.data(), static_cast<Index>(code_.size())}; }
+  double operator()(const SpaceTime& point) const { return on_host()(point); }
   double at_time(double t) const { return (*this)({0, 0, 0, t}); }
 
   bool uses(Operation variable) const;

@@ -87,31 +87,46 @@ struct FormulaCode {
   const Instruction* instructions = nullptr;
   Index length = 0;
 
-  GS_HD double operator()(const SpaceTime& point) const {
+  GS_HD double operator()(const SpaceTime& point) const { return run(point); }
+
+  /// For numbers, or for any type that has an `apply_operation`.
+  template <class Value>
+  GS_HD Value run(const std::array<Value, 4>& point) const {
     // The top of the stack has a variable of its own, which stays in a register on the device.
-    std::array<double, formula_stack_size> below;
+    std::array<Value, formula_stack_size> below;
     int depth = 0;
-    double top = 0;
+    Value top{};
     for (Index n = 0; n < length; ++n) {
       const Operation operation = instructions[n].operation;
       const int operands = operand_count(operation);
       if (operands == 0) {
         below[depth++] = top;
         const int variable = static_cast<int>(operation) - static_cast<int>(Operation::x);
-        top = operation == Operation::constant ? instructions[n].constant : point[variable];
+        top = operation == Operation::constant ? Value(instructions[n].constant) : point[variable];
       } else {
         depth -= operands - 1;
         // NOLINTBEGIN(clang-analyzer-core.*): the compiler has checked the stack's depth.
-        const double first = operands > 1 ? below[depth] : top;
-        const double second = operands > 2 ? below[depth + 1] : top;
+        const Value first = operands > 1 ? below[depth] : top;
+        const Value second = operands > 2 ? below[depth + 1] : top;
         // NOLINTEND(clang-analyzer-core.*)
         const int leading = instructions[n].leading;
-        const double b = leading == 2 ? top : second;
+        const Value b = leading == 2 ? top : second;
         top = apply_operation(operation, leading == 0 ? first : second, leading == 1 ? first : b,
                               leading == 2 ? first : top);
       }
     }
     return top;
+  }
+
+  /// A bit for each of x, y, z and t.
+  GS_HD int variables() const {
+    int used = 0;
+    for (Index n = 0; n < length; ++n) {
+      const Operation operation = instructions[n].operation;
+      if (operation != Operation::constant && operand_count(operation) == 0)
+        used |= 1 << (static_cast<int>(operation) - static_cast<int>(Operation::x));
+    }
+    return used;
   }
 };
 

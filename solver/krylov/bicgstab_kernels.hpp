@@ -185,7 +185,6 @@ struct BicgstabFullStep : BicgstabKernel {
     s.residual_mean = monitor.state->projects != 0 ? sums.r.value() / weights.blocks.total : 0;
     *scalars = s;
     monitor.count_iteration(sums.rr.value());
-    monitor.watch_progress(norm);
   }
 };
 

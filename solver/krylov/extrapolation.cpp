@@ -1,7 +1,5 @@
 #include "solver/krylov/extrapolation.hpp"
 
-#include "solver/linalg/sealed_regions.hpp"
-
 namespace graphsolve {
 
 void Extrapolation::plan(const Layout& layout, int order) {
@@ -44,9 +42,8 @@ void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, View<co
   a.record_apply(rec, x, spare[2]);
   ExtrapolationState* state = state_.data();
   const Layout& layout = a.layout();
-  const RegionView regions = layout.regions != nullptr ? layout.regions->view() : RegionView();
-  layout.reduce(rec, FitGuess{layout.runtime_weights(), b, b_mean, regions, products, spare[2].data, verdict,
-                              state, solve});
+  layout.reduce(rec, FitGuess{layout.runtime_weights(), b, b_mean, layout.region_view(), products,
+                              spare[2].data, verdict, state, solve});
   rec.only_if(&state->is_better, [&] { layout.run(rec, TakeGuess{differences(), state, x}); });
 }
 

@@ -155,7 +155,6 @@ struct Orthogonalise : GmresKernel {
     const Index columns = now.columns + 1;
     const double residual = std::fabs(hessenberg.rhs[columns]);
     monitor.count_iteration(residual * residual);
-    monitor.watch_progress(residual);
     const bool goes_on = monitor.state->iterating != 0 && columns < hessenberg.most_columns;
     move_to({goes_on ? 1 : 0, columns, norm.value(), now.starting_norm});
   }

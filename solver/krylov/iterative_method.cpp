@@ -102,7 +102,13 @@ void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool firs
   record_in_regions(rec, layout, [&](const SealedRegions& regions) { regions.record_removal(rec, it.x); });
   it.a.record_residual(rec, {it.b, mean_to_remove(layout), it.x, it.r, &state->fresh});
   rec.run(CheckResidual{it.monitor, first ? it.verdict : nullptr,
-                        may_project ? std::sqrt(layout.total_weight()) : 0, region_state(layout), it.outcome});
+                        may_project ? std::sqrt(layout.total_weight()) : 0, region_state(layout), it.scales,
+                        it.a.imprecision(), it.outcome});
+  if (it.scales == nullptr) return;
+  rec.only_if(&state->judges_scales, [&] {
+    layout.reduce(rec, JudgeScales{it.monitor, it.scales, layout.runtime_weights(), layout.region_view(), it.b,
+                                   it.x, it.r, mean_to_remove(layout), it.outcome});
+  });
 }
 
 void IterativeMethod::record_rounding(Recorder& rec, const Iteration& it) const {
@@ -113,7 +119,9 @@ void IterativeMethod::record_rounding(Recorder& rec, const Iteration& it) const 
 
 void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const {
   // Rounding leaves a part of r in the null space, where no iteration could reduce it.
-  record_in_regions(rec, it.layout(), [&](const SealedRegions& regions) { regions.record_removal(rec, it.r); });
+  record_in_regions(rec, it.layout(), [&](const SealedRegions& regions) {
+    regions.record_removal(rec, it.r, RegionSum::residual);
+  });
   std::visit(
       [&]<class Intake, class Weights>(const Intake& intake, const Weights& weights) {
         it.layout().reduce(rec, StartRun<Intake, Weights>{intake, weights, state_.data(), it.scalars, it.r,

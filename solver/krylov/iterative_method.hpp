@@ -22,6 +22,8 @@ struct LinearSystem {
   const Extrapolation& extrapolation;
   /// x ends rounded to FP32, and the result is of that x.
   bool rounds_x = false;
+  /// In device memory; null if the rows are alike.
+  const RowScales* scales = nullptr;
 };
 
 /// What all methods share: runs between fresh residual checks, the best x, and the result.

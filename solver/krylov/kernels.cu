@@ -27,6 +27,7 @@ GS_DEVICE_KERNEL(MeasureStartingMeans);
 GS_DEVICE_KERNEL(RoundSolution);
 GS_DEVICE_KERNEL(CheckRounded);
 GS_DEVICE_KERNEL(CheckResidual);
+GS_DEVICE_KERNEL(JudgeScales);
 GS_DEVICE_KERNEL(ReplaceSolution);
 GS_DEVICE_KERNEL(ClearIdleEntries<float>);
 GS_DEVICE_KERNEL(ClearIdleEntries<double>);

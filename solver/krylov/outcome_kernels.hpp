@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "solver/krylov/stopping.hpp"
+#include "solver/krylov/scale_kernels.hpp"
 #include "solver/linalg/region_view.hpp"
 #include "solver/linalg/singularity.hpp"
 #include "solver/linalg/weights.hpp"
@@ -20,8 +20,10 @@ struct DecideProjection {
   SolveState* state;
 
   GS_HD void operator()() const {
-    state->projects_regions = verdict->usable != 0 && regions != nullptr && regions->count > 0 ? 1 : 0;
-    state->projects = verdict->usable != 0 && singularity.holds() ? 1 : 0;
+    const bool is_whole = singularity.holds();
+    state->projects = verdict->usable != 0 && is_whole ? 1 : 0;
+    state->projects_regions =
+        verdict->usable != 0 && !is_whole && regions != nullptr && regions->all() > 0 ? 1 : 0;
     state->rhs_mean = 0;
     state->refines_rhs_mean = state->centres_x = 0;
   }
@@ -80,7 +82,17 @@ struct CheckResidual {
   double norm_of_ones;
   /// May be null.
   const RegionState* regions;
+  const RowScales* scales;
+  Imprecision imprecision;
   Outcome* outcome;
+
+  GS_HD FloorAllowance allowance(const SolveState& s) const {
+    FloorAllowance found{imprecision.always, norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0};
+    if (regions != nullptr && s.projects_regions != 0) found.removed = regions->removed_from_rhs;
+    if (imprecision.of_null_space != nullptr && (s.projects != 0 || s.projects_regions != 0))
+      found.imprecision = *imprecision.of_null_space;
+    return found;
+  }
 
   GS_HD void operator()() const {
     SolveState& s = *monitor.state;
@@ -92,21 +104,28 @@ struct CheckResidual {
     }
     if (norm_of_ones == 0) s.projects = 0;
     if (regions == nullptr) s.projects_regions = 0;
-    monitor.check(verdict != nullptr);
+    const FloorAllowance allowed = allowance(s);
+    monitor.check(verdict != nullptr, allowed);
     if (s.unfinished != 0) return;
     const auto relative = [&](double norm) { return s.rhs_norm == 0 ? 0 : norm / s.rhs_norm; };
-    double removed = norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0;
+    const double removed = allowed.removed;
     outcome->sealed_regions = s.projects;
     outcome->least_balanced = nowhere;
+    outcome->lacks_weights = 0;
     if (regions != nullptr && s.projects_regions != 0) {
-      removed = regions->removed_from_rhs;
-      outcome->sealed_regions = regions->count;
+      outcome->sealed_regions = regions->all();
+      outcome->lacks_weights = regions->lacks_weights;
       outcome->least_balanced = regions->least_balanced;
+      outcome->least_balanced_is_empty =
+          regions->empty_rows > 0 && regions->least_balanced == regions->worst_empty_row ? 1 : 0;
     }
     outcome->result = {s.status, s.iterations, relative(s.residual_norm), relative(s.rounding_floor),
                        removed != 0 ? removed / std::hypot(removed, s.rhs_norm) : 0};
     outcome->history_length = std::min(s.iterations + 1, monitor.history.size);
     outcome->is_due_to_float32 = 0;
+    outcome->imprecision = s.imprecision;
+    if (s.deeper_aim == 0) outcome->possible_error = 0;
+    s.judges_scales = is_success(s.status) && s.rhs_norm != 0 && may_mislead(scales) ? 1 : 0;
   }
 };
 

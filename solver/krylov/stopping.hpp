@@ -22,7 +22,7 @@ struct StoppingCriteria {
   Count max_iterations{};
   /// Below 1, the first run aims this far under the starting residual, even if that meets the tolerance.
   double first_reduction = 1;
-  /// BiCGSTAB and GMRES stagnate if so many iterations do not halve the residual. Zero waits for ever.
+  /// A run stagnates if so many iterations do not halve the residual. Zero waits for ever.
   Count patience = 0;
 
   bool operator==(const StoppingCriteria&) const = default;
@@ -40,6 +40,14 @@ struct Outcome {
   Count sealed_regions = 0;
   /// A cell of the region from whose b the most was taken out, if regions are projected one by one.
   Index least_balanced = nowhere;
+  Flag least_balanced_is_empty = 0;
+  /// See RegionState.
+  Flag lacks_weights = 0;
+  /// If the operator's own imprecision set the rounding floor: that imprecision.
+  double imprecision = 0;
+  /// Unless it is zero, the rows' scales let x be off by this share of its largest value; see
+  /// scale_kernels.hpp.
+  double possible_error = 0;
 };
 
 /// The convergence state. It lives in device memory.
@@ -60,10 +68,17 @@ struct SolveState {
   Flag projects_regions;
   /// Set when x is rounded: its largest value is a normal float, or zero.
   Flag fits_float32;
+  /// The solve has succeeded, but the rows' scales must be judged before it may end.
+  Flag judges_scales;
+  /// The last run beyond the tolerance met its target.
+  Flag may_go_deeper;
   /// While a run is on, and after it has met its target, this is `converged`.
   Status status;
   Count iterations;
   Count runs;
+  Count iteration_limit;
+  /// Unless it is zero, the tolerance has been met, and runs go on towards this norm.
+  double deeper_aim;
 
   ResidualNorms fresh;
   double rhs_mean;
@@ -74,6 +89,8 @@ struct SolveState {
   /// Of the x that is returned.
   double residual_norm;
   double rounding_floor;
+  /// See Outcome.
+  double imprecision;
   double best_residual_norm;
   double best_rounding_floor;
 
@@ -84,6 +101,14 @@ struct SolveState {
   /// The scaled norm when it last halved, and the iteration.
   double milestone;
   Count milestone_iteration;
+};
+
+/// What raises the rounding floor above ε·‖|A||x|‖.
+struct FloorAllowance {
+  /// See Imprecision.
+  double imprecision = 0;
+  /// The norm of what was taken out of b, whose rounding error stays.
+  double removed = 0;
 };
 
 /// The stopping rule, as functions for kernels to call from one thread.
@@ -104,7 +129,10 @@ struct Monitor {
     SolveState& s = *state;
     // All loads come before the first store, so that they travel together.
     const Count iterations = s.iterations + 1;
+    const Count limit = s.iteration_limit;
+    const Count waited = iterations - s.milestone_iteration;
     const double target = s.target;
+    const double milestone = s.milestone;
     const double scaled_rhs_norm = s.scale * s.rhs_norm;
     const bool stop_requested = control->stop != 0;
     const double norm = std::sqrt(squared_norm);
@@ -119,20 +147,14 @@ struct Monitor {
       end_run(Status::converged);
     } else if (norm > divergence) {
       end_run(Status::diverged);
-    } else if (iterations >= criteria.max_iterations) {
+    } else if (iterations >= limit) {
       end_run(Status::max_iterations);
     } else if (stop_requested) {
       end_run(Status::interrupted);
-    }
-  }
-
-  /// After `count_iteration`, for methods that can stall.
-  GS_HD void watch_progress(double norm) const {
-    SolveState& s = *state;
-    if (norm <= s.milestone / 2) {
+    } else if (norm <= milestone / 2) {
       s.milestone = norm;
-      s.milestone_iteration = s.iterations;
-    } else if (s.iterating != 0 && s.iterations - s.milestone_iteration == criteria.patience) {
+      s.milestone_iteration = iterations;
+    } else if (waited == criteria.patience) {
       end_run(Status::stagnated);
     }
   }
@@ -143,7 +165,7 @@ struct Monitor {
   }
 
   /// Judges the fresh residual, and either ends the solve or sets up the next run.
-  GS_HD void check(bool first) const {
+  GS_HD void check(bool first, const FloorAllowance& allowance) const {
     SolveState s = *state;
     if (first) reset(s);
     if (runs_are_exact) s.iterations = s.runs;
@@ -156,14 +178,28 @@ struct Monitor {
     const double relative = s.rhs_norm == 0 ? 0 : s.residual_norm / s.rhs_norm;
     if (s.iterations < history.size) history.data[s.iterations] = relative;
 
-    s.unfinished = is_over(s) ? 0 : 1;
-    if (s.unfinished != 0) {
+    if (s.deeper_aim != 0) {
+      end_deeper_run(s);
+    } else if (!is_over(s, allowance)) {
       plan_run(s);
-      control->progress = {s.iterations, relative, s.target / (s.scale * s.rhs_norm)};
-    } else if (s.status != Status::converged) {
-      keep_best(s);
+    } else {
+      s.unfinished = 0;
+      if (s.status != Status::converged) keep_best(s);
     }
     if (s.unfinished == 0) s.given_residual_norm = s.centres_x = 0;
+    *state = s;
+  }
+
+  /// After `converged`: sets up one more run, towards a norm below the tolerance, if that can be of use. The
+  /// status will be `converged` again, unless a stop is requested.
+  GS_HD void go_deeper(double aim) const {
+    SolveState s = *state;
+    // The tolerance was met in a reasonable time, and what is still wrong must not take for ever.
+    if (s.deeper_aim == 0) s.iteration_limit = std::min(s.iteration_limit, 4 * s.iterations + 200);
+    if (s.residual_norm <= criteria.atol || s.iterations >= s.iteration_limit) return;
+    s.deeper_aim = std::max(aim, std::numeric_limits<double>::min());
+    s.best_residual_norm = infinity;
+    plan_run(s);
     *state = s;
   }
 
@@ -174,7 +210,9 @@ struct Monitor {
  private:
   static constexpr double infinity = std::numeric_limits<double>::infinity();
 
-  GS_HD static void reset(SolveState& s) {
+  GS_HD void reset(SolveState& s) const {
+    s.iteration_limit = criteria.max_iterations;
+    s.deeper_aim = s.imprecision = 0;
     s.iterating = s.is_best = s.replace_x = 0;
     s.iterations = s.runs = 0;
     s.status = Status::converged;
@@ -193,7 +231,7 @@ struct Monitor {
   }
 
   /// Sets the final status if so.
-  GS_HD bool is_over(SolveState& s) const {
+  GS_HD bool is_over(SolveState& s, const FloorAllowance& allowance) const {
     const auto end_with = [&](Status status) {
       s.status = status;
       return true;
@@ -210,9 +248,32 @@ struct Monitor {
     const bool nearly_solved = best < 1e-5 * s.rhs_norm;
     if (method_failed)
       return nearly_solved && best <= s.rounding_floor ? end_with(Status::rounding_limit) : true;
-    if (stalled) return end_with(nearly_solved ? Status::rounding_limit : Status::stagnated);
+    if (stalled)
+      return end_with(nearly_solved && is_at_floor(s, best, allowance) ? Status::rounding_limit
+                                                                       : Status::stagnated);
     if (s.iterations >= criteria.max_iterations) return end_with(Status::max_iterations);
     return control->stop != 0 && end_with(Status::interrupted);
+  }
+
+  GS_HD static bool is_at_floor(SolveState& s, double norm, const FloorAllowance& allowance) {
+    // The floor is an estimate, and long rows round more often.
+    constexpr double slack = 16;
+    if (norm <= slack * (s.rounding_floor + std::numeric_limits<double>::epsilon() * allowance.removed))
+      return true;
+    if (norm > slack * allowance.imprecision * s.fresh.magnitude) return false;
+    s.imprecision = allowance.imprecision;
+    s.rounding_floor = s.best_rounding_floor = norm;
+    return true;
+  }
+
+  /// The new x stays if it meets the tolerance, even with a larger residual: that may be the large rows'
+  /// rounding.
+  GS_HD void end_deeper_run(SolveState& s) const {
+    const bool meets_tolerance = s.residual_norm <= tolerance(s);
+    s.may_go_deeper = s.status == Status::converged ? 1 : 0;
+    s.unfinished = 0;
+    if (s.status != Status::interrupted) s.status = Status::converged;
+    if (!meets_tolerance) restore_best(s);
   }
 
   GS_HD void plan_run(SolveState& s) const {
@@ -220,7 +281,7 @@ struct Monitor {
     // are taken out only between runs, so there it ends before their rounding errors come to light.
     const double deepest_reduction = s.projects_regions != 0 ? 0x1p-40 : 0x1p-48;
     const double wanted = s.runs > 0 ? tolerance(s) : std::min(tolerance(s), first_target(s));
-    double target = std::max(wanted, s.rounding_floor / 16);
+    double target = s.deeper_aim != 0 ? s.deeper_aim : std::max(wanted, s.rounding_floor / 16);
     if (s.runs > 0) target = std::min(target, s.residual_norm / 4);
     target = std::max(target, deepest_reduction * s.residual_norm);
 
@@ -234,13 +295,18 @@ struct Monitor {
       s.best_rounding_floor = s.rounding_floor;
     }
     if (s.runs > 0) s.centres_x = s.projects;
-    s.iterating = 1;
+    s.unfinished = s.iterating = 1;
     ++s.runs;
+    control->progress = {s.iterations, s.residual_norm / s.rhs_norm, target / s.rhs_norm};
   }
 
   GS_HD void keep_best(SolveState& s) const {
     const bool cut_short = s.status == Status::max_iterations || s.status == Status::interrupted;
     if (s.runs == 0 || (cut_short && error_decreases) || s.residual_norm <= s.best_residual_norm) return;
+    restore_best(s);
+  }
+
+  GS_HD static void restore_best(SolveState& s) {
     s.replace_x = 1;
     s.residual_norm = s.best_residual_norm;
     s.rounding_floor = s.best_rounding_floor;

@@ -26,5 +26,7 @@ GS_DEVICE_KERNEL(FindRegionUnit);
 GS_DEVICE_KERNEL(SumByRegion);
 GS_DEVICE_KERNEL(FinishRegionSums);
 GS_DEVICE_KERNEL(SubtractRegionMeans);
+GS_DEVICE_KERNEL(MeasureEmptyRows);
+GS_DEVICE_KERNEL(ReorderRegions);
 
 }  // namespace graphsolve

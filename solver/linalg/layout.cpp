@@ -1,5 +1,6 @@
 #include "solver/linalg/layout.hpp"
 
+#include "solver/linalg/sealed_regions.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 
 namespace graphsolve {
@@ -7,6 +8,8 @@ namespace graphsolve {
 double Layout::total_weight() const {
   return std::visit([](const auto& kind) { return kind.total; }, weights);
 }
+
+RegionView Layout::region_view() const { return regions != nullptr ? regions->view() : RegionView(); }
 
 void Layout::fit(Executor& executor, Buffer<double>& vector) const {
   if (arrays != nullptr) {

@@ -2,6 +2,7 @@
 
 #include "graphs/core/growing_arrays.hpp"
 #include "solver/linalg/lattice.hpp"
+#include "solver/linalg/region_view.hpp"
 #include "solver/linalg/singularity.hpp"
 #include "solver/linalg/weights.hpp"
 
@@ -25,7 +26,7 @@ struct Layout {
   /// The neighbours on a grid. Any other vector is one row.
   Lattice lattice{size, {}};
   Singularity singularity{};
-  /// Set if the null space is found region by region, in place of `singularity`.
+  /// Set if the null space is found region by region, whenever `singularity` does not hold.
   const SealedRegions* regions = nullptr;
   /// Whether a caller's vectors may hold anything, even NaN, in the entries of weight zero.
   bool has_gaps = false;
@@ -33,6 +34,7 @@ struct Layout {
   const double* gap_values = nullptr;
 
   double total_weight() const;
+  RegionView region_view() const;
   RuntimeWeights runtime_weights() const { return RuntimeWeights::of(weights); }
   /// Sizes a vector, keeping its memory where possible.
   void fit(Executor& executor, Buffer<double>& vector) const;

@@ -4,9 +4,9 @@
 
 namespace graphsolve {
 
-void record_survey(Recorder& rec, const CsrView<double>& a, RowSurvey* survey, Verdict* verdict,
-                   int index_base) {
-  rec.run(a.rows, SurveyRows{a, index_base, survey, verdict});
+void record_survey(Recorder& rec, const CsrView<double>& a, NullSpace null_space, RowSurvey* survey,
+                   Verdict* verdict, int index_base) {
+  rec.run(a.rows, SurveyRows{a, null_space, index_base, survey, verdict});
 }
 
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const RowSurvey* survey) {
@@ -21,7 +21,9 @@ MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const Row
 
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a) {
   const Buffer<RowSurvey> survey(executor, 1);
-  run_judged(executor, [&](Recorder& rec, Verdict* verdict) { record_survey(rec, a, survey.data(), verdict); });
+  run_judged(executor, [&](Recorder& rec, Verdict* verdict) {
+    record_survey(rec, a, NullSpace::automatic, survey.data(), verdict);
+  });
   return find_traits(executor, a, survey.data());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graphsolve/matrices.hpp"
 #include "solver/linalg/component.hpp"
 #include "solver/linalg/row_survey.hpp"
 
@@ -16,8 +17,8 @@ struct MatrixTraits : RowSurvey {
 };
 
 /// Refuses values that are not finite, naming their place as a caller does who counts from `index_base`.
-void record_survey(Recorder& rec, const CsrView<double>& a, RowSurvey* survey, Verdict* verdict,
-                   int index_base = 0);
+void record_survey(Recorder& rec, const CsrView<double>& a, NullSpace null_space, RowSurvey* survey,
+                   Verdict* verdict, int index_base = 0);
 
 /// Adds the symmetry to a survey in the executor's memory. It waits.
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const RowSurvey* survey);

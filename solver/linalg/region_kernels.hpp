@@ -27,7 +27,7 @@ struct NumberRegions {
     found.add(1);
     const Index number = increment_shared(state->count);
     members[member] = number < regions.size ? ~number : 0;
-    if (number < regions.size) regions[number] = {{}, 0, 0, 0, cell.index};
+    if (number < regions.size) regions[number] = {{}, 0, 0, 0, 0, cell.index};
   }
   GS_HD void finish(const Tally& found) const {
     if (verdict != nullptr && found.value() > regions.size)
@@ -52,13 +52,16 @@ struct LabelRegions {
 struct RegionTerms {
   RegionSum of;
   RegionView view;
+  /// Null if all are 1.
   const double* weights;
+  /// Null for a volume.
   const double* values;
   RegionState* state;
 
   GS_HD double term(Index entry, const Region& region) const {
-    if (of == RegionSum::volume) return weights[entry];
-    return weights[entry] * (values[entry] - (of == RegionSum::rest_of_rhs ? region.rhs_mean : 0));
+    const double weight = weights != nullptr ? weights[entry] : 1;
+    if (values == nullptr) return weight;
+    return weight * (values[entry] - (of == RegionSum::rest_of_rhs ? region.rhs_mean : 0));
   }
 };
 
@@ -156,6 +159,28 @@ struct Imbalance {
   }
 };
 
+/// All of b is taken out of an empty row.
+struct MeasureEmptyRows {
+  static constexpr const char* name = "b in empty rows";
+  using Accumulator = Imbalance;
+  RegionView view;
+  const double* b;
+  /// The caller's number of each row; null if it is ours.
+  const Index* order;
+  RegionState* state;
+
+  GS_HD void operator()(const Cell& row, Imbalance& imbalance) const {
+    if (!view.is_empty_row(row.index)) return;
+    imbalance.total.add(b[row.index]);
+    imbalance.consider(std::fabs(b[row.index]), order != nullptr ? order[row.index] : row.index);
+  }
+  GS_HD void finish(const Imbalance& imbalance) const {
+    state->worst_empty_row = imbalance.first_entry;
+    state->largest_in_empty_rows = imbalance.largest;
+    state->removed_from_empty_rows = imbalance.total.value();
+  }
+};
+
 /// Runs over the regions. It leaves their digits at zero, for the next sum.
 struct FinishRegionSums : RegionTerms {
   static constexpr const char* name = "means of the sealed regions";
@@ -170,8 +195,11 @@ struct FinishRegionSums : RegionTerms {
     region.digits = {};
     sum *= state->unit;
     if (of == RegionSum::volume) region.volume = sum;
-    const double mean = region.volume > 0 ? sum / region.volume : 0;
-    if (of == RegionSum::vector) region.mean = mean;
+    if (of == RegionSum::volume || of == RegionSum::rhs_volume) region.rhs_volume = sum;
+    const bool is_of_x = of == RegionSum::solution;
+    const double volume = is_of_x ? region.volume : region.rhs_volume;
+    const double mean = volume > 0 && (is_of_x || state->lacks_weights == 0) ? sum / volume : 0;
+    if (is_of_x || of == RegionSum::residual) region.mean = mean;
     if (of == RegionSum::rhs) region.rhs_mean = mean;
     if (of != RegionSum::rest_of_rhs) return;
     region.rhs_mean += mean;
@@ -179,8 +207,12 @@ struct FinishRegionSums : RegionTerms {
     imbalance.total.add(size);
     imbalance.consider(size, region.first_entry);
   }
-  GS_HD void finish(const Imbalance& imbalance) const {
+  GS_HD void finish(Imbalance imbalance) const {
     if (of != RegionSum::rest_of_rhs) return;
+    if (state->empty_rows > 0) {
+      imbalance.total.add(state->removed_from_empty_rows);
+      imbalance.consider(state->largest_in_empty_rows, state->worst_empty_row);
+    }
     state->removed_from_rhs = imbalance.total.value();
     state->least_balanced = imbalance.first_entry;
   }
@@ -193,6 +225,23 @@ struct SubtractRegionMeans {
 
   GS_HD void operator()(const Cell& cell) const {
     if (const Region* region = view.region_of(cell.index)) x[cell.index] -= region->mean;
+    if (view.is_empty_row(cell.index)) x[cell.index] = 0;
+  }
+};
+
+/// Entry n of the copy is entry order[n] of the original.
+struct ReorderRegions {
+  static constexpr const char* name = "reorder the sealed regions";
+  const Index* order;
+  const Index* labels;
+  Index* new_labels;
+  /// May be null.
+  const double* weights;
+  double* new_weights;
+
+  GS_HD void operator()(const Cell& cell) const {
+    new_labels[cell.index] = labels[order[cell.index]];
+    if (weights != nullptr) new_weights[cell.index] = weights[order[cell.index]];
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <limits>
 
 #include "graphs/core/portable.hpp"
 
@@ -10,7 +11,8 @@ namespace graphsolve {
 struct Region {
   /// A sum in fixed point, the highest digits first. Whole numbers add up alike in any order.
   std::array<Count, 3> digits;
-  double volume;
+  /// The sums of the weights of x, and of those of b.
+  double volume, rhs_volume;
   double rhs_mean;
   /// Of the last other vector.
   double mean;
@@ -20,31 +22,50 @@ struct Region {
 /// It lives in device memory.
 struct RegionState {
   Index count;
+  /// Each is a region too, but needs no room.
+  Index empty_rows;
+  /// b is balanced with weights that are no left null vector, so it is left as it is, but for empty rows.
+  Flag lacks_weights;
   /// Of the last b: the first entry of the region that lost the most, and the norm of all that was taken out.
   Index least_balanced;
   double removed_from_rhs;
   /// A power of two above every term of the sums in hand. Zero if a term is not finite.
   double unit;
+  /// Of the last b, in empty rows alone: the row that lost the most, that loss, and the norm of all.
+  Index worst_empty_row;
+  double largest_in_empty_rows, removed_from_empty_rows;
+
+  GS_HD Count all() const { return Count{count} + empty_rows; }
 };
 
 /// What can be summed over each region.
-enum class RegionSum { volume, rhs, rest_of_rhs, vector };
+enum class RegionSum { volume, rhs_volume, rhs, rest_of_rhs, residual, solution };
 
 /// Sealed regions as kernels see them. With null labels there are none.
 struct RegionView {
+  static constexpr Index empty_row = std::numeric_limits<Index>::min();
+
   /// Zero outside every region, and else the complement of the region's number. The numbers depend on the
   /// order of threads, but no result does.
   const Index* labels = nullptr;
   Region* regions = nullptr;
+  /// If it is given and clear, there are none either.
+  const Flag* applies = nullptr;
 
+  GS_HD Index label_of(Index entry) const {
+    return labels != nullptr && (applies == nullptr || *applies != 0) ? labels[entry] : 0;
+  }
+  GS_HD bool is_empty_row(Index entry) const { return label_of(entry) == empty_row; }
+  /// Null for an empty row too.
   GS_HD Region* region_of(Index entry) const {
-    const Index label = labels != nullptr ? labels[entry] : 0;
-    return label != 0 ? regions + ~label : nullptr;
+    const Index label = label_of(entry);
+    return label != 0 && label != empty_row ? regions + ~label : nullptr;
   }
   /// The entry of b without its region's mean.
   GS_HD double balanced(Index entry, double b) const {
-    const Region* region = region_of(entry);
-    return region != nullptr ? b - region->rhs_mean : b;
+    const Index label = label_of(entry);
+    if (label == empty_row) return 0;
+    return label != 0 ? b - regions[~label].rhs_mean : b;
   }
 };
 

@@ -1,16 +1,17 @@
 #pragma once
 
-#include "solver/linalg/csr_view.hpp"
+#include "solver/linalg/row_scales.hpp"
+#include "solver/linalg/row_sums.hpp"
 
 namespace graphsolve {
 
 /// What one pass over a matrix's rows finds. Kernels read it in device memory.
 struct RowSurvey {
-  /// Every row sums to zero, to 1e-13 of its absolute sum. If the columns do too, the matrix is balanced, and
-  /// constants are in the null space of it and of its transpose.
+  /// Every row sums to zero, to `tolerance`. If the columns do too, the matrix is balanced, and constants are
+  /// in the null space of it and of its transpose.
   Flag rows_sum_to_zero = 0;
   Flag is_balanced = 0;
-  /// The first, counting from 0.
+  /// The first, counting from 0. Empty rows count only if there is to be no null space.
   Index zero_diagonal_row = nowhere;
   bool diagonal_has_both_signs = false;
   /// The largest absolute sum of a row's other entries, over its diagonal.
@@ -18,8 +19,24 @@ struct RowSurvey {
   /// Magnitudes, zeros aside.
   double smallest_diagonal = 0;
   double largest_diagonal = 0;
+  /// Without the rows that have only a diagonal, whose errors touch no other.
+  RowScales scales{};
+
+  /// The share of a row's absolute sum up to which its sum counts as zero, and the largest that does count.
+  double tolerance = 0;
+  double largest_error = 0;
+  /// The largest shares of either sign that are above the tolerance, but could come from saving few digits.
+  double loose_surplus = 0;
+  double loose_deficit = 0;
+  Index empty_rows = 0;
+  /// Of all that sealed regions depend on: which entries are zero, and which rows sum to zero.
+  Signature structure{};
 
   GS_HD bool has_zero_diagonal() const { return zero_diagonal_row != nowhere; }
+  /// Columns cannot be expected to cancel better than rows.
+  GS_HD double column_tolerance() const {
+    return largest_error > assembly_row_error ? largest_error : assembly_row_error;
+  }
 };
 
 }  // namespace graphsolve

@@ -17,20 +17,36 @@ class SealedRegions {
 
   /// For vectors with these weights, one for each entry. It keeps room for at least `regions`.
   void plan(Executor& executor, const Lattice& lattice, View<const double> weights, Count regions);
+  /// For a matrix, which may have empty rows and weighs all entries alike. Its regions count only while
+  /// `*applies` is set.
+  void plan_for_matrix(Executor& executor, Count rows, Count regions, const Flag* applies);
+  /// The same regions, with the original's entry `order[n]` as entry n. `original` must outlive this and keep
+  /// its plan.
+  void plan_reordered(Executor& executor, const SealedRegions& original, const Index* order);
+  void record_reordering(Recorder& rec, const SealedRegions& original) const;
   static double bytes(Count entries);
+
+  /// From now on b and residuals have these weights, a matrix's left null vector, in their means. The array
+  /// stays where the first one was.
+  void take_rhs_weights(Executor& executor, Buffer<double> weights);
+  /// Null unless there are such.
+  const double* rhs_weights() const { return rhs_weights_.data(); }
 
   /// The operator unites neighbours here, and joins to the ground whatever has a sink or takes no part.
   DisjointSets sets() const { return {members_.data()}; }
   /// Turns those sets into regions. `verdict`, which may be null, takes the refusal of too many.
   void record_labels(Recorder& rec, Verdict* verdict) const;
+  /// After `record_labels`, and after a change of weights.
+  void record_volumes(Recorder& rec) const;
 
   /// Measures what `RegionView::balanced` takes out of b.
   void record_rhs_means(Recorder& rec, View<const double> b) const;
   /// Takes each region's mean out of x.
-  void record_removal(Recorder& rec, View<double> x) const;
+  void record_removal(Recorder& rec, View<double> x, RegionSum of = RegionSum::solution) const;
 
-  RegionView view() const { return {members_.data() + 1, regions_.data()}; }
-  const RegionState* state() const { return state_.data(); }
+  RegionView view() const { return {labels(), regions_.data(), applies_}; }
+  Index* labels() const { return members_.data() + 1; }
+  RegionState* state() const { return state_.data(); }
   /// It waits. It may be more than `room`, until the next plan.
   Count count() const { return state_.download().front().count; }
   Count room() const { return regions_.size(); }
@@ -38,7 +54,11 @@ class SealedRegions {
  private:
   void record_sums(Recorder& rec, RegionSum of, const double* values) const;
 
+  /// For a matrix it has only its size.
   View<const double> weights_;
+  Buffer<double> rhs_weights_;
+  const Flag* applies_ = nullptr;
+  const Index* order_ = nullptr;
   /// Between the entries that one thread sums.
   Index stride_ = 1;
   Buffer<Index> members_;

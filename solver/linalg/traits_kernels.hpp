@@ -1,23 +1,86 @@
 #pragma once
 
 #include "graphs/core/accumulators.hpp"
+#include "graphsolve/matrices.hpp"
 #include "solver/linalg/balance.hpp"
 #include "solver/linalg/csr_view.hpp"
 #include "solver/linalg/hash.hpp"
+#include "solver/linalg/region_view.hpp"
 #include "solver/linalg/row_survey.hpp"
 #include "solver/linalg/verdict.hpp"
 
 namespace graphsolve {
+
+/// How near the rows come to summing to zero.
+struct SumFindings {
+  /// Rows beyond the usual tolerance. Of those within it, the ones beyond the least error, by their sign.
+  Tally held_rows, slight_surpluses, slight_deficits, empty_rows;
+  Maximum largest_error, loose_surplus, loose_deficit;
+  /// `slight_rows` adds to `structure` if slight sums are taken for real.
+  Signature structure, slight_rows;
+
+  GS_HD void add(Index row, const RowSum& sum, double tolerance) {
+    const double surplus = sum.surplus();
+    if (sum.is_empty()) {
+      empty_rows.add(1);
+    } else if (sum.exceeds(tolerance)) {
+      held_rows.add(1);
+      structure.add(~Count{row} - 1);
+      if (sum.exceeds(saved_row_error)) return;
+      loose_surplus.add(surplus);
+      loose_deficit.add(-surplus);
+    } else if (sum.exceeds(least_row_error)) {
+      slight_surpluses.add(surplus > 0 ? 1 : 0);
+      slight_deficits.add(surplus < 0 ? 1 : 0);
+      slight_rows.add(~Count{row} - 1);
+      largest_error.add(std::fabs(surplus));
+    }
+  }
+  GS_HD void merge(const SumFindings& other) {
+    held_rows.merge(other.held_rows);
+    slight_surpluses.merge(other.slight_surpluses);
+    slight_deficits.merge(other.slight_deficits);
+    empty_rows.merge(other.empty_rows);
+    largest_error.merge(other.largest_error);
+    loose_surplus.merge(other.loose_surplus);
+    loose_deficit.merge(other.loose_deficit);
+    structure.merge(other.structure);
+    slight_rows.merge(other.slight_rows);
+  }
+
+  /// Rounding has both signs. Slight sums that nearly all have one are a tiny reaction.
+  GS_HD bool lean_one_way(Count rows) const {
+    const Count all = slight_surpluses.value() + slight_deficits.value();
+    const Count rarer = std::min(slight_surpluses.value(), slight_deficits.value());
+    return all > std::min<Count>(16, rows / 2) && 8 * rarer < all;
+  }
+
+  GS_HD void report(RowSurvey& survey, Count rows, bool is_declared) const {
+    survey.rows_sum_to_zero = held_rows.value() == 0 ? 1 : 0;
+    survey.tolerance = is_declared ? saved_row_error : assembly_row_error;
+    survey.largest_error = std::max(largest_error.value(), 0.0);
+    survey.loose_surplus = std::max(loose_surplus.value(), 0.0);
+    survey.loose_deficit = std::max(loose_deficit.value(), 0.0);
+    survey.empty_rows = static_cast<Index>(empty_rows.value());
+    survey.structure = structure;
+    if (is_declared || !lean_one_way(rows)) return;
+    survey.rows_sum_to_zero = 0;
+    survey.tolerance = least_row_error;
+    survey.loose_surplus = std::max(survey.loose_surplus, survey.largest_error);
+    survey.largest_error = 0;
+    survey.structure.merge(slight_rows);
+  }
+};
 
 /// None of these depends on the order of merging.
 struct RowFindings {
   /// A row, and as its value the position of the entry.
   FirstFound not_finite;
   FirstFound zero_diagonal;
-  Tally positive_rows, negative_rows, unbalanced_rows;
-  /// Of the diagonal's magnitudes and of their reciprocals, zeros aside.
-  Maximum largest, largest_reciprocal;
+  Tally positive_rows, negative_rows;
+  ScaleRange diagonals, scales;
   Maximum off_diagonal_share;
+  SumFindings sums;
   /// Σ aᵢⱼ·vⱼ for an irregular v. It cancels if every column sums to zero, and otherwise only by chance.
   Balance<ReproducibleSum> columns;
 
@@ -26,10 +89,10 @@ struct RowFindings {
     zero_diagonal.merge(other.zero_diagonal);
     positive_rows.merge(other.positive_rows);
     negative_rows.merge(other.negative_rows);
-    unbalanced_rows.merge(other.unbalanced_rows);
-    largest.merge(other.largest);
-    largest_reciprocal.merge(other.largest_reciprocal);
+    diagonals.merge(other.diagonals);
+    scales.merge(other.scales);
     off_diagonal_share.merge(other.off_diagonal_share);
+    sums.merge(other.sums);
     columns.merge(other.columns);
   }
 };
@@ -38,30 +101,33 @@ struct SurveyRows {
   static constexpr const char* name = "survey the rows";
   using Accumulator = RowFindings;
   CsrView<double> a;
+  NullSpace null_space;
   int index_base;
   RowSurvey* survey;
   Verdict* verdict;
 
+  GS_HD bool is_declared() const { return null_space == NullSpace::constant; }
+
   GS_HD void operator()(const Cell& cell, RowFindings& found) const {
     const Index row = cell.index;
-    // One thread sums a row, so plain sums have the same bits everywhere.
-    Balance<> along_row;
+    RowSum sum;
     Balance<> along_columns;
-    double diagonal = 0;
     double others = 0;
     const Index end = a.offsets[row + 1];
     for (Index n = a.offsets[row]; n < end; ++n) {
       const double value = a.values[n];
       if (!std::isfinite(value)) found.not_finite.merge({row, static_cast<double>(n)});
-      along_row.add(value);
+      if (value == 0) found.sums.structure.add(n);
+      sum.add(value, a.columns[n] == row);
       along_columns.add(value * irregular(a.columns[n]));
-      diagonal += a.columns[n] == row ? value : 0;
       others += a.columns[n] == row ? 0 : std::fabs(value);
     }
-    found.unbalanced_rows.add(along_row.cancels() ? 0 : 1);
+    found.sums.add(row, sum, is_declared() ? saved_row_error : assembly_row_error);
     found.columns.sum.add(along_columns.sum.value());
     found.columns.absolute_sum.add(along_columns.absolute_sum.value());
-    add_diagonal(row, diagonal, a.is_dense(row) ? 0 : others, found);
+    if (others != 0) found.scales.add(others + std::fabs(sum.diagonal));
+    if (!sum.is_empty() || null_space == NullSpace::none)
+      add_diagonal(row, sum.diagonal, a.is_dense(row) ? 0 : others, found);
   }
 
   GS_HD static void add_diagonal(Index row, double diagonal, double others, RowFindings& found) {
@@ -72,20 +138,22 @@ struct SurveyRows {
     }
     found.positive_rows.add(diagonal > 0 ? 1 : 0);
     found.negative_rows.add(diagonal < 0 ? 1 : 0);
-    found.largest.add(size);
-    found.largest_reciprocal.add(1 / size);
+    found.diagonals.add(size);
     found.off_diagonal_share.add(others / size);
   }
 
   GS_HD void finish(const RowFindings& found) const {
-    const bool rows_cancel = found.unbalanced_rows.value() == 0;
-    *survey = {rows_cancel ? 1 : 0,
-               rows_cancel && found.columns.cancels() ? 1 : 0,
-               found.zero_diagonal.found() ? static_cast<Index>(found.zero_diagonal.index) : nowhere,
-               found.positive_rows.value() > 0 && found.negative_rows.value() > 0,
-               found.off_diagonal_share.value(),
-               1 / found.largest_reciprocal.value(),
-               found.largest.value()};
+    RowSurvey all{0,
+                  0,
+                  found.zero_diagonal.found() ? static_cast<Index>(found.zero_diagonal.index) : nowhere,
+                  found.positive_rows.value() > 0 && found.negative_rows.value() > 0,
+                  found.off_diagonal_share.value(),
+                  found.diagonals.value().smallest,
+                  found.diagonals.value().largest,
+                  found.scales.value()};
+    found.sums.report(all, a.rows, is_declared());
+    all.is_balanced = all.rows_sum_to_zero != 0 && found.columns.cancels(all.column_tolerance()) ? 1 : 0;
+    *survey = all;
     if (!found.not_finite.found()) return;
     const auto position = static_cast<Index>(found.not_finite.value);
     verdict->refuse({Fault::Kind::entry_not_finite,
@@ -96,14 +164,15 @@ struct SurveyRows {
   }
 };
 
-/// 1/√|aᵢᵢ|
+/// 1/√|aᵢᵢ|. It is zero for an empty row, where x is zero and so the column does not matter.
 struct InvertDiagonalRoots {
   static constexpr const char* name = "scale to a unit diagonal";
   CsrView<double> a;
   double* inverse_roots;
 
   GS_HD void operator()(const Cell& row) const {
-    inverse_roots[row.index] = 1 / std::sqrt(std::fabs(a.at(row.index, row.index)));
+    const double diagonal = a.at(row.index, row.index);
+    inverse_roots[row.index] = diagonal != 0 ? 1 / std::sqrt(std::fabs(diagonal)) : 0;
   }
 };
 
@@ -123,13 +192,14 @@ struct MeasureScaledResidual : StoresTotal<ScaledNorms> {
   const double* b;
   /// Subtracted from b; null for none.
   const double* b_mean;
+  RegionView regions;
   const double* x;
 
   GS_HD void operator()(const Cell& cell, ScaledNorms& norms) const {
     const Index row = cell.index;
     const double diagonal = a.at(row, row);
     if (diagonal == 0) return;
-    const double rhs = b[row] - (b_mean != nullptr ? *b_mean : 0);
+    const double rhs = regions.balanced(row, b[row] - (b_mean != nullptr ? *b_mean : 0));
     const double product =
         sparse_dot(a.values, a.offsets[row], a.offsets[row + 1], 1, [&](Index n) { return x[a.columns[n]]; });
     norms.residual.add((rhs - product) / diagonal);

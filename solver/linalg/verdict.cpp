@@ -32,7 +32,7 @@ std::string describe(const Fault& fault) {
     case Fault::Kind::no_unknown_cell:
       return fmt::format("{}: no cell is left to solve for", fault.subject);
     case Fault::Kind::too_many_regions:
-      return fmt::format("the grid now has {} sealed regions, more than there is room for; update makes room",
+      return fmt::format("there are now {} sealed regions, more than there is room for; update makes room",
                          fault.value);
     case Fault::Kind::entry_not_finite:
       return fmt::format("row {} has the value {} in column {}; values must be finite", fault.at[0],

@@ -54,6 +54,13 @@ void CallingOperator::record_residual(Recorder& rec, const ResidualArguments& ar
   layout().reduce(rec, FreshResidual<StoredProduct>{{{input_.data(), diagonal_.data()}}, arguments});
 }
 
+const RowScales* CallingOperator::record_row_scales(Recorder& rec, RowScales* place) const {
+  if (!has_diagonal()) return nullptr;
+  // The diagonal stands in for the rows' products with ones.
+  layout().reduce(rec, MeasureRowScales<StoredProduct>{{{diagonal_.data()}}, place});
+  return place;
+}
+
 void CallingOperator::record_diagonal(Recorder& rec, View<double> d) const {
   if (!has_diagonal()) throw InputError("Jacobi and Chebyshev need the custom operator's diagonal");
   layout().run(rec, Combine{1, diagonal_.view(), 0, d});

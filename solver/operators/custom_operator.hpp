@@ -28,6 +28,9 @@ class CallingOperator final : public LinearOperator {
                               double* curvature) const override;
   void record_residual(Recorder& rec, const ResidualArguments& arguments) const override;
   void record_diagonal(Recorder& rec, View<double> d) const override;
+  const RowScales* record_row_scales(Recorder& rec, RowScales* place) const override;
+  /// The caller may compute in floats, and |A||x| is only guessed.
+  Imprecision imprecision() const override { return {1e-6}; }
 
  private:
   VectorFunction apply_;

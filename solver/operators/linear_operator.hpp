@@ -2,6 +2,7 @@
 
 #include "solver/linalg/component.hpp"
 #include "solver/linalg/layout.hpp"
+#include "solver/linalg/row_scales.hpp"
 #include "solver/operators/direction.hpp"
 #include "solver/operators/product.hpp"
 #include "solver/operators/residual.hpp"
@@ -25,6 +26,10 @@ class LinearOperator : public Component {
   virtual bool has_diagonal() const { return true; }
   /// What boundary values add to a caller's b; null if nothing.
   virtual const double* added_to_b() const { return nullptr; }
+  virtual Imprecision imprecision() const { return {}; }
+  /// Records what it takes to measure them into `place`, and returns where they will be. Null if the rows are
+  /// alike, or cannot be seen.
+  virtual const RowScales* record_row_scales(Recorder& rec, RowScales* place) const = 0;
 
   /// Stores the new direction p and `*curvature` = p·Ap. Returns where to get Ap from, which may be q.
   virtual AnyProduct record_apply_dot(Recorder& rec, const AnyDirection& p, View<double> q,

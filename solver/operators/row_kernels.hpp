@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graphs/core/kernel.hpp"
+#include "solver/linalg/row_scales.hpp"
 #include "solver/operators/direction.hpp"
 #include "solver/operators/product.hpp"
 #include "solver/operators/residual.hpp"
@@ -118,6 +119,24 @@ struct ExtractDiagonal : RowKernel<Rows> {
   GS_HD void operator()(const Cell& cell) const { d[cell.index] = this->rows.diagonal(cell); }
 };
 
+template <class Rows>
+struct MeasureRowScales : RowKernel<Rows> {
+  static constexpr const char* name = "range of the rows' scales";
+  using Accumulator = ScaleRange;
+  RowScales* scales;
+
+  struct Ones {
+    GS_HD double operator()(const Cell& /*cell*/) const { return 1; }
+  };
+
+  GS_HD double read(const Cell& cell) const {
+    const double weight = this->weight(cell);
+    return weight != 0 ? std::sqrt(weight) * this->rows.magnitude(cell, Ones{}) : 0;
+  }
+  GS_HD void operator()(const Cell& /*cell*/, double size, ScaleRange& range) const { range.add(size); }
+  GS_HD void finish(const ScaleRange& range) const { *scales = range.value(); }
+};
+
 /// For operators that need their input in one fixed array.
 template <class Z>
 struct StoreDirection {
@@ -142,4 +161,5 @@ struct StoreDirection {
   GS_DEVICE_KERNEL(ApplyToDirection<__VA_ARGS__, double>); \
   GS_DEVICE_KERNEL(ApplyToDirection<__VA_ARGS__, float>);  \
   GS_DEVICE_KERNEL(FreshResidual<__VA_ARGS__>);            \
+  GS_DEVICE_KERNEL(MeasureRowScales<__VA_ARGS__>);         \
   GS_DEVICE_KERNEL(ExtractDiagonal<__VA_ARGS__>)

@@ -24,6 +24,9 @@ class RowOperator : public LinearOperator {
     rows_->residual(rec, layout(), arguments, executor().is_gpu() && !rec.is_reproducible());
   }
   void record_diagonal(Recorder& rec, View<double> d) const override { rows_->diagonal(rec, layout(), d); }
+  const RowScales* record_row_scales(Recorder& rec, RowScales* place) const override {
+    return rows_->scales(rec, layout(), place);
+  }
 
  protected:
   template <class Rows>
@@ -40,6 +43,7 @@ class RowOperator : public LinearOperator {
     virtual void residual(Recorder& rec, const Layout& layout, const ResidualArguments& arguments,
                           bool may_march) const = 0;
     virtual void diagonal(Recorder& rec, const Layout& layout, View<double> d) const = 0;
+    virtual const RowScales* scales(Recorder& rec, const Layout& layout, RowScales* place) const = 0;
   };
 
   template <class Rows>
@@ -74,6 +78,12 @@ class RowOperator : public LinearOperator {
     }
     void diagonal(Recorder& rec, const Layout& layout, View<double> d) const override {
       layout.run(rec, ExtractDiagonal<Rows>{{rows}, d});
+    }
+    const RowScales* scales(Recorder& rec, const Layout& layout, RowScales* place) const override {
+      // Such rows have constant coefficients. If they are stretched too, only the transform solves them.
+      if (CanMarch<Rows>) return nullptr;
+      layout.read_neighbours(rec, MeasureRowScales<Rows>{{rows}, place});
+      return place;
     }
   };
 

@@ -1,3 +1,4 @@
+#include "solver/engine/left_null_vector.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/operators/csr/csr_operator.hpp"
 #include "solver/study/loaded_problem.hpp"
@@ -10,16 +11,17 @@ class LoadedMatrix final : public LoadedProblem {
   LoadedMatrix(Executor& executor, const MatrixProblem& problem, const Config& config)
       : LoadedProblem(executor),
         problem_(problem),
-        matrix_(executor, problem.a->matrix, problem.constant_null_space, config.solver.spmv),
+        matrix_(executor, problem.a->matrix, problem.null_space, config.solver.spmv),
         b_(executor, std::ssize(*problem.rhs), config.memory),
         x_(executor, b_.size(), config.memory) {
     b_.upload(*problem.rhs);
+    follow_left_null_vector(matrix_, config.solver);
   }
 
   bool try_reload(const Config& config) override {
     const auto* problem = std::get_if<MatrixProblem>(&config.problem);
     if (problem == nullptr || problem->a != problem_.a || std::ssize(*problem->rhs) != b_.size() ||
-        problem->constant_null_space != problem_.constant_null_space)
+        problem->null_space != problem_.null_space)
       return false;
     problem_ = *problem;
     b_.upload(*problem_.rhs);

@@ -139,6 +139,9 @@ void Outputs::write_system(Session& session, const Path& folder) {
   });
   const char* null_space = problem.linear_operator().has_constant_null_space() ? "constant" : "none";
   if (problem.linear_operator().layout().regions != nullptr) null_space = "auto";
+  if (const auto* matrix = dynamic_cast<const CsrOperator*>(&problem.linear_operator());
+      matrix != nullptr && matrix->null_space() == NullSpace::constant)
+    null_space = "constant";
   write_file(folder / config_file, fmt::format("problem:\n  matrix: {}\n  rhs: {}\n  null_space: {}\n"
                                                "solver:\n  rtol: {}\n  atol: {}\n  max_iterations: {}\n",
                                                matrix_file, rhs_file, null_space, stopping.rtol, stopping.atol,

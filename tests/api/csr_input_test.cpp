@@ -69,9 +69,11 @@ TEST_P(CsrInput, AConstantNullSpaceIsFoundAndFollowsTheValues) {
   const SolveResult result = solver.solve(Vector{0, 1, 2}, x);
   EXPECT_LE(max_difference(x, {-1, 0, 1}), 1e-12);
   EXPECT_NEAR(result.projected_out, std::sqrt(3.0 / 5), 1e-14);
-  // The rows sum to zero, but the columns do not.
+  // The rows sum to zero, but the columns do not. The left null vector is (3, 1, 1), so b loses 3/5 in each
+  // row.
   solver.update_values(Vector{1, -1, -3, 4, -1, -1, 1});
-  EXPECT_EQ(solver.solve(Vector{0, 1, 2}, x).projected_out, 0);
+  EXPECT_GT(solver.solve(Vector{0, 1, 2}, x).projected_out, 0.5);
+  EXPECT_LE(max_difference(x, {-13.0 / 15, -4.0 / 15, 17.0 / 15}), 1e-10);
 }
 
 TEST_P(CsrInput, BadArraysNameTheRowAndChangeNothing) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "solver/study/io/array_files.hpp"
-#include "tests/support/embedding.hpp"
+#include "tests/api/singular_cases.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"
 #include "tests/support/pairs.hpp"
@@ -29,8 +29,6 @@ Outcome outcome_of(Solver& solver, const Vector& b, Vector x = {}) {
     return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << ::testing::PrintToString(outcome.x) << ' ' << outcome.remark;
 }
-
-CsrArrays arrays_of(const SparseMatrix& a) { return {a.rows, a.offsets, a.columns, a.values}; }
 
 Dense tridiagonal(double factor = 1) {
   return {{2 * factor, -factor, 0}, {-factor, 2 * factor, -factor}, {0, -factor, 2 * factor}};

@@ -48,8 +48,9 @@ Options random_options(Dice& dice, const Options& base, bool on_a_grid) {
   return options;
 }
 
-/// Definite, singular, indefinite or non-symmetric, with rows and the whole on any scale.
-SparseMatrix random_matrix(Dice& dice) {
+/// Definite, singular, indefinite or non-symmetric, with rows and the whole on any scale. `factors` takes
+/// those of the rows.
+SparseMatrix random_matrix(Dice& dice, Vector& factors) {
   const Index rows = 1 + dice.below(dice.pick<int>({4, 30, 400}));
   const auto contrast = dice.pick<double>({0, 1, 5});
   const auto skew = dice.pick<double>({0, 0, 0.5, 3});
@@ -67,7 +68,7 @@ SparseMatrix random_matrix(Dice& dice) {
   }
   const double scale = (dice.one_in(4) ? -1 : 1) * dice.decades(dice.pick<double>({0, 5, 140}));
   const bool scales_rows = dice.one_in(6);
-  Vector factors(rows);
+  factors.resize(rows);
   for (double& factor : factors) factor = scale * dice.decades(scales_rows ? 6 : 0);
   for (MatrixEntry& entry : entries) entry.value *= factors[entry.row];
   return square(rows, entries);
@@ -109,6 +110,20 @@ long double norm_of(const Vector& v) {
   return std::sqrt(squares);
 }
 
+/// The left null vector of a symmetric matrix with scaled rows holds the reciprocals of their factors.
+Vector balanced(Vector b, const Vector& row_factors) {
+  long double sum = 0;
+  long double total = 0;
+  for (std::size_t n = 0; n < b.size(); ++n) {
+    const long double weight = row_factors.empty() ? 1 : 1.0L / row_factors[n];
+    sum += weight * (static_cast<long double>(b[n]) - b[0]);
+    total += weight;
+  }
+  const long double mean = b[0] + sum / total;
+  for (double& value : b) value = static_cast<double>(value - mean);
+  return b;
+}
+
 class Properties : public EmbeddingTest {
  protected:
   /// Each executor has seeds of its own. GRAPHSOLVE_TEST_SEEDS asks for more of them.
@@ -128,7 +143,7 @@ class Properties : public EmbeddingTest {
   }
 
   /// Checks what is promised of any solve.
-  static bool converges(Solver& solver, const SparseMatrix& a, Dice& dice) {
+  static bool converges(Solver& solver, const SparseMatrix& a, Dice& dice, const Vector& row_factors = {}) {
     const double scale = dice.decades(dice.pick<double>({0, 5, 140}));
     const Vector given = dice.vector(a.rows, scale);
     Vector x = dice.vector(
@@ -141,7 +156,7 @@ class Properties : public EmbeddingTest {
     EXPECT_TRUE(result.status == Status::converged || !solver.explain(result).empty());
     if (!is_success(result.status)) return false;
 
-    const Vector b = result.projected_out != 0 ? without_mean(given) : given;
+    const Vector b = result.projected_out != 0 ? balanced(given, row_factors) : given;
     if (norm_of(b) == 0) return true;
     const double residual = relative_residual(a, b, x);
     const double tolerance = std::max(options.rtol, static_cast<double>(options.atol / norm_of(b)));
@@ -157,11 +172,12 @@ GS_ON_EVERY_EXECUTOR(Properties);
 
 TEST_P(Properties, HoldForRandomMatrices) {
   for_each_seed([](Dice& dice) {
-    const SparseMatrix a = random_matrix(dice);
+    Vector factors;
+    const SparseMatrix a = random_matrix(dice, factors);
     const Options chosen = random_options(dice, options(), false);
     if (a.view().at(0, 0) == 0 && divides_by_the_diagonal(chosen)) return false;
     Solver solver(CsrArrays{a.rows, a.offsets, a.columns, a.values}, chosen);
-    return converges(solver, a, dice);
+    return converges(solver, a, dice, factors);
   });
 }
 

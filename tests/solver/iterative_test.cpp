@@ -56,7 +56,7 @@ TEST_P(Methods, BothCsrKernelsSolveAndRepeatAndFollowNewBuffers) {
   const Dense a = random_spd(300, 2);
   const Vector b = random_vector(300);
   for (const Spmv spmv : {Spmv::fused, Spmv::cusparse}) {
-    const CsrOperator matrix(executor(), to_sparse(a), false, spmv);
+    const CsrOperator matrix(executor(), to_sparse(a), NullSpace::none, spmv);
     EXPECT_EQ(matrix.spmv(), GetParam().gpu ? spmv : Spmv::fused);
     for (const Options& method : every_method) {
       LinearSolver solver(executor(), run_options());
@@ -243,8 +243,8 @@ TEST_P(Methods, PublicMatricesTakeAsManyIterationsAsSciPy) {
 /// Every method on the stencil and on both CSR kernels.
 std::vector<Solution> solve_a_mix(Executor& executor, const RunOptions& run) {
   const GridOperator stencil(executor, {3, {37, 29, 23}}, {});
-  const CsrOperator fused(executor, stencil.assemble(), false, Spmv::fused);
-  const CsrOperator library(executor, stencil.assemble(), false, Spmv::cusparse);
+  const CsrOperator fused(executor, stencil.assemble(), NullSpace::none, Spmv::fused);
+  const CsrOperator library(executor, stencil.assemble(), NullSpace::none, Spmv::cusparse);
   const Vector b = random_vector(fused.size());
   LinearSolver solver(executor, run);
   solver.set_operator(stencil, {});

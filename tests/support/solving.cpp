@@ -17,7 +17,7 @@ Config config_of(const std::string& problem, const std::string& rest) {
 
 Solution SolverTest::solve(const SparseMatrix& a, const Vector& b, const Options& options, const Vector& start,
                            bool constant_null_space) {
-  const CsrOperator matrix(executor(), a, constant_null_space);
+  const CsrOperator matrix(executor(), a, constant_null_space ? NullSpace::constant : NullSpace::none);
   LinearSolver solver(executor(), run_options());
   solver.set_operator(matrix, options);
   return solve_with(executor(), solver, b, start);

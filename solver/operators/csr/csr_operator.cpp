@@ -13,17 +13,12 @@
 namespace graphsolve {
 namespace {
 
-CsrArrays arrays_of(const SparseMatrix& matrix, bool constant_null_space) {
+CsrArrays arrays_of(const SparseMatrix& matrix, NullSpace null_space) {
   if (matrix.rows != matrix.column_count || matrix.rows == 0) {
     throw InputError(fmt::format("the matrix is {} x {}; it must be square and not empty", matrix.rows,
                                  matrix.column_count));
   }
-  return {matrix.rows,
-          matrix.offsets,
-          matrix.columns,
-          matrix.values,
-          0,
-          constant_null_space ? NullSpace::constant : NullSpace::none};
+  return {matrix.rows, matrix.offsets, matrix.columns, matrix.values, 0, null_space};
 }
 
 }  // namespace
@@ -40,12 +35,13 @@ CsrOperator::CsrOperator(Executor& executor, const CsrArrays& arrays, Spmv spmv)
   plan(arrays, spmv);
 }
 
-CsrOperator::CsrOperator(Executor& executor, const SparseMatrix& matrix, bool constant_null_space, Spmv spmv)
-    : CsrOperator(executor, arrays_of(matrix, constant_null_space), spmv) {
+CsrOperator::CsrOperator(Executor& executor, const SparseMatrix& matrix, NullSpace null_space, Spmv spmv)
+    : CsrOperator(executor, arrays_of(matrix, null_space), spmv) {
   can_refresh_ = false;
 }
 
-CsrOperator::CsrOperator(const LinearOperator& source, DeviceCsr pattern, RecordValues record_values)
+CsrOperator::CsrOperator(const LinearOperator& source, DeviceCsr pattern, RecordValues record_values,
+                         const Index* order)
     : RowOperator(source.executor()),
       matrix_(std::move(pattern)),
       record_values_(std::move(record_values)),
@@ -54,7 +50,11 @@ CsrOperator::CsrOperator(const LinearOperator& source, DeviceCsr pattern, Record
       survey_(executor(), original_ != nullptr ? 0 : 1) {
   longest_row_ = original_ != nullptr ? original_->longest_row_ : 2 * source.dimensions() + 1;
   matrix_.values = Buffer<double>(executor(), nonzeros());
-  set_layout({.size = source.size(), .singularity = source.layout().singularity});
+  const bool has_regions = original_ != nullptr && original_->regions_;
+  if (has_regions) reordered_regions_.plan_reordered(executor(), *source.layout().regions, order);
+  set_layout({.size = source.size(),
+              .singularity = source.layout().singularity,
+              .regions = has_regions ? &reordered_regions_ : nullptr});
   point_kernels_at_values(Spmv::fused);
   refresh();
 }
@@ -64,12 +64,18 @@ void CsrOperator::plan(const CsrArrays& arrays, Spmv spmv) {
   matrix_ = std::move(pattern.matrix);
   longest_row_ = pattern.longest_row;
   index_base_ = arrays.index_base;
-  record_values_ = {};
-  library_product_ = {};
+  null_space_ = arrays.null_space;
   survey_.ensure_size(executor(), 1);
-  const Flag* balanced = arrays.null_space == NullSpace::automatic ? &survey_.data()->is_balanced : nullptr;
-  set_layout({.size = matrix_.rows, .singularity = {arrays.null_space != NullSpace::none, balanced}});
+  Layout vectors{matrix_.rows};
+  if (null_space_ != NullSpace::none) {
+    const MatrixRegions& made =
+        regions_.emplace(executor(), matrix_.rows, survey_.data(), null_space_ == NullSpace::constant);
+    vectors.singularity = made.singularity();
+    vectors.regions = &made.regions();
+  }
+  set_layout(vectors);
   set_values(input_of(arrays.values));
+  follow_regions();
 
   const bool has_library = executor().is_gpu() && nonzeros() > 0;
   // cuSPARSE does not allow duplicates, and only sorted rows show that there are none.
@@ -83,12 +89,11 @@ CsrOperator::Moved CsrOperator::set_values(const InputArray& values) {
   ImportedValues given = import_values(executor(), nonzeros(), values);
   CsrView<double> candidate = sparse_rows();
   candidate.values = given.values.data();
-  const Singularity& null_space = layout().singularity;
-  const bool restores_sums = values.is_float32 && null_space.is_possible && null_space.flag == nullptr;
+  const bool restores_sums = values.is_float32 && null_space_ == NullSpace::constant;
   const Buffer<RowSurvey> found(executor(), 1);
   run_judged(executor(), [&](Recorder& rec, Verdict* verdict) {
     if (restores_sums) rec.run(size(), RestoreZeroSums{view(), given.values.data()});
-    record_survey(rec, candidate, found.data(), verdict, index_base_);
+    record_survey(rec, candidate, null_space_, found.data(), verdict, index_base_);
   });
   executor().copy(survey_.data(), found.data(), found.bytes());
 
@@ -114,8 +119,19 @@ CsrOperator::Moved CsrOperator::set_values(const InputArray& values) {
   return source_moves ? Moved::source : Moved::nothing;
 }
 
+CsrOperator::Moved CsrOperator::follow_regions() {
+  if (!regions_ || !regions_->refresh(sparse_rows())) return Moved::nothing;
+  point_kernels_at_values(spmv());
+  return Moved::regions;
+}
+
+CsrOperator::Moved CsrOperator::take_left_null_vector(Buffer<double> weights) {
+  return regions_ && regions_->take_left_null_vector(sparse_rows(), std::move(weights)) ? Moved::regions
+                                                                                        : Moved::nothing;
+}
+
 void CsrOperator::point_kernels_at_values([[maybe_unused]] Spmv spmv) {
-  use_rows(CsrRows{view()});
+  use_rows(CsrRows{view(), layout().region_view()});
   library_product_ = {};
 #if GRAPHSOLVE_CUDA
   if (spmv != Spmv::cusparse) return;
@@ -130,7 +146,11 @@ void CsrOperator::point_kernels_at_values([[maybe_unused]] Spmv spmv) {
 
 void CsrOperator::record_refresh(Recorder& rec, Verdict* verdict) const {
   if (record_values_) record_values_(rec, matrix_);
-  if (original_ == nullptr) record_survey(rec, sparse_rows(), survey_.data(), verdict, index_base_);
+  if (original_ == nullptr)
+    record_survey(rec, sparse_rows(), null_space_, survey_.data(), verdict, index_base_);
+  if (regions_) regions_->record_refresh(rec, sparse_rows(), verdict);
+  if (original_ != nullptr && layout().regions != nullptr)
+    reordered_regions_.record_reordering(rec, *original_->layout().regions);
 }
 
 void CsrOperator::record_apply(Recorder& rec, View<const double> x, View<double> y) const {

@@ -5,6 +5,7 @@
 #include "solver/linalg/matrix_traits.hpp"
 #include "solver/linalg/sparse_matrix.hpp"
 #include "solver/operators/csr/csr_import.hpp"
+#include "solver/operators/csr/matrix_regions.hpp"
 #include "solver/operators/row_operator.hpp"
 
 namespace graphsolve {
@@ -20,13 +21,14 @@ class CsrOperator final : public RowOperator {
 
   CsrOperator(Executor& executor, const CsrArrays& arrays, Spmv spmv = Spmv::automatic);
   /// The matrix is copied, and cannot be read again.
-  CsrOperator(Executor& executor, const SparseMatrix& matrix, bool constant_null_space = false,
+  CsrOperator(Executor& executor, const SparseMatrix& matrix, NullSpace null_space = NullSpace::none,
               Spmv spmv = Spmv::automatic);
   /// Another form of `source`, which must outlive it: a grid's entries, or a matrix's rows in another order. It
   /// has the source's null space, and its traits name the source's rows.
-  CsrOperator(const LinearOperator& source, DeviceCsr pattern, RecordValues record_values);
+  /// Row n of a matrix's copy is the source's row `order[n]`.
+  CsrOperator(const LinearOperator& source, DeviceCsr pattern, RecordValues record_values,
+              const Index* order = nullptr);
 
-  void plan(const CsrArrays& arrays, Spmv spmv);
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   void record_apply(Recorder& rec, View<const double> x, View<double> y) const override;
   static double bytes(Count rows, Count nonzeros) { return csr_bytes(rows, nonzeros); }
@@ -34,11 +36,26 @@ class CsrOperator final : public RowOperator {
   /// What new values have made invalid.
   enum class Moved {
     nothing,
-    source,  ///< recorded refreshes, which read the old array
-    values,  ///< all recorded programs
+    source,   ///< recorded refreshes, which read the old array
+    values,   ///< all recorded programs
+    regions,  ///< those, and whatever was planned for this operator
   };
   /// Refreshes at once from another array, for the same pattern. Bad values change nothing.
   Moved set_values(const InputArray& values);
+  /// Must follow `set_values`.
+  Moved follow_regions();
+  /// See MatrixRegions.
+  bool needs_left_null_vector() const { return regions_ && regions_->needs_left_null_vector(); }
+  Moved take_left_null_vector(Buffer<double> weights);
+  NearlySealed find_nearly_sealed() const {
+    return regions_ ? regions_->find_nearly_sealed(view()) : NearlySealed();
+  }
+  NullSpace null_space() const { return null_space_; }
+
+  const RowScales* record_row_scales(Recorder& /*rec*/, RowScales* /*place*/) const override {
+    return &survey()->scales;
+  }
+  Imprecision imprecision() const override { return {0, &survey()->largest_error}; }
 
   bool can_refresh() const override {
     return derived_from_ != nullptr ? derived_from_->can_refresh() : can_refresh_;
@@ -61,12 +78,15 @@ class CsrOperator final : public RowOperator {
   MatrixTraits traits() const;
 
  private:
+  void plan(const CsrArrays& arrays, Spmv spmv);
   void point_kernels_at_values(Spmv spmv);
   bool uses_library(const Recorder& rec) const { return library_product_ && !rec.is_reproducible(); }
 
   DeviceCsr matrix_;
   Count longest_row_ = 0;
   int index_base_ = 0;
+  NullSpace null_space_ = NullSpace::none;
+  std::optional<MatrixRegions> regions_;
   /// Empty if the values are used in place.
   RecordValues record_values_;
   RealView<const void> source_;
@@ -74,6 +94,7 @@ class CsrOperator final : public RowOperator {
   const LinearOperator* derived_from_ = nullptr;
   /// Set if this is a reordered copy.
   const CsrOperator* original_ = nullptr;
+  SealedRegions reordered_regions_;
   Buffer<RowSurvey> survey_;
   VectorFunction library_product_;
   Buffer<double> library_input_;

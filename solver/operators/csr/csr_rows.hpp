@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "solver/linalg/csr_view.hpp"
+#include "solver/linalg/region_view.hpp"
 #include "solver/operators/residual.hpp"
 
 namespace graphsolve {
@@ -11,6 +12,7 @@ namespace graphsolve {
 struct CsrRows : CsrView<double> {
   static constexpr int dimensions = 1;
   static constexpr int batch = 1;
+  RegionView regions{};
 
   template <class X>
   GS_HD double product(const Cell& row, const X& x) const {
@@ -43,7 +45,11 @@ struct CsrRows : CsrView<double> {
     return sum;
   }
 
-  GS_HD double diagonal(const Cell& row) const { return at(row.index, row.index); }
+  /// An empty row counts as 1, so that there is something to divide its zero residual by.
+  GS_HD double diagonal(const Cell& row) const {
+    return regions.is_empty_row(row.index) ? 1 : at(row.index, row.index);
+  }
+  GS_HD double rhs(const Cell& row, double b) const { return regions.balanced(row.index, b); }
 
   GS_HD Cell column_of(Index position) const { return {{columns[position], 0, 0}, columns[position]}; }
 };

@@ -171,6 +171,7 @@ void RoughGridOperator::record_regions(Recorder& rec, Verdict* verdict) const {
   rec.run(lattice_.extent(), StartRegions{cells, region_work_.data()});
   rec.run(lattice_.extent(), JoinRegions{cells, region_work_.data()});
   regions_.record_labels(rec, verdict);
+  regions_.record_volumes(rec);
 }
 
 double RoughGridOperator::bytes(const GridShape& shape, bool is_factored) {

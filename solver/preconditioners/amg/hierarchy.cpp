@@ -13,6 +13,8 @@ struct ExactLevel {
   /// Empty on the finest level, which has the matrix's.
   Buffer<double> values{};
   Buffer<double> row_arrays{};
+  /// See LevelRegions. Empty on the finest level.
+  Buffer<Index> labels{};
 
   double* magnitudes() const { return row_arrays.data(); }
   double* inverse_roots() const { return magnitudes() + row_arrays.size() / 3; }
@@ -40,6 +42,7 @@ class Levels final : public AlgebraicHierarchy {
       : executor_(a.executor()),
         a_(a),
         symmetric_(symmetric),
+        keeps_constants_(near_null.block == 1 && near_null.values.size() == 0),
         inverse_diagonal_(executor_, a.size()),
         gain_(executor_, 1) {
     levels_.push_back({a.sparse_rows()});
@@ -161,6 +164,7 @@ class Levels final : public AlgebraicHierarchy {
     StoredLevel<T>& level = levels_[l];
     level.exact.values.ensure_size(executor_, l == 0 ? 0 : level.pattern.nonzeros);
     level.exact.row_arrays.ensure_size(executor_, Count{3} * level.pattern.rows);
+    level.exact.labels.ensure_size(executor_, l == 0 ? 0 : level.pattern.rows);
   }
 
   void plan_level(std::size_t l, NearNullSpace& near_null) {
@@ -183,6 +187,11 @@ class Levels final : public AlgebraicHierarchy {
     return {levels_[l].pattern, l == 0 ? a_.view().values : levels_[l].exact.values.data()};
   }
 
+  LevelRegions regions_of(std::size_t l) const {
+    if (!keeps_constants_) return {};
+    return {a_.layout().singularity, a_.layout().region_view(), levels_[l].exact.labels.data()};
+  }
+
   /// Of any level but the last.
   const Transfer& transfer_of(std::size_t l) const {
     return levels_[l].transfer.value();  // NOLINT(bugprone-unchecked-optional-access)
@@ -196,7 +205,8 @@ class Levels final : public AlgebraicHierarchy {
   void record_diagonals(Recorder& rec, std::size_t l) const {
     const CsrView<double> matrix = exact_matrix(l);
     const ExactLevel& exact = levels_[l].exact;
-    rec.run(matrix.rows, FindInverseRoots{matrix, l == 0, exact.magnitudes(), exact.inverse_roots()});
+    rec.run(matrix.rows,
+            FindInverseRoots{matrix, l == 0, regions_of(l), exact.magnitudes(), exact.inverse_roots()});
     rec.run(matrix.rows, InvertRowNorms{matrix, symmetric_, exact.inverse_roots(), exact.inverse_diagonal()});
     if (l == 0) {
       rec.run(matrix.rows, NarrowVector<T>{exact.inverse_diagonal(), gain_.data(), inverse_diagonal_.data()});
@@ -216,7 +226,7 @@ class Levels final : public AlgebraicHierarchy {
                                     l == 0 && a_.has_dense_rows(), level.values.data()});
     if (level.inverse.size() == 0) return;
     rec.run(InvertCoarsest{matrix, level.exact.magnitudes(), level.exact.inverse_diagonal(),
-                           a_.layout().singularity, level.inverse.data()});
+                           a_.layout().singularity, regions_of(l), level.inverse.data()});
   }
 
   /// Computes P, R and R·A·P.
@@ -237,7 +247,8 @@ class Levels final : public AlgebraicHierarchy {
     record_transpose(rec, p, r, level.r_values.data());
     record_product(rec, matrix, p, transfer.ap.view(), product_.data());
     record_product(rec, r, transfer.ap.with(product_), transfer.coarse.view(), coarse.values.data());
-    rec.run(r.rows, CoarsenMagnitudes<T>{r, level.exact.magnitudes(), coarse.magnitudes()});
+    rec.run(r.rows, CoarsenMagnitudes<T>{r, level.exact.magnitudes(), coarse.magnitudes(), regions_of(l),
+                                         coarse.labels.data()});
   }
 
   /// The count of levels if none is. The finest never is, because it ends in a reduction.
@@ -293,6 +304,8 @@ class Levels final : public AlgebraicHierarchy {
   Executor& executor_;
   const CsrOperator& a_;
   bool symmetric_;
+  /// Whether a constant on a coarse level is one on the finest.
+  bool keeps_constants_;
   bool keeps_scratch_ = a_.can_refresh();
   Buffer<T> inverse_diagonal_;
   Buffer<double> gain_;

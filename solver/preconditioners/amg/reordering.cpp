@@ -61,11 +61,13 @@ std::unique_ptr<ReorderedSystem> ReorderedSystem::try_make(const CsrOperator& a)
 
 ReorderedSystem::ReorderedSystem(const CsrOperator& a, Buffer<Index> order, DeviceCsr pattern)
     : order_(std::move(order)),
-      matrix_(a, std::move(pattern),
-              [&a, order = order_.data()](Recorder& rec, const DeviceCsr& into) {
-                const int lanes = a.executor().is_gpu() ? into.view().lanes_for(2) : 1;
-                rec.run(into.rows, ReorderValues{lanes, a.view(), order, into.view(), into.values.data()});
-              }),
+      matrix_(
+          a, std::move(pattern),
+          [&a, order = order_.data()](Recorder& rec, const DeviceCsr& into) {
+            const int lanes = a.executor().is_gpu() ? into.view().lanes_for(2) : 1;
+            rec.run(into.rows, ReorderValues{lanes, a.view(), order, into.view(), into.values.data()});
+          },
+          order_.data()),
       b_(a.executor(), a.size()),
       x_(a.executor(), a.size()) {}
 

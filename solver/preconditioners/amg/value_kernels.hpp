@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/linalg/csr_view.hpp"
+#include "solver/linalg/region_view.hpp"
 #include "solver/linalg/row_survey.hpp"
 #include "solver/linalg/scaling.hpp"
 #include "solver/preconditioners/jacobi_kernels.hpp"
@@ -9,20 +10,43 @@
 // executor gets the same bits.
 namespace graphsolve {
 
+/// Which sealed region each row of a level lies in; zero for none. A region's constant is in the null space of
+/// every level, but P is rounded, so no size of a pivot could tell.
+struct LevelRegions {
+  Singularity singularity{};
+  RegionView finest{};
+  /// Set on every other level.
+  const Index* coarse = nullptr;
+
+  GS_HD Index label_of(Index row) const {
+    if (coarse != nullptr) return coarse[row];
+    return singularity.holds() ? ~0 : finest.label_of(row);
+  }
+};
+
 /// A row's magnitude is what its diagonal would be if nothing had cancelled on the way from the finest level.
+/// A coarse row lies in a region if all that it interpolates does.
 template <class T>
 struct CoarsenMagnitudes {
   static constexpr const char* name = "coarsen magnitudes";
   CsrView<T> r;
   const double* fine;
   double* coarse;
+  LevelRegions regions;
+  Index* coarse_labels;
 
   GS_HD void operator()(const Cell& row) const {
     double sum = 0;
+    Index label = RegionView::empty_row;
     const Index end = r.end(row.index);
-    for (Index n = r.begin(row.index); n < end; ++n)
+    for (Index n = r.begin(row.index); n < end; ++n) {
       sum = std::fma(static_cast<double>(r.values[n]) * r.values[n], fine[r.columns[n]], sum);
+      const Index other = regions.label_of(r.columns[n]);
+      if (other != RegionView::empty_row && r.values[n] != 0)
+        label = label == RegionView::empty_row || label == other ? other : 0;
+    }
     coarse[row.index] = sum;
+    coarse_labels[row.index] = label;
   }
 };
 
@@ -31,6 +55,7 @@ struct FindInverseRoots {
   static constexpr const char* name = "inverse roots of the diagonal";
   CsrView<double> a;
   bool is_finest;
+  LevelRegions regions;
   double* magnitudes;
   double* inverse_roots;
 
@@ -38,8 +63,10 @@ struct FindInverseRoots {
     const double diagonal = a.at(cell.index, cell.index);
     const double size = std::fabs(diagonal);
     if (is_finest) magnitudes[cell.index] = size;
-    inverse_roots[cell.index] =
-        size > 1e-13 * magnitudes[cell.index] ? std::copysign(1 / std::sqrt(size), diagonal) : 0;
+    const bool is_whole_region =
+        regions.label_of(cell.index) != 0 && !a.is_dense(cell.index) && a.off_diagonal_sum(cell.index) == 0;
+    const bool counts = size > 1e-13 * magnitudes[cell.index] && (is_finest || !is_whole_region);
+    inverse_roots[cell.index] = counts ? std::copysign(1 / std::sqrt(size), diagonal) : 0;
   }
 };
 
@@ -99,7 +126,8 @@ struct ChooseGain {
 
   GS_HD void operator()() const {
     if (survey->has_zero_diagonal()) rule.refuse(survey->zero_diagonal_row);
-    *gain = 1 / power_of_two_near(std::sqrt(survey->smallest_diagonal) * std::sqrt(survey->largest_diagonal));
+    const double typical = std::sqrt(survey->smallest_diagonal) * std::sqrt(survey->largest_diagonal);
+    *gain = typical > 0 ? 1 / power_of_two_near(typical) : 1;
   }
 };
 
@@ -116,17 +144,33 @@ struct NarrowVector {
   GS_HD void operator()(const Cell& cell) const { to[cell.index] = static_cast<T>(scale * from[cell.index]); }
 };
 
-/// D·A⁻¹ by Gauss-Jordan elimination. An unknown whose pivot is only rounding is fixed at zero, so a singular
-/// matrix gets a generalised inverse.
+/// D·A⁻¹ by Gauss-Jordan elimination. The last unknown of a sealed region is fixed at zero, and so is any whose
+/// pivot is only rounding. So a singular matrix gets a generalised inverse.
 struct InvertCoarsest {
   static constexpr const char* name = "invert the coarsest level";
   static constexpr Index most_rows = 128;
-  static constexpr std::size_t scratch_bytes = std::size_t{2} * most_rows * sizeof(double);
+  static constexpr std::size_t scratch_bytes = std::size_t{3} * most_rows * sizeof(double);
   CsrView<double> a;
   const double* magnitudes;
   const double* inverse_diagonal;
   Singularity singularity;
+  LevelRegions regions;
   double* inverse;
+
+  struct FindLeastPivots {
+    const InvertCoarsest& all;
+    double* least;
+
+    GS_HD void operator()(const Cell& cell) const {
+      const Index k = cell.index;
+      const Index label = all.regions.label_of(k);
+      bool ends_region = label != 0;
+      for (Index later = k + 1; ends_region && later < all.a.rows; ++later)
+        ends_region = all.regions.label_of(later) != label;
+      const double rounding = k == all.a.rows - 1 && all.singularity.holds() ? 1e-8 : 2e-12;
+      least[k] = ends_region ? std::numeric_limits<double>::infinity() : rounding * all.magnitudes[k];
+    }
+  };
 
   struct Load {
     static constexpr int dimensions = 2;
@@ -142,12 +186,12 @@ struct InvertCoarsest {
     Index k;
     double* row;
     double* column;
+    const double* least;
 
     GS_HD void operator()(const Cell& cell) const {
       const Index size = all.a.rows;
       const double pivot = all.inverse[k * size + k];
-      const double rounding = k == size - 1 && all.singularity.holds() ? 1e-8 : 2e-12;
-      const double scale = std::fabs(pivot) > rounding * all.magnitudes[k] ? 1 / pivot : 0;
+      const double scale = std::fabs(pivot) > least[k] ? 1 / pivot : 0;
       row[cell.index] = cell.index == k ? scale : scale * all.inverse[k * size + cell.index];
       column[cell.index] = all.inverse[cell.index * size + k];
     }
@@ -180,9 +224,11 @@ struct InvertCoarsest {
   template <class Team>
   GS_HD void operator()(const Team& team) const {
     auto* scratch = static_cast<double*>(team.scratch);
+    double* least = scratch + std::ptrdiff_t{2} * most_rows;
+    team.run(a.rows, FindLeastPivots{*this, least});
     team.run({a.rows, a.rows}, Load{*this});
     for (Index k = 0; k < a.rows; ++k) {
-      const Pivot pivot{*this, k, scratch, scratch + most_rows};
+      const Pivot pivot{*this, k, scratch, scratch + most_rows, least};
       team.run(a.rows, pivot);
       team.run(a.rows, Eliminate{pivot, 16});
     }

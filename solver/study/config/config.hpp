@@ -32,7 +32,7 @@ struct MatrixProblem {
   SharedVector rhs;
   /// Null for zero. One for all, or one for each.
   SharedVector initial_guess;
-  bool constant_null_space = false;
+  NullSpace null_space = NullSpace::automatic;
 
   Count right_hand_sides() const { return std::ssize(*rhs) / a->matrix.rows; }
 };

@@ -71,7 +71,7 @@ std::vector<Key> listed_keys() { return {
     {"problem.initial_guess", field, "A field on a grid; with a matrix, a file like rhs"},
     {"problem.matrix", file, "A square, real matrix: Matrix Market, .npz, .npy or PETSc's binary", "", with_matrix},
     {"problem.rhs", file, ".mtx, .npy, .npz, PETSc's binary, or columns of text. By default A times ones", "", with_matrix},
-    {"problem.null_space", word, "Whether constants are in the null space", "auto", with_matrix, null_spaces},
+    {"problem.null_space", word, "Whether sealed regions put constants in the null space", "auto", with_matrix, null_spaces},
 
     up_to(3, between(1, max_kernel_cells, {"problem.grid.cells", count, "One to three counts, x first", required})),
     up_to(3, {"problem.grid.lower", number, "The lower corner. By default the origin"}),

@@ -7,6 +7,7 @@
 
 #include "solver/amr/forest.hpp"
 #include "solver/engine/catalog.hpp"
+#include "solver/fields/pulses.hpp"
 #include "solver/study/config/read_options.hpp"
 #include "solver/study/config/read_problem.hpp"
 
@@ -183,6 +184,7 @@ Config read_config(const Setting& root, InputFiles& files) {
     if (const Setting* guess = problem.find("initial_guess"))
       guess->refuse("each time step starts from the last; use time.initial");
     config.time = read_time(*time, grid, values);
+    std::ranges::move(warn_of_missed_pulses(on_grid, *config.time), std::back_inserter(config.warnings));
   }
   if (root.find("refinement") != nullptr) config.refinement = read_refinement(root, on_grid, values);
   if (config.time && config.time->initial.values)

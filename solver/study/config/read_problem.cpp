@@ -123,11 +123,6 @@ void read_diffusion(const Setting& setting, const ValueReader& values, GridProbl
   }
 }
 
-bool read_null_space(const Setting& setting, const InspectedMatrix& a) {
-  const auto chosen = choice<NullSpace>(setting);
-  return chosen == NullSpace::automatic ? a.traits.constant_null_space : chosen == NullSpace::constant;
-}
-
 }  // namespace
 
 GridProblem read_grid_problem(const Setting& setting, const ValueReader& values) {
@@ -151,7 +146,7 @@ MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& val
   MatrixProblem problem;
   problem.a = values.files().matrix(setting.at("matrix"));
   const SparseMatrix& matrix = problem.a->matrix;
-  problem.constant_null_space = read_null_space(setting.at("null_space"), *problem.a);
+  problem.null_space = choice<NullSpace>(setting.at("null_space"));
   if (const Setting* rhs = setting.find("rhs")) {
     problem.rhs = values.files().vectors(*rhs, matrix.rows);
   } else if (problem.a->rhs) {
