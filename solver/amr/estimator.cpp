@@ -4,6 +4,7 @@
 
 #include "solver/amr/defect_kernels.hpp"
 #include "solver/amr/estimate_kernels.hpp"
+#include "solver/amr/search_kernels.hpp"
 
 namespace graphsolve {
 namespace {
@@ -34,8 +35,8 @@ Estimator::Estimator(Executor& executor, CompositeSystem& system, const Field& w
   system.forest().arrays().fit(surveys_, 1);
 }
 
-double Estimator::estimate_from_data(const EstimateTimes& times) {
-  survey(times, nullptr);
+double Estimator::estimate_from_data(const EstimateTimes& times, bool searches) {
+  survey(times, nullptr, searches);
   return estimate_leaves(nullptr, times);
 }
 
@@ -90,37 +91,41 @@ double Estimator::estimate_leaves(const double* u, const EstimateTimes& times) {
   return find_largest_(forest.layout().size, kernel).value();
 }
 
-void Estimator::survey(const EstimateTimes& times, BlockSampler* start) {
+void Estimator::survey(const EstimateTimes& times, BlockSampler* start, bool searches) {
   Forest& forest = system_.forest();
   const bool varies = system_.problem().varies_in_time() || where_.field().varies_in_time();
   const std::pair wanted{varies ? times : EstimateTimes{0, times.duration, times.ahead}, start != nullptr};
-  if (std::exchange(surveyed_for_, wanted) != wanted) surveyed_generation_ = 0;
+  if (std::exchange(surveyed_for_, wanted) != wanted) surveyed_generation_ = searched_generation_ = 0;
   const Index surveyed = std::exchange(surveyed_generation_, 0);
+  const Index searched = std::exchange(searched_generation_, 0);
 
   forest.arrays().fit(surveys_, 1);
-  run_now(executor_, forest.slots(), ClearSurveys{forest.mesh().blocks, surveyed, surveys_.data()});
-  for (int look = 0; look <= (varies ? times.looks : 0); ++look) {
-    ProblemData data = data_at(look == 0 ? times.now : times.now + times.ahead * look / times.looks, times);
-    if (start != nullptr && look == 0) data.start = start->at(times.now);
-    run_now(executor_, forest.layout().size, SurveyBlocks{data, surveyed, surveys_.data(), tolerance_, false});
-  }
-  if (varies && times.looks > 0) survey_between_looks(times, surveyed);
-  surveyed_generation_ = forest.generation();
-}
-
-void Estimator::survey_between_looks(const EstimateTimes& times, Index surveyed_generation) {
-  Forest& forest = system_.forest();
-  const auto time_of_look = [&](int look) { return times.now + times.ahead * look / times.looks; };
-  for (int step = 1; step < times.steps; ++step) {
-    if (step * times.looks % times.steps == 0) continue;
-    const int look = step * times.looks / times.steps;
-    const ProblemData data = data_at(times.now + times.ahead * step / times.steps, times);
+  const auto look_at = [&](const ProblemData& data, bool only_changed) {
     run_now(executor_, [&](Recorder& rec) {
-      rec.run(forest.slots(),
-              PickChangedBlocks{data, {time_of_look(look), time_of_look(look + 1)}, surveys_.data()});
-      rec.run(forest.layout().size, SurveyBlocks{data, surveyed_generation, surveys_.data(), tolerance_, true});
+      rec.run(forest.layout().size, SurveyBlocks{{data, surveyed, surveys_.data(), only_changed}});
+      if (!searches) return;
+      rec.run(forest.layout().size,
+              SearchBlocks{{data, searched, surveys_.data(), only_changed}, tolerance_, times.duration > 0});
     });
+  };
+  const int looks = varies ? times.looks : 0;
+  const auto time_of = [&](int look) { return look == 0 ? times.now : times.now + times.ahead * look / looks; };
+  run_now(executor_, forest.slots(), ClearSurveys{forest.mesh().blocks, surveyed, surveys_.data()});
+  for (int look = 0; look <= looks; ++look) {
+    ProblemData data = data_at(time_of(look), times);
+    if (start != nullptr && look == 0) data.start = start->at(times.now);
+    look_at(data, false);
   }
+  for (int step = 1; step < times.steps; ++step) {
+    if (step * looks % times.steps == 0) continue;
+    const int look = step * looks / times.steps;
+    const ProblemData data = data_at(times.now + times.ahead * step / times.steps, times);
+    run_now(executor_, forest.slots(),
+            PickChangedBlocks{data, {time_of(look), time_of(look + 1)}, surveys_.data()});
+    look_at(data, true);
+  }
+  surveyed_generation_ = forest.generation();
+  searched_generation_ = searches ? forest.generation() : searched;
 }
 
 ProblemData Estimator::data_at(double t, const EstimateTimes& times) {

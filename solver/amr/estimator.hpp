@@ -26,8 +26,9 @@ class Estimator {
   /// Blocks are forced to split where `where` is positive. Features are searched for down to `tolerance`.
   Estimator(Executor& executor, CompositeSystem& system, const Field& where, double tolerance);
 
-  /// From the problem's data alone. The system need not have followed the mesh.
-  double estimate_from_data(const EstimateTimes& times);
+  /// From the problem's data alone. The system need not have followed the mesh. The search between samples is
+  /// slowest where cells are too coarse anyway, so it can wait for the first solve.
+  double estimate_from_data(const EstimateTimes& times, bool searches);
 
   /// From u too, and from the formula that it was sampled from, if any. Returns the largest error.
   double estimate(View<const double> u, const EstimateTimes& times, BlockSampler* start = nullptr);
@@ -44,8 +45,7 @@ class Estimator {
  private:
   double estimate_leaves(const double* u, const EstimateTimes& times);
   ProblemData data_at(double t, const EstimateTimes& times);
-  void survey(const EstimateTimes& times, BlockSampler* start);
-  void survey_between_looks(const EstimateTimes& times, Index surveyed_generation);
+  void survey(const EstimateTimes& times, BlockSampler* start, bool searches = true);
 
   Executor& executor_;
   CompositeSystem& system_;
@@ -53,7 +53,7 @@ class Estimator {
   double tolerance_;
   Buffer<BlockSurvey> surveys_;
   /// Surveys hold for blocks up to this generation, as long as they are asked for the same.
-  Index surveyed_generation_ = 0;
+  Index surveyed_generation_ = 0, searched_generation_ = 0;
   std::pair<EstimateTimes, bool> surveyed_for_;
   Buffer<double> curvatures_;
   Index solved_generation_ = 0;

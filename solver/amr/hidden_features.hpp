@@ -32,37 +32,6 @@ struct SeenValues {
   }
 };
 
-/// One of the boxes that come from halving a cell along some axes in turn.
-struct CellPart {
-  std::array<int, 3> axes{};
-  int axis_count = 0;
-  int depth = 0;
-  std::array<Count, 3> at{};
-
-  GS_HD int halvings(int n) const { return (depth + axis_count - 1 - n) / axis_count; }
-  /// Of its longest edge in the cell's. A layer through it takes about that share of the cell.
-  GS_HD double share() const { return std::ldexp(1.0, -halvings(axis_count - 1)); }
-
-  /// Just short of its faces, because a condition that changes on one holds nowhere inside.
-  GS_HD Box within(Box cell) const {
-    for (int n = 0; n < axis_count; ++n) {
-      Interval& range = cell[axes[n]];
-      const double width = std::ldexp(range.width(), -halvings(n));
-      const double low = range.low + static_cast<double>(at[n]) * width;
-      range = Interval{low, low + width}.widened(-1e-6 * width);
-    }
-    return cell;
-  }
-
-  GS_HD void halve() { at[depth++ % axis_count] *= 2; }
-  /// Depth first. False after the last.
-  GS_HD bool move_on() {
-    while (depth > 0 && at[(depth - 1) % axis_count] % 2 != 0) at[--depth % axis_count] /= 2;
-    if (depth > 0) ++at[(depth - 1) % axis_count];
-    return depth > 0;
-  }
-};
-
 /// A formula in one cell, or on one of its faces.
 struct HiddenSearch {
   FormulaCode formula;
@@ -104,47 +73,57 @@ struct HiddenSearch {
     return mesh.periodic[axis];
   }
 
-  /// If bounds stay wide even in tiny parts, and no sample bears them out, it cannot tell. It then answers
-  /// twice `least`, which asks for finer cells.
+  /// Halves the box along each axis in turn, and keeps the half whose bounds leave the seen values further. If
+  /// they stay wide even in a tiny box, and no sample bears them out, it cannot tell. It then answers twice
+  /// `least`, which asks for finer cells.
   GS_HD double bisect(const SeenValues& seen, double least) const {
-    constexpr int most_looks = 256;
+    constexpr double tiny_share = 0x1p-8;
     constexpr int most_halvings = 30;
-    CellPart part;
-    for (int axis = 0; axis < 3; ++axis) {
-      if ((axes >> axis & 1) != 0) part.axes[part.axis_count++] = axis;
-    }
-    const Box cell = box(1);
+    Box part = box(1);
     double found = 0;
-    bool stays_wide = false;
-    for (int look = 0; look < most_looks; ++look) {
-      const Box here = part.within(cell);
-      const double most = part.share() * seen.excess_of(bound(formula, here));
-      if (most > least) {
-        stays_wide = stays_wide || part.share() < 1.0 / 256;
-        const double value =
-            evaluate(formula, {here[0].middle(), here[1].middle(), here[2].middle(), centre[3]});
-        const double strength = part.share() * seen.excess_of(Interval(value));
-        if (strength > least) least = 2 * (found = strength);
+    double share = 1;
+    for (int halvings = 0; halvings < most_halvings; ++halvings, share /= 2) {
+      for (int axis = 0; axis < 3; ++axis) {
+        if ((axes >> axis & 1) == 0) continue;
+        const Interval whole = part[axis];
+        const std::array halves{Interval{whole.low, whole.middle()}, Interval{whole.middle(), whole.high}};
+        std::array<double, 2> excess{};
+        for (int half = 0; half < 2; ++half) {
+          part[axis] = halves[half];
+          excess[half] = seen.excess_of(bound(formula, inside(part)));
+        }
+        const int kept = excess[1] > excess[0] ? 1 : 0;
+        part[axis] = halves[kept];
+        if (!(share * excess[kept] > least)) return found == 0 && share < tiny_share ? 2 * least : found;
       }
-      if (most > least && part.halvings(0) < most_halvings) {
-        part.halve();
-      } else if (!part.move_on()) {
-        return found;
+      // A layer through the box takes about the same share of the cell as its edge does.
+      const double value = evaluate(formula, {part[0].middle(), part[1].middle(), part[2].middle(), centre[3]});
+      if (const double strength = share * seen.excess_of(Interval(value)); strength > least) {
+        found = strength;
+        least = 2 * strength;
       }
     }
-    return found == 0 && stays_wide ? 2 * least : found;
+    return found == 0 ? 2 * least : found;
+  }
+
+  /// Just short of its faces, because a condition that changes on one holds nowhere inside.
+  GS_HD static Box inside(Box box) {
+    for (Interval& range : box) range = range.widened(-1e-6 * range.width());
+    return box;
   }
 };
 
 /// The strength of a feature that the centres do not see: its excess times its share of the cell. Zero if there
-/// is none above `least`. `value` is that at the centre.
-GS_HD_CALLED double find_hidden(HiddenSearch search, double value, Excess measure, double least) {
+/// is none above `least`.
+GS_HD_CALLED double find_hidden(HiddenSearch search, Excess measure, double least) {
   search.axes &= search.formula.variables();
   if (search.axes == 0) return 0;
   // Beside a pole there is always more to find, so such cells are left to the samples.
   const Interval all = bound(search.formula, search.box(1 + 1e-6));
   if (!all.is_finite() || (measure == Excess::ratio && all.low <= 0)) return 0;
-  SeenValues seen{measure, Interval(value)};
+  // Most cells end here: no value within these bounds could be far enough from another.
+  if (measure == Excess::difference && all.width() <= least) return 0;
+  SeenValues seen{measure, Interval(evaluate(search.formula, search.centre))};
   for (const bool diagonally : {false, true}) {
     if (!(seen.excess_of(all) > least)) return 0;
     search.look_around(diagonally, seen.at_centres);

@@ -2,6 +2,7 @@
 #include "solver/amr/cycle_kernels.hpp"
 #include "solver/amr/defect_kernels.hpp"
 #include "solver/amr/estimate_kernels.hpp"
+#include "solver/amr/search_kernels.hpp"
 #include "solver/amr/setup_kernels.hpp"
 #include "solver/operators/row_kernels.hpp"
 
@@ -24,6 +25,7 @@ GS_DEVICE_KERNEL(KeepLeavesAndDot);
 
 GS_DEVICE_KERNEL(ClearSurveys);
 GS_DEVICE_KERNEL(SurveyBlocks);
+GS_DEVICE_KERNEL(SearchBlocks);
 GS_DEVICE_KERNEL(PickChangedBlocks);
 GS_DEVICE_KERNEL(EstimateFromSurveys);
 GS_DEVICE_KERNEL(EstimateLeaves);

@@ -4,11 +4,11 @@
 
 #include "graphs/core/atomics.hpp"
 #include "graphs/core/kernel.hpp"
-#include "solver/amr/hidden_features.hpp"
+#include "solver/amr/block_field.hpp"
 #include "solver/operators/grid/coefficients.hpp"
 
 // What a problem's data say about the error before anything is solved. A solution cannot show a feature that
-// falls between cell centres, so formulas are sampled along lines inside each cell, and searched between those.
+// falls between cell centres, so formulas are sampled along lines inside each cell.
 namespace graphsolve {
 
 /// The largest values in one block.
@@ -92,43 +92,44 @@ struct ProblemData {
   }
 };
 
-/// Runs over the cells of all blocks newer than a generation, covered ones too, and raises their surveys.
-struct SurveyBlocks : ProblemData {
-  static constexpr const char* name = "survey the data";
+/// Runs over the cells of all blocks newer than a generation, and raises their surveys.
+struct SurveyKernel : ProblemData {
   Index surveyed_generation;
   BlockSurvey* surveys;
-  double tolerance;
   bool only_changed;
 
-  /// `response` allows for errors of both signs, but a hidden feature may have one.
-  static constexpr double one_sided = 8;
-  /// Less than this per unit of u, or of its difference between cells, is not searched for.
-  static constexpr double least_share = 1e-3;
+  GS_HD bool is_due(Index cell) const {
+    const Block& block = mesh.block_of(cell);
+    return !block.is_free() && block.generation > surveyed_generation &&
+           (!only_changed || surveys[mesh.slot_of(cell)].has_changed != 0);
+  }
+
+  /// The error in u that a unit error in a wall's value causes.
+  GS_HD double wall_response(Side side, double k, double c, Index level) const {
+    const Wall& wall = walls[side.number()];
+    const double h = mesh.spacing(side.axis, level);
+    return std::fabs(wall.weight(k, h)) / (1 / response(k, c, h) + wall.conductance(k, h));
+  }
+};
+
+/// It takes covered blocks too.
+struct SurveyBlocks : SurveyKernel {
+  static constexpr const char* name = "survey the data";
 
   GS_HD void operator()(const Cell& position) const {
     const Index cell = position.index;
+    if (!is_due(cell)) return;
     const Block& block = mesh.block_of(cell);
-    if (block.is_free() || block.generation <= surveyed_generation) return;
     BlockSurvey& survey = surveys[mesh.slot_of(cell)];
-    if (only_changed && survey.has_changed == 0) return;
     const SpaceTime centre = mesh.centre(cell, t);
     const int all_axes = mesh.family_size() - 1;
-    const auto hidden = [&](const BlockField& field, double value, Excess measure, double least) {
-      return hidden_in(field, {field.formula, mesh, block.level, centre, all_axes}, value, measure, least);
-    };
-    const auto hidden_error = [&](const BlockField& field, double value, double effect, double least) {
-      return effect * hidden(field, value, Excess::difference, least / effect);
-    };
 
     const Variation c = vary_in(reaction, cell, centre, all_axes);
     double respond = 0;
     double stiffness = 0;
     Variation k;
     for (int axis = 0; axis < mesh.dimensions(); ++axis) {
-      if (axis == 0 || !isotropic) {
-        k = vary_in(diffusion[axis], cell, centre, all_axes);
-        raise_shared(survey.per_difference, hidden(diffusion[axis], k.centre, Excess::ratio, least_share));
-      }
+      if (axis == 0 || !isotropic) k = vary_in(diffusion[axis], cell, centre, all_axes);
       const double h = mesh.spacing(axis, block.level);
       respond = std::max(respond, response(k.centre, c.centre, h));
       stiffness = std::max(stiffness, k.centre / (h * h));
@@ -137,29 +138,18 @@ struct SurveyBlocks : ProblemData {
         raise_shared(survey.unresolved, unresolved_on_wall(cell, {axis, upper}, k.centre, c.centre));
     }
     raise_shared(survey.per_value, c.roughness * respond);
-    raise_shared(survey.per_value,
-                 hidden_error(reaction, c.centre, one_sided * respond, least_share * least_share));
 
     const Variation f = vary_in(source, cell, centre, all_axes);
     raise_shared(survey.unresolved, f.roughness * respond);
-    raise_shared(survey.unresolved, hidden_error(source, f.centre, one_sided * respond, tolerance));
     // Where diffusion rules, u'' is f/k; where decay or time does, it is f''/c.
     const double decay = std::max(c.centre, 0.0) + regrid_rate;
     const double by_diffusion = std::fabs(f.centre) / stiffness;
     raise_shared(survey.predicted,
                  (decay > 0 ? std::min(by_diffusion, f.curvature / decay) : by_diffusion) / 12);
 
-    const Variation u = vary_in(start, cell, centre, all_axes);
-    raise_shared(survey.unresolved, std::max(u.roughness, hidden_error(start, u.centre, one_sided, tolerance)));
+    raise_shared(survey.unresolved, vary_in(start, cell, centre, all_axes).roughness);
     // With diagonals on every level, a place that a parent has sampled is sampled by its children too.
-    const Variation wanted = vary_in(where, cell, centre, all_axes, deepest_level);
-    if (wanted.highest > 0 || hidden(where, wanted.centre, Excess::sign, least_share * least_share) > 0)
-      store_shared(survey.forced, 1);
-  }
-
-  GS_HD static double hidden_in(const BlockField& field, const HiddenSearch& search, double value,
-                                Excess measure, double least) {
-    return field.is_formula() ? find_hidden(search, value, measure, least) : 0;
+    if (vary_in(where, cell, centre, all_axes, deepest_level).highest > 0) store_shared(survey.forced, 1);
   }
 
   GS_HD Variation vary_in(const BlockField& field, Index cell, const SpaceTime& point, int axes,
@@ -176,48 +166,9 @@ struct SurveyBlocks : ProblemData {
   GS_HD double unresolved_on_wall(Index cell, Side side, double k, double c) const {
     if (mesh.across(cell, side) != Across::wall) return 0;
     const int tangents = (mesh.family_size() - 1) ^ 1 << side.axis;
-    const BlockField& field = wall_values[side.number()];
-    const SpaceTime point = mesh.wall_centre(cell, side, t);
-    const Variation value = vary_in(field, cell, point, tangents);
-    const Wall& wall = walls[side.number()];
-    const Index level = mesh.block_of(cell).level;
-    const double h = mesh.spacing(side.axis, level);
-    const double effect = std::fabs(wall.weight(k, h)) / (1 / response(k, c, h) + wall.conductance(k, h));
-    const double hidden = hidden_in(field, {field.formula, mesh, level, point, tangents}, value.centre,
-                                    Excess::difference, tolerance / (one_sided * effect));
-    return std::max(value.roughness, one_sided * hidden) * effect;
-  }
-};
-
-/// One item a slot. Marks the blocks in which a formula at t leaves its bounds at two surveyed times around t.
-struct PickChangedBlocks : ProblemData {
-  static constexpr const char* name = "find pulses between surveys";
-  Interval surveyed;
-  BlockSurvey* surveys;
-
-  GS_HD void operator()(const Cell& slot) const {
-    const Block& block = mesh.blocks[slot.index];
-    if (block.is_free()) return;
-    const SpaceTime first = mesh.centre(mesh.cell_in(slot.index, 0), t);
-    const SpaceTime last = mesh.centre(mesh.cell_in(slot.index, mesh.block_cells() - 1), t);
-    Box box{Interval(0), Interval(0), Interval(0), Interval(t)};
-    for (int axis = 0; axis < mesh.dimensions(); ++axis)
-      box[axis] = Interval{first[axis], last[axis]}.widened(mesh.spacing(axis, block.level) / 2);
-    bool changes = leaves_bounds(source, box) || leaves_bounds(reaction, box) || leaves_bounds(where, box);
-    for (const BlockField& field : diffusion) changes = changes || leaves_bounds(field, box);
-    for (const BlockField& field : wall_values) changes = changes || leaves_bounds(field, box);
-    surveys[slot.index].has_changed = changes ? 1 : 0;
-  }
-
-  GS_HD bool leaves_bounds(const BlockField& field, Box box) const {
-    constexpr int time_bit = 8;
-    if (!field.is_formula() || (field.formula.variables() & time_bit) == 0) return false;
-    const auto at = [&](double time) {
-      box[3] = Interval(time);
-      return bound(field.formula, box);
-    };
-    const Interval known = at(surveyed.low).joined(at(surveyed.high));
-    return known.widened(known.width() / 2).excess_of(at(t)) > 0;
+    const Variation value =
+        vary_in(wall_values[side.number()], cell, mesh.wall_centre(cell, side, t), tangents);
+    return value.roughness * wall_response(side, k, c, mesh.block_of(cell).level);
   }
 };
 

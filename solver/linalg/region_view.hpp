@@ -52,9 +52,8 @@ struct RegionView {
   /// If it is given and clear, there are none either.
   const Flag* applies = nullptr;
 
-  GS_HD Index label_of(Index entry) const {
-    return labels != nullptr && (applies == nullptr || *applies != 0) ? labels[entry] : 0;
-  }
+  GS_HD bool has_any() const { return labels != nullptr && (applies == nullptr || *applies != 0); }
+  GS_HD Index label_of(Index entry) const { return has_any() ? labels[entry] : 0; }
   GS_HD bool is_empty_row(Index entry) const { return label_of(entry) == empty_row; }
   /// Null for an empty row too.
   GS_HD Region* region_of(Index entry) const {

@@ -6,7 +6,10 @@
 namespace graphsolve {
 namespace {
 
-Count usual_room(Count entries) { return std::min(entries, std::max<Count>(entries / 64, 4096)); }
+/// Lone cells of a grid need room, which a matrix's empty rows do not.
+Count usual_room(Count entries, bool is_matrix) {
+  return std::min(entries, std::max<Count>(entries / 64, is_matrix ? 256 : 4096));
+}
 
 }  // namespace
 
@@ -17,7 +20,8 @@ void SealedRegions::plan(Executor& executor, const Lattice& lattice, View<const 
   stride_ = std::max(SumByRegion::run, lattice.cells[2] > 1 ? lattice.stride(2) : 0);
   if (lattice.cells[2] == 1 && lattice.cells[1] > 1) stride_ = std::max(stride_, lattice.stride(1));
   members_.ensure_size(executor, weights.size + 1);
-  regions_.ensure_size(executor, std::clamp(regions, usual_room(weights.size), weights.size));
+  regions_.ensure_size(executor,
+                       std::clamp(regions, usual_room(weights.size, weights.data == nullptr), weights.size));
   state_.ensure_size(executor, 1);
   executor.zero(state_.data(), state_.bytes());
   executor.zero(members_.data(), sizeof(Index));
@@ -54,9 +58,9 @@ void SealedRegions::take_rhs_weights(Executor& executor, Buffer<double> weights)
   }
 }
 
-double SealedRegions::bytes(Count entries) {
+double SealedRegions::bytes(Count entries, bool is_matrix) {
   return static_cast<double>(entries) * sizeof(Index) +
-         static_cast<double>(usual_room(entries)) * sizeof(Region);
+         static_cast<double>(usual_room(entries, is_matrix)) * sizeof(Region);
 }
 
 void SealedRegions::record_labels(Recorder& rec, Verdict* verdict) const {

@@ -24,7 +24,7 @@ class SealedRegions {
   /// its plan.
   void plan_reordered(Executor& executor, const SealedRegions& original, const Index* order);
   void record_reordering(Recorder& rec, const SealedRegions& original) const;
-  static double bytes(Count entries);
+  static double bytes(Count entries, bool is_matrix = false);
 
   /// From now on b and residuals have these weights, a matrix's left null vector, in their means. The array
   /// stays where the first one was.

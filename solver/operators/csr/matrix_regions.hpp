@@ -21,7 +21,7 @@ class MatrixRegions {
  public:
   /// `survey` is in device memory. With `is_declared` the user says that constants are in the null space.
   MatrixRegions(Executor& executor, Count rows, const RowSurvey* survey, bool is_declared);
-  static double bytes(Count rows) { return SealedRegions::bytes(rows); }
+  static double bytes(Count rows) { return SealedRegions::bytes(rows, true); }
 
   /// Both follow a survey of these values.
   void record_refresh(Recorder& rec, const CsrView<double>& a, Verdict* verdict) const;

@@ -18,9 +18,10 @@ struct LevelRegions {
   /// Set on every other level.
   const Index* coarse = nullptr;
 
+  GS_HD bool are_labelled() const { return finest.has_any(); }
   GS_HD Index label_of(Index row) const {
-    if (coarse != nullptr) return coarse[row];
-    return singularity.holds() ? ~0 : finest.label_of(row);
+    if (are_labelled()) return coarse != nullptr ? coarse[row] : finest.label_of(row);
+    return singularity.holds() ? ~0 : 0;
   }
 };
 
@@ -37,16 +38,21 @@ struct CoarsenMagnitudes {
 
   GS_HD void operator()(const Cell& row) const {
     double sum = 0;
-    Index label = RegionView::empty_row;
     const Index end = r.end(row.index);
-    for (Index n = r.begin(row.index); n < end; ++n) {
+    for (Index n = r.begin(row.index); n < end; ++n)
       sum = std::fma(static_cast<double>(r.values[n]) * r.values[n], fine[r.columns[n]], sum);
+    coarse[row.index] = sum;
+    if (regions.are_labelled()) coarse_labels[row.index] = common_label(row.index);
+  }
+
+  GS_HD Index common_label(Index row) const {
+    Index label = RegionView::empty_row;
+    for (Index n = r.begin(row); n < r.end(row); ++n) {
       const Index other = regions.label_of(r.columns[n]);
       if (other != RegionView::empty_row && r.values[n] != 0)
         label = label == RegionView::empty_row || label == other ? other : 0;
     }
-    coarse[row.index] = sum;
-    coarse_labels[row.index] = label;
+    return label;
   }
 };
 
@@ -164,11 +170,13 @@ struct InvertCoarsest {
     GS_HD void operator()(const Cell& cell) const {
       const Index k = cell.index;
       const Index label = all.regions.label_of(k);
-      bool ends_region = label != 0;
+      bool ends_region = label != 0 && all.inverse_diagonal[k] != 0;
       for (Index later = k + 1; ends_region && later < all.a.rows; ++later)
-        ends_region = all.regions.label_of(later) != label;
+        ends_region = all.regions.label_of(later) != label || all.inverse_diagonal[later] == 0;
       const double rounding = k == all.a.rows - 1 && all.singularity.holds() ? 1e-8 : 2e-12;
-      least[k] = ends_region ? std::numeric_limits<double>::infinity() : rounding * all.magnitudes[k];
+      least[k] = ends_region || (label != 0 && all.inverse_diagonal[k] == 0)
+                     ? std::numeric_limits<double>::infinity()
+                     : rounding * all.magnitudes[k];
     }
   };
 
