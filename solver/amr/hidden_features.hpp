@@ -121,7 +121,7 @@ GS_HD_CALLED double find_hidden(HiddenSearch search, Excess measure, double leas
   // Beside a pole there is always more to find, so such cells are left to the samples.
   const Interval all = bound(search.formula, search.box(1 + 1e-6));
   if (!all.is_finite() || (measure == Excess::ratio && all.low <= 0)) return 0;
-  // Most cells end here: no value within these bounds could be far enough from another.
+  // No value within these bounds is far enough from another.
   if (measure == Excess::difference && all.width() <= least) return 0;
   SeenValues seen{measure, Interval(evaluate(search.formula, search.centre))};
   for (const bool diagonally : {false, true}) {

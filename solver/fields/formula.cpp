@@ -175,7 +175,7 @@ class Compiler {
   }
 
   void push(Instruction instruction) {
-    pending_.push_back({std::ssize(code_), 1});
+    pending_.push_back({std::ssize(code_), instruction.operation == constant ? 0 : 1});
     code_.push_back(instruction);
   }
 
@@ -189,7 +189,8 @@ class Compiler {
     Operand whole{operands[0].begin, deepest->depth};
     std::rotate(code_.begin() + whole.begin, code_.begin() + deepest->begin, code_.begin() + end);
     for (int n = 0; n < count; ++n) {
-      if (n != leading) whole.depth = std::max(whole.depth, operands[n].depth + n + (n < leading ? 1 : 0));
+      if (n != leading)
+        whole.depth = std::max(whole.depth, std::max(operands[n].depth, 1) + n + (n < leading ? 1 : 0));
     }
     if (whole.depth > formula_stack_size)
       fail(fmt::format("more than {} values are pending here", formula_stack_size));
@@ -207,13 +208,16 @@ class Compiler {
     }
     const int count = operand_count(operation);
     const int leading = combine(count);
-    code_.push_back({operation, leading});
+    code_.push_back({operation, static_cast<std::uint8_t>(leading)});
     const auto tail = std::span(code_).last(count + 1);
     if (std::ranges::all_of(tail.first(count), [](const Instruction& i) { return i.operation == constant; })) {
       const double value = FormulaCode{tail.data(), count + 1}({});
       code_.resize(code_.size() - count);
       code_.back() = {.constant = value};
-      pending_.back().depth = 1;
+      pending_.back().depth = 0;
+    } else if (count == 2 && tail[1].operation == constant) {
+      tail[1] = {operation, tail[2].leading, true, tail[1].constant};
+      code_.pop_back();
     }
   }
 
@@ -252,7 +256,8 @@ class Compiler {
     throw InputError(fmt::format("in formula {}, column {}: {}", in_quotes(text_), position + 1, problem));
   }
 
-  /// A value that awaits its operation: where its code begins, and how much of the stack that needs.
+  /// A value that awaits its operation: where its code begins, and how much of the stack that needs. A constant
+  /// counts as none, so that it comes last.
   struct Operand {
     Count begin;
     int depth;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 #include "graphs/core/portable.hpp"
 #include "solver/operators/grid/grid.hpp"
@@ -28,10 +29,12 @@ GS_HD constexpr int operand_count(Operation operation) {
   return operation < Operation::choose ? 2 : 3;
 }
 
-struct Instruction {
+struct alignas(16) Instruction {
   Operation operation = Operation::constant;
   /// The operand that was computed first. The others follow in their order.
-  int leading = 0;
+  std::uint8_t leading = 0;
+  /// Of two operands, the one that would be computed last is `constant`. That saves a third of all steps.
+  bool holds_last_operand = false;
   double constant = 0;
 
   bool operator==(const Instruction&) const = default;
@@ -97,22 +100,23 @@ struct FormulaCode {
     int depth = 0;
     Value top{};
     for (Index n = 0; n < length; ++n) {
-      const Operation operation = instructions[n].operation;
-      const int operands = operand_count(operation);
+      const Instruction now = instructions[n];
+      const int operands = operand_count(now.operation);
       if (operands == 0) {
         below[depth++] = top;
-        const int variable = static_cast<int>(operation) - static_cast<int>(Operation::x);
-        top = operation == Operation::constant ? Value(instructions[n].constant) : point[variable];
+        const int variable = static_cast<int>(now.operation) - static_cast<int>(Operation::x);
+        top = now.operation == Operation::constant ? Value(now.constant) : point[variable];
       } else {
-        depth -= operands - 1;
+        const int stacked = now.holds_last_operand ? operands - 1 : operands;
+        depth -= stacked - 1;
+        const Value last = now.holds_last_operand ? Value(now.constant) : top;
         // NOLINTBEGIN(clang-analyzer-core.*): the compiler has checked the stack's depth.
-        const Value first = operands > 1 ? below[depth] : top;
-        const Value second = operands > 2 ? below[depth + 1] : top;
+        const Value first = stacked > 1 ? below[depth] : top;
+        const Value second = operands > 2 ? below[depth + 1] : last;
         // NOLINTEND(clang-analyzer-core.*)
-        const int leading = instructions[n].leading;
-        const Value b = leading == 2 ? top : second;
-        top = apply_operation(operation, leading == 0 ? first : second, leading == 1 ? first : b,
-                              leading == 2 ? first : top);
+        const Value b = now.leading == 2 ? last : second;
+        top = apply_operation(now.operation, now.leading == 0 ? first : second, now.leading == 1 ? first : b,
+                              now.leading == 2 ? first : last);
       }
     }
     return top;
