@@ -188,7 +188,9 @@ struct IndexArray {
   IndexArray(std::vector<Integer>&&) = delete;
 };
 
-/// `automatic` means `constant` if rows and columns sum to zero, to rounding.
+/// A sealed region is a connected set of rows that sum to zero, or an empty row. In each, b is projected and x
+/// has zero mean. `automatic` asks for the sums to be zero to the rounding of FP64, and `constant` to four
+/// digits.
 enum class NullSpace { automatic, constant, none };
 
 /// A square matrix in compressed sparse rows. Columns may be unsorted, and duplicates are summed.

@@ -43,7 +43,7 @@ struct SolveResult {
   double relative_residual = 0;
   /// ε·‖|A||x|‖ / ‖b‖, with the ε of x's type.
   double rounding_floor = 0;
-  /// With a constant null space: the norm of the constant taken out of b, over that of the whole b.
+  /// With a null space: the norm of the constants taken out of b, over that of the whole b.
   double projected_out = 0;
   /// The relative residual with each row divided by its diagonal. It is measured only when a blocking solve
   /// succeeds on a CSR matrix whose diagonal spans over a factor of 1000, and is otherwise 0.

@@ -30,6 +30,10 @@ struct SeenValues {
     const double margin = std::sqrt(at_centres.high / at_centres.low);
     return std::max(at_centres.low / values.low, values.high / at_centres.high) / margin - 1;
   }
+  /// Whether an excess is less than the field's own size.
+  GS_HD bool is_modest(double excess) const {
+    return excess < (measure == Excess::difference ? intervals::sizes(at_centres).high : 1);
+  }
 };
 
 /// A formula in one cell, or on one of its faces.
@@ -76,13 +80,14 @@ struct HiddenSearch {
   /// Halves the box along each axis in turn, and keeps the half whose bounds leave the seen values further. If
   /// they stay wide even in a tiny box, and no sample bears them out, it cannot tell. It then answers twice
   /// `least`, which asks for finer cells.
-  GS_HD double bisect(const SeenValues& seen, double least) const {
+  GS_HD double bisect(const SeenValues& seen, double widest, double least) const {
     constexpr double tiny_share = 0x1p-8;
     constexpr int most_halvings = 30;
     Box part = box(1);
     double found = 0;
     double share = 1;
     for (int halvings = 0; halvings < most_halvings; ++halvings, share /= 2) {
+      const double before = widest;
       for (int axis = 0; axis < 3; ++axis) {
         if ((axes >> axis & 1) == 0) continue;
         const Interval whole = part[axis];
@@ -94,8 +99,11 @@ struct HiddenSearch {
         }
         const int kept = excess[1] > excess[0] ? 1 : 0;
         part[axis] = halves[kept];
-        if (!(share * excess[kept] > least)) return found == 0 && share < tiny_share ? 2 * least : found;
+        widest = excess[kept];
+        if (!(share * widest > least)) return found == 0 && share < tiny_share ? 2 * least : found;
       }
+      // A real feature stays as strong in a smaller box. Bounds that are merely a little wide shrink with it.
+      if (seen.is_modest(widest) && widest < 0.7 * before) return found;
       // A layer through the box takes about the same share of the cell as its edge does.
       const double value = evaluate(formula, {part[0].middle(), part[1].middle(), part[2].middle(), centre[3]});
       if (const double strength = share * seen.excess_of(Interval(value)); strength > least) {
@@ -128,7 +136,8 @@ GS_HD_CALLED double find_hidden(HiddenSearch search, Excess measure, double leas
     if (!(seen.excess_of(all) > least)) return 0;
     search.look_around(diagonally, seen.at_centres);
   }
-  return seen.excess_of(all) > least ? search.bisect(seen, least) : 0;
+  const double excess = seen.excess_of(all);
+  return excess > least ? search.bisect(seen, excess, least) : 0;
 }
 
 }  // namespace graphsolve

@@ -91,7 +91,7 @@ Choice LinearSolver::choose(const LinearOperator& a, const Options& options, dou
   validate(options);
   Choice choice;
   if (const auto* grid = dynamic_cast<const StencilOperator*>(&a)) {
-    choice = choose_for_grid(options, grid->separation(), Hardware::of(executor_));
+    choice = choose_for_grid(options, *grid);
   } else if (dynamic_cast<const CompositeSystem*>(&a) != nullptr) {
     choice = choose_for_mesh(options, a.size());
   } else {

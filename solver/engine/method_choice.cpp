@@ -61,7 +61,7 @@ Advice advise(const MatrixTraits& a, const Options& options) {
     return {{{gmres, options.method == cg ? Kind::none : Kind::ilu0}},
             fmt::format("the diagonal is zero in row {}", a.zero_diagonal_row + 1)};
   }
-  if (a.diagonal_has_both_signs) {
+  if (a.diagonal_has_both_signs != 0) {
     return {{{general, options.method == cg ? Kind::jacobi : Kind::ilu0}},
             "the matrix has a diagonal of both signs" + small};
   }
@@ -154,10 +154,18 @@ Choice choose_for_grid(const Options& options, const Separation& separation, con
                        separation.grid().cells.cells());
 }
 
+Choice choose_for_grid(const Options& options, const StencilOperator& grid) {
+  const bool may_transform = options.preconditioner == Kind::automatic ||
+                             options.preconditioner == Kind::transform || options.method == Method::richardson;
+  if (may_transform) return choose_for_grid(options, grid.separation(), Hardware::of(grid.executor()));
+  // Every update chooses, and taking the operator apart would show in the time of a small one.
+  return with_patience(with_wider_attempt(with_multigrid(options, grid.size())), options, grid.size());
+}
+
 void store_coefficients_for(const Options& options, LinearOperator& a) {
   auto* grid = dynamic_cast<StencilOperator*>(&a);
   if (grid == nullptr || grid->weights() == nullptr || grid->stored()) return;
-  const Choice choice = choose_for_grid(options, grid->separation(), Hardware::of(a.executor()));
+  const Choice choice = choose_for_grid(options, *grid);
   if (choice.attempts.front().options.preconditioner != Kind::transform) grid->store_coefficients();
 }
 

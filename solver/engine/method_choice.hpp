@@ -31,6 +31,7 @@ struct Choice {
 };
 
 Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware);
+Choice choose_for_grid(const Options& options, const StencilOperator& grid);
 /// For an adaptive mesh, whose cycle is in FP64.
 Choice choose_for_mesh(const Options& options, Count cells);
 /// For a matrix that only the caller can apply.

@@ -13,7 +13,7 @@ struct RowSurvey {
   Flag is_balanced = 0;
   /// The first, counting from 0. Empty rows count only if there is to be no null space.
   Index zero_diagonal_row = nowhere;
-  bool diagonal_has_both_signs = false;
+  Flag diagonal_has_both_signs = 0;
   /// The largest absolute sum of a row's other entries, over its diagonal.
   double off_diagonal_share = 0;
   /// Magnitudes, zeros aside.
@@ -28,7 +28,7 @@ struct RowSurvey {
   /// The largest shares of either sign that are above the tolerance, but could come from saving few digits.
   double loose_surplus = 0;
   double loose_deficit = 0;
-  Index empty_rows = 0;
+  Count empty_rows = 0;
   /// Of all that sealed regions depend on: which entries are zero, and which rows sum to zero.
   Signature structure{};
 

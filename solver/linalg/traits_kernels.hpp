@@ -61,7 +61,7 @@ struct SumFindings {
     survey.largest_error = std::max(largest_error.value(), 0.0);
     survey.loose_surplus = std::max(loose_surplus.value(), 0.0);
     survey.loose_deficit = std::max(loose_deficit.value(), 0.0);
-    survey.empty_rows = static_cast<Index>(empty_rows.value());
+    survey.empty_rows = empty_rows.value();
     survey.structure = structure;
     if (is_declared || !lean_one_way(rows)) return;
     survey.rows_sum_to_zero = 0;
@@ -146,7 +146,7 @@ struct SurveyRows {
     RowSurvey all{0,
                   0,
                   found.zero_diagonal.found() ? static_cast<Index>(found.zero_diagonal.index) : nowhere,
-                  found.positive_rows.value() > 0 && found.negative_rows.value() > 0,
+                  found.positive_rows.value() > 0 && found.negative_rows.value() > 0 ? 1 : 0,
                   found.off_diagonal_share.value(),
                   found.diagonals.value().smallest,
                   found.diagonals.value().largest,

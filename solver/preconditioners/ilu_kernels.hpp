@@ -129,7 +129,7 @@ struct FactoriseColour : ColourOfFactors {
   bool keep_definite = false;
 
   GS_HD void begin() {
-    keep_definite = survey != nullptr && !survey->diagonal_has_both_signs && !survey->has_zero_diagonal();
+    keep_definite = survey != nullptr && survey->diagonal_has_both_signs == 0 && !survey->has_zero_diagonal();
   }
 
   GS_HD void operator()(const Cell& cell) const {

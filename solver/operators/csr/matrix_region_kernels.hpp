@@ -88,7 +88,7 @@ struct DecideSealing {
   Sealing* sealing;
 
   GS_HD void operator()() const {
-    regions->empty_rows = survey->empty_rows;
+    regions->empty_rows = static_cast<Index>(survey->empty_rows);
     regions->lacks_weights = 0;
     const bool is_one = regions->count == 1 && survey->empty_rows == 0 && survey->is_balanced != 0;
     const bool is_whole = is_one || (is_declared && regions->all() == 0);
