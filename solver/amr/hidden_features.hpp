@@ -25,6 +25,8 @@ struct SeenValues {
   /// range, so a hundredth of its size is allowed too.
   GS_HD double excess_of(const Interval& values) const {
     if (measure == Excess::sign) return at_centres.high <= 0 && values.high > 0 ? 1 : 0;
+    if (!values.is_finite() || (measure == Excess::ratio && values.low <= 0))
+      return std::numeric_limits<double>::infinity();
     if (measure == Excess::difference)
       return at_centres.widened(at_centres.width() + intervals::sizes(at_centres).high / 100).excess_of(values);
     const double margin = std::sqrt(at_centres.high / at_centres.low);
@@ -45,16 +47,17 @@ struct HiddenSearch {
   /// A bit for each axis along which the formula varies there.
   int axes;
 
-  GS_HD Box box(double half_widths) const {
+  GS_HD Box box() const {
     Box all{Interval(centre[0]), Interval(centre[1]), Interval(centre[2]), Interval(centre[3])};
     for (int axis = 0; axis < 3; ++axis) {
-      if ((axes >> axis & 1) != 0) all[axis] = all[axis].widened(half_widths * mesh.spacing(axis, level) / 2);
+      if ((axes >> axis & 1) != 0) all[axis] = all[axis].widened(mesh.spacing(axis, level) / 2);
     }
     return all;
   }
 
-  /// Joins the values at the centres across the cell's faces, or across its edges and corners.
-  GS_HD void look_around(bool diagonally, Interval& seen) const {
+  /// Joins the values at the centres across the cell's faces, or across its edges and corners, until they
+  /// account for `values`.
+  GS_HD void look_around(bool diagonally, const Interval& values, double least, SeenValues& seen) const {
     for (int neighbour = 0; neighbour < 27; ++neighbour) {
       SpaceTime point = centre;
       int moves = 0;
@@ -65,8 +68,9 @@ struct HiddenSearch {
         exists = exists && (axes >> axis & 1) != 0 && move(point[axis], axis, rest % 3 - 1);
       }
       if (!exists || moves == 0 || (moves > 1) != diagonally) continue;
+      if (!(seen.excess_of(values) > least)) return;
       if (const double value = evaluate(formula, point); std::isfinite(value))
-        seen = seen.joined(Interval(value));
+        seen.at_centres = seen.at_centres.joined(Interval(value));
     }
   }
   GS_HD bool move(double& coordinate, int axis, int cells) const {
@@ -77,46 +81,78 @@ struct HiddenSearch {
     return mesh.periodic[axis];
   }
 
-  /// Halves the box along each axis in turn, and keeps the half whose bounds leave the seen values further. If
-  /// they stay wide even in a tiny box, and no sample bears them out, it cannot tell. It then answers twice
-  /// `least`, which asks for finer cells.
-  GS_HD double bisect(const SeenValues& seen, double widest, double least) const {
-    constexpr double tiny_share = 0x1p-8;
-    constexpr int most_halvings = 30;
-    Box part = box(1);
-    double found = 0;
-    double share = 1;
-    for (int halvings = 0; halvings < most_halvings; ++halvings, share /= 2) {
-      const double before = widest;
-      for (int axis = 0; axis < 3; ++axis) {
-        if ((axes >> axis & 1) == 0) continue;
-        const Interval whole = part[axis];
-        const std::array halves{Interval{whole.low, whole.middle()}, Interval{whole.middle(), whole.high}};
-        std::array<double, 2> excess{};
-        for (int half = 0; half < 2; ++half) {
-          part[axis] = halves[half];
-          excess[half] = seen.excess_of(bound(formula, inside(part)));
-        }
-        const int kept = excess[1] > excess[0] ? 1 : 0;
-        part[axis] = halves[kept];
-        widest = excess[kept];
-        if (!(share * widest > least)) return found == 0 && share < tiny_share ? 2 * least : found;
+  /// Halves the box along each axis, and keeps the halves whose bounds leave the seen values further. Returns
+  /// by how much.
+  GS_HD double halve(Box& part, const SeenValues& seen) const {
+    double widest = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if ((axes >> axis & 1) == 0) continue;
+      const Interval whole = part[axis];
+      const std::array halves{Interval{whole.low, whole.middle()}, Interval{whole.middle(), whole.high}};
+      std::array<double, 2> excess{};
+      for (int half = 0; half < 2; ++half) {
+        part[axis] = halves[half];
+        // A condition that changes on a face holds nowhere inside.
+        excess[half] = seen.excess_of(bound(formula, grown(part, -hair)));
       }
-      // A real feature stays as strong in a smaller box. Bounds that are merely a little wide shrink with it.
-      if (seen.is_modest(widest) && widest < 0.7 * before) return found;
-      // A layer through the box takes about the same share of the cell as its edge does.
-      const double value = evaluate(formula, {part[0].middle(), part[1].middle(), part[2].middle(), centre[3]});
-      if (const double strength = share * seen.excess_of(Interval(value)); strength > least) {
-        found = strength;
-        least = 2 * strength;
-      }
+      const int kept = excess[1] > excess[0] ? 1 : 0;
+      part[axis] = halves[kept];
+      widest = excess[kept];
     }
-    return found == 0 ? 2 * least : found;
+    return widest;
   }
 
-  /// Just short of its faces, because a condition that changes on one holds nowhere inside.
-  GS_HD static Box inside(Box box) {
-    for (Interval& range : box) range = range.widened(-1e-6 * range.width());
+  /// At the box's centre and at two corners, one of which is in a layer whose edge the box has followed.
+  GS_HD double sampled_excess(const Box& part, const SeenValues& seen) const {
+    double most = 0;
+    for (const double along : {0.01, 0.5, 0.99}) {
+      SpaceTime point = centre;
+      for (int axis = 0; axis < 3; ++axis) point[axis] = part[axis].low + along * part[axis].width();
+      if (const double value = evaluate(formula, point); std::isfinite(value))
+        most = std::max(most, seen.excess_of(Interval(value)));
+    }
+    return most;
+  }
+
+  /// If bounds stay far too wide down to a tiny box, and no sample bears them out, it cannot tell. It then
+  /// answers twice `least`, which asks for finer cells.
+  GS_HD double bisect(const SeenValues& seen, double widest, double least) const {
+    constexpr int most_halvings = 24;
+    constexpr int halvings_to_tiny = 8;
+    constexpr int halvings_to_settle = 16;
+    Box part = box();
+    double found = 0;
+    double settled = 0;
+    double latest = 0;
+    bool is_in_doubt = false;
+    double share = 1;
+    const bool was_bounded = std::isfinite(widest);
+    int halvings = 0;
+    for (; halvings < most_halvings; ++halvings, share /= 2) {
+      const double before = widest;
+      widest = halve(part, seen);
+      is_in_doubt = is_in_doubt ||
+                    (!seen.is_modest(before / 2) && (halvings >= halvings_to_tiny || !std::isfinite(before)));
+      // A real feature stays as strong in a smaller box. Bounds that are merely a little wide shrink with it.
+      if (!(share * widest > least) || (seen.is_modest(widest) && widest < 0.7 * before)) break;
+      latest = sampled_excess(part, seen);
+      if (halvings < halvings_to_settle) settled = std::max(settled, latest);
+      // A layer through the box takes about the same share of the cell as its edge does.
+      if (share * latest > least) {
+        found = share * latest;
+        least = 2 * found;
+      }
+    }
+    if (was_bounded || std::isfinite(seen.excess_of(bound(formula, grown(part, hair)))))
+      return found == 0 && is_in_doubt ? 2 * least : found;
+    // Sums of conditions can be unbounded too, but their samples settle. Beside a pole there is always more to
+    // find, so such cells are left to the survey.
+    return halvings == most_halvings && latest <= 1.2 * settled ? found : 0;
+  }
+
+  static constexpr double hair = 1e-6;
+  GS_HD static Box grown(Box box, double share) {
+    for (Interval& range : box) range = range.widened(share * range.width());
     return box;
   }
 };
@@ -126,16 +162,11 @@ struct HiddenSearch {
 GS_HD_CALLED double find_hidden(HiddenSearch search, Excess measure, double least) {
   search.axes &= search.formula.variables();
   if (search.axes == 0) return 0;
-  // Beside a pole there is always more to find, so such cells are left to the samples.
-  const Interval all = bound(search.formula, search.box(1 + 1e-6));
-  if (!all.is_finite() || (measure == Excess::ratio && all.low <= 0)) return 0;
+  const Interval all = bound(search.formula, HiddenSearch::grown(search.box(), HiddenSearch::hair));
   // No value within these bounds is far enough from another.
   if (measure == Excess::difference && all.width() <= least) return 0;
   SeenValues seen{measure, Interval(evaluate(search.formula, search.centre))};
-  for (const bool diagonally : {false, true}) {
-    if (!(seen.excess_of(all) > least)) return 0;
-    search.look_around(diagonally, seen.at_centres);
-  }
+  for (const bool diagonally : {false, true}) search.look_around(diagonally, all, least, seen);
   const double excess = seen.excess_of(all);
   return excess > least ? search.bisect(seen, excess, least) : 0;
 }

@@ -187,8 +187,7 @@ bool Refiner::regrid(bool may_merge, double* carried) {
 void Refiner::refine_for_data() {
   // Whatever must be refined is wanted even if the first solve is good enough.
   const bool searches = summary_.cycles > 0 || !options_.where.is_uniform();
-  do
-    summary_.foreseen.push_back({forest_.leaf_cells(), estimator_.estimate_from_data({}, searches)});
+  do summary_.foreseen.push_back({forest_.leaf_cells(), estimator_.estimate_from_data({}, searches)});
   while (regrid());
   system_.follow_mesh();
 }

@@ -56,13 +56,13 @@ void LinearSolver::require_usable_values() const {
 
 void LinearSolver::keep_plan_unless(const std::function<void()>& change) {
   const std::array kept_verdict{verdict()};
-  const std::optional<MatrixTraits> kept_traits = traits_;
+  const std::pair kept_findings(traits_, nearly_sealed_);
   std::unique_ptr<Plan> kept = std::move(plan_);
   try {
     change();
   } catch (...) {
     plan_.reset();
-    traits_ = kept_traits;
+    std::tie(traits_, nearly_sealed_) = kept_findings;
     verdict_.upload(kept_verdict);
     fit_records(kept->matrix(), options());
     kept->renew_serial();
@@ -76,8 +76,8 @@ void LinearSolver::follow_values(Reuse reuse, bool values_moved) {
   // What was built from bad values cannot be kept.
   refreshed->refresh(verdict().usable != 0 ? reuse : Reuse::refresh);
   accept_values();
-  if (nearly_sealed_.row != nowhere)
-    nearly_sealed_ = dynamic_cast<const CsrOperator&>(refreshed->matrix()).find_nearly_sealed();
+  if (const auto* matrix = dynamic_cast<const CsrOperator*>(&refreshed->matrix()))
+    nearly_sealed_ = matrix->find_nearly_sealed();
   has_new_values_ = true;
   plan_ = std::move(refreshed);
   if (values_moved) plan_->renew_serial();

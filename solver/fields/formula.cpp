@@ -199,12 +199,23 @@ class Compiler {
     return leading;
   }
 
+  bool ends_with_twins() const {
+    const auto first = code_.begin() + pending_[pending_.size() - 2].begin;
+    const auto second = code_.begin() + pending_.back().begin;
+    return std::equal(first, second, second, code_.end());
+  }
+
   /// Folds operations on constants, so that a formula of parameters alone becomes one number.
   void emit(Operation operation) {
     if (operation == power && code_.back() == Instruction{.constant = 2}) {
       code_.pop_back();
       pending_.pop_back();
       operation = square;  // Exact on every device, and far cheaper than pow.
+    }
+    if (operation == multiply && ends_with_twins()) {
+      code_.resize(pending_.back().begin);
+      pending_.pop_back();
+      operation = square;  // The same number, whose bounds are never negative.
     }
     const int count = operand_count(operation);
     const int leading = combine(count);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "solver/fields/interval.hpp"
 
 namespace graphsolve {
@@ -35,9 +37,37 @@ struct Course {
   }
 };
 
-std::optional<double> find_missed_pulse(const Course& course, const TimeInterval& time) {
+/// The formula, after its largest parts that depend on t alone. Bounds over the whole grid would let a steady
+/// source elsewhere hide a pulse in those.
+std::vector<FormulaCode> parts_to_search(const FormulaCode& whole) {
+  constexpr int only_t = 1 << 3;
+  std::vector<FormulaCode> parts;
+  struct Operand {
+    FormulaCode code;
+    int variables;
+  };
+  std::vector<Operand> stack;
+  for (Index n = 0; n < whole.length; ++n) {
+    const Instruction& now = whole.instructions[n];
+    const auto operands =
+        std::span(stack).last(operand_count(now.operation) - (now.holds_last_operand ? 1 : 0));
+    const Instruction* first = operands.empty() ? &now : operands.front().code.instructions;
+    Operand joined{{first, static_cast<Index>(&now - first) + 1}, FormulaCode{&now, 1}.variables()};
+    for (const Operand& operand : operands) joined.variables |= operand.variables;
+    for (const Operand& operand : operands) {
+      if (operand.variables == only_t && joined.variables != only_t) parts.push_back(operand.code);
+    }
+    stack.resize(stack.size() - operands.size());
+    stack.push_back(joined);
+  }
+  parts.push_back(whole);
+  return parts;
+}
+
+/// `length` is that of the whole formula.
+std::optional<double> find_missed_pulse(const Course& course, const TimeInterval& time, Index length) {
   // Reading a configuration must stay quick.
-  constexpr int most_steps = 100'000;
+  const Index most_steps = std::min(100'000, 10'000'000 / length);
   double t = time.start;
   Interval before = course.during(Interval(t));
   for (int step = 0; step < most_steps && t < time.end; ++step) {
@@ -60,11 +90,15 @@ std::vector<std::string> warn_of_missed_pulses(const GridProblem& problem, const
   std::vector<std::string> warnings;
   for (const Field* field : fields) {
     if (!field->varies_in_time()) continue;
-    if (const auto t = find_missed_pulse({field->formula.on_host(), problem.grid}, time)) {
+    for (const FormulaCode& part : parts_to_search(field->formula.on_host())) {
+      const std::optional<double> t =
+          find_missed_pulse({part, problem.grid}, time, field->formula.on_host().length);
+      if (!t) continue;
       warnings.push_back(
           fmt::format("{}: has a pulse near t = {:.6g} that falls between two time steps, and is "
                       "lost; shorten time.step there",
                       field->origin, *t));
+      break;
     }
   }
   return warnings;

@@ -19,7 +19,7 @@ struct RowSurvey {
   /// Magnitudes, zeros aside.
   double smallest_diagonal = 0;
   double largest_diagonal = 0;
-  /// Without the rows that have only a diagonal, whose errors touch no other.
+  /// The smallest leaves out the rows that have only a diagonal, which any method solves at once.
   RowScales scales{};
 
   /// The share of a row's absolute sum up to which its sum counts as zero, and the largest that does count.

@@ -125,6 +125,7 @@ struct SurveyRows {
     found.sums.add(row, sum, is_declared() ? saved_row_error : assembly_row_error);
     found.columns.sum.add(along_columns.sum.value());
     found.columns.absolute_sum.add(along_columns.absolute_sum.value());
+    found.scales.largest.add(others + std::fabs(sum.diagonal));
     if (others != 0) found.scales.add(others + std::fabs(sum.diagonal));
     if (!sum.is_empty() || null_space == NullSpace::none)
       add_diagonal(row, sum.diagonal, a.is_dense(row) ? 0 : others, found);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <string>
 
 #include "graphs/core/portable.hpp"
@@ -56,11 +55,7 @@ struct ResetVerdict {
   static constexpr const char* name = "reset the verdict";
   Verdict* verdict;
 
-  GS_HD void operator()() const {
-    // The host copies its padding too.
-    std::memset(static_cast<void*>(verdict), 0, sizeof(Verdict));
-    *verdict = {};
-  }
+  GS_HD void operator()() const { *verdict = {}; }
 };
 
 }  // namespace graphsolve

@@ -94,6 +94,34 @@ TEST_P(HiddenFeatures, AThinLayerOfDiffusion) {
   expect_found(layer(0.71, 0.007, 0.2));
 }
 
+TEST_P(HiddenFeatures, TheSameLayerAsASumOfConditions) {
+  for (const char* diffusion :
+       {"k*(x > a and x < a + w) + (x <= a or x >= a + w)", "(x <= a) + k*(x > a)*(x < a + w) + (x >= a + w)",
+        "1/(1 + (1/k - 1)*((x > a) - (x > a + w)))"}) {
+    std::string yaml = layer(0.235, 0.007, 1e-3);
+    const std::string plain = "if(x > a and x < a + w, k, 1)";
+    expect_found(yaml.replace(yaml.find(plain), plain.size(), diffusion));
+  }
+}
+
+TEST_P(HiddenFeatures, WideBoundsAloneRefineNothing) {
+  for (const char* problem : {"boundary: {all: {dirichlet: '(y < 0.3)*(1 + y) + (y >= 0.3)*(1 + y)'}}",
+                              "source: 1e-3*sin(x)/x", "source: 1e-4/sqrt(x)"}) {
+    const Report report =
+        run(fmt::format("problem: {{grid: {{cells: [16, 16]}}, {}}}\nrefinement: {{}}", problem));
+    EXPECT_EQ(report.refinement.value_or(RefinementSummary{}).levels, 1) << problem;
+  }
+}
+
+TEST_P(HiddenFeatures, ASpikeWhoseBoundsOverflow) {
+  for (const char* square : {"(x - 0.3)*(x - 0.3)", "x*x - 0.6*x + 0.09"}) {
+    expect_found(
+        fmt::format("problem: {{grid: {{cells: 8}}, source: 'exp(-({})/1e-8)/sqrt(pi*1e-8)', "
+                    "exact: 'min(0.7*x, 0.3*(1 - x))'}}",
+                    square));
+  }
+}
+
 TEST_P(HiddenFeatures, ALayerBeyondTheFinestLevelIsSaidToBeUnresolved) {
   const Report report = run(layer(0.235, 1e-7, 1e-7) + "\nrefinement: {tolerance: 1e-3, max_level: 8}");
   EXPECT_EQ(name_of(report.status), "refinement_limit");
@@ -140,7 +168,9 @@ TEST_P(HiddenFeatures, APulseBetweenTimeStepsIsWarnedOf) {
   const auto warnings_for = [&](const std::string& source) {
     return run("problem: {grid: {cells: 8}, source: '" + source + "'}\ntime: {end: 0.5, step: 0.1}").warnings;
   };
-  for (const char* pulse : {"x*(t > 0.321 and t < 0.322)", "exp(-1e7*(t - 0.3215)^2)"}) {
+  for (const char* pulse : {"x*(t > 0.321 and t < 0.322)", "exp(-1e7*(t - 0.3215)^2)",
+                            "(abs(t - 0.3215) < 1e-3)*(x > 0.5) + 100*(x < 0.1)",
+                            "(abs(t - 0.3215) < 1e-3)/abs(x - 0.5)", "(t > 0.321)*x*(t < 0.322)"}) {
     const std::vector<std::string> warnings = warnings_for(pulse);
     ASSERT_EQ(warnings.size(), 1U) << pulse;
     EXPECT_NE(warnings[0].find("pulse near t = 0.32"), std::string::npos) << warnings[0];

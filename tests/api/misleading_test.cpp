@@ -145,6 +145,20 @@ TEST_P(Misleading, AnIterationCapLeavesAWarning) {
   EXPECT_TRUE(found.says("rows' scales")) << found.remarks;
 }
 
+TEST_P(Misleading, IdentityRowsBesideTinyOnes) {
+  const SparseMatrix lattice = random_lattice(16, 1, 1e-12, 0);
+  Entries entries;
+  Vector b(256);
+  for (const MatrixEntry& entry : entries_of(lattice)) {
+    const bool is_held = entry.row % 16 == 0;
+    if (is_held) b[entry.row] = 3;
+    if (!is_held || entry.row == entry.column)
+      entries.push_back({entry.row, entry.column, is_held ? 1 : entry.value});
+  }
+  Solver solver(arrays_of(square(256, entries)), usual());
+  EXPECT_LT(error_in(solved(solver, b).x, Vector(256, 3)), 1e-5);
+}
+
 TEST_P(Misleading, RowsOfAnyScale) {
   const SparseMatrix even = random_lattice(12, 1);
   Vector scales = random_vector(even.rows, 2);

@@ -247,6 +247,24 @@ TEST_P(Singular, SavedDigitsAreWarnedOfAndTheRemedyWorks) {
   EXPECT_EQ(solved(solver, random_vector(196)).remarks, "");
 }
 
+TEST_P(Singular, RoundingIsToldFromAReactionByTheDigits) {
+  const auto with_reaction = [](double scale, const std::function<double(Index)>& reaction) {
+    Entries entries = entries_of(with_scaled_rows(laplacian(2, 16, 0), Vector(256, scale)));
+    for (Index row = 0; row < 256; ++row) entries.push_back({row, row, reaction(row)});
+    return square(256, entries);
+  };
+  const Vector b = random_vector(256);
+  Solver solver(arrays_of(with_reaction(1, [](Index row) { return 1e-3 * std::cos(row) + 3e-4; })), usual());
+  EXPECT_EQ(solved(solver, b).remarks, "");
+  for (const double scale : {1.0, 16384.0, 1638.4, 1.0 / 7}) {
+    solver.update_values(with_reaction(scale, [=](Index /*row*/) { return scale * 0x1p-14; }).values);
+    EXPECT_EQ(solved(solver, b).remarks, "") << scale;
+  }
+  // With so few distinct rows, all that miss zero do so on one side.
+  solver.update_values(with_digits(with_reaction(1.0 / 7, [](Index /*row*/) { return 0; }), 8).values);
+  EXPECT_TRUE(solved(solver, without_mean(b)).says("null_space: constant"));
+}
+
 TEST_P(Singular, ATinyReactionLosesNoPartOfB) {
   for (const double reaction : {1e-13, 5e-13, 1e-9}) {
     Entries entries = entries_of(laplacian(2, 24, 0));

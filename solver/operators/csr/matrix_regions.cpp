@@ -1,5 +1,7 @@
 #include "solver/operators/csr/matrix_regions.hpp"
 
+#include <fmt/format.h>
+
 namespace graphsolve {
 namespace {
 
@@ -13,6 +15,32 @@ void record_search(Recorder& rec, const CsrView<double>& a, const double* tolera
 template <class T>
 T download(Executor& executor, const T* value) {
   return to_host(executor, View<const T>{value, 1}).front();
+}
+
+/// Of the shortest decimal that gives this double.
+int significant_digits(double value) {
+  std::string text = fmt::format("{}", std::fabs(value));
+  text = text.substr(0, text.find('e'));
+  std::erase(text, '.');
+  return static_cast<int>(text.find_last_not_of('0') - text.find_first_not_of('0')) + 1;
+}
+
+/// The most that such values have lost, as a share, if they look like floats or decimals that were cut short.
+/// Zero if most are round numbers.
+double rounding_of(std::vector<double> values) {
+  std::erase(values, 0.0);
+  if (values.empty()) return 0;
+  std::vector<int> digits;
+  digits.reserve(values.size());
+  for (const double value : values) digits.push_back(significant_digits(value));
+  std::ranges::sort(digits);
+  const int usual = digits[digits.size() / 2];
+  const auto all = [&](const auto& holds) { return std::ranges::all_of(values, holds); };
+  if (usual > 12 && all([](double value) { return value == static_cast<float>(value); }))
+    return 2 * std::numeric_limits<float>::epsilon();
+  const bool are_round =
+      usual < std::max(3, digits.back() - 1) || all([](double value) { return value == std::floor(value); });
+  return are_round ? 0 : 0.5 * std::pow(10.0, 1 - digits.back());
 }
 
 }  // namespace
@@ -76,17 +104,24 @@ NearlySealed MatrixRegions::find_nearly_sealed(const CsrView<double>& a) const {
   const RowSurvey survey = download(executor_, survey_);
   const double one_way = std::max(survey.loose_surplus, survey.loose_deficit);
   const double both_ways = std::min(survey.loose_surplus, survey.loose_deficit);
-  if (one_way == 0 || (both_ways == 0 && one_way > six_digits)) return {};
+  if (one_way == 0) return {};
 
   // Sums far above those of the rarer sign are real.
   const double error = both_ways > 0 ? std::min(one_way, 8 * both_ways) : one_way;
+  constexpr Count sampled = 512;
+  const Count skipped = std::max<Count>(0, a.nonzeros - sampled) / 2;
+  const double last_digit = rounding_of(
+      to_host(executor_, View<const double>{a.values + skipped, std::min<Count>(a.nonzeros, sampled)}));
+  const bool fits_digits = error <= last_digit && (both_ways > 0 || last_digit <= six_digits);
+  if (error > six_digits && !fits_digits) return {};
   const Buffer<double> tolerance(executor_, std::vector{2 * error});
   SealedRegions loose;
   loose.plan_for_matrix(executor_, a.rows, 0, nullptr);
   run_now(executor_, [&](Recorder& rec) { record_search(rec, a, tolerance.data(), loose, nullptr); });
   const FirstFound first =
       HostReduction<FirstFound>(executor_)(a.rows, FindNewlySealed{{}, loose.labels(), regions_.labels()});
-  return first.found() ? NearlySealed{static_cast<Index>(first.index), error, both_ways > 0} : NearlySealed{};
+  return first.found() ? NearlySealed{static_cast<Index>(first.index), error, both_ways > 0 || fits_digits}
+                       : NearlySealed{};
 }
 
 }  // namespace graphsolve

@@ -11,7 +11,7 @@ struct NearlySealed {
   Index row = nowhere;
   /// The most by which such rows miss zero, as a share of their absolute sums.
   double error = 0;
-  /// They miss it both ways, which no reaction explains.
+  /// No reaction is likely to explain that: they miss it both ways, or by the last digit of the entries.
   bool looks_rounded = false;
 };
 
