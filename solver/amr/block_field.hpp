@@ -12,6 +12,8 @@ struct BlockField {
   FormulaCode formula{};
   const double* root_values = nullptr;
   double constant = 0;
+  /// Those of the formula.
+  int variables = 0;
 
   GS_HD bool is_formula() const { return formula.instructions != nullptr; }
 

@@ -15,7 +15,7 @@ BlockSampler::BlockSampler(Executor& executor, const Forest& forest, Field field
 BlockField BlockSampler::at(double t) {
   if (field().values) return {.root_values = field_.uploaded_values()};
   if (field().is_uniform()) return {.constant = field_.uniform_value(t)};
-  return {.formula = field_.code()};
+  return {.formula = field_.code(), .variables = field().formula.on_host().variables()};
 }
 
 void BlockSampler::sample(double t, View<double> values) {

@@ -160,8 +160,6 @@ struct HiddenSearch {
 /// The strength of a feature that the centres do not see: its excess times its share of the cell. Zero if there
 /// is none above `least`.
 GS_HD_CALLED double find_hidden(HiddenSearch search, Excess measure, double least) {
-  search.axes &= search.formula.variables();
-  if (search.axes == 0) return 0;
   const Interval all = bound(search.formula, HiddenSearch::grown(search.box(), HiddenSearch::hair));
   // No value within these bounds is far enough from another.
   if (measure == Excess::difference && all.width() <= least) return 0;

@@ -51,7 +51,8 @@ struct SearchBlocks : SurveyKernel {
 
   GS_HD static double hidden(const BlockField& field, HiddenSearch search, Excess measure, double least) {
     search.formula = field.formula;
-    return field.is_formula() ? find_hidden(search, measure, least) : 0;
+    search.axes &= field.variables;
+    return search.axes != 0 ? find_hidden(search, measure, least) : 0;
   }
   /// `effect` is that of a unit error in the field.
   GS_HD static double hidden_error(const BlockField& field, const HiddenSearch& search, double effect,
@@ -82,7 +83,7 @@ struct PickChangedBlocks : ProblemData {
 
   GS_HD bool leaves_bounds(const BlockField& field, Box box) const {
     constexpr int time_bit = 8;
-    if (!field.is_formula() || (field.formula.variables() & time_bit) == 0) return false;
+    if ((field.variables & time_bit) == 0) return false;
     const auto at = [&](double time) {
       box[3] = Interval(time);
       return bound(field.formula, box);

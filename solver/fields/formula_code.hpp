@@ -86,6 +86,14 @@ GS_HD double apply_operation(Operation operation, double a, double b, double c) 
   }
 }
 
+/// The operands come as they were computed.
+template <class Value>
+GS_HD Value apply_in_order(const Instruction& now, Value first, Value second, Value last) {
+  const Value b = now.leading == 2 ? last : second;
+  return apply_operation(now.operation, now.leading == 0 ? first : second, now.leading == 1 ? first : b,
+                         now.leading == 2 ? first : last);
+}
+
 struct FormulaCode {
   const Instruction* instructions = nullptr;
   Index length = 0;
@@ -114,9 +122,7 @@ struct FormulaCode {
         const Value first = stacked > 1 ? below[depth] : top;
         const Value second = operands > 2 ? below[depth + 1] : last;
         // NOLINTEND(clang-analyzer-core.*)
-        const Value b = now.leading == 2 ? last : second;
-        top = apply_operation(now.operation, now.leading == 0 ? first : second, now.leading == 1 ? first : b,
-                              now.leading == 2 ? first : last);
+        top = apply_in_order(now, first, second, last);
       }
     }
     return top;

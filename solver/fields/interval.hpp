@@ -52,6 +52,10 @@ GS_HD Interval truth(bool is_certain, bool is_possible) {
 }
 GS_HD Interval truth_of(const Interval& a) { return truth(!a.holds(0), a.low != 0 || a.high != 0); }
 GS_HD Interval denied(const Interval& a) { return {1 - a.high, 1 - a.low}; }
+GS_HD Interval choice(const Interval& condition, const Interval& if_so, const Interval& if_not) {
+  if (condition.width() != 0) return if_so.joined(if_not);
+  return condition.low != 0 ? if_so : if_not;
+}
 GS_HD Interval equality(const Interval& a, const Interval& b) {
   const bool meet = a.low <= b.high && b.low <= a.high;
   return truth(meet && a.width() == 0 && b.width() == 0, meet);
@@ -130,7 +134,7 @@ GS_HD Interval apply_operation(Operation operation, const Interval& a, const Int
     case Operation::max: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Operation::hypot: return {value_of(operation, sizes(a).low, sizes(b).low),
                                    value_of(operation, sizes(a).high, sizes(b).high)};
-    case Operation::choose: return truth_of(a).width() != 0 ? b.joined(c) : (a.holds(0) ? c : b);
+    case Operation::choose: return choice(truth_of(a), b, c);
     default: return at_ends(operation, a);
       // clang-format on
   }

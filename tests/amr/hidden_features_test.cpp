@@ -9,7 +9,7 @@ namespace graphsolve::testing {
 namespace {
 
 TEST(Intervals, HoldEveryValueOfAFormula) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::uniform_real_distribution<double> unit(0, 1);
   for (const char* text : {"-x + y*y - x/y",
                            "sin(5*x) + 0*y",

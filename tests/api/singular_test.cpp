@@ -277,37 +277,42 @@ TEST_P(Singular, ATinyReactionLosesNoPartOfB) {
   }
 }
 
+PartedSystem random_parts(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto below = [&](unsigned count) { return static_cast<unsigned>(random() % count); };
+  const double decades = std::array{0, 0, 2, 6, 12}.at(below(5));
+  const auto scale = [&] { return std::pow(10.0, decades * (below(101) / 100.0 - 0.5)); };
+  const unsigned shapes = 1 + below(3);
+  const double sign = below(4) == 0 ? -1 : 1;
+  PartedSystem system;
+  for (unsigned part = 0, parts = 1 + below(25); part < parts; ++part) {
+    const unsigned kind = below(8);
+    if (kind == 0) {
+      system.add_empty_row(below(2) * 1e-3);
+      continue;
+    }
+    const auto side = static_cast<Index>(kind == 1 ? 1 : 2 + below(9));
+    const double size = scale();
+    SparseMatrix a = random_lattice(side, below(1000), size, kind <= 2 ? size : 0);
+    const unsigned shape = below(shapes);
+    if (shape > 0) a = with_scaled_rows(a, positive_vector(a.rows, below(1000)));
+    if (shape > 1) a = with_flow(a, 1, below(1000));
+    a = with_scaled_rows(a, Vector(a.rows, sign));
+    Vector b = times(a, random_vector(a.rows, below(1000)));
+    const double imbalance = size * std::array{0.0, 1e-9, 1e-4, 1.0, 100.0}.at(below(5));
+    for (double& value : b) value += imbalance;
+    system.add(a, b, kind > 2);
+  }
+  system.shuffle(seed);
+  return system;
+}
+
 TEST_P(Singular, RandomPartsScalesAndImbalances) {
   const char* wanted = std::getenv("GRAPHSOLVE_TEST_SEEDS");  // NOLINT(concurrency-mt-unsafe)
   const unsigned seeds = wanted != nullptr ? std::stoul(wanted) : 60;
   unsigned clean = 0;
   for (unsigned seed = 0; seed < seeds; ++seed) {
-    std::mt19937 random(seed);
-    const auto below = [&](unsigned count) { return static_cast<unsigned>(random() % count); };
-    const double decades = std::array{0, 0, 2, 6, 12}.at(below(5));
-    const auto scale = [&] { return std::pow(10.0, decades * (below(101) / 100.0 - 0.5)); };
-    const unsigned shapes = 1 + below(3);
-    const double sign = below(4) == 0 ? -1 : 1;
-    PartedSystem system;
-    for (unsigned part = 0, parts = 1 + below(25); part < parts; ++part) {
-      const unsigned kind = below(8);
-      if (kind == 0) {
-        system.add_empty_row(below(2) * 1e-3);
-        continue;
-      }
-      const auto side = static_cast<Index>(kind == 1 ? 1 : 2 + below(9));
-      const double size = scale();
-      SparseMatrix a = random_lattice(side, below(1000), size, kind <= 2 ? size : 0);
-      const unsigned shape = below(shapes);
-      if (shape > 0) a = with_scaled_rows(a, positive_vector(a.rows, below(1000)));
-      if (shape > 1) a = with_flow(a, 1, below(1000));
-      a = with_scaled_rows(a, Vector(a.rows, sign));
-      Vector b = times(a, random_vector(a.rows, below(1000)));
-      const double imbalance = size * std::array{0.0, 1e-9, 1e-4, 1.0, 100.0}.at(below(5));
-      for (double& value : b) value += imbalance;
-      system.add(a, b, kind > 2);
-    }
-    system.shuffle(seed);
+    const PartedSystem system = random_parts(seed);
     const SparseMatrix a = system.matrix();
     Solver solver(arrays_of(a), usual());
     const Solved found = solved(solver, system.b);

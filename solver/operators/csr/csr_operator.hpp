@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "solver/linalg/matrix_traits.hpp"
 #include "solver/linalg/sparse_matrix.hpp"
