@@ -8,6 +8,16 @@
 
 namespace graphsolve {
 
+// Measured: these evaluate formulas, which takes more than the usual 64 registers.
+template <>
+inline constexpr int detail::resident_blocks<SurveyBlocks> = 2;
+template <>
+inline constexpr int detail::resident_blocks<SearchBlocks> = 2;
+template <>
+inline constexpr int detail::resident_blocks<EstimateLeaves> = 2;
+template <>
+inline constexpr int detail::resident_blocks<MeasureDefect> = 2;
+
 GS_DEVICE_KERNEL(SampleLeaves);
 GS_DEVICE_KERNEL(AddLeafWallTerm);
 GS_DEVICE_KERNEL(MeasureLevelFaces);
