@@ -62,8 +62,11 @@ class SingularSystems(SolverAppTest):
             self.assertIn("null_space: constant", self.outcome(system)[1])
             report, warnings, error = self.outcome(system, null_space="constant")
             self.assertLess(error, 1e-3)
-            self.assertEqual(report["status"], "converged" if digits == 12 else "rounding_limit")
-            self.assertEqual("miss it by" in warnings, digits != 12)
+            a, b = system[0], system[1] - system[1].mean()
+            residual = np.linalg.norm(b - a @ np.load(self.folder / "x.npy")) / np.linalg.norm(b)
+            self.assertEqual(residual > 1e-8, digits == 6)
+            self.assertEqual(report["status"], "rounding_limit" if digits == 6 else "converged")
+            self.assertEqual("miss it by" in warnings, digits == 6)
 
     def test_tiny_reaction(self):
         report, _, error = self.outcome(self.systems.tiny_reaction(), code=1)
