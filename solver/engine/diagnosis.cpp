@@ -115,8 +115,7 @@ std::string explain_projection(const SolveResult& result, const Circumstances& k
   if (last.least_balanced == nowhere || known.a == nullptr || known.a->layout().regions == nullptr) {
     return fmt::format(
         "b was projected: constants are in the null space, so b must sum to zero. The part removed is {:.2e} "
-        "of "
-        "its norm",
+        "of its norm",
         result.projected_out);
   }
   std::string place = region_at(last.least_balanced, known);
@@ -130,8 +129,7 @@ std::string explain_projection(const SolveResult& result, const Circumstances& k
   }
   return fmt::format(
       "b was projected: it must balance in each sealed region, of which there {} {}. The part removed is "
-      "{:.2e} "
-      "of its norm, most of all in {}",
+      "{:.2e} of its norm, most of all in {}",
       last.sealed_regions == 1 ? "is" : "are", last.sealed_regions, result.projected_out, place);
 }
 
@@ -150,8 +148,7 @@ std::string explain_row_scales(const SolveResult& result, const Circumstances& k
   const bool is_grid = known.a != nullptr && matrix_of(known) == nullptr && known.a->imprecision().always == 0;
   return fmt::format(
       "the rows' scales make the tolerance meaningless: in the smallest rows, the residual that could be "
-      "reached "
-      "allows an error of {:.1e} times the largest value of x. {}",
+      "reached allows an error of {:.1e} times the largest value of x. {}",
       error,
       is_grid ? "Give a penalty as fixed cells (problem.fixed) and an insulator as solid ones, or lower the "
                 "contrast"
@@ -160,12 +157,11 @@ std::string explain_row_scales(const SolveResult& result, const Circumstances& k
 
 std::string explain_near_singularity(const SolveResult& result, const Circumstances& known) {
   const NearlySealed& found = known.nearly_sealed;
-  const bool has_struggled = result.status >= Status::rounding_limit && result.status <= Status::not_finite;
+  const bool has_struggled = result.status == Status::rounding_limit || is_failure_of_method(result.status);
   if (found.row == nowhere || !(has_struggled || (found.looks_rounded && is_success(result.status)))) return {};
   return fmt::format(
       "the matrix is nearly singular: in {}, the rows sum to zero but for {:.0e} of their size, so x may be "
-      "off by "
-      "a large constant. If that is the rounding of saved digits or of floats, set null_space: constant",
+      "off by a large constant. If that is the rounding of saved digits or of floats, set null_space: constant",
       region_at(found.row, known), found.error);
 }
 
@@ -181,14 +177,13 @@ std::vector<std::string> remarks_on(const SolveResult& result, const Circumstanc
                     "minus missing, as in 1e-8?",
                     options.rtol));
   }
-  const bool failed = result.status >= Status::max_iterations && result.status <= Status::not_finite;
+  const bool failed = is_failure_of_method(result.status);
   if (failed && known.is_asymmetric && options.method == Method::cg)
     remarks.emplace_back("the matrix is not symmetric, which CG needs; use method auto, bicgstab or gmres");
   if (failed && is_last(result, known) && known.outcome.lacks_weights != 0) {
     remarks.emplace_back(
         "b was not projected: the rows of a region sum to zero but its columns do not, and no left null vector "
-        "is "
-        "known for these values. update_values looks for one, which enqueue_update cannot");
+        "is known for these values. update_values looks for one, which enqueue_update cannot");
   }
   std::erase(remarks, "");
   return remarks;

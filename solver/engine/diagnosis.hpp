@@ -9,6 +9,11 @@
 
 namespace graphsolve {
 
+/// Whether the method itself fell short, as opposed to a success, a stop, a stale graph or a bad matrix.
+constexpr bool is_failure_of_method(Status status) {
+  return status >= Status::max_iterations && status <= Status::not_finite;
+}
+
 /// What is known about a solve besides its result.
 struct Circumstances {
   const Options& options;

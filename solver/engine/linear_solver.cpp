@@ -174,8 +174,8 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
 }
 
 std::optional<Choice> LinearSolver::choose_anew(const SolveResult& failure) {
-  const bool has_failed = failure.status >= Status::max_iterations && failure.status <= Status::not_finite;
-  if (!has_failed || !traits_ || !(has_new_values_ || has_enqueued_updates_)) return std::nullopt;
+  if (!is_failure_of_method(failure.status) || !traits_ || !(has_new_values_ || has_enqueued_updates_))
+    return std::nullopt;
   const auto& matrix = dynamic_cast<const CsrOperator&>(plan().matrix());
   const auto first_method = [&] { return choose(matrix, asked_, 1).attempts.front().options.method; };
   const Method before = first_method();

@@ -33,7 +33,7 @@ struct alignas(16) Instruction {
   Operation operation = Operation::constant;
   /// The operand that was computed first. The others follow in their order.
   std::uint8_t leading = 0;
-  /// Of two operands, the one that would be computed last is `constant`. That saves a third of all steps.
+  /// Of two operands, the one that would be computed last is `constant`. That saves it a step of its own.
   bool holds_last_operand = false;
   double constant = 0;
 

@@ -54,7 +54,6 @@ struct Signature {
     bits += mixed ^ mixed >> 32U;
   }
   GS_HD void merge(const Signature& other) { bits += other.bits; }
-  bool operator==(const Signature&) const = default;
 };
 
 }  // namespace graphsolve
