@@ -60,12 +60,6 @@ Extent cover_box(Tiling& tiling, const Selection& box, const Extent& extent, int
 
 }  // namespace
 
-Divisor Divisor::of(Count value) {
-  const auto divisor = static_cast<std::uint64_t>(std::max<Count>(value, 1));
-  const int shift = 31 + static_cast<int>(std::bit_width(divisor - 1));
-  return {static_cast<std::uint32_t>(((std::uint64_t{1} << shift) - 1) / divisor + 1), shift};
-}
-
 Tiling plan_tiling(const Extent& extent, int dimensions, Index most_blocks, const Selection& selection,
                    Index run_step) {
   const bool is_list = selection.kind == Selection::Kind::list;

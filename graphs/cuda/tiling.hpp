@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "graphs/core/divisor.hpp"
 #include "graphs/core/selection.hpp"
 
 namespace graphsolve {
@@ -23,17 +24,6 @@ struct ReductionScratch {
   alignas(16) std::array<unsigned char, reduction_bytes> parts;
   /// Blocks that have finished; the last one sets it back to zero.
   unsigned arrivals;
-};
-
-/// Divides numbers below 2³¹ by one multiplication.
-struct Divisor {
-  std::uint32_t factor;
-  int shift;
-
-  static Divisor of(Count value);
-  GS_HD Index quotient(Index n) const {
-    return static_cast<Index>(static_cast<std::uint64_t>(n) * factor >> shift);
-  }
 };
 
 /// Threads cover a box by walking the array around it, and pass over what lies outside. So each warp's cells

@@ -1,5 +1,7 @@
 #include "graphs/ranks/mailbox.hpp"
 
+#include "graphs/core/ceil_div.hpp"
+
 namespace graphsolve {
 namespace {
 
@@ -39,14 +41,18 @@ Traffic Traffic::gathering(std::span<const Count> counts, int rank) {
 Mailbox::Mailbox(Executor& executor, Traffic traffic, std::size_t widest)
     : network_(executor.network()), traffic_(std::move(traffic)) {
   if (network_ == nullptr) return;
-  const auto allocate = [&](Count slots) {
-    Buffer<std::byte> box(executor, slots * static_cast<Count>(widest), network_->memory());
-    // Unused slots travel too.
-    if (slots != 0) executor.zero(box.data(), box.bytes());
-    return box;
-  };
-  inbox_ = allocate(traffic_.gathers ? Count{slots_a_rank(traffic_)} * network_->count() : traffic_.received());
-  if (!traffic_.gathers) outbox_ = allocate(traffic_.sent());
+  const auto bytes_of = [&](Count slots) { return slots * static_cast<Count>(widest); };
+  // Sums wait in a gather's spare slots while other messages pass, so it has a room of its own.
+  if (traffic_.gathers) {
+    room_ = network_->new_room(bytes_of(Count{slots_a_rank(traffic_)} * network_->count()));
+    inbox_ = room_->data();
+    return;
+  }
+  constexpr Count alignment = 256;
+  const Count inbox_bytes = ceil_div(bytes_of(traffic_.received()), alignment) * alignment;
+  room_ = network_->room_for_exchange(inbox_bytes + bytes_of(traffic_.sent()));
+  inbox_ = room_->data();
+  outbox_ = inbox_ + inbox_bytes;
 }
 
 Messages Mailbox::messages(std::size_t width, bool returns) const {
@@ -58,16 +64,15 @@ Messages Mailbox::messages(std::size_t width, bool returns) const {
                             static_cast<Count>(segment.count * width)});
     }
   };
-  add(traffic_.receives, inbox_.data(), returns);
-  add(traffic_.sends, outbox_.data(), !returns);
+  add(traffic_.receives, inbox_, returns);
+  add(traffic_.sends, outbox_, !returns);
   return all;
 }
 
 void Mailbox::record_passing(Recorder& rec, std::size_t width, const std::function<void()>& meanwhile) const {
   const auto pass = [&] { rec.pass(*network_, "exchange with neighbours", messages(width, false)); };
   if (network_ != nullptr && traffic_.gathers) {
-    rec.gather(*network_, "gather from all ranks", inbox_.data(), slots_a_rank(traffic_) * width,
-               spare_slots * width);
+    rec.gather(*network_, "gather from all ranks", inbox_, slots_a_rank(traffic_) * width, spare_slots * width);
   } else if (network_ != nullptr) {
     meanwhile ? rec.beside(*network_, pass) : pass();
   }

@@ -32,7 +32,8 @@ struct Traffic {
   static void append(std::vector<Segment>& segments, int peer, Count count);
 };
 
-/// The memory in which values go to other ranks and arrive from them.
+/// The memory in which values go to other ranks and arrive from them. Unless it is for a gather, other
+/// mailboxes may use the same: it must be filled, passed and emptied before the next is touched.
 class Mailbox {
  public:
   Mailbox() = default;
@@ -43,12 +44,12 @@ class Mailbox {
 
   template <class T>
   T* inbox() const {
-    return reinterpret_cast<T*>(inbox_.data());
+    return reinterpret_cast<T*>(inbox_);
   }
   template <class T>
   T* outbox() const {
     return traffic_.gathers ? inbox<T>() + traffic_.receives[network_->rank()].first
-                            : reinterpret_cast<T*>(outbox_.data());
+                            : reinterpret_cast<T*>(outbox_);
   }
 
   /// Passes values of `width` bytes. The steps of `meanwhile` overlap that where they can, and hold no
@@ -62,7 +63,9 @@ class Mailbox {
 
   Network* network_ = nullptr;
   Traffic traffic_;
-  Buffer<std::byte> outbox_, inbox_;
+  std::shared_ptr<const Buffer<std::byte>> room_;
+  std::byte* inbox_ = nullptr;
+  std::byte* outbox_ = nullptr;
 };
 
 }  // namespace graphsolve

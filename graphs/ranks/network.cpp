@@ -60,4 +60,17 @@ void* Network::place_for_sums(std::size_t bytes_each) const {
   return sums_.data();
 }
 
+std::shared_ptr<const Buffer<std::byte>> Network::new_room(Count bytes) const {
+  auto room = std::make_shared<const Buffer<std::byte>>(executor_, bytes, memory());
+  if (bytes != 0) executor_.zero(room->data(), room->bytes());
+  return room;
+}
+
+std::shared_ptr<const Buffer<std::byte>> Network::room_for_exchange(Count bytes) {
+  std::shared_ptr<const Buffer<std::byte>> room = largest_room_.lock();
+  // Graphs point into a room, so it cannot grow. The margin lets a grid's faces follow its cells.
+  if (!room || room->size() < bytes) largest_room_ = room = new_room(bytes + bytes / 8);
+  return room;
+}
+
 }  // namespace graphsolve

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "graphs/core/buffer.hpp"
 #include "graphs/ranks/channel.hpp"
 
@@ -35,6 +37,11 @@ class Network {
   void pass(const Messages& messages, void* stream);
   /// Room for so many bytes from each rank.
   void* place_for_sums(std::size_t bytes_each) const;
+  /// For messages. It is cleared, because unused slots travel too.
+  std::shared_ptr<const Buffer<std::byte>> new_room(Count bytes) const;
+  /// At least so many bytes, which others may be given too. Exchanges take turns, so they can share their
+  /// boxes.
+  std::shared_ptr<const Buffer<std::byte>> room_for_exchange(Count bytes);
 
  private:
   bool is_staged() const { return executor_.is_gpu() && !nccl_.channel; }
@@ -43,6 +50,7 @@ class Network {
   Communicator& ranks_;
   NcclOffer nccl_;
   Buffer<std::byte> sums_;
+  std::weak_ptr<const Buffer<std::byte>> largest_room_;
 };
 
 /// Null for an executor that is alone.

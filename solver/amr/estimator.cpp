@@ -65,7 +65,7 @@ double Estimator::estimate_accumulated(View<const double> u, View<const double> 
     rec.run(space.size, MeasureDefect{{data_at(0, {}), system_.rows(), u.data}, b.data, defect_.view()});
     if (singular) space.remove_mean(rec, defect_.view(), scalar_.data());
     error = std::get<const double*>(multigrid_.record_fused(rec, defect_.view(), scalar_.data()));
-    if (singular) space.measure_mean(rec, {error, space.size}, scalar_.data());
+    if (singular) space.measure_mean(rec, View<const double>{error, space.size}, scalar_.data());
   });
   return find_largest_(space.size,
                        MeasureLargest{{}, system_.rows().weights, error, singular ? scalar_.data() : nullptr})

@@ -10,9 +10,11 @@ GraphCache::GraphCache(Executor& executor, const RunOptions& options)
     : executor_(executor), options_(options), last_(&entry_for({})) {}
 
 GraphCache::Entry& GraphCache::entry_for(const SolveVectors& vectors) {
-  const auto found = entries_.find(vectors.shape());
+  // Ranks must launch graphs of the same capture, and one may copy b where another does not. So they keep one.
+  const auto shape = (executor_.network() != nullptr ? SolveVectors() : vectors).shape();
+  const auto found = entries_.find(shape);
   if (found != entries_.end()) return found->second;
-  return entries_.emplace(vectors.shape(), Entry{executor_.make_runner(options_)}).first->second;
+  return entries_.emplace(shape, Entry{executor_.make_runner(options_)}).first->second;
 }
 
 Runner& GraphCache::runner_for(Count plan_serial, const SolveVectors& vectors,

@@ -135,9 +135,13 @@ const Plan& LinearSolver::plan() const {
   return *plan_;
 }
 
-void LinearSolver::record_solve(Recorder& rec, const SolveVectors& vectors) const {
+void LinearSolver::record_solve(Recorder& rec, const SolveVectors& vectors) {
+  const Layout& layout = plan().matrix().layout();
+  if (plan().borrows_spare() && !vectors.spare) spare_.ensure_size(executor_, layout.own_box().counts.cells());
   if (ranks() != nullptr) ranks()->require_same(vectors.rounds_x ? "x: floats" : "x: doubles");
-  plan().record_solve(rec, vectors, {verdict_.data(), outcome_.data(), history_.view(), extrapolation_});
+  plan().record_solve(rec, vectors,
+                      {verdict_.data(), outcome_.data(), history_.view(), extrapolation_,
+                       vectors.spare.value_or(layout.view_own_box(spare_.data()))});
 }
 
 Runner& LinearSolver::prepare(const SolveVectors& vectors) {

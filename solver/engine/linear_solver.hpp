@@ -91,7 +91,7 @@ class LinearSolver {
   void accept_values();
   const Plan& plan() const;
   const Outcome& outcome() const { return *host_outcome_.data(); }
-  void record_solve(Recorder& rec, const SolveVectors& vectors) const;
+  void record_solve(Recorder& rec, const SolveVectors& vectors);
   void enqueue(StreamHandle stream, std::optional<GraphCache>& on_ranks,
                const std::function<SolveVectors()>& vectors, const CallersGraphs::Record& record);
   Communicator* ranks() const { return communicator_of(executor_); }
@@ -111,6 +111,8 @@ class LinearSolver {
   bool has_enqueued_updates_ = false;
   Buffer<Outcome> outcome_, host_outcome_;
   Buffer<double> history_;
+  /// For a method that borrows a spare vector, from vectors that have none.
+  Buffer<double> spare_;
   CallersGraphs callers_graphs_;
   GraphCache graphs_;
   RunOptions run_;

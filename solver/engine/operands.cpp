@@ -1,13 +1,14 @@
 #include "solver/engine/operands.hpp"
 
+#include <utility>
+
 namespace graphsolve {
 
 Operands::Operand::Operand(const LinearOperator& a, const char* name, const InputArray& array)
     : CallersArray(name, array, a.layout().own_box().counts, a.dimensions()),
       residence(a.executor().interop().residence_of(array.data)),
       needs_the_host(a.executor().is_gpu() && bytes() != 0 && residence == Residence::pageable),
-      needs_a_copy(!is_dense() || array.is_float32 || needs_the_host || residence == Residence::pinned ||
-                   a.layout().share != nullptr) {}
+      needs_a_copy(!is_dense() || array.is_float32 || needs_the_host || residence == Residence::pinned) {}
 
 Operands::Operands(const LinearOperator& a, const InputArray& b, const OutputArray& x, const Call& call,
                    Role role)
@@ -21,14 +22,19 @@ Operands::Operands(const LinearOperator& a, const InputArray& b, const OutputArr
       added_to_b_(role == Role::solve ? a.added_to_b() : nullptr) {
   const bool must_clear_gaps = role == Role::precondition && a.layout().has_gaps;
   if (added_to_b_ != nullptr || must_clear_gaps || b_.overlaps(x_)) b_.needs_a_copy = true;
+  if (a.layout().share == nullptr) return;
+  // Operators read the neighbours of x, and preconditioners those of r, so these need ghosts.
+  x_is_spare_ = !std::exchange(x_.needs_a_copy, true);
+  if (role == Role::precondition) b_.needs_a_copy = true;
 }
 
 SolveVectors Operands::vectors(OperandCopies& copies) const {
-  const Count size = extent_.cells();
   const RealView<const void> b = b_.needs_the_host ? pinned(copies.pinned_b) : b_.view();
   const RealView<void> x = x_.needs_the_host ? pinned(copies.pinned_x) : writable_x();
-  SolveVectors vectors{
-      {static_cast<const double*>(b.data), size}, {static_cast<double*>(x.data), size}, extent_};
+  SolveVectors vectors{{static_cast<const double*>(b.data), box_, stored_.extent()},
+                       {static_cast<double*>(x.data), extent_.cells()},
+                       extent_};
+  if (x_is_spare_) vectors.spare.emplace(vectors.x.data, box_, stored_.extent());
   vectors.rounds_x = x_.view().is_float32;
   if (b_.needs_a_copy) {
     vectors.load_b = {b, inside(copies.b),

@@ -16,7 +16,7 @@ struct OperandCopies {
 };
 
 /// One call's b and x. Dense doubles on the device are used where they are. Others are copied inside the graph,
-/// and pageable host arrays pass through pinned memory on the way.
+/// and pageable host arrays pass through pinned memory on the way. A rank always copies x, to give it ghosts.
 class Operands {
  public:
   enum class Role {
@@ -62,6 +62,7 @@ class Operands {
   Operand b_, x_;
   Call call_;
   const double* added_to_b_;
+  bool x_is_spare_ = false;
 };
 
 }  // namespace graphsolve

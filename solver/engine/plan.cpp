@@ -126,13 +126,13 @@ void Plan::record_solve(Recorder& rec, const SolveVectors& vectors, const SolveR
   if (reordered_) {
     // Values that are used in place may have changed under `Reuse::keep`.
     reordered_->record_values(rec);
-    reordered_->record_load(rec, vectors.b, reordered_->b());
+    reordered_->record_load(rec, vectors.b.whole(), reordered_->b());
     reordered_->record_load(rec, vectors.x, reordered_->x());
   }
   method_->record(rec,
                   {solved(), *preconditioner_, reordered_ ? reordered_->b() : vectors.b,
                    reordered_ ? reordered_->x() : vectors.x, records.verdict, records.outcome, records.history,
-                   records.extrapolation, vectors.rounds_x, scales_},
+                   records.extrapolation, vectors.rounds_x, scales_, records.spare},
                   attempt_.criteria());
   write_callers_x([&] {
     if (reordered_) reordered_->record_store(rec, reordered_->x(), vectors.x);
@@ -144,13 +144,13 @@ void Plan::record_precondition(Recorder& rec, const SolveVectors& vectors) const
   if (attempt_.options.reproducible) rec.make_reproducible();
   vectors.record(rec, vectors.load_b);
   if (reordered_) {
-    reordered_->record_load(rec, vectors.b, reordered_->b());
+    reordered_->record_load(rec, vectors.b.whole(), reordered_->b());
     preconditioner_->record_apply(rec, reordered_->b(), reordered_->x());
     reordered_->record_store(rec, reordered_->x(), vectors.x);
   } else {
     // Where there are gaps, b is a copy.
     a_.layout().clear_gaps(rec, {const_cast<double*>(vectors.b.data), vectors.b.size});
-    preconditioner_->record_apply(rec, vectors.b, vectors.x);
+    preconditioner_->record_apply(rec, vectors.b.whole(), vectors.x);
     a_.layout().clear_gaps(rec, vectors.x);
   }
   vectors.record(rec, vectors.store_x);
@@ -162,8 +162,7 @@ double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
   const CsrView<double> rows = dynamic_cast<const CsrOperator&>(a_).view();
   // The solve's last check has filled the ghosts of x.
   const ScaledNorms norms = (*scaled_norms_)(
-      rows.rows,
-      MeasureScaledResidual{{}, rows, vectors.b.data, mean, a_.layout().region_view(), vectors.x.data},
+      rows.rows, MeasureScaledResidual{{}, rows, vectors.b, mean, a_.layout().region_view(), vectors.x.data},
       a_.layout().network());
   return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
 }

@@ -14,6 +14,8 @@ struct SolveRecords {
   Outcome* outcome;
   View<double> history;
   const Extrapolation& extrapolation;
+  /// See LinearSystem.
+  BoxView<double> spare;
 };
 
 /// All that solves one operator in one way: the order of its rows, the preconditioner and the method. New
@@ -30,6 +32,7 @@ class Plan {
   /// Refreshes the operator too.
   void record_refresh(Recorder& rec, Verdict* verdict) const;
   void record_solve(Recorder& rec, const SolveVectors& vectors, const SolveRecords& records) const;
+  bool borrows_spare() const { return method_->borrows_spare(); }
   /// x = M⁻¹b
   void record_precondition(Recorder& rec, const SolveVectors& vectors) const;
 

@@ -2,13 +2,14 @@
 
 #include <optional>
 
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/callers_array.hpp"
 
 namespace graphsolve {
 
 /// The dense b and x of a solve, and the copies that connect them to a caller's arrays inside the graph.
 struct SolveVectors {
-  View<const double> b;
+  BoxView<const double> b;
   View<double> x;
   Extent extent{};
   std::optional<CopyCells> load_b{}, load_x{}, store_x{};
@@ -16,6 +17,8 @@ struct SolveVectors {
   bool rounds_x = false;
   /// `load_x` writes zeros, and into the ghosts too, which is quicker than leaving them out.
   bool clears_x = false;
+  /// The caller's x, if a solve may overwrite it between loading and storing its copy.
+  std::optional<BoxView<double>> spare{};
 
   void record(Recorder& rec, const std::optional<CopyCells>& copy) const {
     if (copy) record_copy(rec, extent, *copy);

@@ -28,7 +28,7 @@ Differences Extrapolation::differences() const {
   return all;
 }
 
-void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, View<const double> b,
+void Extrapolation::record_guess(Recorder& rec, const LinearOperator& a, const BoxView<const double>& b,
                                  const double* b_mean, View<double> x, const Verdict* verdict,
                                  SolveState* solve, const Spare& spare) const {
   if (differences_.empty()) return;

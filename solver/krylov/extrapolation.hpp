@@ -21,8 +21,9 @@ class Extrapolation {
   void restart() { clear(differences_); }
 
   /// Replaces x if the last solutions give a much smaller residual.
-  void record_guess(Recorder& rec, const LinearOperator& a, View<const double> b, const double* b_mean,
-                    View<double> x, const Verdict* verdict, SolveState* solve, const Spare& spare) const;
+  void record_guess(Recorder& rec, const LinearOperator& a, const BoxView<const double>& b,
+                    const double* b_mean, View<double> x, const Verdict* verdict, SolveState* solve,
+                    const Spare& spare) const;
   void record_remember(Recorder& rec, const Layout& layout, View<const double> x,
                        const SolveState* solve) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/krylov/stopping.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/region_view.hpp"
 #include "solver/linalg/weights.hpp"
 
@@ -51,7 +52,7 @@ struct FitGuess {
   static constexpr int residual = most_remembered;
   using Values = std::array<double, most_remembered + 2>;
   RuntimeWeights weights;
-  View<const double> b;
+  BoxView<const double> b;
   /// Subtracted from b; null for none.
   const double* b_mean;
   RegionView regions;

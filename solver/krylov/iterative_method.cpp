@@ -32,13 +32,18 @@ IterativeMethod::IterativeMethod(Executor& executor, bool error_decreases, bool 
 
 void IterativeMethod::plan(const Layout& layout, const Options& options) {
   layout.fit(executor_, r_);
-  for (Buffer<double>* vector : {&q_, &best_x_}) {
-    if (runs_are_exact_ && options.extrapolation == 0) {
-      *vector = {};
+  const auto fit_if = [&](bool is_needed, Buffer<double>& vector) {
+    if (is_needed) {
+      layout.fit(executor_, vector);
     } else {
-      layout.fit(executor_, *vector);
+      vector = {};
     }
-  }
+  };
+  // Extrapolation takes both for products with A, which need room for ghosts.
+  const bool needs_both = !runs_are_exact_ || options.extrapolation != 0;
+  borrows_spare_ = layout.share != nullptr && options.extrapolation == 0;
+  fit_if(needs_both, q_);
+  fit_if(needs_both && !borrows_spare_, best_x_);
 }
 
 void IterativeMethod::record(Recorder& rec, const LinearSystem& system,
@@ -125,7 +130,7 @@ void IterativeMethod::record_run_start(Recorder& rec, const Iteration& it) const
   std::visit(
       [&]<class Intake, class Weights>(const Intake& intake, const Weights& weights) {
         it.layout().reduce(rec, StartRun<Intake, Weights>{intake, weights, state_.data(), it.scalars, it.r,
-                                                          it.x, best_x_.view()});
+                                                          it.x, place_for_best_x(it)});
       },
       it.m.intake(), it.layout().weights);
 }

@@ -12,7 +12,7 @@ namespace graphsolve {
 struct LinearSystem {
   const LinearOperator& a;
   const Preconditioner& m;
-  View<const double> b;
+  BoxView<const double> b;
   View<double> x;
   /// The rest is in device memory. A solve refuses a matrix that the verdict has.
   const Verdict* verdict;
@@ -24,6 +24,8 @@ struct LinearSystem {
   bool rounds_x = false;
   /// In device memory; null if the rows are alike.
   const RowScales* scales = nullptr;
+  /// A solve may overwrite this, if its method `borrows_spare`.
+  BoxView<double> spare{};
 };
 
 /// What all methods share: runs between fresh residual checks, the best x, and the result.
@@ -42,6 +44,8 @@ class IterativeMethod {
     return vector_bytes(3, shape.rows);
   }
   Count size() const { return r_.size(); }
+  /// A rank works on a copy of x, so its best x can go into the caller's array instead of a vector of its own.
+  bool borrows_spare() const { return borrows_spare_; }
 
   /// Records a whole solve that starts from the values in x.
   void record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria) const;
@@ -108,7 +112,11 @@ class IterativeMethod {
   /// Unless runs are exact, r is scaled and has been through the intake.
   virtual void record_run(Recorder& rec, const Iteration& it) const = 0;
   /// Where the runs leave the best x that they started from.
-  virtual View<const double> best_x(const Iteration& /*it*/) const { return best_x_.view(); }
+  virtual BoxView<const double> best_x(const Iteration& it) const { return place_for_best_x(it); }
+
+  BoxView<double> place_for_best_x(const Iteration& it) const {
+    return borrows_spare_ ? it.spare : best_x_.view();
+  }
 
   void record_starting_means(Recorder& rec, const Iteration& it) const;
   void record_check(Recorder& rec, const Iteration& it, bool first) const;
@@ -123,6 +131,7 @@ class IterativeMethod {
 
   Executor& executor_;
   bool error_decreases_, runs_are_exact_;
+  bool borrows_spare_ = false;
   Buffer<double> r_, q_, best_x_;
   Buffer<StepScalars> scalars_;
   Buffer<SolveState> state_;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "solver/krylov/scale_kernels.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/region_view.hpp"
 #include "solver/linalg/singularity.hpp"
 #include "solver/linalg/weights.hpp"
@@ -47,7 +48,8 @@ struct MeasureStartingMeans {
   static constexpr int batch = 4;
   using Accumulator = MeansAndSizes<Sum>;
   RuntimeWeights weights;
-  View<const double> b, x;
+  BoxView<const double> b;
+  View<const double> x;
   SolveState* state;
 
   struct Values {
@@ -132,7 +134,7 @@ struct CheckResidual {
 struct ReplaceSolution {
   static constexpr const char* name = "restore the best x, if needed";
   const SolveState* state;
-  View<const double> saved;
+  BoxView<const double> saved;
   View<double> x;
 
   GS_HD void operator()(const Cell& cell) const {

@@ -22,7 +22,7 @@ class Richardson final : public IterativeMethod {
     inverse(it).record_correction(rec, it.r, &it.monitor.state->residual_norm, it.x);
   }
   /// A run that does not halve the residual is the last, so the x before it is the best one.
-  View<const double> best_x(const Iteration& it) const override { return inverse(it).former_x(); }
+  BoxView<const double> best_x(const Iteration& it) const override { return inverse(it).former_x(); }
 };
 
 }  // namespace graphsolve

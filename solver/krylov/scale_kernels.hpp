@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/krylov/stopping.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/region_view.hpp"
 #include "solver/linalg/row_scales.hpp"
 #include "solver/linalg/weights.hpp"
@@ -38,7 +39,8 @@ struct JudgeScales {
   const RowScales* scales;
   RuntimeWeights weights;
   RegionView regions;
-  View<const double> b, x, r;
+  BoxView<const double> b;
+  View<const double> x, r;
   /// Subtracted from b; null for none.
   const double* b_mean;
   Outcome* outcome;

@@ -3,6 +3,7 @@
 #include "graphs/core/kernel.hpp"
 #include "solver/krylov/intake.hpp"
 #include "solver/krylov/stopping.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/weights.hpp"
 #include "solver/operators/direction.hpp"
 #include "solver/operators/product.hpp"
@@ -98,7 +99,7 @@ struct StartRun {
   StepScalars* scalars;
   View<double> r;
   View<const double> x;
-  View<double> saved;
+  BoxView<double> saved;
 
   double scale = 1;
   double mean = 0;

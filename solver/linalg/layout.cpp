@@ -28,7 +28,7 @@ void Layout::dot(Recorder& rec, View<const double> x, View<const double> y, doub
   reduce(rec, DotProduct{runtime_weights(), x, y, result});
 }
 
-void Layout::measure_mean(Recorder& rec, View<const double> x, double* mean, bool refine) const {
+void Layout::measure_mean(Recorder& rec, const BoxView<const double>& x, double* mean, bool refine) const {
   std::visit([&]<class W>(const W& kind) { reduce(rec, MeasureMean<W>{kind, x, mean, refine}); }, weights);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graphs/core/growing_arrays.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/lattice.hpp"
 #include "solver/linalg/region_view.hpp"
 #include "solver/linalg/share.hpp"
@@ -41,6 +42,11 @@ struct Layout {
   Numbering numbering() const { return share != nullptr ? share->numbering : Numbering(); }
   /// The entries that a caller's arrays hold, as a box of the lattice.
   Selection own_box() const;
+  /// Such an array of dense doubles, as a vector without ghosts.
+  template <class T>
+  BoxView<T> view_own_box(T* dense) const {
+    return {dense, own_box(), lattice.extent()};
+  }
 
   double total_weight() const;
   RegionView region_view() const;
@@ -94,7 +100,7 @@ struct Layout {
   void dot(Recorder& rec, View<const double> x, View<const double> y, double* result) const;
   /// A second pass with `refine` removes the first one's rounding error, so that a constant vector minus its
   /// mean is exactly zero.
-  void measure_mean(Recorder& rec, View<const double> x, double* mean, bool refine = false) const;
+  void measure_mean(Recorder& rec, const BoxView<const double>& x, double* mean, bool refine = false) const;
   /// Leaves the mean that it took out in `*mean`.
   void remove_mean(Recorder& rec, View<double> x, double* mean) const;
   /// Both record nothing unless there are gaps.

@@ -3,6 +3,7 @@
 #include "graphs/core/atomics.hpp"
 #include "graphs/core/kernel.hpp"
 #include "graphs/core/view.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/csr_view.hpp"
 #include "solver/linalg/numbering.hpp"
 #include "solver/linalg/region_view.hpp"
@@ -59,12 +60,12 @@ struct RegionTerms {
   /// Null if all are 1.
   const double* weights;
   /// Null for a volume.
-  const double* values;
+  BoxView<const double> values;
   RegionState* state;
 
   GS_HD double term(Index entry, const Region& region) const {
     const double weight = weights != nullptr ? weights[entry] : 1;
-    if (values == nullptr) return weight;
+    if (values.data == nullptr) return weight;
     return weight * (values[entry] - (of == RegionSum::rest_of_rhs ? region.rhs_mean : 0));
   }
 };
@@ -168,7 +169,7 @@ struct MeasureEmptyRows {
   static constexpr const char* name = "b in empty rows";
   using Accumulator = Imbalance;
   RegionView view;
-  const double* b;
+  BoxView<const double> b;
   /// The caller's number of each row; null if it is ours.
   const Index* order;
   Numbering numbering;

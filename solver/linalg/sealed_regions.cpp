@@ -93,24 +93,24 @@ void SealedRegions::record_labels(Recorder& rec, Verdict* verdict) const {
 
 void SealedRegions::record_volumes(Recorder& rec) const {
   rec.only_if(applies_ != nullptr ? applies_ : &state_.data()->count, [&] {
-    record_sums(rec, RegionSum::volume, nullptr);
-    if (rhs_weights() != nullptr) record_sums(rec, RegionSum::rhs_volume, nullptr);
+    record_sums(rec, RegionSum::volume);
+    if (rhs_weights() != nullptr) record_sums(rec, RegionSum::rhs_volume);
   });
 }
 
-void SealedRegions::record_rhs_means(Recorder& rec, View<const double> b) const {
+void SealedRegions::record_rhs_means(Recorder& rec, const BoxView<const double>& b) const {
   if (applies_ != nullptr)
-    run_over_own(rec, MeasureEmptyRows{view(), b.data, order_, numbering(), state_.data()}, network());
+    run_over_own(rec, MeasureEmptyRows{view(), b, order_, numbering(), state_.data()}, network());
   // The second pass removes the first one's rounding error, so that a constant minus its mean is exactly zero.
-  for (const RegionSum of : {RegionSum::rhs, RegionSum::rest_of_rhs}) record_sums(rec, of, b.data);
+  for (const RegionSum of : {RegionSum::rhs, RegionSum::rest_of_rhs}) record_sums(rec, of, b);
 }
 
 void SealedRegions::record_removal(Recorder& rec, View<double> x, RegionSum of) const {
-  record_sums(rec, of, x.data);
+  record_sums(rec, of, x);
   run_over_own(rec, SubtractRegionMeans{view(), x});
 }
 
-void SealedRegions::record_sums(Recorder& rec, RegionSum of, const double* values) const {
+void SealedRegions::record_sums(Recorder& rec, RegionSum of, const BoxView<const double>& values) const {
   const bool is_of_rhs = of != RegionSum::volume && of != RegionSum::solution && rhs_weights() != nullptr;
   const RegionTerms terms{of, view(), is_of_rhs ? rhs_weights() : weights_.data, values, state_.data()};
   run_over_own(rec, FindRegionUnit{terms}, network());

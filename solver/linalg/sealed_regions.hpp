@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "graphs/core/buffer.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/disjoint_sets.hpp"
 #include "solver/linalg/layout.hpp"
 #include "solver/linalg/region_fragments.hpp"
@@ -57,7 +58,7 @@ class SealedRegions {
   void record_volumes(Recorder& rec) const;
 
   /// Measures what `RegionView::balanced` takes out of b.
-  void record_rhs_means(Recorder& rec, View<const double> b) const;
+  void record_rhs_means(Recorder& rec, const BoxView<const double>& b) const;
   /// Takes each region's mean out of x.
   void record_removal(Recorder& rec, View<double> x, RegionSum of = RegionSum::solution) const;
 
@@ -69,7 +70,7 @@ class SealedRegions {
   Count room() const { return regions_.size(); }
 
  private:
-  void record_sums(Recorder& rec, RegionSum of, const double* values) const;
+  void record_sums(Recorder& rec, RegionSum of, const BoxView<const double>& values = {}) const;
 
   template <class K>
   void run_over_own(Recorder& rec, const K& kernel, Network* network = nullptr) const;

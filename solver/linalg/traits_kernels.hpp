@@ -3,6 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphsolve/matrices.hpp"
 #include "solver/linalg/balance.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/csr_view.hpp"
 #include "solver/linalg/hash.hpp"
 #include "solver/linalg/numbering.hpp"
@@ -199,7 +200,7 @@ struct ScaledNorms {
 struct MeasureScaledResidual : StoresTotal<ScaledNorms> {
   static constexpr const char* name = "scaled residual";
   CsrView<double> a;
-  const double* b;
+  BoxView<const double> b;
   /// Subtracted from b; null for none.
   const double* b_mean;
   RegionView regions;

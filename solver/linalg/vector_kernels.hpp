@@ -2,7 +2,7 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
-#include "graphs/core/view.hpp"
+#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/weights.hpp"
 
 namespace graphsolve {
@@ -77,7 +77,7 @@ struct MeasureMean {
   static constexpr int batch = 4;
   using Accumulator = Sum;
   Weights weights;
-  View<const double> x;
+  BoxView<const double> x;
   double* mean;
   bool refine = false;
   double estimate = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graphs/core/accumulators.hpp"
-#include "graphs/core/view.hpp"
+#include "solver/linalg/box_view.hpp"
 
 namespace graphsolve {
 
@@ -50,7 +50,7 @@ struct Imprecision {
 };
 
 struct ResidualArguments {
-  View<const double> b;
+  BoxView<const double> b;
   /// Subtracted from b; null for none.
   const double* b_mean;
   View<const double> x;

@@ -15,10 +15,11 @@ GridShare::GridShare(Network& ranks, Partition owners, int dimensions, bool with
                {lattice.cells[0], lattice.cells[1]},
                {static_cast<Index>(partition.cells[0]), static_cast<Index>(partition.cells[1])},
                placement().spans};
+  // The larger route comes first, so that the halo fits into its mailbox.
+  all_ghosts = Route(executor, lists_of_ghosts(partition, placements));
   RouteLists neighbours = lists_of_neighbours(partition, placements);
   halo = Route(executor, neighbours);
   list_borders(std::move(neighbours.targets));
-  all_ghosts = Route(executor, lists_of_ghosts(partition, placements));
   for (int axis = 0; has_arrays && axis < dimensions; ++axis) {
     const auto faces = [axis](const Placement& cells) { return cells.faces(axis); };
     all_faces.at(axis) = Route(executor, lists_of_ghosts(partition.faces(axis), each_of(placements, faces)));

@@ -12,7 +12,7 @@ struct MarchingSums : ResidualSums<Sum> {};
 
 /// FreshResidual for a GPU, for stencils whose conductances along an axis depend on the place along that axis
 /// alone. Each thread takes a column of cells along the last axis. It finds the column's conductances across
-/// that axis once, and keeps its own values of x in registers.
+/// that axis once, and keeps its own values of x in registers. It is not for ranks that share a grid.
 template <class Rows>
 struct MarchingResidual {
   static constexpr const char* name = FreshResidual<Rows>::name;
@@ -87,7 +87,7 @@ struct MarchingResidual {
   GS_HD void finish(const auto& norms) const { *arguments.norms = norms.value(); }
 
   GS_HD Loaded load(const Cell& cell, const std::array<std::array<Index, 2>, march>& steps) const {
-    Loaded values{arguments.b[cell.index], arguments.x[rows.lattice.above(cell, march).index], {}};
+    Loaded values{arguments.b.whole()[cell.index], arguments.x[rows.lattice.above(cell, march).index], {}};
     GS_UNROLL
     for (int axis = 0; axis < march; ++axis)
       values.beside[axis] = {arguments.x[cell.index + steps[axis][0]],

@@ -56,7 +56,7 @@ namespace graphsolve {
 GS_DEVICE_KERNEL(CountThinLayers);
 GS_DEVICE_KERNEL(FindSplitScale);
 GS_DEVICE_KERNEL(CountItems);
-GS_DEVICE_KERNEL(StartOffsets);
+GS_DEVICE_KERNEL(ClearUnusedSlots);
 GS_DEVICE_KERNEL(TakeCounts);
 GS_DEVICE_KERNEL(ClampOffsets);
 GS_DEVICE_KERNEL(ListItems);

@@ -9,25 +9,39 @@ namespace graphsolve {
 
 /// The slots that go to one rank or come from it, and the places that their items have there.
 struct RaggedSegment {
-  Index first_slot, first_place, end_place;
+  Index first_slot, end_slot, first_place, end_place;
 };
 
 /// The slots of an outbox or an inbox, and then those that stay on the rank.
 struct RaggedSide {
-  /// Of each slot; `nowhere` between the segments of a gather.
-  const Index* segment_numbers;
+  /// In the order of their slots.
   const RaggedSegment* segments;
-  Index* counts;
+  Index segment_count;
+  /// Of each slot's first item among all. Before they are summed up they are the slots' counts.
   Index* offsets;
 
+  /// Null between the segments of a gather.
+  GS_HD const RaggedSegment* segment_of(Index slot) const {
+    Index low = 0;
+    for (Index high = segment_count - 1; low < high;) {
+      const Index middle = (low + high) / 2;
+      if (segments[middle].end_slot <= slot) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return segments[low].first_slot <= slot && slot < segments[low].end_slot ? segments + low : nullptr;
+  }
+  GS_HD Index count(Index slot) const { return offsets[slot + 1] - offsets[slot]; }
   /// Of a slot's first item; `nowhere` if its items do not all fit.
   GS_HD Index place_of(Index slot) const {
-    if (segment_numbers[slot] == nowhere) return nowhere;
-    const RaggedSegment& segment = segments[segment_numbers[slot]];
-    const Index place = segment.first_place + offsets[slot] - offsets[segment.first_slot];
-    return place + counts[slot] <= segment.end_place ? place : nowhere;
+    const RaggedSegment* segment = segment_of(slot);
+    if (segment == nullptr) return nowhere;
+    const Index place = segment->first_place + offsets[slot] - offsets[segment->first_slot];
+    return place + count(slot) <= segment->end_place ? place : nowhere;
   }
-  GS_HD Index placed_count(Index slot) const { return place_of(slot) != nowhere ? counts[slot] : 0; }
+  GS_HD Index placed_count(Index slot) const { return place_of(slot) != nowhere ? count(slot) : 0; }
 };
 
 /// Counts what `offsets` gives the entry of each slot.
@@ -43,11 +57,11 @@ struct CountItems {
   }
 };
 
-struct StartOffsets : RaggedSide {
-  static constexpr const char* name = "start the items' offsets";
+struct ClearUnusedSlots : RaggedSide {
+  static constexpr const char* name = "clear the unused slots' counts";
 
   GS_HD void operator()(const Cell& slot) const {
-    offsets[slot.index] = segment_numbers[slot.index] != nowhere ? counts[slot.index] : 0;
+    if (segment_of(slot.index) == nullptr) offsets[slot.index] = 0;
   }
 };
 
@@ -94,7 +108,7 @@ struct ListItems : RaggedSide {
 
   GS_HD void operator()(const Cell& slot) const {
     const Index place = place_of(slot.index);
-    for (Index n = 0; place != nowhere && n < counts[slot.index]; ++n)
+    for (Index n = 0; place != nowhere && n < count(slot.index); ++n)
       items[place + n] = index.item(entries[slot.index], n);
   }
 };

@@ -18,12 +18,15 @@ std::vector<Segment> with_staying(std::vector<Segment> segments, Count staying) 
 
 RaggedTraffic::RaggedTraffic(Executor& executor, const Route& entries, const Index* offsets,
                              Count least_a_slot) {
-  sending_.counts = Buffer<Index>(executor, entries.sent() + entries.staying());
-  receiving_.counts = Buffer<Index>(executor, entries.received() + entries.staying());
-  sum_ = PrefixSum(executor, std::max(sending_.counts.size(), receiving_.counts.size()) + 1);
+  sending_.offsets = Buffer<Index>(executor, Count{entries.sent()} + entries.staying() + 1);
+  receiving_.offsets = Buffer<Index>(executor, Count{entries.received()} + entries.staying() + 1);
+  sum_ = PrefixSum(executor, std::max(sending_.offsets.size(), receiving_.offsets.size()));
   run_now(executor, [&](Recorder& rec) { record_counts(rec, entries, offsets); });
-  const std::vector<Index> sent = sending_.counts.download();
-  const std::vector<Index> received = receiving_.counts.download();
+  const auto counts_of = [&](const Side& side) {
+    return to_host(executor, View<Index>{side.offsets.data(), side.slots()});
+  };
+  const std::vector<Index> sent = counts_of(sending_);
+  const std::vector<Index> received = counts_of(receiving_);
   const auto items = [](const std::vector<Index>& counts, const Segment& slots) {
     return std::reduce(counts.begin() + slots.first, counts.begin() + slots.end(), Count{0});
   };
@@ -46,34 +49,28 @@ RaggedTraffic::RaggedTraffic(Executor& executor, const Route& entries, const Ind
 
 void RaggedTraffic::Side::lay_out(Executor& executor, std::span<const Segment> slots,
                                   std::span<const Segment> places) {
-  std::vector<Index> numbers(counts.size(), nowhere);
-  std::vector<RaggedSegment> table;
-  for (std::size_t n = 0; n < slots.size(); ++n) {
-    std::fill_n(numbers.begin() + slots[n].first, slots[n].count, static_cast<Index>(n));
-    table.push_back({slots[n].first, places[n].first, places[n].end()});
-  }
-  segment_numbers = Buffer<Index>(executor, numbers);
+  std::vector<RaggedSegment> table(slots.size());
+  std::ranges::transform(slots, places, table.begin(), [](const Segment& of_slots, const Segment& of_places) {
+    return RaggedSegment{of_slots.first, of_slots.end(), of_places.first, of_places.end()};
+  });
   segments = Buffer<RaggedSegment>(executor, table);
-  offsets = Buffer<Index>(executor, counts.size() + 1);
 }
 
 void RaggedTraffic::record_counts(Recorder& rec, const Route& entries, const Index* offsets) const {
-  rec.run(sending_.counts.size(), CountItems{entries.sources(), offsets, sending_.counts.data()});
-  entries.record_by_slot(rec, sending_.counts.data(), receiving_.counts.data());
+  rec.run(sending_.slots(), CountItems{entries.sources(), offsets, sending_.offsets.data()});
+  entries.record_by_slot(rec, sending_.offsets.data(), receiving_.offsets.data());
 }
 
 void RaggedTraffic::record_places(Recorder& rec, const Route& entries, const Index* offsets) const {
   record_counts(rec, entries, offsets);
-  for (const Side* side : {&sending_, &receiving_}) {
-    rec.run(side->counts.size(), StartOffsets{side->view()});
-    sum_.record(rec, side->offsets.view());
-  }
+  if (traffic_.gathers) rec.run(receiving_.slots(), ClearUnusedSlots{receivers()});
+  for (const Side* side : {&sending_, &receiving_}) sum_.record(rec, side->offsets.view());
 }
 
 void RaggedTraffic::record_offsets(Recorder& rec, const Route& entries, View<Index> offsets, Index room,
                                    const PrefixSum& sum) const {
   rec.run(offsets.size, FillIndices{offsets.data, 0});
-  rec.run(receiving_.counts.size(), TakeCounts{receivers(), entries.targets(), offsets.data});
+  rec.run(receiving_.slots(), TakeCounts{receivers(), entries.targets(), offsets.data});
   sum.record(rec, offsets);
   rec.run(offsets.size, ClampOffsets{offsets.data, room});
 }

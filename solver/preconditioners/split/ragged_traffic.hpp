@@ -31,10 +31,11 @@ class RaggedTraffic {
 
  private:
   struct Side {
-    Buffer<Index> segment_numbers, counts, offsets;
+    Buffer<Index> offsets;
     Buffer<RaggedSegment> segments;
 
-    RaggedSide view() const { return {segment_numbers.data(), segments.data(), counts.data(), offsets.data()}; }
+    Count slots() const { return offsets.size() - 1; }
+    RaggedSide view() const { return {segments.data(), static_cast<Index>(segments.size()), offsets.data()}; }
     void lay_out(Executor& executor, std::span<const Segment> slots, std::span<const Segment> places);
   };
 

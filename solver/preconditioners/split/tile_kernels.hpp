@@ -125,7 +125,7 @@ struct PostRows {
 
   GS_HD void operator()(const Cell& slot) const {
     const Index place = side.place_of(slot.index);
-    for (Index n = 0; place != nowhere && n < side.counts[slot.index]; ++n)
+    for (Index n = 0; place != nowhere && n < side.count(slot.index); ++n)
       outbox[place + n] = built.link(nodes[slot.index], n);
   }
 };
