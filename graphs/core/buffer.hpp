@@ -68,6 +68,7 @@ class Buffer {
 
  private:
   friend class GrowingArrays;
+  friend class Scratch;
 
   Buffer(Executor& executor, std::shared_ptr<void> memory, Count size)
       : executor_(&executor), view_{static_cast<T*>(memory.get()), size}, shared_memory_(std::move(memory)) {}
@@ -83,7 +84,7 @@ class Buffer {
   Executor* executor_ = nullptr;
   View<T> view_;
   MemoryKind kind_ = MemoryKind::device;
-  /// Set if the array is borrowed, or one of some GrowingArrays; it then frees the memory.
+  /// Set if the array is borrowed, part of a Scratch or one of some GrowingArrays; it then frees the memory.
   std::shared_ptr<void> shared_memory_;
 };
 

@@ -7,7 +7,7 @@ Bicgstab::Bicgstab(Executor& executor)
 
 void Bicgstab::plan(const Layout& layout, const Options& options) {
   IterativeMethod::plan(layout, options);
-  for (Buffer<double>* vector : {&shadow_, &p_, &v_, &y_}) layout.fit(executor(), *vector);
+  for (Buffer<double>* vector : {&shadow_, &p_, &v_, &y_}) fit(layout, *vector);
 }
 
 void Bicgstab::record_run(Recorder& rec, const Iteration& it) const {

@@ -6,7 +6,7 @@ void ConjugateGradient::plan(const Layout& layout, const Options& options) {
   IterativeMethod::plan(layout, options);
   // Multigrid alone is CG with β = 0. The step length keeps a cycle that overshoots from diverging.
   conjugate_ = options.method != Method::multigrid;
-  for (Buffer<double>* vector : {&even_p_, &odd_p_}) layout.fit(executor(), *vector);
+  for (Buffer<double>* vector : {&even_p_, &odd_p_}) fit(layout, *vector);
 }
 
 void ConjugateGradient::record_run(Recorder& rec, const Iteration& it) const {

@@ -10,7 +10,7 @@ void Gmres::plan(const Layout& layout, const Options& options) {
   columns_ = static_cast<Index>(std::min(options.restart, layout.global_size()));
   if (const Count passes = 1 + columns_ / projections_per_pass; passes != passes_.size())
     passes_ = Buffer<Flag>(executor(), std::vector<Flag>(passes));
-  layout.fit(executor(), y_);
+  fit(layout, y_);
   for (Buffer<double>* basis : {&v_, &z_}) basis->ensure_size(executor(), columns_ * size());
   hessenberg_.ensure_size(executor(), Hessenberg::size_for(columns_));
 }

@@ -31,10 +31,11 @@ IterativeMethod::IterativeMethod(Executor& executor, bool error_decreases, bool 
       state_(executor, std::vector<SolveState>(1)) {}
 
 void IterativeMethod::plan(const Layout& layout, const Options& options) {
-  layout.fit(executor_, r_);
+  scratch_ = layout.scratch();
+  fit(layout, r_);
   const auto fit_if = [&](bool is_needed, Buffer<double>& vector) {
     if (is_needed) {
-      layout.fit(executor_, vector);
+      fit(layout, vector);
     } else {
       vector = {};
     }
@@ -44,6 +45,14 @@ void IterativeMethod::plan(const Layout& layout, const Options& options) {
   borrows_spare_ = layout.share != nullptr && options.extrapolation == 0;
   fit_if(needs_both, q_);
   fit_if(needs_both && !borrows_spare_, best_x_);
+}
+
+void IterativeMethod::fit(const Layout& layout, Buffer<double>& vector) {
+  if (scratch_.has_room_for<double>(layout.size)) {
+    vector = scratch_.take<double>(executor_, layout.size);
+  } else {
+    layout.fit(executor_, vector);
+  }
 }
 
 void IterativeMethod::record(Recorder& rec, const LinearSystem& system,

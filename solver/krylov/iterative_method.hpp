@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "graphs/core/buffer.hpp"
+#include "graphs/core/scratch.hpp"
 #include "solver/krylov/extrapolation.hpp"
 #include "solver/krylov/preconditioner.hpp"
 #include "solver/krylov/step_kernels.hpp"
@@ -107,6 +108,8 @@ class IterativeMethod {
   };
 
   Executor& executor() const { return executor_; }
+  /// Sizes a vector that holds nothing between solves.
+  void fit(const Layout& layout, Buffer<double>& vector);
 
  private:
   /// Unless runs are exact, r is scaled and has been through the intake.
@@ -132,6 +135,7 @@ class IterativeMethod {
   Executor& executor_;
   bool error_decreases_, runs_are_exact_;
   bool borrows_spare_ = false;
+  Scratch scratch_;
   Buffer<double> r_, q_, best_x_;
   Buffer<StepScalars> scalars_;
   Buffer<SolveState> state_;

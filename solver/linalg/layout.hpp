@@ -40,6 +40,7 @@ struct Layout {
   Count global_size() const { return share != nullptr ? share->global_size : size; }
   Network* network() const { return share != nullptr ? share->network : nullptr; }
   Numbering numbering() const { return share != nullptr ? share->numbering : Numbering(); }
+  Scratch scratch() const { return share != nullptr ? share->scratch : Scratch(); }
   /// The entries that a caller's arrays hold, as a box of the lattice.
   Selection own_box() const;
   /// Such an array of dense doubles, as a vector without ghosts.

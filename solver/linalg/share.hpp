@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "graphs/core/scratch.hpp"
 #include "graphs/ranks/route.hpp"
 #include "solver/linalg/numbering.hpp"
 
@@ -24,6 +25,8 @@ struct Share {
   /// What those point into.
   Buffer<Index> listed{};
   Buffer<Count> numbers{};
+  /// A solve keeps its first work vectors here. Between solves, each stage of a refresh may use it all.
+  Scratch scratch{};
 };
 
 /// A matrix's rows on one rank: consecutive ones, and after them ghosts in any order.

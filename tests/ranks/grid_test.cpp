@@ -224,6 +224,8 @@ TEST_P(SharedGrids, ARefreshedSplitHierarchyServesAsWellAsANewOne) {
     moving.diffusion = k;
     GridOnDevice arrays(device(), moving);
     Solver solver(ranks, part_of(arrays.matrix(), box), box, options());
+    // A solve overwrites the memory that it shares with a refresh.
+    solution_of(solver, random_vector(solver.rows()));
     std::ranges::copy(later, k.begin());
     arrays.upload();
     solver.enqueue_update();
@@ -245,6 +247,89 @@ TEST_P(SharedGrids, EachAxisMayHaveItsOwnArrayWhileARankHasNoCells) {
   const Vector b = random_vector(126);
   const std::vector<Box> boxes{{{0, 0}, {5, 9}}, {{0, 0}, {0, 0}}, {{5, 0}, {9, 9}}};
   EXPECT_EQ(solve_in_boxes(a, boxes, b, reproducible()).x, solve_alone(a, b, reproducible()).x);
+}
+
+TEST_P(SharedGrids, ASolveThatDivergesLeavesTheBestXInEveryKindOfArray) {
+  GridMatrix a = box_with_walls({9, 8, 7}, 0);
+  a.reaction = 50.0;
+  const Vector b = random_vector(count_of(a.cells));
+  const Vector guess = scaled(random_vector(count_of(a.cells), 5), 1e-3);
+  const std::vector<Box> boxes = random_boxes(a.cells, 4, 1);
+  Options chosen = with_pair(options(), Method::jacobi, PreconditionerKind::jacobi);
+  chosen.relaxation = 1.9;
+  chosen.max_iterations = 30;
+  Vector x = guess;
+  on_thread_ranks(4, [&](const graphsolve_ranks& ranks) {
+    const Box& box = boxes[ranks.rank];
+    Solver solver(ranks, a, box, chosen);
+    DensePart own_b(device(), b, a.cells, box);
+    DensePart own_x(device(), guess, a.cells, box);
+    const bool is_dense = ranks.rank % 2 == 0;
+    const SolveResult result = is_dense ? solver.solve(own_b.data(), own_x.data())
+                                        : solver.solve(own_b.data(), part_of(x.data(), a.cells, box.first));
+    EXPECT_FALSE(is_success(result.status));
+    EXPECT_GT(result.iterations, 0);
+    if (is_dense) own_x.copy_to(x);
+  });
+  EXPECT_EQ(x, guess);
+}
+
+TEST_P(SharedGrids, ARankMayChangeHowItGivesItsArraysFromSolveToSolve) {
+  GridMatrix a = box_with_walls({18, 14, 10}, 2);
+  const Vector k = drops(a.cells, 1);
+  a.diffusion = k;
+  const std::vector<Box> boxes = random_boxes(a.cells, 3, 4);
+  for (const int extrapolation : {0, 2}) {
+    Options chosen = reproducible();
+    chosen.extrapolation = extrapolation;
+    Solver alone(a, chosen);
+    std::vector<Vector> expected;
+    for (unsigned step = 0; step < 4; ++step)
+      expected.push_back(solution_of(alone, positive_vector(std::ssize(k), step)));
+    std::vector<Vector> found(4, Vector(k.size()));
+    on_thread_ranks(3, [&](const graphsolve_ranks& ranks) {
+      const Box& box = boxes[ranks.rank];
+      Solver solver(ranks, part_of(a, box), box, chosen);
+      for (unsigned step = 0; step < 4; ++step) {
+        const Vector b = positive_vector(std::ssize(k), step);
+        DensePart own_b(device(), b, a.cells, box);
+        DensePart own_x(device(), b, a.cells, box);
+        const std::array<ArrayRef<const double>, 3> ways{own_b.data(), own_x.data(),
+                                                         part_of(b.data(), a.cells, box.first)};
+        EXPECT_TRUE(is_success(
+            solver.solve(ways.at((step + ranks.rank) % 3), own_x.data(), {.start_from_zero = true}).status));
+        own_x.copy_to(found[step]);
+      }
+    });
+    EXPECT_EQ(found, expected);
+  }
+}
+
+TEST_P(SharedGrids, ARankHoldsLittleMoreThanItsShare) {
+  // One more vector would exceed each bound. Boxes this small pay more for ghosts and routes than usual ones.
+  const Cells cells{32, 32, 128};
+  const Vector smooth(count_of(cells), 2);
+  const Vector rough = drops(cells, 1);
+  const Vector b = random_vector(count_of(cells));
+  const Options chosen = with_pair(options(), Method::cg, PreconditionerKind::multigrid);
+  const auto memory_after_solve = [&](Solver solver, const Box& box) {
+    DensePart own_b(device(), b, cells, box);
+    DensePart own_x(device(), b, cells, box);
+    const std::size_t of_executor = Solver(GridMatrix{{2, 2}}, chosen).memory_bytes();
+    EXPECT_TRUE(is_success(solver.solve(own_b.data(), own_x.data()).status));
+    return static_cast<double>(solver.memory_bytes() - of_executor);
+  };
+  for (const auto& [diffusion, most] : {std::pair(Coefficient(1.0), 1.3), {smooth, 1.35}, {rough, 1.7}}) {
+    GridMatrix a{cells};
+    a.diffusion = diffusion;
+    const GridOnDevice arrays(device(), a);
+    const double alone = memory_after_solve(Solver(arrays.matrix(), chosen), {{0, 0, 0}, cells});
+    const double bound = most * alone / 2;
+    on_thread_ranks(2, [&](const graphsolve_ranks& ranks) {
+      const Box box{{0, 0, std::int64_t{64} * ranks.rank}, {32, 32, 64}};
+      EXPECT_LT(memory_after_solve(Solver(ranks, part_of(arrays.matrix(), box), box, chosen), box), bound);
+    });
+  }
 }
 
 TEST_P(SharedGrids, OneRankCanSendItsPeriodicHalosToItself) {

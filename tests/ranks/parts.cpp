@@ -8,6 +8,26 @@
 namespace graphsolve::testing {
 namespace {
 
+std::vector<std::int64_t> places_of(const Cells& cells, const Box& box) {
+  std::vector<std::int64_t> places{0};
+  for (std::size_t axis = cells.size(); axis-- > 0;) {
+    std::vector<std::int64_t> finer;
+    for (const std::int64_t place : places) {
+      for (std::int64_t n = 0; n < box.cells[axis]; ++n)
+        finer.push_back(place * cells[axis] + box.first[axis] + n);
+    }
+    places = std::move(finer);
+  }
+  return places;
+}
+
+/// An Array cannot be empty.
+Vector picked(const Vector& whole, const std::vector<std::int64_t>& places) {
+  Vector values(std::max<std::size_t>(places.size(), 1));
+  std::ranges::transform(places, values.begin(), [&](std::int64_t place) { return whole[place]; });
+  return values;
+}
+
 /// Keeps rank 0's report, and compares the others' with it.
 class Reports {
  public:
@@ -73,6 +93,14 @@ GridMatrix part_of(GridMatrix whole, const Box& box) {
   return whole;
 }
 
+DensePart::DensePart(const Device& device, const Vector& whole, const Cells& cells, const Box& box)
+    : places_(places_of(cells, box)), array_(device, picked(whole, places_)) {}
+
+void DensePart::copy_to(Vector& whole) const {
+  const Vector values = array_.download();
+  for (std::size_t n = 0; n < places_.size(); ++n) whole[places_[n]] = values[n];
+}
+
 RowPart::RowPart(const SparseMatrix& whole, const graphsolve_ranks& ranks, unsigned seed, Count block) {
   std::mt19937 draw(seed);
   std::vector<Count> weights{0};
@@ -95,8 +123,15 @@ SharedAnswer solve_in_boxes(const GridMatrix& a, const std::vector<Box>& boxes, 
   on_thread_ranks(static_cast<int>(boxes.size()), [&](const graphsolve_ranks& ranks) {
     const Box& box = boxes[ranks.rank];
     Solver solver(ranks, part_of(a, box), box, options);
-    reports.add(ranks.rank, solver,
-                solver.solve(part_of(b.data(), a.cells, box.first), part_of(x.data(), a.cells, box.first)));
+    if (ranks.rank % 3 == 1) {
+      reports.add(ranks.rank, solver,
+                  solver.solve(part_of(b.data(), a.cells, box.first), part_of(x.data(), a.cells, box.first)));
+      return;
+    }
+    DensePart own_b(options.device, b, a.cells, box);
+    DensePart own_x(options.device, x, a.cells, box);
+    reports.add(ranks.rank, solver, solver.solve(own_b.data(), own_x.data()));
+    own_x.copy_to(x);
   });
   return reports.with(x);
 }
@@ -116,7 +151,14 @@ SharedAnswer solve_in_rows(const SparseMatrix& a, int count, const Vector& b, co
     }
     Solver solver(ranks, part.arrays(), own);
     Vector own_x(part.rows);
-    reports.add(ranks.rank, solver, solver.solve(part.of(b), own_x));
+    if (ranks.rank % 3 == 1 || part.rows == 0) {
+      reports.add(ranks.rank, solver, solver.solve(part.of(b), own_x));
+    } else {
+      const Array own_b(options.device, part.of(b));
+      Array on_device(options.device, own_x);
+      reports.add(ranks.rank, solver, solver.solve(own_b, on_device));
+      own_x = on_device.download();
+    }
     std::ranges::copy(own_x, x.begin() + part.first);
   });
   return reports.with(x);

@@ -25,6 +25,19 @@ ArrayRef<T> part_of(T* whole, const Cells& cells, const Cells& first) {
   return {whole, strides};
 }
 
+/// A box's part of a whole vector, as a dense array on a device, which a rank uses in place.
+class DensePart {
+ public:
+  DensePart(const Device& device, const Vector& whole, const Cells& cells, const Box& box);
+
+  double* data() { return array_.data(); }
+  void copy_to(Vector& whole) const;
+
+ private:
+  std::vector<std::int64_t> places_;
+  Array array_;
+};
+
 /// The grid's arrays must be dense doubles.
 GridMatrix part_of(GridMatrix whole, const Box& box);
 
@@ -49,7 +62,7 @@ struct SharedAnswer {
   std::string explanation{};
 };
 
-/// From zero. Every rank must report the same.
+/// From zero. Every rank must report the same. Two ranks in three give dense arrays on their device.
 SharedAnswer solve_in_boxes(const GridMatrix& a, const std::vector<Box>& boxes, const Vector& b,
                             const Options& options);
 SharedAnswer solve_in_rows(const SparseMatrix& a, int count, const Vector& b, const Options& options,

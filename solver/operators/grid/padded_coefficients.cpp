@@ -9,10 +9,11 @@ RoughCoefficients PaddedCoefficients::plan(const GridShare* share, int dimension
   copies_.clear();
   if (share == nullptr) return own;
   const Selection& box = share->own;
+  Scratch scratch = share->scratch;
   const auto pad = [&](CellValues& field, const Extent& given, const Extent& stored, const Route& ghosts) {
     if (field.is_constant()) return;
-    copies_.push_back(
-        {field.array, given, stored, &ghosts, Buffer<double>(share->network->executor(), stored.cells())});
+    copies_.push_back({field.array, given, stored, &ghosts,
+                       scratch.take<double>(share->network->executor(), stored.cells())});
     field.array = StridedView<const double>::dense(copies_.back().values.data(), stored);
   };
   const auto pad_cells = [&](CellValues& field) { pad(field, box.counts, share->extent, share->all_ghosts); };

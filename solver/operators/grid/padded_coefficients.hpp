@@ -13,7 +13,7 @@ class PaddedCoefficients {
  public:
   /// It keeps pointers to the share and to the arrays. With a null share it changes nothing.
   RoughCoefficients plan(const GridShare* share, int dimensions, RoughCoefficients own);
-  /// Reads the arrays again.
+  /// Reads the arrays again. The copies are scratch, and last only until the operator's refresh ends.
   void record_refresh(Recorder& rec) const;
 
  private:

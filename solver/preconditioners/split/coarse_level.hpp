@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graphs/core/scratch.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/split/groupings.hpp"
 #include "solver/preconditioners/split/k_cycle_kernels.hpp"
@@ -35,6 +36,8 @@ struct PartOfLevel {
   Network* network = nullptr;
   /// The lanes set the order of some sums, so they follow the whole level's room. Zero if this is all of it.
   Count whole_room = 0;
+  /// It takes what a cycle does not read, since the part is passed on as soon as it is built.
+  Scratch scratch{};
 };
 
 /// One coarse level's memory, and how it is built. Its room is fixed by the plan, and its sizes live in device
@@ -45,11 +48,11 @@ class CoarseLevel {
   /// Builds it once, and keeps room for half as many nodes again, and for at least `least_room`.
   template <class Grouping>
   CoarseLevel(Executor& executor, Grouping& grouping, const PrefixSum& sum, Count least_room,
-              const PartOfLevel& part = {})
+              PartOfLevel part = {})
       : counts_(executor, 1),
         k_scalars_(executor, std::vector<KScalars>(1)),
         room_(grouping.fine_room()),
-        part_(part) {
+        part_(std::move(part)) {
     run_now(executor, [&](Recorder& rec) { grouping.record_counting(rec, {counts_.data(), room_, true}); });
     planned_nodes_ = counts().nodes;
     make_node_room(executor, std::min<Count>(LevelFigures::room_for(planned_nodes_, least_room), room_));
@@ -67,10 +70,12 @@ class CoarseLevel {
 
   void make_link_room(Executor& executor, Count links) {
     planned_links_ = links;
-    neighbours_.ensure_size(executor, figures().link_room());
-    values_.ensure_size(executor, neighbours_.size());
-    seams_.ensure_size(executor, neighbours_.size());
+    neighbours_ = part_.scratch.take<Index>(executor, figures().link_room());
+    values_ = part_.scratch.take<Stored<T>>(executor, neighbours_.size());
+    seams_ = part_.scratch.take<Seam>(executor, neighbours_.size());
   }
+  /// What it has left of its part's scratch.
+  Scratch spare_scratch() const { return part_.scratch; }
   /// With its part in the groupings on both sides.
   static double bytes_a_node() {
     return 4 * sizeof(Index) + sizeof(NodeBox) + 6 * sizeof(T) +
@@ -103,10 +108,13 @@ class CoarseLevel {
  private:
   void make_node_room(Executor& executor, Count room) {
     room_ = static_cast<Index>(room);
-    link_offsets_.ensure_size(executor, room_ + 1);
-    for (Buffer<T>* vector : {&sinks_, &inverse_diagonal_, &b_, &x_, &temporary_, &first_direction_})
+    for (Buffer<T>* vector : {&inverse_diagonal_, &b_, &x_, &temporary_})
       vector->ensure_size(executor, room_ + 1);
-    boxes_.ensure_size(executor, room_);
+    // A cycle takes no K-step on a part.
+    if (part_.whole_room == 0) first_direction_.ensure_size(executor, room_ + 1);
+    link_offsets_ = part_.scratch.take<Index>(executor, room_ + 1);
+    sinks_ = part_.scratch.take<T>(executor, room_ + 1);
+    boxes_ = part_.scratch.take<NodeBox>(executor, room_);
   }
 
   template <class Grouping, class Graph = typename Grouping::Graph,

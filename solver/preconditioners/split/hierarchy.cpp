@@ -200,7 +200,7 @@ class Levels final : public SplitHierarchy {
     const Count own_room =
         share_of_room(least_room, tiles_over(fine.own().lattice.extent()), tiles_over(fine.owners.cells));
     CoarseLevel<T> built(executor_, grouping, sum_, own_room,
-                         {a_->layout().network(), std::max<Count>(least_room, 1)});
+                         {a_->layout().network(), std::max<Count>(least_room, 1), a_->layout().scratch()});
     if constexpr (std::is_same_v<Grouping, NodeGrouping<T>>) source.families = grouping.families();
     TiledLevel<T> level(executor_, fine, std::move(built), source, least_room, most_gathered);
     largest_room_ =

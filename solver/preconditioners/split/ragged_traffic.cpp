@@ -16,10 +16,10 @@ std::vector<Segment> with_staying(std::vector<Segment> segments, Count staying) 
 
 }  // namespace
 
-RaggedTraffic::RaggedTraffic(Executor& executor, const Route& entries, const Index* offsets,
+RaggedTraffic::RaggedTraffic(Executor& executor, Scratch& scratch, const Route& entries, const Index* offsets,
                              Count least_a_slot) {
-  sending_.offsets = Buffer<Index>(executor, Count{entries.sent()} + entries.staying() + 1);
-  receiving_.offsets = Buffer<Index>(executor, Count{entries.received()} + entries.staying() + 1);
+  sending_.offsets = scratch.take<Index>(executor, Count{entries.sent()} + entries.staying() + 1);
+  receiving_.offsets = scratch.take<Index>(executor, Count{entries.received()} + entries.staying() + 1);
   sum_ = PrefixSum(executor, std::max(sending_.offsets.size(), receiving_.offsets.size()));
   run_now(executor, [&](Recorder& rec) { record_counts(rec, entries, offsets); });
   const auto counts_of = [&](const Side& side) {
@@ -75,10 +75,11 @@ void RaggedTraffic::record_offsets(Recorder& rec, const Route& entries, View<Ind
   rec.run(offsets.size, ClampOffsets{offsets.data, room});
 }
 
-NodeRoute::NodeRoute(Executor& executor, const RouteLists& tiles, const Index* offsets, std::size_t widest)
+NodeRoute::NodeRoute(Executor& executor, Scratch& scratch, const RouteLists& tiles, const Index* offsets,
+                     std::size_t widest)
     : tiles_(executor, tiles, sizeof(Index)),
       // A tile that an interface cuts has two nodes or more.
-      places_(executor, tiles_, offsets, 2),
+      places_(executor, scratch, tiles_, offsets, 2),
       nodes_(executor, places_.traffic(), places_.staying(), tiles.is_local, widest) {}
 
 void NodeRoute::record_lists(Recorder& rec, const ItemIndex& from, const ItemIndex& to) const {

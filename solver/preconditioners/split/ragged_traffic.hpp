@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graphs/core/scratch.hpp"
 #include "graphs/ranks/route.hpp"
 #include "solver/linalg/prefix_sum.hpp"
 #include "solver/preconditioners/split/ragged_kernels.hpp"
@@ -13,8 +14,9 @@ class RaggedTraffic {
  public:
   RaggedTraffic() = default;
   /// Makes room for half as many items again as `offsets` gives the senders' entries now, and for at least so
-  /// many in each slot. Both ends of a message come to the same room.
-  RaggedTraffic(Executor& executor, const Route& entries, const Index* offsets, Count least_a_slot);
+  /// many in each slot. Both ends of a message come to the same room. The places lie in `scratch`.
+  RaggedTraffic(Executor& executor, Scratch& scratch, const Route& entries, const Index* offsets,
+                Count least_a_slot);
 
   /// Tells the receivers the counts, and places the items.
   void record_places(Recorder& rec, const Route& entries, const Index* offsets) const;
@@ -52,7 +54,8 @@ class RaggedTraffic {
 class NodeRoute {
  public:
   NodeRoute() = default;
-  NodeRoute(Executor& executor, const RouteLists& tiles, const Index* offsets, std::size_t widest);
+  NodeRoute(Executor& executor, Scratch& scratch, const RouteLists& tiles, const Index* offsets,
+            std::size_t widest);
 
   /// These two find the nodes anew. Between them the receivers may take their offsets from `places`.
   void record_places(Recorder& rec, const Index* offsets) const { places_.record_places(rec, tiles_, offsets); }

@@ -7,18 +7,17 @@ namespace graphsolve {
 template <class T>
 TiledLevel<T>::TiledLevel(Executor& executor, const TileMap& fine, CoarseLevel<T> built,
                           const TileSource& source, Count least_room, Count most_gathered)
-    : built_(std::move(built)),
-      source_(source),
-      members_(executor, built_.room()),
-      places_(executor, built_.room()),
-      map_{fine.owners.coarser(tiles_over(fine.owners.cells)), {}} {
+    : built_(std::move(built)), source_(source), map_{fine.owners.coarser(tiles_over(fine.owners.cells)), {}} {
+  Scratch scratch = built_.spare_scratch();
+  members_ = scratch.take<Index>(executor, built_.room());
+  places_ = scratch.take<TilePlace>(executor, built_.room());
   Partition& owners = map_.owners;
   owners.echoes = false;
   const std::vector<Placement> parents = each_of(fine.stored, [&](const Placement& children) {
     return children.parents(fine.owners.cells, owners.cells);
   });
   built_tiles_ = parents[owners.rank];
-  built_offsets_ = Buffer<Index>(executor, built_tiles_.lattice.extent().cells() + 1);
+  built_offsets_ = scratch.take<Index>(executor, built_tiles_.lattice.extent().cells() + 1);
   sum_ = PrefixSum(executor, built_offsets_.size());
   // The outermost tiles may have nodes that their owners do not, and these keep this value.
   executor.zero(built_.vectors().x, built_.room() * sizeof(T));
@@ -29,27 +28,28 @@ TiledLevel<T>::TiledLevel(Executor& executor, const TileMap& fine, CoarseLevel<T
   map_.stored = is_gathered_ ? owners.copies() : owners.placements(GridShare::coarse_ghost_layers);
   const Extent tiles = map_.own().lattice.extent();
   const bool gathers = is_gathered_ && owners.boxes.size() > 1;
-  down_ = {executor,
+  down_ = {executor, scratch,
            gathers ? lists_to_gather(owners, built_tiles_) : lists_between(owners, built_tiles_, map_.stored),
            built_offsets_.data(), sizeof(NodeBox)};
   CoarseLevel<T>& level =
       stored_.emplace_back(executor, down_.places().arriving(), share_of_room(least_room, tiles, owners.cells));
   stored_offsets_ = Buffer<Index>(executor, tiles.cells() + 1);
-  node_tiles_ = Buffer<Index>(executor, level.room());
+  node_tiles_ = scratch.take<Index>(executor, level.room());
   is_owned_ = Buffer<std::uint8_t>(executor, level.room());
   sum_ =
       PrefixSum(executor, std::max<Count>({built_offsets_.size(), stored_offsets_.size(), level.room() + 1}));
   run_now(executor, [&](Recorder& rec) { record_nodes(rec); });
 
   constexpr Count least_links_a_node = 7;
-  link_places_ = {executor, down_.nodes(), built_.graph().offsets, least_links_a_node};
+  link_places_ = {executor, scratch, down_.nodes(), built_.graph().offsets, least_links_a_node};
   links_ = {executor, link_places_.traffic(), sizeof(PostedLink<T>)};
   level.make_link_room(executor, link_places_.arriving());
   up_ = {
-      executor,
+      executor, scratch,
       is_gathered_ ? lists_from_copy(owners.cells, built_tiles_) : lists_between(owners, map_.own(), parents),
       tile_offsets(), sizeof(T)};
-  if (!is_gathered_) ghosts_ = {executor, lists_of_ghosts(owners, map_.stored), tile_offsets(), sizeof(T)};
+  if (!is_gathered_)
+    ghosts_ = {executor, scratch, lists_of_ghosts(owners, map_.stored), tile_offsets(), sizeof(T)};
   run_now(executor, [&](Recorder& rec) {
     record_links(rec);
     record_other_routes(rec);
