@@ -77,11 +77,7 @@ StridedView<double> Operands::pinned(Buffer<double>& copy) const {
 
 StridedView<double> Operands::inside(Buffer<double>& copy) const {
   copy.ensure_size(executor_, stored_.extent().cells());
-  return inside(copy.data());
-}
-
-StridedView<double> Operands::inside(double* vector) const {
-  return StridedView<double>::dense(vector + stored_.cell_at(box_.first).index, stored_.extent());
+  return stored_.box_from(copy.data(), box_.first);
 }
 
 RealView<void> Operands::writable_x() const {

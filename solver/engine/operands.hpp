@@ -50,7 +50,6 @@ class Operands {
 
   StridedView<double> pinned(Buffer<double>& copy) const;
   StridedView<double> inside(Buffer<double>& copy) const;
-  StridedView<double> inside(double* vector) const;
   RealView<void> writable_x() const;
   void copy_on_host(const CopyCells& copy) const;
 

@@ -38,21 +38,17 @@ class StencilSystem : public DiscreteSystem {
       return;
     }
     const Extent counts = problem().box().extent();
-    dense_.ensure_size(matrix().executor(), counts.cells());
-    fill(dense_.view());
+    const Buffer<double> dense = matrix().layout().scratch().take<double>(matrix().executor(), counts.cells());
+    fill(dense.view());
     run_now(matrix().executor(), [&](Recorder& rec) {
-      record_copy(rec, counts, {StridedView<const double>::dense(dense_.data(), counts), box_of(vector)});
+      record_copy(rec, counts, {StridedView<const double>::dense(dense.data(), counts), box_of(vector)});
     });
   }
 
   StridedView<double> box_of(View<double> vector) const {
     const Layout& layout = matrix().layout();
-    return StridedView<double>::dense(vector.data + layout.lattice.cell_at(layout.own_box().first).index,
-                                      layout.lattice.extent());
+    return layout.lattice.box_from(vector.data, layout.own_box().first);
   }
-
- private:
-  Buffer<double> dense_;
 };
 
 }  // namespace graphsolve

@@ -1,19 +1,35 @@
 #include "solver/krylov/extrapolation.hpp"
 
+#include "solver/linalg/callers_array.hpp"
+
 namespace graphsolve {
 
 void Extrapolation::plan(const Layout& layout, int order) {
   const std::size_t capacity = order > 0 ? order + 1 : 0;
-  if (differences_.size() == capacity && (capacity == 0 || differences_.front().size() == layout.size)) return;
+  const bool fits =
+      differences_.size() == capacity && (capacity == 0 || differences_.front().size() == layout.size);
+  if (fits && layout.share == nullptr) return;
+  // An update may give a rank other ghosts. Its history then moves, and lasts as that of one process does.
+  const Placed wanted{layout.lattice, layout.own_box()};
+  const bool is_of_use = differences_.size() == capacity && placed_.own.counts == wanted.own.counts;
+  const bool stays = layout.share != nullptr && !layout.network()->communicator().any(!is_of_use);
+  if (stays && placed_.lattice == wanted.lattice && placed_.own.first == wanted.own.first) return;
   // These are built aside, so that a failure leaves no history that is half there.
   std::vector<Buffer<double>> differences = std::exchange(differences_, {});
   differences.resize(capacity);
   products_.resize(order > 0 ? order - 1 : 0);
-  for (Buffer<double>& vector : differences) layout.fit(executor_, vector);
+  for (Buffer<double>& vector : differences) {
+    const Buffer<double> old = stays ? std::exchange(vector, {}) : Buffer<double>();
+    layout.fit(executor_, vector);
+    if (!stays) continue;
+    const CopyCells copy{placed_.own_part(old), wanted.own_part(vector)};
+    run_now(executor_, [&](Recorder& rec) { record_copy(rec, wanted.own.counts, copy); });
+  }
   for (Buffer<double>& vector : products_) layout.fit(executor_, vector);
   state_.ensure_size(executor_, order > 0 ? 1 : 0);
-  clear(differences);
+  if (!stays) clear(differences);
   differences_ = std::move(differences);
+  placed_ = wanted;
 }
 
 void Extrapolation::clear(const std::vector<Buffer<double>>& differences) {

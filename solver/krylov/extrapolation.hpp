@@ -13,7 +13,7 @@ class Extrapolation {
 
   explicit Extrapolation(Executor& executor) : executor_(executor) {}
 
-  /// The history stays if the order and the size do. Order 0 holds nothing, and records nothing.
+  /// Collective. The history stays if the order and the size do. Order 0 holds nothing, and records nothing.
   void plan(const Layout& layout, int order);
   static double bytes(Count rows, int order) { return order > 0 ? vector_bytes(2 * order, rows) : 0; }
   bool is_on() const { return !differences_.empty(); }
@@ -28,6 +28,16 @@ class Extrapolation {
                        const SolveState* solve) const;
 
  private:
+  /// Where the history has this rank's entries.
+  struct Placed {
+    Lattice lattice;
+    Selection own;
+
+    StridedView<double> own_part(const Buffer<double>& vector) const {
+      return lattice.box_from(vector.data(), own.first);
+    }
+  };
+
   void clear(const std::vector<Buffer<double>>& differences);
   Differences differences() const;
 
@@ -36,6 +46,7 @@ class Extrapolation {
   /// For the products with A that the spare vectors cannot hold.
   std::vector<Buffer<double>> products_;
   Buffer<ExtrapolationState> state_;
+  Placed placed_;
 };
 
 }  // namespace graphsolve

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "graphs/core/extent.hpp"
+#include "graphs/core/view.hpp"
 
 namespace graphsolve {
 
@@ -34,6 +34,11 @@ struct Lattice {
 
   GS_HD Cell cell_at(const std::array<Index, 3>& at) const {
     return {at, at[0] + at[1] * strides[1] + at[2] * strides[2]};
+  }
+  /// The part of a dense array over these cells that begins at `first`.
+  template <class T>
+  StridedView<T> box_from(T* array, const std::array<Index, 3>& first) const {
+    return StridedView<T>::dense(array + cell_at(first).index, extent());
   }
   GS_HD Cell below(const Cell& cell, int axis) const {
     return moved(cell, axis, is_first(cell, axis) ? wrap[axis] : -1);

@@ -25,7 +25,8 @@ struct Share {
   /// What those point into.
   Buffer<Index> listed{};
   Buffer<Count> numbers{};
-  /// A solve keeps its first work vectors here. Between solves, each stage of a refresh may use it all.
+  /// A solve keeps its first work vectors here. Between solves, each stage of a refresh or of sampling may use
+  /// it all.
   Scratch scratch{};
 };
 

@@ -305,6 +305,32 @@ TEST_P(SharedGrids, ARankMayChangeHowItGivesItsArraysFromSolveToSolve) {
   }
 }
 
+TEST_P(SharedGrids, TheLastSolutionsOutlastAnUpdateThatMovesTheGhosts) {
+  GridMatrix walled{{20, 48}};
+  walled.reaction = 1e4;
+  GridMatrix periodic = walled;
+  periodic.boundary.at(2) = periodic.boundary.at(3) = Boundary::periodic();
+  Options chosen = with_pair(reproducible(), Method::cg, PreconditionerKind::multigrid);
+  chosen.extrapolation = 2;
+  const auto last_solution = [&](Solver solver, const Box& box) {
+    Vector x(solver.rows());
+    for (int step = 0; step < 6; ++step) {
+      if (step == 4) solver.update(periodic);
+      Vector b(x.size());
+      for (Count n = 0; n < std::ssize(b); ++n)
+        b[n] = std::sin(0.01 * static_cast<double>(20 * box.first[1] + n) + 0.1 * step);
+      x = solution_of(solver, b);
+    }
+    return x;
+  };
+  const Vector expected = last_solution(Solver(walled, chosen), {{0, 0}, walled.cells});
+  on_thread_ranks(3, [&](const graphsolve_ranks& ranks) {
+    const Box box{{0, std::int64_t{16} * ranks.rank}, {20, 16}};
+    const Vector x = last_solution(Solver(ranks, walled, box, chosen), box);
+    EXPECT_TRUE(std::equal(x.begin(), x.end(), expected.begin() + 20 * box.first[1]));
+  });
+}
+
 TEST_P(SharedGrids, ARankHoldsLittleMoreThanItsShare) {
   // One more vector would exceed each bound. Boxes this small pay more for ghosts and routes than usual ones.
   const Cells cells{32, 32, 128};

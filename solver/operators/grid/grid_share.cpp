@@ -15,8 +15,8 @@ GridShare::GridShare(Network& ranks, Partition owners, int dimensions, bool with
                {lattice.cells[0], lattice.cells[1]},
                {static_cast<Index>(partition.cells[0]), static_cast<Index>(partition.cells[1])},
                placement().spans};
-  // Every method but Jacobi's has three work vectors, and split multigrid's first level needs about as much.
-  if (has_arrays) scratch = Scratch(executor, 3, extent.cells() * Count{sizeof(double)});
+  // Every method has two work vectors, and all but Jacobi's a third, which split multigrid's first level needs.
+  scratch = Scratch(executor, has_arrays ? 3 : 2, extent.cells() * Count{sizeof(double)});
   // The larger route comes first, so that the halo fits into its mailbox.
   all_ghosts = Route(executor, lists_of_ghosts(partition, placements));
   RouteLists neighbours = lists_of_neighbours(partition, placements);

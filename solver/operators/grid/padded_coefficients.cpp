@@ -42,8 +42,8 @@ RoughCoefficients PaddedCoefficients::plan(const GridShare* share, int dimension
 
 void PaddedCoefficients::record_refresh(Recorder& rec) const {
   for (const Copy& copy : copies_) {
-    double* first = copy.values.data() + Lattice(copy.stored, {}).cell_at(share_->own.first).index;
-    record_copy(rec, copy.given, {copy.from, StridedView<double>::dense(first, copy.stored)});
+    record_copy(rec, copy.given,
+                {copy.from, Lattice(copy.stored, {}).box_from(copy.values.data(), share_->own.first)});
     copy.ghosts->record(rec, copy.values.data());
   }
 }
