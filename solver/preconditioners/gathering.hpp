@@ -1,16 +1,21 @@
 #pragma once
 
+#include <algorithm>
+
 #include "graphs/core/executor.hpp"
 #include "graphs/core/test_hooks.hpp"
 
 namespace graphsolve {
 
-/// On several ranks, a level of up to so many cells or nodes is gathered, and each rank solves all of it. A GPU
+/// On several ranks, a level of up to so many cells is gathered, and each rank solves all of it. A GPU
 /// does that in less time than the level's messages would take.
 inline Count most_gathered_cells(bool on_gpu) {
   if (test_hooks::most_gathered != 0) return test_hooks::most_gathered;
   return on_gpu ? 1 << 18 : 1 << 15;
 }
+
+/// The same for split multigrid, whose nodes take many times the memory of a cell, on every rank.
+inline Count most_gathered_nodes(bool on_gpu) { return std::min<Count>(most_gathered_cells(on_gpu), 1 << 17); }
 
 /// The same for algebraic levels, whose rows are far longer.
 inline Count most_gathered_rows() { return most_gathered_cells(false) / 8; }

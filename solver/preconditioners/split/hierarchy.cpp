@@ -53,7 +53,7 @@ class Levels final : public SplitHierarchy {
       plan_finest();
     }
     if (!is_same_grid || !all_fits())
-      plan_coarse_levels(is_tiled ? most_gathered_cells(executor_.is_gpu() && !reproducible) : 0);
+      plan_coarse_levels(is_tiled ? most_gathered_nodes(executor_.is_gpu() && !reproducible) : 0);
     is_planned_ = true;
   }
 
