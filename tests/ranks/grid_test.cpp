@@ -283,9 +283,9 @@ TEST_P(SharedGrids, ARankMayChangeHowItGivesItsArraysFromSolveToSolve) {
     Options chosen = reproducible();
     chosen.extrapolation = extrapolation;
     Solver alone(a, chosen);
-    std::vector<Vector> expected;
+    std::vector<Vector> expected(4);
     for (unsigned step = 0; step < 4; ++step)
-      expected.push_back(solution_of(alone, positive_vector(std::ssize(k), step)));
+      expected[step] = solution_of(alone, positive_vector(std::ssize(k), step));
     std::vector<Vector> found(4, Vector(k.size()));
     on_thread_ranks(3, [&](const graphsolve_ranks& ranks) {
       const Box& box = boxes[ranks.rank];
