@@ -28,13 +28,13 @@ class Scratch {
     return {executor, std::shared_ptr<void>(block_, first), size};
   }
 
- private:
-  /// As an allocation is.
+  /// The room that an array takes if the next one is to be aligned as an allocation is.
   static Count aligned(Count bytes) {
     constexpr Count alignment = 256;
     return ceil_div(bytes, alignment) * alignment;
   }
 
+ private:
   std::shared_ptr<const Buffer<std::byte>> block_;
   Count used_ = 0;
 };

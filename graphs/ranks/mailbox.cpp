@@ -1,6 +1,6 @@
 #include "graphs/ranks/mailbox.hpp"
 
-#include "graphs/core/ceil_div.hpp"
+#include "graphs/core/scratch.hpp"
 
 namespace graphsolve {
 namespace {
@@ -48,8 +48,7 @@ Mailbox::Mailbox(Executor& executor, Traffic traffic, std::size_t widest)
     inbox_ = room_->data();
     return;
   }
-  constexpr Count alignment = 256;
-  const Count inbox_bytes = ceil_div(bytes_of(traffic_.received()), alignment) * alignment;
+  const Count inbox_bytes = Scratch::aligned(bytes_of(traffic_.received()));
   room_ = network_->room_for_exchange(inbox_bytes + bytes_of(traffic_.sent()));
   inbox_ = room_->data();
   outbox_ = inbox_ + inbox_bytes;

@@ -137,11 +137,13 @@ const Plan& LinearSolver::plan() const {
 
 void LinearSolver::record_solve(Recorder& rec, const SolveVectors& vectors) {
   const Layout& layout = plan().matrix().layout();
-  if (plan().borrows_spare() && !vectors.spare) spare_.ensure_size(executor_, layout.own_box().counts.cells());
+  const Selection box = layout.own_box();
+  if (plan().borrows_spare() && !vectors.spare) spare_.ensure_size(executor_, box.counts.cells());
+  const BoxView<double> own_spare(spare_.data(), box, layout.lattice.extent());
   if (ranks() != nullptr) ranks()->require_same(vectors.rounds_x ? "x: floats" : "x: doubles");
-  plan().record_solve(rec, vectors,
-                      {verdict_.data(), outcome_.data(), history_.view(), extrapolation_,
-                       vectors.spare.value_or(layout.view_own_box(spare_.data()))});
+  plan().record_solve(
+      rec, vectors,
+      {verdict_.data(), outcome_.data(), history_.view(), extrapolation_, vectors.spare.value_or(own_spare)});
 }
 
 Runner& LinearSolver::prepare(const SolveVectors& vectors) {

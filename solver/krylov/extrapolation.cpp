@@ -6,13 +6,13 @@ namespace graphsolve {
 
 void Extrapolation::plan(const Layout& layout, int order) {
   const std::size_t capacity = order > 0 ? order + 1 : 0;
-  const bool fits =
-      differences_.size() == capacity && (capacity == 0 || differences_.front().size() == layout.size);
-  if (fits && layout.share == nullptr) return;
+  const bool has_same_order = differences_.size() == capacity;
+  const bool may_move = layout.share != nullptr && capacity != 0;
+  if (!may_move && has_same_order && (capacity == 0 || differences_.front().size() == layout.size)) return;
   // An update may give a rank other ghosts. Its history then moves, and lasts as that of one process does.
   const Placed wanted{layout.lattice, layout.own_box()};
-  const bool is_of_use = differences_.size() == capacity && placed_.own.counts == wanted.own.counts;
-  const bool stays = layout.share != nullptr && !layout.network()->communicator().any(!is_of_use);
+  const bool is_of_use = has_same_order && placed_.own.counts == wanted.own.counts;
+  const bool stays = may_move && !layout.network()->communicator().any(!is_of_use);
   if (stays && placed_.lattice == wanted.lattice && placed_.own.first == wanted.own.first) return;
   // These are built aside, so that a failure leaves no history that is half there.
   std::vector<Buffer<double>> differences = std::exchange(differences_, {});

@@ -43,11 +43,6 @@ struct Layout {
   Scratch scratch() const { return share != nullptr ? share->scratch : Scratch(); }
   /// The entries that a caller's arrays hold, as a box of the lattice.
   Selection own_box() const;
-  /// Such an array of dense doubles, as a vector without ghosts.
-  template <class T>
-  BoxView<T> view_own_box(T* dense) const {
-    return {dense, own_box(), lattice.extent()};
-  }
 
   double total_weight() const;
   RegionView region_view() const;
