@@ -81,6 +81,7 @@ graphsolve_layer(study
           study/config/read_config.cpp study/config/read_options.cpp study/config/read_problem.cpp
           study/config/schema.cpp study/config/setting.cpp study/config/setting_yaml.cpp
           study/config/value_reader.cpp study/io/amgx_extension.cpp study/io/array_files.cpp study/io/files.cpp
+          study/io/array_parts.cpp
           study/io/gzip.cpp study/io/line_reader.cpp study/io/matrix_market.cpp study/io/npy.cpp study/io/report.cpp
           study/io/foreign_formats.cpp study/io/npz.cpp study/io/petsc_binary.cpp study/io/scipy_matrix.cpp
           study/io/text_table.cpp study/io/zip.cpp study/io/checkpoint.cpp study/io/mapped_file.cpp

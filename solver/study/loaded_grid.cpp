@@ -72,12 +72,6 @@ class LoadedGrid final : public LoadedProblem {
 
   const GridShare* share() const { return system_->matrix().share(); }
 
-  std::vector<Count> own_numbers() const override {
-    std::vector<Count> numbers;
-    for (const Index cell : system_->matrix().own_cells()) numbers.push_back(share()->numbering(cell));
-    return numbers;
-  }
-
   std::vector<double> own_cells_of(std::vector<double> vector) const {
     if (share() == nullptr) return vector;
     std::vector<double> own;

@@ -42,19 +42,6 @@ std::vector<double> LoadedProblem::download_samples(const Field& field, double t
   return values;
 }
 
-Options LoadedProblem::own_part_of(Options options) const {
-  const Layout& layout = linear_operator().layout();
-  if (layout.share == nullptr || !options.amg.near_null) return options;
-  const std::vector<double>& whole = *options.amg.near_null;
-  const std::vector<Count> numbers = own_numbers();
-  std::vector<double> own;
-  for (Count start = 0; start < std::ssize(whole); start += layout.global_size()) {
-    for (const Count number : numbers) own.push_back(whole[start + number]);
-  }
-  options.amg.near_null = std::make_shared<const std::vector<double>>(std::move(own));
-  return options;
-}
-
 std::vector<std::vector<double>> LoadedProblem::collect(std::vector<double> own) const {
   Communicator& ranks = *communicator_of(executor_);
   std::vector<std::vector<double>> lists(ranks.count());

@@ -25,7 +25,7 @@ class LoadedProblem {
   virtual void reset_solution() = 0;
   /// `first_reduction` is that of StoppingCriteria.
   virtual void hand_operator_to(LinearSolver& solver, const Options& options, double first_reduction) {
-    solver.set_operator(linear_operator(), own_part_of(options), first_reduction);
+    solver.set_operator(linear_operator(), options, first_reduction);
   }
   virtual const LinearOperator& linear_operator() const = 0;
   virtual View<double> b() = 0;
@@ -67,14 +67,10 @@ class LoadedProblem {
   Executor& executor() const { return executor_; }
   static void describe_grid(const Grid& grid, Count unknowns, Report& report);
 
-  /// With this rank's part of the near-null vectors.
-  Options own_part_of(Options options) const;
   /// Rank 0 gets each rank's values, and the others nothing.
   std::vector<std::vector<double>> collect(std::vector<double> own) const;
 
  private:
-  /// For a shared problem: where each own entry is in a whole vector.
-  virtual std::vector<Count> own_numbers() const { return {}; }
   virtual PatchField download(View<const double> values) const { return {{}, to_host(executor_, values)}; }
   /// Calls `use` with the field at the cell centres. A matrix has none.
   virtual void with_samples(const Field& /*field*/, double /*t*/, const UseSamples& /*use*/) {}

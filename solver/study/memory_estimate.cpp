@@ -83,7 +83,8 @@ double grid_bytes(const GridProblem& problem, const Config& config, const Hardwa
 double matrix_bytes(const MatrixProblem& problem, const Config& config) {
   const SparseMatrix& matrix = problem.a->matrix;
   const Options attempt = choose_for_matrix(config.solver, problem.a->traits).attempts.front().options;
-  return vector_bytes(2, std::ssize(*problem.rhs)) + CsrOperator::bytes(matrix.rows, matrix.nonzeros()) +
+  return vector_bytes(2, matrix.rows * problem.rhs.columns) +
+         CsrOperator::bytes(matrix.rows, matrix.nonzeros()) +
          (problem.null_space != NullSpace::none ? MatrixRegions::bytes(matrix.rows) : 0) +
          LinearSolver::bytes({matrix.rows, matrix.nonzeros()}, attempt);
 }

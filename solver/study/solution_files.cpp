@@ -15,7 +15,7 @@ std::string picture_of(const Grid& root, const Solution& solution) {
 }
 
 std::string archive_of(const Solution& solution) {
-  Npz archive;
+  NpzWriter archive;
   const PatchField& field = solution.field;
   if (solution.has_leaves && solution.root) {
     archive.add("solution", solution.shape, root_means(*solution.root, field.patches, field.values));

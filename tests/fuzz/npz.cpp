@@ -23,7 +23,7 @@ std::string archive_from(std::string_view bytes) {
   ZipMembers members{{"format.npy", empty.str() + layouts.at(next() % layouts.size())}};
   const int damaged = next();
   for (const std::string name : {"shape", "data", "indices", "indptr", "row", "col", "offsets", "levels",
-                                 "corners", "leaves", "t", "steps", "start", "rate"}) {
+                                 "corners", "leaves", "t", "steps", "start", "rate", "solution"}) {
     Shape shape(next() % 4);
     std::size_t count = 1;
     for (Count& length : shape) count *= length = next() % 9;
@@ -34,7 +34,11 @@ std::string archive_from(std::string_view bytes) {
     members[name + ".npy"] = array.str();
   }
   std::string archive = zip_up(members);
-  testing::require(unzip(archive, archive.size()) == members);
+  {
+    const ZipReader reader(archive, archive.size());
+    for (const auto& [name, content] : members)
+      testing::require(reader.read(reader.files().at(name)) == content);
+  }
   if (damaged >= 128) archive.at(archive.size() - 1 - damaged % 128) ^= 1;
   return archive;
 }
@@ -47,6 +51,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string archive = is_zip(bytes) ? std::string(bytes) : archive_from(bytes);
   testing::feed(data, size, [&](std::string_view /*bytes*/) {
     testing::require_inside(parse_scipy_matrix({archive, "fuzz", most_bytes}));
+  });
+  testing::feed(data, size, [&](std::string_view /*bytes*/) {
+    if (const auto array = Npz(archive, "fuzz", most_bytes).open_main_array(false)) array->whole();
   });
   return testing::feed(data, size, [&](std::string_view /*bytes*/) {
     const Checkpoint saved = parse_checkpoint({archive, "fuzz", most_bytes}, Grid{1, {8}});

@@ -129,7 +129,7 @@ TEST(Config, ChecksThatTheMethodSuitsTheMatrix) {
   };
   EXPECT_TRUE(load("2\n1\n0\n2", "").warnings.empty());
   EXPECT_EQ(load("2\n1\n0\n2", "method: cg").warnings.size(), 1U);
-  EXPECT_EQ(*std::get<MatrixProblem>(load("2\n1\n0\n2", "method: jacobi").problem).rhs,
+  EXPECT_EQ(*std::get<MatrixProblem>(load("2\n1\n0\n2", "method: jacobi").problem).rhs.values,
             (std::vector<double>{2, 3}));
   EXPECT_TRUE(refuses([&] { load("1\n1\n1\n0", "method: jacobi"); }, {"zero in row 2"}));
   EXPECT_TRUE(refuses([&] { load("1\n-1\n-1\n1", ""); }, {"give problem.rhs"}));

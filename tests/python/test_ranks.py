@@ -23,6 +23,10 @@ def plate(cells=(45, 38), **sections):
     return {"problem": problem, "solver": {"rtol": 1e-12}, "output": {"solution": "u.npy"}, **sections}
 
 
+def chain(rows):
+    return scipy.sparse.diags([-1, 2.0, -1], [-1, 0, 1], shape=(rows, rows))
+
+
 def descendants_of(process):
     tasks = Path(f"/proc/{process}/task").iterdir()
     return [int(child) for task in tasks for child in (task / "children").read_text().split()]
@@ -97,8 +101,7 @@ class SameAsOneProcess(Ranks):
             assert_allclose(np.load(file.with_name("u3" + file.name[2:])), np.load(file), atol=1e-9)
 
     def test_a_matrix_with_two_right_hand_sides(self):
-        line = scipy.sparse.diags([-1, 2.0, -1], [-1, 0, 1], shape=(90, 90))
-        a = scipy.sparse.kronsum(line, line)
+        a = scipy.sparse.kronsum(chain(90), chain(90))
         x = np.random.default_rng(2).random((8100, 2))
         scipy.io.mmwrite(self.folder / "A.mtx", a)
         np.save(self.folder / "b.npy", a @ x)
@@ -107,13 +110,64 @@ class SameAsOneProcess(Ranks):
         assert_allclose(u, x, atol=1e-7)
         self.assertEqual((report["unknowns"], report["nonzeros"]), (8100, a.tocsr().count_nonzero()))
 
+    def test_vectors_of_a_matrix_however_they_are_saved(self):
+        a, x = chain(60), np.random.default_rng(3).random((60, 2))
+        scipy.io.mmwrite(self.folder / "A.mtx", a)
+        b = a @ x
+        for name, save in {
+            "rows.npy": lambda file: np.save(file, b),
+            "columns.npy": lambda file: np.save(file, np.asfortranarray(b.astype(">f8"))),
+            "stored.npz": lambda file: np.savez(file, b=np.asfortranarray(b)),
+            "packed.npz": lambda file: np.savez_compressed(file, b=b),
+            "table.txt": lambda file: np.savetxt(file, b),
+        }.items():
+            with self.subTest(name):
+                save(self.folder / name)
+                config = {**plate(), "problem": {"matrix": "A.mtx", "rhs": name}}
+                config["output"]["system"] = name + ".system"
+                assert_allclose(self.solved_on(3, config)[1], x, atol=1e-9)
+                assert_array_equal(scipy.io.mmread(self.folder / f"{name}.system" / "b.mtx"), b)
+
+    def test_each_rank_gets_its_rows_of_the_guess(self):
+        a, x = chain(3), np.array([1.0, 5, 2])
+        scipy.io.mmwrite(self.folder / "A.mtx", a)
+        np.save(self.folder / "b.npy", np.outer(a @ x, [1, 1]))
+        np.save(self.folder / "x.npy", x[None, :])
+        config = {**plate(), "problem": {"matrix": "A.mtx", "rhs": "b.npy", "initial_guess": "x.npy"}}
+        report, u = self.solved_on(5, config)
+        self.assertEqual([solve["iterations"] for solve in report["solves"]], [0, 0])
+        assert_array_equal(u, np.outer(x, [1, 1]))
+
+    def test_each_rank_gets_its_rows_of_near_null_vectors(self):
+        """Random scales hide the smooth error from a multigrid that is not told of them."""
+        scales = np.random.default_rng(4).uniform(1, 3, 8100)
+        a = scipy.sparse.diags(scales) @ scipy.sparse.kronsum(chain(90), chain(90)) @ scipy.sparse.diags(scales)
+        scipy.io.mmwrite(self.folder / "A.mtx", a)
+        np.save(self.folder / "smooth.npy", 1 / scales)
+        config = {**plate(), "problem": {"matrix": "A.mtx"}}
+        config["solver"]["preconditioner"] = {"type": "amg"}
+        untold = self.solved_on(3, config)[0]["iterations"]
+        config["solver"]["preconditioner"]["near_null"] = "smooth.npy"
+        self.assertLess(self.solved_on(3, config)[0]["iterations"], untold / 2)
+
+    def test_near_null_vectors_on_a_grid(self):
+        x, y = np.meshgrid(np.arange(90), np.arange(80))
+        np.save(self.folder / "modes.npy", np.column_stack([np.ones(x.size), x.ravel(), y.ravel()]))
+        config = plate((90, 80))
+        config["solver"]["preconditioner"] = {"type": "amg", "near_null": "modes.npy"}
+        (alone, expected), (shared, u) = self.solved_on(1, config), self.solved_on(4, config)
+        assert_allclose(u, expected, atol=1e-9)
+        self.assertLessEqual(shared["iterations"], 1.25 * alone["iterations"])
+
 
 class TimeRuns(Ranks):
     def test_a_restart_on_another_number_of_ranks(self):
         _, expected = self.solved_on(1, plate(time={"end": 0.08, "step": 0.01}))
-        self.solved_on(3, plate(time={"end": 0.04, "step": 0.01}))
-        later = {"start": 0.04, "end": 0.08, "step": 0.01, "initial": {"file": "u.npy"}}
-        assert_allclose(self.solved_on(2, plate(time=later))[1], expected, atol=1e-9)
+        files = ["part.npy", "part.npz"]
+        self.solved_on(3, plate(time={"end": 0.04, "step": 0.01}, output={"solution": files}))
+        for file in files:
+            later = {"start": 0.04, "end": 0.08, "step": 0.01, "initial": {"file": file}}
+            assert_allclose(self.solved_on(2, plate(time=later))[1], expected, atol=1e-9)
 
     def test_a_signal_to_one_rank_stops_all_at_the_same_step(self):
         self.ranks = 3
@@ -155,6 +209,41 @@ class Faults(Ranks):
             scipy.io.mmwrite(folder / "A.mtx", scale * scipy.sparse.identity(8))
             commands.append(["-wdir", folder, SOLVERAPP, "--matrix", "A.mtx"])
         self.assert_second_rank_disagrees(*commands, "problem.matrix")
+
+    def test_another_array_of_the_same_name(self):
+        config = plate(output={})
+        config["problem"]["source"] = {"file": "f.npy"}
+        for key, shape, arguments in (
+            ("problem.rhs", 8, ["--matrix", "A.mtx", "--rhs", "f.npy"]),
+            ("problem.source", (38, 45), ["--config", "c.json"]),
+        ):
+            commands = []
+            for scale in (1, 2):
+                folder = self.folder / str(scale)
+                folder.mkdir(exist_ok=True)
+                scipy.io.mmwrite(folder / "A.mtx", chain(8))
+                (folder / "c.json").write_text(json.dumps(config))
+                np.save(folder / "f.npy", np.full(shape, scale))
+                commands.append(["-wdir", folder, SOLVERAPP, *arguments])
+            self.assert_second_rank_disagrees(*commands, key)
+
+    def test_only_its_owner_reads_a_bad_element(self):
+        scipy.io.mmwrite(self.folder / "A.mtx", chain(90))
+        b = np.ones((90, 2))
+        b[80, 1] = np.nan
+        np.save(self.folder / "b.npy", b)
+        np.savez(self.folder / "b.npz", b=b)
+        for name in ("b.npy", "b.npz"):
+            self.assert_refused({"problem": {"matrix": "A.mtx", "rhs": name}}, "rank 2", name, "element 161")
+
+    def test_damage_in_an_archive_that_is_read_in_parts(self):
+        np.savez(self.folder / "f.npz", f=np.ones((38, 45)))
+        damaged = bytearray((self.folder / "f.npz").read_bytes())
+        damaged[-1000] ^= 1
+        (self.folder / "f.npz").write_bytes(damaged)
+        config = plate()
+        config["problem"]["source"] = {"file": "f.npz"}
+        self.assert_refused(config, "f.npz", "damaged")
 
     def test_a_missing_file(self):
         config = plate()

@@ -26,15 +26,21 @@ struct InspectedMatrix {
   SharedVector rhs{}, initial_guess{};
 };
 
+/// This rank's rows of some vectors, one vector after another. A process that is alone has all rows.
+struct OwnRows {
+  SharedVector values{};
+  Count columns = 0;
+};
+
 struct MatrixProblem {
   std::shared_ptr<const InspectedMatrix> a;
-  /// One or more, one after another.
-  SharedVector rhs;
-  /// Null for zero. One for all, or one for each.
-  SharedVector initial_guess;
+  /// The rows of this rank.
+  Count first_row = 0, end_row = 0;
+  /// One or more.
+  OwnRows rhs;
+  /// None for zero, one for all, or one for each.
+  OwnRows initial_guess;
   NullSpace null_space = NullSpace::automatic;
-
-  Count right_hand_sides() const { return std::ssize(*rhs) / a->matrix.rows; }
 };
 
 /// Input files, each with every key that names it.

@@ -39,7 +39,7 @@ class ConfigFile {
 
   /// The configuration file and the inputs read so far, with the key that named each.
   PathsWithKeys inputs() const;
-  const std::string& checksums() const { return files_.checksums(); }
+  std::string checksums() const { return files_.checksums(); }
 
  private:
   std::span<const Setting> swept() const;

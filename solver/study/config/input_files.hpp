@@ -14,11 +14,12 @@ class InputFiles {
  public:
   std::shared_ptr<const InspectedMatrix> matrix(const Setting& file);
   SharedVector vectors(const Setting& file, std::optional<Count> size);
+  OwnRows vectors(const Setting& file, const ArrayPart& rows);
   SharedVector field(const Setting& file, const FieldShape& shape);
   /// For a file that has been read as a field.
   std::shared_ptr<const Checkpoint> checkpoint(const Setting& file, const Grid& root);
 
-  /// From now on fields are read for one of so many ranks.
+  /// From now on fields and vectors are read for one of so many ranks.
   void read_for(int rank, int ranks) {
     *this = {};
     rank_ = rank;
@@ -28,13 +29,15 @@ class InputFiles {
   std::optional<CellBox> own_box(const Grid& grid) const {
     return ranks_ != 0 ? std::optional(Partition::split(grid.cells, ranks_, rank_).own()) : std::nullopt;
   }
+  /// Whole blocks of rows, with about as many entries as other ranks have. All, for a process that is alone.
+  ArrayPart own_rows(const SparseMatrix& a, Count block) const;
   bool is_shared() const { return ranks_ != 0; }
 
   /// Every file read so far, with the key that named it.
   const PathsWithKeys& keys_by_path() const { return keys_by_path_; }
 
-  /// A line for each matrix and vector that one of several ranks has read.
-  const std::string& checksums() const { return checksums_; }
+  /// A line for each file that one of several ranks has read.
+  std::string checksums() const;
 
  private:
   struct Kept {
@@ -45,12 +48,11 @@ class InputFiles {
 
   template <class T, class Read>
   std::shared_ptr<const T> load(const Setting& file, const std::vector<Count>& shape, const Read& read);
-  template <class... Arrays>
-  void note_contents(const Setting& file, const Arrays&... arrays);
+  void note_checksum(const Setting& file, std::size_t checksum);
 
   std::map<std::pair<std::string, std::type_index>, Kept> kept_;
   PathsWithKeys keys_by_path_;
-  std::string checksums_;
+  std::set<std::string> checksums_;
   int rank_ = 0;
   int ranks_ = 0;
 };

@@ -10,7 +10,7 @@ Options options_from(const std::string& yaml, const std::string& name, const Pat
   Setting root = Setting::parse(yaml, name, folder);
   complete_options(root);
   InputFiles files;
-  Options options = read_options(root, ValueReader(root, files), std::nullopt);
+  Options options = read_options(root, ValueReader(root, files));
   if (read_memory(root) != MemoryKind::device)
     root.at("execution")
         .at("memory")

@@ -172,15 +172,21 @@ Config read_config(const Setting& root, InputFiles& files) {
 
   const Setting& problem = root.at("problem");
   if (problem.find("matrix") != nullptr) {
-    const InspectedMatrix& a = *config.problem.emplace<MatrixProblem>(read_matrix_problem(problem, values)).a;
-    config.solver = read_options(root, values, a.matrix.rows);
-    check_method_suits(a, root, config);
+    const std::shared_ptr<const InspectedMatrix> a = files.matrix(problem.at("matrix"));
+    config.solver =
+        read_options(root, values, [&](int block_size) { return files.own_rows(a->matrix, block_size); });
+    config.problem = read_matrix_problem(problem, values, config.solver.amg.block_size);
+    check_method_suits(*a, root, config);
     return config;
   }
   const GridProblem& on_grid = config.problem.emplace<GridProblem>(read_grid_problem(problem, values));
   const Grid& grid = on_grid.grid;
   refuse_images(root, on_grid);
-  config.solver = read_options(root, values, grid.cells.cells());
+  config.solver = read_options(root, values, [&](int /*block_size*/) {
+    const Shape shape = shape_of(grid);
+    return on_grid.own_box ? part_of_array(*on_grid.own_box, shape)
+                           : ArrayPart{shape, Shape(shape.size(), 0), shape};
+  });
   if (const Setting* time = root.find("time")) {
     if (const Setting* guess = problem.find("initial_guess"))
       guess->refuse("each time step starts from the last; use time.initial");

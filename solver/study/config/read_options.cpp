@@ -44,10 +44,16 @@ void require_keys_of(const PreconditionerRow& row, const Setting& map) {
   map.require_keys(names);
 }
 
-void read_amg(const Setting& map, const ValueReader& values, std::optional<Count> unknowns, AmgOptions& amg) {
-  if (unknowns && *unknowns % amg.block_size != 0)
-    map.at("block_size").refuse(fmt::format("must divide the number of unknowns, {}", *unknowns));
-  if (const Setting* file = map.find("near_null")) amg.near_null = values.files().vectors(*file, unknowns);
+void read_amg(const Setting& map, const ValueReader& values, const OwnUnknowns& own_unknowns, AmgOptions& amg) {
+  const Setting* file = map.find("near_null");
+  if (!own_unknowns) {
+    if (file != nullptr) amg.near_null = values.files().vectors(*file, std::nullopt);
+    return;
+  }
+  const ArrayPart own = own_unknowns(amg.block_size);
+  if (const Count unknowns = size_of(own.shape); unknowns % amg.block_size != 0)
+    map.at("block_size").refuse(fmt::format("must divide the number of unknowns, {}", unknowns));
+  if (file != nullptr) amg.near_null = values.files().vectors(*file, own).values;
 }
 
 void read_execution(const Setting& execution, const ValueReader& values, Options& options) {
@@ -63,7 +69,7 @@ void read_execution(const Setting& execution, const ValueReader& values, Options
 
 }  // namespace
 
-Options read_options(const Setting& root, const ValueReader& values, std::optional<Count> unknowns) {
+Options read_options(const Setting& root, const ValueReader& values, const OwnUnknowns& own_unknowns) {
   const Setting& solver = root.at("solver");
   const Setting& preconditioner = solver.at("preconditioner");
   Options options;
@@ -75,7 +81,7 @@ Options read_options(const Setting& root, const ValueReader& values, std::option
   options.reproducible = choice<int>(solver.at("reproducible")) % 2 != 0;
   if (preconditioner.is_map()) require_keys_of(row_of(options.preconditioner), preconditioner);
   read_numbers(root, values, options);
-  if (preconditioner.is_map()) read_amg(preconditioner, values, unknowns, options.amg);
+  if (preconditioner.is_map()) read_amg(preconditioner, values, own_unknowns, options.amg);
   if (const auto conflict = find_conflict(options))
     root.at(conflict->section).at(conflict->name).refuse(conflict->reason);
   return options;

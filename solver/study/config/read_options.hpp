@@ -5,9 +5,12 @@
 // Each takes a configuration that has been checked and filled with defaults.
 namespace graphsolve {
 
-/// From the sections `solver` and `execution`. Near-null vectors are checked against `unknowns`, if that is
+/// This rank's part of a problem's unknowns, for a size of the blocks that must stay together.
+using OwnUnknowns = std::function<ArrayPart(int block_size)>;
+
+/// From the sections `solver` and `execution`. Near-null vectors are fitted to the unknowns, if those are
 /// known.
-Options read_options(const Setting& root, const ValueReader& values, std::optional<Count> unknowns);
+Options read_options(const Setting& root, const ValueReader& values, const OwnUnknowns& own_unknowns = {});
 /// Of b and x.
 MemoryKind read_memory(const Setting& root);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graphsolve/matrices.hpp"
+#include "solver/study/io/array_parts.hpp"
 
 namespace graphsolve {
 namespace {
@@ -148,29 +149,39 @@ GridProblem read_grid_problem(const Setting& setting, const ValueReader& values)
   return problem;
 }
 
-MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& values) {
+MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& values, int block_size) {
+  InputFiles& files = values.files();
   MatrixProblem problem;
-  problem.a = values.files().matrix(setting.at("matrix"));
+  problem.a = files.matrix(setting.at("matrix"));
   const SparseMatrix& matrix = problem.a->matrix;
+  const ArrayPart rows = files.own_rows(matrix, block_size);
+  problem.first_row = rows.first[0];
+  problem.end_row = rows.end[0];
+  const auto own_rows_of = [&](const SharedVector& whole) {
+    if (!whole) return OwnRows();
+    return OwnRows{
+        files.is_shared() ? std::make_shared<const std::vector<double>>(cut_out(*whole, rows).values) : whole,
+        std::ssize(*whole) / matrix.rows};
+  };
   problem.null_space = choice<NullSpace>(setting.at("null_space"));
   if (const Setting* rhs = setting.find("rhs")) {
-    problem.rhs = values.files().vectors(*rhs, matrix.rows);
+    problem.rhs = files.vectors(*rhs, rows);
   } else if (problem.a->rhs) {
-    problem.rhs = problem.a->rhs;
+    problem.rhs = own_rows_of(problem.a->rhs);
   } else if (problem.a->traits.rows_sum_to_zero != 0) {
     setting.at("matrix").refuse(
         "its rows sum to zero, so the default right-hand side A·1 is zero; give problem.rhs or --rhs");
   } else {
-    problem.rhs = std::make_shared<const std::vector<double>>(row_sums(matrix));
+    problem.rhs = own_rows_of(std::make_shared<const std::vector<double>>(row_sums(matrix)));
   }
   const Setting* guess = setting.find("initial_guess");
-  if (guess == nullptr) problem.initial_guess = problem.a->initial_guess;
+  if (guess == nullptr) problem.initial_guess = own_rows_of(problem.a->initial_guess);
   if (guess != nullptr && guess->text != "0") {
-    problem.initial_guess = values.files().vectors(*guess, matrix.rows);
-    const Count guesses = std::ssize(*problem.initial_guess) / matrix.rows;
-    if (guesses != 1 && guesses != problem.right_hand_sides()) {
+    problem.initial_guess = files.vectors(*guess, rows);
+    const Count guesses = problem.initial_guess.columns;
+    if (guesses != 1 && guesses != problem.rhs.columns) {
       guess->refuse(fmt::format("has {} columns; it needs one, or one for each of the {} right-hand sides",
-                                guesses, problem.right_hand_sides()));
+                                guesses, problem.rhs.columns));
     }
   }
   return problem;

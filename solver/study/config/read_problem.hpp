@@ -6,7 +6,8 @@
 namespace graphsolve {
 
 GridProblem read_grid_problem(const Setting& setting, const ValueReader& values);
-MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& values);
+/// Ranks divide the rows in blocks of `block_size`.
+MatrixProblem read_matrix_problem(const Setting& setting, const ValueReader& values, int block_size);
 TimeInterval read_time(const Setting& time, const Grid& grid, const ValueReader& values);
 
 }  // namespace graphsolve

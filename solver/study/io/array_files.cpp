@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "graphsolve/errors.hpp"
 #include "solver/study/io/foreign_formats.hpp"
-#include "solver/study/io/mapped_file.hpp"
 #include "solver/study/io/matrix_market.hpp"
 #include "solver/study/io/petsc_binary.hpp"
 #include "solver/study/io/scipy_matrix.hpp"
@@ -21,20 +19,12 @@ namespace {
                                size ? fmt::format(" of {0} values, in shape ({0},) or ({0}, k),", *size) : ""));
 }
 
-Count size_of(const Shape& shape) {
-  return std::reduce(shape.begin(), shape.end(), Count{1}, std::multiplies());
-}
-
 bool fits(Count rows, Count columns, std::optional<Count> size) {
   return rows > 0 && columns > 0 && (!size || rows == *size || (rows == 1 && columns == *size));
 }
 
-void require_finite(const NpyArray& array, const Path& path) {
-  const auto bad = std::ranges::find_if(array.values, [](double value) { return !std::isfinite(value); });
-  if (bad != array.values.end()) {
-    throw InputError(fmt::format("{}: element {} (counting from 0) is not finite", path.string(),
-                                 bad - array.values.begin()));
-  }
+void require_all_finite(const NpyArray& array, const Path& path) {
+  for (Count n = 0; n < std::ssize(array.values); ++n) require_finite(array.values[n], n, path);
 }
 
 std::vector<double> transposed(std::span<const double> values, Count rows) {
@@ -66,15 +56,9 @@ std::vector<double> columns_of(const MatrixFile& file, const Path& path, std::op
 }
 
 std::vector<double> columns_of(const NpyArray& array, const Path& path, std::optional<Count> size) {
-  Shape shape = array.shape;
-  std::erase(shape, 1);
-  if (shape.size() == 1 && size == 1) shape.insert(shape.begin(), 1);
-  const bool too_many_axes = shape.size() > 2;
-  shape.resize(2, 1);
-  if (too_many_axes || !fits(shape[0], shape[1], size))
-    refuse_size(path, "shape " + to_string(array.shape), size);
-  require_finite(array, path);
-  return transposed(array.values, shape[0]);
+  const Count rows = rows_and_columns_of(array.shape, path, size).front();
+  require_all_finite(array, path);
+  return transposed(array.values, rows);
 }
 
 std::vector<double> columns_of(const PetscFile& file, const Path& path, std::optional<Count> size) {
@@ -141,7 +125,7 @@ MatrixFile nonzeros_of(const NpyArray& dense, const Path& path) {
         fmt::format("{} has shape {}; the matrix must be square", path.string(), to_string(dense.shape)));
   }
   MatrixFile matrix{dense.shape[0], dense.shape[0], {}, {}, {}};
-  require_finite(dense, path);
+  require_all_finite(dense, path);
   for (Count n = 0; n < std::ssize(dense.values); ++n) {
     if (dense.values[n] != 0)
       matrix.entries.push_back(
@@ -185,6 +169,27 @@ FieldShape FieldShape::of_wall(Grid grid, Side side) {
   return {shape_of(grid), squeezed, fmt::format("the wall {} needs {} or", side.name(), to_string(squeezed))};
 }
 
+void FieldShape::require(const Shape& found, const Path& path) const {
+  if (found == full || found == squeezed) return;
+  throw InputError(fmt::format("{} has shape {}, but {} {}, with x last", path.string(), to_string(found),
+                               needed_by, to_string(full)));
+}
+
+Shape rows_and_columns_of(const Shape& found, const Path& path, std::optional<Count> size) {
+  Shape shape = found;
+  std::erase(shape, 1);
+  if (shape.size() == 1 && size == 1) shape.insert(shape.begin(), 1);
+  const bool too_many_axes = shape.size() > 2;
+  shape.resize(2, 1);
+  if (too_many_axes || !fits(shape[0], shape[1], size)) refuse_size(path, "shape " + to_string(found), size);
+  return shape;
+}
+
+void require_finite(double value, Count position, const Path& path) {
+  if (!std::isfinite(value))
+    throw InputError(fmt::format("{}: element {} (counting from 0) is not finite", path.string(), position));
+}
+
 Npz open_npz(const Path& path, std::string_view bytes) {
   return {bytes, path.string(), std::min(largest_data_file, room_for_a_file())};
 }
@@ -222,30 +227,7 @@ std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
   });
 }
 
-namespace {
-
-std::vector<double> values_in_shape(NpyArray array, const Path& path, const FieldShape& shape) {
-  if (array.shape != shape.full && array.shape != shape.squeezed) {
-    throw InputError(fmt::format("{} has shape {}, but {} {}, with x last", path.string(),
-                                 to_string(array.shape), shape.needed_by, to_string(shape.full)));
-  }
-  return std::move(array.values);
-}
-
-std::vector<double> read_part_of_field(const Path& path, const FieldShape& shape, const CellBox& box) {
-  const ArrayPart part = part_of_array(box, shape.full);
-  if (const MappedFile file(path); file.bytes().starts_with(npy_magic))
-    return values_in_shape(parse_npy_part(file.bytes(), path.string(), &part), path, shape);
-  const std::vector<double> whole = read_field(path, shape.only({}));
-  std::vector<double> values;
-  part.for_each([&](Count n) { values.push_back(whole[n]); });
-  return values;
-}
-
-}  // namespace
-
 std::vector<double> read_field(const Path& path, const FieldShape& shape) {
-  if (shape.part) return read_part_of_field(path, shape, *shape.part);
   if (unpacked_extension_of(path) == ".mtx") {
     const Count cells = size_of(shape.full);
     std::vector<double> values = read_vectors(path, cells);
@@ -256,8 +238,9 @@ std::vector<double> read_field(const Path& path, const FieldShape& shape) {
   }
   const std::string bytes = read_file(path);
   if (!is_numpy(path, bytes)) refuse_foreign_format(path, bytes);
-  return values_in_shape(is_zip(bytes) ? open_npz(path, bytes).main_array() : parse_npy(bytes, path.string()),
-                         path, shape);
+  NpyArray array = is_zip(bytes) ? open_npz(path, bytes).main_array() : parse_npy(bytes, path.string());
+  shape.require(array.shape, path);
+  return std::move(array.values);
 }
 
 NpyArray as_array(const Shape& shape, std::span<const double> values) {

@@ -32,6 +32,8 @@ struct FieldShape {
   static FieldShape of_wall(Grid grid, Side side);
 
   FieldShape only(const std::optional<CellBox>& box) const { return {full, squeezed, needed_by, box}; }
+  /// Refuses a file whose array has another shape.
+  void require(const Shape& found, const Path& path) const;
 };
 
 struct SystemFile {
@@ -39,6 +41,10 @@ struct SystemFile {
   /// Empty unless the file has them.
   std::vector<double> rhs, initial_guess;
 };
+
+/// How an array is taken as vectors, each of `size` values if that is given. Any other is refused.
+Shape rows_and_columns_of(const Shape& found, const Path& path, std::optional<Count> size);
+void require_finite(double value, Count position, const Path& path);
 
 /// Within the limits on data files.
 Npz open_npz(const Path& path, std::string_view bytes);
@@ -51,7 +57,7 @@ inline SparseMatrix read_system_matrix(const Path& path) { return read_system(pa
 /// single row counts as a column. The numbers are finite, and each column has `size` of them if that is given.
 std::vector<double> read_vectors(const Path& path, std::optional<Count> size);
 
-/// From .npy or .npz of that shape, or from a .mtx vector. Of a plain .npy file, only the shape's part is read.
+/// From .npy or .npz of that shape, or from a .mtx vector.
 std::vector<double> read_field(const Path& path, const FieldShape& shape);
 
 /// Several vectors of that shape, one after another, become the columns of an array.

@@ -39,7 +39,7 @@ PatchField parse_leaves(const Npz& archive, const Grid& root) {
 
 }  // namespace
 
-void add_leaves(Npz& archive, const Grid& root, const PatchField& leaves) {
+void add_leaves(NpzWriter& archive, const Grid& root, const PatchField& leaves) {
   std::vector<double> levels;
   std::vector<double> corners;
   for (const Patch& patch : leaves.patches) {
@@ -53,7 +53,7 @@ void add_leaves(Npz& archive, const Grid& root, const PatchField& leaves) {
   archive.add("leaves", leaves_shape(blocks, root), leaves.values);
 }
 
-void add_position(Npz& archive, double t, const RunPosition& position) {
+void add_position(NpzWriter& archive, double t, const RunPosition& position) {
   archive.add("t", t);
   archive.add("steps", static_cast<double>(position.steps));
   archive.add("start", position.start);

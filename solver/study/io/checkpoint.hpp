@@ -28,8 +28,8 @@ struct Checkpoint {
 };
 
 /// For a mesh of blocks over `root`.
-void add_leaves(Npz& archive, const Grid& root, const PatchField& leaves);
-void add_position(Npz& archive, double t, const RunPosition& position);
+void add_leaves(NpzWriter& archive, const Grid& root, const PatchField& leaves);
+void add_position(NpzWriter& archive, double t, const RunPosition& position);
 
 /// Any archive will do: what it lacks stays empty.
 Checkpoint parse_checkpoint(const Npz& archive, const Grid& root);

@@ -67,68 +67,36 @@ Shape parse_shape(std::string_view text) {
   return shape;
 }
 
-/// Takes the preamble and the header off `bytes`, and returns the header.
-std::string_view take_header(std::string_view& bytes) {
-  if (!bytes.starts_with(npy_magic) || bytes.size() < npy_magic.size() + 6)
+/// Returns the header, and sets `end` to where the data begin.
+std::string_view find_header(const ByteSource& bytes, std::size_t& end) {
+  constexpr std::size_t longest_preamble = npy_magic.size() + 6;
+  const std::string_view preamble = bytes.at(0, std::min(longest_preamble, bytes.size));
+  if (!preamble.starts_with(npy_magic) || preamble.size() < longest_preamble)
     throw InputError("it is not a NumPy .npy file");
-  const char version = bytes[npy_magic.size()];
+  const char version = preamble[npy_magic.size()];
   if (version < 1 || version > 3)
     throw InputError(fmt::format("its format version, {}, is unknown", int{version}));
-  bytes.remove_prefix(npy_magic.size() + 2);
+  const char* field = &preamble[npy_magic.size() + 2];
   const std::size_t length =
-      version == 1 ? decode<std::uint16_t>(bytes.data(), false) : decode<std::uint32_t>(bytes.data(), false);
-  bytes.remove_prefix(version == 1 ? 2 : 4);
-  if (length > bytes.size()) throw InputError("it ends inside its header");
-  const std::string_view header = bytes.substr(0, length);
-  bytes.remove_prefix(length);
-  return header;
-}
-
-/// Where the element at a row-major position is in a column-major array.
-Count column_major_position(Count position, const Shape& shape) {
-  Count result = 0;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    result = result * shape[axis] + position % shape[axis];
-    position /= shape[axis];
-  }
-  return result;
-}
-
-NpyArray parse(std::string_view bytes, const ArrayPart* part) {
-  const std::string_view header = take_header(bytes);
-  std::string_view description = after_key(header, "descr");
-  description = description.substr(0, description.find_first_of("'\""));
-  const auto* type = std::ranges::find(element_types, without_leading(description, "<>|="), &ElementType::code);
-  if (type == element_types.end()) {
-    throw InputError(
-        fmt::format("its element type is {}; save it as float64, float32 or integers", in_quotes(description)));
-  }
-  NpyArray array{parse_shape(after_key(header, "shape")), {}};
-  auto needed = static_cast<double>(type->bytes());  // A product of counts could overflow.
-  for (const Count count : array.shape) needed *= static_cast<double>(count);
-  if (needed != static_cast<double>(bytes.size())) {
-    throw InputError(fmt::format("shape {} needs {:.0f} bytes of data, but it has {}", to_string(array.shape),
-                                 needed, bytes.size()));
-  }
-  const bool column_major = after_key(header, "fortran_order").starts_with("True");
-  const auto element = [&](Count n) {
-    const Count position = column_major ? column_major_position(n, array.shape) : n;
-    return type->decode(bytes.data() + position * type->bytes(), description.starts_with('>'));
-  };
-  const Count size = std::ssize(bytes) / type->bytes();
-  if (part == nullptr) {
-    array.values.resize(size);
-    for (Count n = 0; n < size; ++n) array.values[n] = element(n);
-  } else if (size == std::reduce(part->shape.begin(), part->shape.end(), Count{1}, std::multiplies())) {
-    part->for_each([&](Count n) { array.values.push_back(element(n)); });
-  }
-  return array;
+      version == 1 ? decode<std::uint16_t>(field, false) : decode<std::uint32_t>(field, false);
+  const std::size_t start = longest_preamble - (version == 1 ? 2 : 0);
+  end = start + length;
+  if (end > bytes.size) throw InputError("it ends inside its header");
+  return bytes.at(start, length);
 }
 
 }  // namespace
 
 std::string to_string(const Shape& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+Count size_of(const Shape& shape) {
+  return std::reduce(shape.begin(), shape.end(), Count{1}, std::multiplies());
+}
+
+Count ArrayPart::size() const {
+  return std::inner_product(end.begin(), end.end(), first.begin(), Count{1}, std::multiplies(), std::minus());
 }
 
 void ArrayPart::for_each(const std::function<void(Count)>& visit, std::size_t axis, Count position) const {
@@ -139,26 +107,79 @@ void ArrayPart::for_each(const std::function<void(Count)>& visit, std::size_t ax
   for (Count at = first[axis]; at < end[axis]; ++at) for_each(visit, axis + 1, position * shape[axis] + at);
 }
 
-NpyArray parse_npy(std::string_view bytes, const std::string& name) {
-  return parse_npy_part(bytes, name, nullptr);
-}
-
-NpyArray parse_npy_part(std::string_view bytes, const std::string& name, const ArrayPart* part) {
+NpyReader::NpyReader(ByteSource bytes, const std::string& name) : bytes_(std::move(bytes)) {
   try {
-    return parse(bytes, part);
+    read_header();
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", name, error.what()));
   }
 }
 
+void NpyReader::read_header() {
+  const std::string_view header = find_header(bytes_, start_);
+  std::string_view description = after_key(header, "descr");
+  description = description.substr(0, description.find_first_of("'\""));
+  const auto* type = std::ranges::find(element_types, without_leading(description, "<>|="), &ElementType::code);
+  if (type == element_types.end()) {
+    throw InputError(
+        fmt::format("its element type is {}; save it as float64, float32 or integers", in_quotes(description)));
+  }
+  decode_ = type->decode;
+  bytes_each_ = type->bytes();
+  is_big_endian_ = description.starts_with('>');
+  shape_ = parse_shape(after_key(header, "shape"));
+  auto needed = static_cast<double>(bytes_each_);  // A product of counts could overflow.
+  for (const Count count : shape_) needed *= static_cast<double>(count);
+  if (needed != static_cast<double>(bytes_.size - start_)) {
+    throw InputError(fmt::format("shape {} needs {:.0f} bytes of data, but it has {}", to_string(shape_),
+                                 needed, bytes_.size - start_));
+  }
+  is_column_major_ = after_key(header, "fortran_order").starts_with("True");
+}
+
+Count NpyReader::position_in_file(Count position) const {
+  if (!is_column_major_) return position;
+  Count result = 0;
+  for (std::size_t axis = shape_.size(); axis-- > 0;) {
+    result = result * shape_[axis] + position % shape_[axis];
+    position /= shape_[axis];
+  }
+  return result;
+}
+
+NpyArray NpyReader::whole() const {
+  const std::string_view data = bytes_.at(start_, bytes_.size - start_);
+  NpyArray array{shape_, std::vector<double>(data.size() / bytes_each_)};
+  for (Count n = 0; n < std::ssize(array.values); ++n)
+    array.values[n] = decode_(&data[position_in_file(n) * bytes_each_], is_big_endian_);
+  return array;
+}
+
+double NpyReader::operator[](Count position) const {
+  const std::string_view element = bytes_.at(start_ + position_in_file(position) * bytes_each_, bytes_each_);
+  return decode_(&element.front(), is_big_endian_);
+}
+
+std::vector<double> NpyReader::values_in(const ArrayPart& part) const {
+  std::vector<double> values;
+  values.reserve(part.size());
+  part.for_each([&](Count n) { values.push_back((*this)[n]); });
+  return values;
+}
+
+NpyArray parse_npy(std::string_view bytes, const std::string& name) {
+  return NpyReader(ByteSource::of(bytes), name).whole();
+}
+
 std::string parse_npy_text(std::string_view bytes, const std::string& name) {
+  std::size_t start = 0;
   try {
-    take_header(bytes);
+    find_header(ByteSource::of(bytes), start);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", name, error.what()));
   }
   // Unicode strings have three zeros beside each ASCII character.
-  std::string text(bytes);
+  std::string text(bytes.substr(start));
   std::erase(text, '\0');
   return text;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "graphs/core/portable.hpp"
+#include "solver/study/io/byte_source.hpp"
 
 namespace graphsolve {
 
@@ -15,6 +16,8 @@ using Shape = std::vector<Count>;
 
 /// As Python prints it: "(3, 4)" or "(5,)".
 std::string to_string(const Shape& shape);
+
+Count size_of(const Shape& shape);
 
 struct NpyArray {
   Shape shape;
@@ -31,12 +34,33 @@ NpyArray parse_npy(std::string_view bytes, const std::string& name);
 struct ArrayPart {
   Shape shape, first, end;
 
+  Count size() const;
   /// Calls `visit` with the position of each of its elements, as they lie in rows.
   void for_each(const std::function<void(Count)>& visit, std::size_t axis = 0, Count position = 0) const;
 };
 
-/// It reads only the part's values, and none unless the array has as many as `part.shape`.
-NpyArray parse_npy_part(std::string_view bytes, const std::string& name, const ArrayPart* part);
+/// An array of which only the header has been read so far.
+class NpyReader {
+ public:
+  NpyReader(ByteSource bytes, const std::string& name);
+
+  const Shape& shape() const { return shape_; }
+  NpyArray whole() const;
+  /// The part's shape must have as many elements as the array.
+  std::vector<double> values_in(const ArrayPart& part) const;
+  /// The element at a row-major position.
+  double operator[](Count position) const;
+
+ private:
+  void read_header();
+  Count position_in_file(Count position) const;
+
+  ByteSource bytes_;
+  Shape shape_;
+  std::size_t start_ = 0, bytes_each_ = 0;
+  double (*decode_)(const char*, bool) = nullptr;
+  bool is_big_endian_ = false, is_column_major_ = false;
+};
 
 /// One string of ASCII, stored as bytes or as Unicode.
 std::string parse_npy_text(std::string_view bytes, const std::string& name);

@@ -37,29 +37,76 @@ Archive open_archive(const Source& source, int flags) {
   return archive;
 }
 
+std::shared_ptr<zip_file_t> open_file(zip_t* archive, std::size_t number) {
+  zip_file_t* file = zip_fopen_index(archive, number, 0);
+  if (file == nullptr) refuse(zip_strerror(archive));
+  return {file, zip_fclose};
+}
+
+/// libzip compares the checksum once it reaches the end.
+void for_each_block(zip_t* archive, std::size_t number, const std::function<void(std::string_view)>& use) {
+  const std::shared_ptr<zip_file_t> file = open_file(archive, number);
+  std::array<char, 1 << 16> block{};
+  while (const zip_int64_t made = zip_fread(file.get(), block.data(), block.size())) {
+    if (made < 0) refuse(zip_file_strerror(file.get()));
+    use({block.data(), static_cast<std::size_t>(made)});
+  }
+}
+
+/// Keeps the last block that it read, since neighbouring bytes are mostly asked for next.
+struct StoredFile {
+  std::shared_ptr<zip_t> archive;
+  std::shared_ptr<zip_file_t> file;
+  std::size_t size = 0;
+  std::size_t block_start = 0;
+  std::string block{};
+
+  std::string_view operator()(std::size_t offset, std::size_t count) {
+    constexpr std::size_t smallest_block = 1024;
+    if (offset < block_start || offset + count > block_start + block.size()) {
+      block_start = offset;
+      block.resize(std::min(std::max(count, smallest_block), size - offset));
+      if (zip_fseek(file.get(), static_cast<zip_int64_t>(offset), SEEK_SET) != 0 ||
+          zip_fread(file.get(), block.data(), block.size()) != std::ssize(block))
+        refuse("a file is shorter than its entry says");
+    }
+    return std::string_view(block).substr(offset - block_start, count);
+  }
+};
+
 }  // namespace
 
-ZipMembers unzip(std::string_view archive, std::size_t most_bytes) {
-  const Source source = source_of(archive);
-  const Archive opened = open_archive(source, ZIP_RDONLY);
-  ZipMembers members;
-  std::size_t total = 0;
-  std::array<char, 1 << 16> block{};
-  for (zip_int64_t number = 0; number < zip_get_num_entries(opened.get(), 0); ++number) {
-    const char* name = zip_get_name(opened.get(), number, ZIP_FL_ENC_RAW);
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(opened.get(), number, 0),
-                                                                 zip_fclose);
-    if (name == nullptr || !file) refuse(zip_strerror(opened.get()));
-    const auto [member, is_new] = members.try_emplace(name);
-    if (!is_new) refuse("two of its files have the same name");
-    // The sizes in the directory may be false, so only what comes out counts.
-    while (const zip_int64_t made = zip_fread(file.get(), block.data(), block.size())) {
-      if (made < 0) refuse(zip_file_strerror(file.get()));
-      require_modest_growth(archive.size(), total += made, most_bytes);
-      member->second.append(block.data(), made);
-    }
+ZipReader::ZipReader(std::string_view archive, std::size_t most_bytes)
+    : archive_(open_archive(source_of(archive), ZIP_RDONLY)),
+      packed_bytes_(archive.size()),
+      most_bytes_(most_bytes) {
+  for (zip_int64_t number = 0; number < zip_get_num_entries(archive_.get(), 0); ++number) {
+    const char* name = zip_get_name(archive_.get(), number, ZIP_FL_ENC_RAW);
+    if (name == nullptr) refuse(zip_strerror(archive_.get()));
+    if (!files_.try_emplace(name, number).second) refuse("two of its files have the same name");
   }
-  return members;
+}
+
+std::string ZipReader::read(std::size_t number) const {
+  std::string bytes;
+  // The sizes in the directory may be false, so only what comes out counts.
+  for_each_block(archive_.get(), number, [&](std::string_view block) {
+    require_modest_growth(packed_bytes_, bytes.size() + block.size(), most_bytes_);
+    bytes += block;
+  });
+  return bytes;
+}
+
+std::optional<ByteSource> ZipReader::open_stored(std::size_t number) const {
+  zip_stat_t entry;
+  if (zip_stat_index(archive_.get(), number, 0, &entry) != 0) refuse(zip_strerror(archive_.get()));
+  if (entry.comp_method != ZIP_CM_STORE) return std::nullopt;
+  if (entry.size > packed_bytes_) refuse("a file is shorter than its entry says");
+  return ByteSource{entry.size, StoredFile{archive_, open_file(archive_.get(), number), entry.size}};
+}
+
+void ZipReader::verify(std::size_t number) const {
+  for_each_block(archive_.get(), number, [](std::string_view /*block*/) {});
 }
 
 std::string zip_up(const ZipMembers& members) {

@@ -1,8 +1,14 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "solver/study/io/byte_source.hpp"
+
+struct zip;
 
 namespace graphsolve {
 
@@ -13,8 +19,25 @@ inline bool is_zip(std::string_view bytes) {
   return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6");
 }
 
-/// Throws InputError if the archive is damaged, or beyond the limits of `require_modest_growth`.
-ZipMembers unzip(std::string_view archive, std::size_t most_bytes);
+/// Unpacks files when they are asked for. It throws InputError if the archive is damaged, or a file is beyond
+/// the limits of `require_modest_growth`. The archive's bytes must outlive it.
+class ZipReader {
+ public:
+  ZipReader(std::string_view archive, std::size_t most_bytes);
+
+  /// Each file's name, with its number.
+  const std::map<std::string, std::size_t, std::less<>>& files() const { return files_; }
+  std::string read(std::size_t number) const;
+  /// Empty if the file is compressed. Otherwise only the bytes that are looked at are read, unchecked.
+  std::optional<ByteSource> open_stored(std::size_t number) const;
+  /// Compares a file with its checksum, and keeps none of it.
+  void verify(std::size_t number) const;
+
+ private:
+  std::shared_ptr<zip> archive_;
+  std::size_t packed_bytes_, most_bytes_;
+  std::map<std::string, std::size_t, std::less<>> files_;
+};
 
 /// Without compression, and with no date, so that equal contents give equal bytes.
 std::string zip_up(const ZipMembers& members);
