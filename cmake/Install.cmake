@@ -36,7 +36,7 @@ install(FILES ${PROJECT_BINARY_DIR}/GraphSolveConfig.cmake ${PROJECT_BINARY_DIR}
 
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 if(GRAPHSOLVE_HAS_CUDA)
-  set(pc_cuda_libraries "-L${CUDAToolkit_LIBRARY_DIR} -lcusparse -lcudadevrt -lcudart_static")
+  set(pc_cuda_libraries "-L${CUDAToolkit_LIBRARY_DIR} -lcudadevrt -lcudart_static")
 endif()
 configure_file(cmake/graphsolve.pc.in graphsolve.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/graphsolve.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -4,7 +4,4 @@ graphsolve_libraries(graphsolve EXPORT_NAME graphsolve
                      LAYERS graphs text linalg operators krylov preconditioners fields amr engine study c)
 foreach(kind static shared)
   target_link_libraries(graphsolve_${kind} PRIVATE GraphSolve::yaml_for_${kind} GraphSolve::zip ZLIB::ZLIB)
-  if(GRAPHSOLVE_HAS_CUDA)
-    target_link_libraries(graphsolve_${kind} PRIVATE CUDA::cusparse)
-  endif()
 endforeach()

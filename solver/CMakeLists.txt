@@ -23,6 +23,8 @@ graphsolve_layer(operators
           operators/grid/stencil_operator.cpp operators/grid/stretching.cpp
   CUDA_SOURCES operators/kernels.cu operators/csr/cusparse_spmv.cpp operators/grid/kernels.cu
                operators/grid/rough_kernels.cu)
+set_source_files_properties(operators/csr/cusparse_spmv.cpp
+                            PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
 graphsolve_layer(krylov
   SOURCES krylov/bicgstab.cpp krylov/conjugate_gradient.cpp krylov/extrapolation.cpp krylov/gmres.cpp
@@ -81,10 +83,9 @@ graphsolve_layer(study
           study/config/read_config.cpp study/config/read_options.cpp study/config/read_problem.cpp
           study/config/schema.cpp study/config/setting.cpp study/config/setting_yaml.cpp
           study/config/value_reader.cpp study/io/amgx_extension.cpp study/io/array_files.cpp study/io/files.cpp
-          study/io/array_parts.cpp
           study/io/gzip.cpp study/io/line_reader.cpp study/io/matrix_market.cpp study/io/npy.cpp study/io/report.cpp
           study/io/foreign_formats.cpp study/io/npz.cpp study/io/petsc_binary.cpp study/io/scipy_matrix.cpp
-          study/io/text_table.cpp study/io/zip.cpp study/io/checkpoint.cpp study/io/mapped_file.cpp
+          study/io/array_parts.cpp study/io/text_table.cpp study/io/zip.cpp study/io/checkpoint.cpp study/io/mapped_file.cpp
           study/io/summary.cpp study/io/vtk.cpp study/io/page/chart.cpp study/io/page/graph_drawing.cpp
           study/io/page/page.cpp study/io/picture/canvas.cpp study/io/picture/png.cpp study/io/picture/slices.cpp)
 target_link_libraries(graphsolve_layer_study PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

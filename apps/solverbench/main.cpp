@@ -19,7 +19,7 @@ int run(int argc, char** argv, const app::World& world) {
       {"rough", rough_table},           {"spmv", spmv_table},
       {"update", update_table},         {"separable", separable_table},
       {"routes", routes_table},         {"extrapolation", extrapolation_table},
-      {"scaling", scaling_table}};
+      {"scaling", scaling_table},       {"calls", calls_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{

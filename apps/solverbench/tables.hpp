@@ -34,6 +34,8 @@ Table refinement_table(Executor& executor, const Settings& settings);
 
 /// What the public Solver costs its caller: patching, enqueueing, and arrays outside device memory.
 Table embedding_table(Executor& executor, const Settings& settings);
+/// Single calls, which python_tables.py repeats from Python.
+Table calls_table(Executor& executor, const Settings& settings);
 
 /// What `enqueue_update` adds to a captured solve, on a grid and as CSR with AMG.
 Table update_table(Executor& executor, const Settings& settings);

@@ -68,8 +68,8 @@ class Recorder {
 
   /// Not skipped when a loop has stopped.
   template <class T>
-  void copy_to_host(T* pinned, const T* source) {
-    add_copy(pinned, source, sizeof(T));
+  void copy_to_host(T* pinned, const T* source, Count count = 1) {
+    add_copy(pinned, source, count * sizeof(T));
   }
 
   /// Work that a library puts on the stream (null on the CPU). It is not skipped when a loop has stopped, so

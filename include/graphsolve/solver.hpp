@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "graphsolve/matrices.hpp"
@@ -156,6 +157,20 @@ class GRAPHSOLVE_API Solver {
  protected:
   /// For bindings, whose own checks may fail on some ranks; see <graphsolve/ranks.hpp>.
   void together(const std::function<void()>& work) const;
+
+  /// What a binding to an interpreter needs, whose callers get a new x from every solve.
+  struct Hosting {
+    /// So many pairs of b and x each keep a graph, so that going back to one patches nothing.
+    int graphs = 1;
+    /// Setting it ends a solve as `interrupted`. After clearing it, make a call that waits.
+    const std::atomic<bool>* stop_request = nullptr;
+    /// Gets x as `in`, before each iteration or each cycle of GMRES. On a GPU it needs the mode `stream`.
+    VectorFunction observer{};
+  };
+  /// Call it before the first solve.
+  void host(const Hosting& hosting);
+  /// Straight after `solve`: as `residual_history`, but after `host` a short one comes with no wait.
+  std::vector<double> last_history() const;
 
  private:
   using Input = detail::RealArray<const void>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 
 #include "graphs/core/executor.hpp"
@@ -16,6 +17,9 @@ class GraphCache {
   /// Calls `record` unless the graph is already the one for this plan and these vectors.
   Runner& runner_for(Count plan_serial, const SolveVectors& vectors, const std::function<Program()>& record);
 
+  /// Other arrays of one shape then get graphs of their own, up to so many. Ranks still keep one.
+  void keep_for_each_shape(int graphs) { most_of_a_shape_ = graphs; }
+
   /// The last that was asked for.
   const Program& program() const { return last_->runner->program(); }
   GraphCounts counts() const;
@@ -25,11 +29,13 @@ class GraphCache {
     std::unique_ptr<Runner> runner;
     std::optional<std::pair<Count, SolveVectors>> recorded_for{};
   };
-  Entry& entry_for(const SolveVectors& vectors);
+  Entry& entry_for(Count plan_serial, const SolveVectors& vectors);
 
   Executor& executor_;
   RunOptions options_;
-  std::map<std::array<bool, 4>, Entry> entries_;
+  int most_of_a_shape_ = 1;
+  /// In each list, the last that was used comes first.
+  std::map<std::array<bool, 4>, std::list<Entry>> entries_;
   Entry* last_;
 };
 

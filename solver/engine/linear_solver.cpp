@@ -50,6 +50,14 @@ void LinearSolver::set_options(const LinearOperator& a, const Options& options, 
   accept_values();
 }
 
+void LinearSolver::host(int graphs, VectorFunction observer) {
+  // A solve with more iterations takes so long that a further copy does not count.
+  constexpr Count short_history = 256;
+  host_history_.ensure_size(executor_, short_history, MemoryKind::pinned);
+  graphs_.keep_for_each_shape(graphs);
+  observer_ = std::move(observer);
+}
+
 void LinearSolver::require_usable_values() const {
   // Some values are bad only for some preconditioners, and a new one looks for itself.
   if (const Verdict last = verdict(); last.usable == 0 && !last.fault.depends_on_options())
@@ -141,9 +149,9 @@ void LinearSolver::record_solve(Recorder& rec, const SolveVectors& vectors) {
   if (plan().borrows_spare() && !vectors.spare) spare_.ensure_size(executor_, box.counts.cells());
   const BoxView<double> own_spare(spare_.data(), box, layout.lattice.extent());
   if (ranks() != nullptr) ranks()->require_same(vectors.rounds_x ? "x: floats" : "x: doubles");
-  plan().record_solve(
-      rec, vectors,
-      {verdict_.data(), outcome_.data(), history_.view(), extrapolation_, vectors.spare.value_or(own_spare)});
+  plan().record_solve(rec, vectors,
+                      {verdict_.data(), outcome_.data(), history_.view(), extrapolation_,
+                       vectors.spare.value_or(own_spare), observer_ ? &observer_ : nullptr});
 }
 
 Runner& LinearSolver::prepare(const SolveVectors& vectors) {
@@ -151,6 +159,8 @@ Runner& LinearSolver::prepare(const SolveVectors& vectors) {
     Recorder rec;
     record_solve(rec, vectors);
     rec.copy_to_host(host_outcome_.data(), outcome_.data());
+    if (host_history_.size() != 0)
+      rec.copy_to_host(host_history_.data(), history_.data(), std::min(host_history_.size(), history_.size()));
     return rec.finish();
   });
 }
@@ -274,6 +284,12 @@ void LinearSolver::reset_result() {
 std::vector<double> LinearSolver::residual_history() const {
   const Count length = result().status == Status::stale_graph ? 0 : outcome().history_length;
   return to_host(executor_, View<double>{history_.data(), length});
+}
+
+std::vector<double> LinearSolver::last_history() const {
+  const Count length = outcome().history_length;
+  if (length > host_history_.size()) return residual_history();
+  return {host_history_.data(), host_history_.data() + length};
 }
 
 std::string LinearSolver::reason() const {

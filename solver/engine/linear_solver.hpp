@@ -34,6 +34,8 @@ class LinearSolver {
   bool has_operator() const { return plan_ != nullptr; }
   /// Later solves are not extrapolated from earlier ones.
   void restart_extrapolation() { extrapolation_.restart(); }
+  /// See Solver::Hosting.
+  void host(int graphs, VectorFunction observer);
   /// Without b and x.
   static double bytes(const SystemShape& shape, const Options& attempt,
                       Multigrid multigrid = Multigrid::geometric);
@@ -62,6 +64,8 @@ class LinearSolver {
   void reset_result();
   const SolveResult* device_result() const { return &outcome_.data()->result; }
   std::vector<double> residual_history() const;
+  /// The same, if the last solve was a `solve`.
+  std::vector<double> last_history() const;
 
   /// With `automatic` resolved.
   const Attempt& attempt() const { return fallback_.attempt(); }
@@ -111,6 +115,9 @@ class LinearSolver {
   bool has_enqueued_updates_ = false;
   Buffer<Outcome> outcome_, host_outcome_;
   Buffer<double> history_;
+  /// After `host`, the solver's own graphs end by copying the start of the history here.
+  Buffer<double> host_history_;
+  VectorFunction observer_;
   /// For a method that borrows a spare vector, from vectors that have none.
   Buffer<double> spare_;
   CallersGraphs callers_graphs_;

@@ -129,10 +129,17 @@ void Plan::record_solve(Recorder& rec, const SolveVectors& vectors, const SolveR
     reordered_->record_load(rec, vectors.b.whole(), reordered_->b());
     reordered_->record_load(rec, vectors.x, reordered_->x());
   }
+  const auto show_x = [&](Recorder& into) {
+    if (reordered_) reordered_->record_store(into, reordered_->x(), vectors.x);
+    into.costly_call("the caller's observer", [observer = records.observer, x = vectors.x.data](void* stream) {
+      (*observer)(x, nullptr, static_cast<StreamHandle>(stream));
+    });
+  };
   method_->record(rec,
                   {solved(), *preconditioner_, reordered_ ? reordered_->b() : vectors.b,
                    reordered_ ? reordered_->x() : vectors.x, records.verdict, records.outcome, records.history,
-                   records.extrapolation, vectors.rounds_x, scales_, records.spare},
+                   records.extrapolation, vectors.rounds_x, scales_, records.spare,
+                   records.observer != nullptr ? show_x : std::function<void(Recorder&)>()},
                   attempt_.criteria());
   write_callers_x([&] {
     if (reordered_) reordered_->record_store(rec, reordered_->x(), vectors.x);

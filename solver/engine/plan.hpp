@@ -16,6 +16,8 @@ struct SolveRecords {
   const Extrapolation& extrapolation;
   /// See LinearSystem.
   BoxView<double> spare;
+  /// May be null. It gets x before each iteration.
+  const VectorFunction* observer;
 };
 
 /// All that solves one operator in one way: the order of its rows, the preconditioner and the method. New

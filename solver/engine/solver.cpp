@@ -214,6 +214,13 @@ GraphCounts Solver::graph_counts() const { return state().solver().graph_counts(
 
 void Solver::together(const std::function<void()>& work) const { state().together(work); }
 
+void Solver::host(const Hosting& hosting) {
+  state().executor().watch_stop_request(hosting.stop_request);
+  state().solver().host(hosting.graphs, hosting.observer);
+}
+
+std::vector<double> Solver::last_history() const { return state().solver().last_history(); }
+
 Solver::State& Solver::state() const { return live_state(state_, "Solver"); }
 
 }  // namespace graphsolve

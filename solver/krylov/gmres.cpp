@@ -43,6 +43,7 @@ void Gmres::record_run(Recorder& rec, const Iteration& it) const {
   };
   // Only the inner loop is cut short, so that x still gains from the finished columns.
   rec.loop_while(&it.monitor.state->iterating, [&] {
+    if (it.before_iteration) it.before_iteration(rec);
     it.layout().reduce(rec, StartCycle{shared});
     rec.loop_while(&cycle->extending, extend_basis, [shared] { shared.end_cycle(Status::interrupted); });
     rec.only_if(&cycle->columns, [&] {

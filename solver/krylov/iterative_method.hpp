@@ -27,6 +27,8 @@ struct LinearSystem {
   const RowScales* scales = nullptr;
   /// A solve may overwrite this, if its method `borrows_spare`.
   BoxView<double> spare{};
+  /// If given, it records what comes before each iteration that changes x.
+  std::function<void(Recorder&)> before_iteration{};
 };
 
 /// What all methods share: runs between fresh residual checks, the best x, and the result.
@@ -64,7 +66,12 @@ class IterativeMethod {
     /// Records `body` as the loop that goes on until the monitor ends the run. x must be of use after
     /// each of its steps.
     void repeat(Recorder& rec, const std::function<void()>& body) const {
-      rec.loop_while(&monitor.state->iterating, body, [run = monitor] { run.end_run(Status::interrupted); });
+      const auto iteration = [&] {
+        if (before_iteration) before_iteration(rec);
+        body();
+      };
+      rec.loop_while(&monitor.state->iterating, iteration,
+                     [run = monitor] { run.end_run(Status::interrupted); });
     }
 
     const Layout& layout() const { return a.layout(); }

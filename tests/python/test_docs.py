@@ -12,8 +12,8 @@ from support import PROGRAMS, ROOT, SolverAppTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-# These are what runs this check.
-RUN_BY_CI = ("scripts/test", ".ci/run")
+# These are what runs this check, or are run beside it.
+RUN_BY_CI = ("scripts/test", ".ci/run", "pip install .")
 INCLUDES = [f"-I{ROOT / folder}" for folder in (".", "include")]
 # It adds what a root user with few cores needs, and a time limit.
 LAUNCHER = ROOT / "tests" / "run_ranks"
@@ -105,6 +105,10 @@ class Docs(SolverAppTest):
         self.shell(
             "cmake -S . -B mine -DCMAKE_PREFIX_PATH=~/graphsolve; cmake --build mine; ctest --test-dir mine"
         )
+
+    def check_python(self, text):
+        """The tests of the Python package run it."""
+        compile(text, "block", "exec")
 
     def check_text(self, _text):
         pass

@@ -94,8 +94,14 @@ void CsrOperator::plan(const CsrArrays& arrays, Spmv spmv) {
   // cuSPARSE does not allow duplicates, and only sorted rows show that there are none.
   if (has_library && spmv == Spmv::cusparse && !pattern.is_sorted)
     throw InputError("spmv: cusparse needs sorted rows with no duplicates");
-  if (spmv == Spmv::automatic) spmv = choose_spmv(size(), nonzeros(), longest_row_);
-  point_kernels_at_values(has_library && pattern.is_sorted ? spmv : Spmv::fused);
+  if (!has_library || !pattern.is_sorted) spmv = Spmv::fused;
+  if (spmv == Spmv::automatic) {
+    spmv = choose_spmv(size(), nonzeros(), longest_row_);
+#if GRAPHSOLVE_CUDA
+    if (spmv == Spmv::cusparse && !CusparseSpmv::is_available()) spmv = Spmv::fused;
+#endif
+  }
+  point_kernels_at_values(spmv);
 }
 
 CsrOperator::Moved CsrOperator::set_values(const InputArray& values) {

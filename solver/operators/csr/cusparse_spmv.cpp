@@ -1,5 +1,6 @@
 #include "solver/operators/csr/cusparse_spmv.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "graphs/cuda/cuda_executor.hpp"
@@ -11,26 +12,77 @@ constexpr double one = 1;
 constexpr double zero = 0;
 constexpr cusparseOperation_t as_is = CUSPARSE_OPERATION_NON_TRANSPOSE;
 
+/// It is loaded when first needed, so a program that never needs it starts sooner, and without it.
+struct Cusparse {
+  static void* open() {
+    const std::string name = fmt::format("libcusparse.so.{}", CUSPARSE_VER_MAJOR);
+    void* found = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    return found != nullptr ? found
+                            : dlopen((GRAPHSOLVE_TOOLKIT_LIBRARIES "/" + name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+
+  template <class Function>
+  Function* find(const char* name) {
+    void* function = library != nullptr ? dlsym(library, name) : nullptr;
+    is_complete = is_complete && function != nullptr;
+    return reinterpret_cast<Function*>(function);
+  }
+
+  void* library = open();
+  bool is_complete = true;
+#define GS_FIND(name, function) decltype(&(function)) name = find<decltype(function)>(#function)
+  GS_FIND(error_string, cusparseGetErrorString);
+  GS_FIND(create, cusparseCreate);
+  GS_FIND(destroy, cusparseDestroy);
+  GS_FIND(set_stream, cusparseSetStream);
+  GS_FIND(create_matrix, cusparseCreateConstCsr);
+  GS_FIND(destroy_matrix, cusparseDestroySpMat);
+  GS_FIND(create_vector, cusparseCreateDnVec);
+  GS_FIND(destroy_vector, cusparseDestroyDnVec);
+  GS_FIND(workspace_size, cusparseSpMV_bufferSize);
+  GS_FIND(preprocess, cusparseSpMV_preprocess);
+  GS_FIND(multiply, cusparseSpMV);
+#undef GS_FIND
+};
+
+const Cusparse& cusparse() {
+  static const Cusparse loaded;
+  return loaded;
+}
+
 void check(cusparseStatus_t status, const char* call) {
   if (status != CUSPARSE_STATUS_SUCCESS) {
-    throw MachineError(fmt::format("{} failed: {}", call, cusparseGetErrorString(status)));
+    throw MachineError(fmt::format("{} failed: {}", call, cusparse().error_string(status)));
   }
 }
 
 }  // namespace
 
+bool CusparseSpmv::is_available() { return cusparse().is_complete; }
+
+cusparseStatus_t CusparseSpmv::destroy_library(cusparseHandle_t library) { return cusparse().destroy(library); }
+cusparseStatus_t CusparseSpmv::destroy_matrix(cusparseConstSpMatDescr_t matrix) {
+  return cusparse().destroy_matrix(matrix);
+}
+cusparseStatus_t CusparseSpmv::destroy_vector(cusparseDnVecDescr_t vector) {
+  return cusparse().destroy_vector(vector);
+}
+
 CusparseSpmv::CusparseSpmv(Executor& executor, const CsrView<double>& rows, cusparseSpMVAlg_t algorithm)
     : size_(rows.rows), algorithm_(algorithm) {
+  if (!is_available())
+    throw MachineError(
+        "spmv: cusparse needs the cuSPARSE of CUDA 13, which cannot be loaded; install it, or use fused");
   const auto& gpu = dynamic_cast<const CudaExecutor&>(executor);
   const DeviceScope scope(gpu.ordinal());
   cusparseHandle_t library = nullptr;
-  check(cusparseCreate(&library), "cusparseCreate");
+  check(cusparse().create(&library), "cusparseCreate");
   library_.reset(library);
-  check(cusparseSetStream(library, gpu.stream()), "cusparseSetStream");
+  check(cusparse().set_stream(library, gpu.stream()), "cusparseSetStream");
 
   cusparseConstSpMatDescr_t matrix = nullptr;
-  check(cusparseCreateConstCsr(&matrix, size_, size_, rows.nonzeros, rows.offsets, rows.columns, rows.values,
-                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F),
+  check(cusparse().create_matrix(&matrix, size_, size_, rows.nonzeros, rows.offsets, rows.columns, rows.values,
+                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F),
         "cusparseCreateConstCsr");
   matrix_.reset(matrix);
 
@@ -39,28 +91,28 @@ CusparseSpmv::CusparseSpmv(Executor& executor, const CsrView<double>& rows, cusp
   const Vector x = describe(placeholders.data());
   const Vector y = describe(placeholders.data() + size_);
   std::size_t bytes = 0;
-  check(cusparseSpMV_bufferSize(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
-                                &bytes),
+  check(cusparse().workspace_size(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
+                                  &bytes),
         "cusparseSpMV_bufferSize");
   workspace_ = Buffer<std::byte>(executor, static_cast<Count>(bytes));
-  check(cusparseSpMV_preprocess(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
-                                workspace_.data()),
+  check(cusparse().preprocess(library, as_is, &one, matrix, x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
+                              workspace_.data()),
         "cusparseSpMV_preprocess");
   executor.synchronize();
 }
 
 void CusparseSpmv::enqueue(void* stream, const double* x, double* y) const {
-  check(cusparseSetStream(library_.get(), static_cast<cudaStream_t>(stream)), "cusparseSetStream");
+  check(cusparse().set_stream(library_.get(), static_cast<cudaStream_t>(stream)), "cusparseSetStream");
   const Vector input = describe(const_cast<double*>(x));  // Only read.
   const Vector output = describe(y);
-  check(cusparseSpMV(library_.get(), as_is, &one, matrix_.get(), input.get(), &zero, output.get(), CUDA_R_64F,
-                     algorithm_, workspace_.data()),
+  check(cusparse().multiply(library_.get(), as_is, &one, matrix_.get(), input.get(), &zero, output.get(),
+                            CUDA_R_64F, algorithm_, workspace_.data()),
         "cusparseSpMV");
 }
 
 CusparseSpmv::Vector CusparseSpmv::describe(double* values) const {
   cusparseDnVecDescr_t vector = nullptr;
-  check(cusparseCreateDnVec(&vector, size_, values, CUDA_R_64F), "cusparseCreateDnVec");
+  check(cusparse().create_vector(&vector, size_, values, CUDA_R_64F), "cusparseCreateDnVec");
   return Vector(vector);
 }
 

@@ -13,17 +13,23 @@ class CusparseSpmv {
  public:
   CusparseSpmv(Executor& executor, const CsrView<double>& rows, cusparseSpMVAlg_t algorithm);
 
+  /// Loads the library if need be.
+  static bool is_available();
+
   void enqueue(void* stream, const double* x, double* y) const;
 
  private:
-  using Vector = Handle<cusparseDnVecDescr_t, cusparseDestroyDnVec>;
+  static cusparseStatus_t destroy_library(cusparseHandle_t library);
+  static cusparseStatus_t destroy_matrix(cusparseConstSpMatDescr_t matrix);
+  static cusparseStatus_t destroy_vector(cusparseDnVecDescr_t vector);
+  using Vector = Handle<cusparseDnVecDescr_t, destroy_vector>;
 
   Vector describe(double* values) const;
 
   Count size_;
   cusparseSpMVAlg_t algorithm_;
-  Handle<cusparseHandle_t, cusparseDestroy> library_;
-  Handle<cusparseConstSpMatDescr_t, cusparseDestroySpMat> matrix_;
+  Handle<cusparseHandle_t, destroy_library> library_;
+  Handle<cusparseConstSpMatDescr_t, destroy_matrix> matrix_;
   Buffer<std::byte> workspace_;
 };
 

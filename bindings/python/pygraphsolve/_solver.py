@@ -1,0 +1,280 @@
+"""The public solver."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._arrays import NUMPY, Array, Library, Shape, is_same_memory, library_of, real, reshaped
+from ._csr_system import NULL_SPACES, CsrSystem
+from ._engine import Engine
+from ._errors import InputError, require_known
+from ._functions import OperatorSystem
+from ._grid import Grid
+from ._matrices import system_of
+from ._preconditioner import Preconditioner
+from ._ranks import require_communicator, together
+from ._result import Result, WorstOutcome, result_of
+from ._settings import Settings
+from ._system import System
+
+
+class Solver:
+    """Sets up once, and then solves Ax = b again and again.
+
+    Parameters
+    ----------
+    A
+        A `Grid`; a sparse matrix of SciPy, CuPy, PyTorch or JAX; a dense array; a tuple of CSR arrays
+        ``(data, indices, indptr)``; or a LinearOperator. Arrays on a GPU are used where they are, so after
+        changing one, call `update` or `refresh`.
+    null_space
+        For a matrix, ``"auto"``, ``"constant"`` or ``"none"``: how nearly rows must sum to zero to be sealed.
+    comm
+        An mpi4py communicator. A is then this rank's rows, or a grid with this rank's `box`.
+    **options
+        The keys of `solver` and `execution` in a configuration, such as ``rtol``, ``max_iterations``,
+        ``method``, ``preconditioner`` and ``device``. The preconditioner may also be a function or a
+        LinearOperator, and its ``near_null`` an array with a vector in each column.
+    """
+
+    def __init__(self, A: Any, *, null_space: str = "auto", comm: Any = None, **options: Any) -> None:
+        require_communicator(comm)
+        self._start(A, null_space, comm, together(comm, lambda: Settings.of(options)))
+
+    def _start(self, a: Any, null_space: str, comm: Any, settings: Settings) -> None:
+        require_known([null_space], NULL_SPACES, "null_space")
+        self._null_space = null_space
+        self._engine = Engine(settings, comm)
+        self._take(*self._described(a, {}), self._engine.load)
+
+    def solve(self, b: Array | None = None, x0: Array | None = None, *, out: Array | None = None) -> Result:
+        """Solves on the current stream of b's library, and waits. Inside a capture it is recorded instead.
+
+        Not converging gives a status and a `SolverWarning`. Gradients flow to b and to the matrix's arrays.
+
+        Parameters
+        ----------
+        b
+            A vector, or a field of a grid. Several are the columns of an ``(n, k)`` array, or fields along a
+            first axis. By default it is the grid's `source`.
+        x0
+            The initial guess, which is left unchanged. By default it is zero.
+        out
+            Takes x, in place of a new array. It may be x0.
+        """
+        comm = self._engine.comm
+        library, b, x0, axis = (
+            self._operands(b, x0, out) if comm is None else together(comm, lambda: self._operands(b, x0, out))
+        )
+        if axis is None:
+            return self._solve_one(library, b, x0, out)
+        return self._solve_each(library, b, x0, out, axis)
+
+    def update(self, A: Any = None, **changes: Any) -> None:
+        """Takes another matrix, and waits. After bad input the solver keeps the one it had.
+
+        Give a whole `A`, or what changes: keys of the grid such as ``diffusion=k``, or ``values=v`` for a
+        matrix in the order of its CSR entries, which keeps the multigrid's structure. With neither, the last
+        arrays are read again. Graphs that were captured before become stale. In a capture this is `refresh`.
+        """
+        self._take(*self._described(A, changes), self._engine.load)
+
+    def refresh(self, **changes: Any) -> None:
+        """Reads the arrays of the last `update` again, on the current stream, after you have written into them.
+
+        It does not wait, and captured graphs stay valid. After a bad value, solves end as ``"bad_matrix"``.
+        """
+        self._take(*self._described(None, changes), self._engine.refresh)
+
+    def replace(self, A: Any = None, **changes: Any) -> "Solver":
+        """Returns a solver for another matrix, given as for `update`, and leaves this one as it is.
+
+        The two share their memory, and are set up as each is used. This suits JAX, whose functions are pure.
+        """
+        other = Solver.__new__(Solver)
+        other._engine, other._null_space = self._engine, self._null_space
+        other._given, other._system = self._described(A, changes)
+        return other
+
+    def aspreconditioner(self) -> Preconditioner:
+        """The preconditioner in use, as `M` for the methods of SciPy and CuPy."""
+        return Preconditioner(self)
+
+    @property
+    def choice(self) -> str:
+        """The method and the preconditioner in use, and why they were chosen."""
+        with self._engine.lock:
+            return self._engine.native.choice()
+
+    @property
+    def device(self) -> str:
+        """``"gpu"`` or ``"cpu"``."""
+        return "gpu" if self._engine.native.is_on_gpu() else "cpu"
+
+    def close(self) -> None:
+        """Frees the solver's memory now. With a communicator, all ranks must call it."""
+        self._engine.close()
+
+    def __enter__(self) -> "Solver":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        raise TypeError("a Solver cannot be pickled or copied; make a new one from its matrix")
+
+    def __repr__(self) -> str:
+        return f"<Solver for {self._system.size} unknowns>"
+
+    def _take(self, given: Any, system: System, load: Callable[[System], None]) -> None:
+        with self._engine.lock:
+            if not system.is_abstract():
+                load(system)
+            self._given, self._system = given, system
+
+    def _described(self, a: Any, changes: dict[str, Any]) -> tuple[Any, System]:
+        comm = self._engine.comm
+        given, system = together(comm, lambda: self._describe(a, changes))
+        if comm is not None and isinstance(system, CsrSystem):
+            rows = comm.allreduce(system.size)
+            columns = getattr(given, "shape", (rows, rows))[1]
+            together(comm, lambda: _require_square(rows, columns))
+        return given, system
+
+    def _describe(self, a: Any, changes: dict[str, Any]) -> tuple[Any, System]:
+        if a is None and not hasattr(self, "_given"):
+            raise InputError("A is None")
+        given = self._given if a is None else a
+        is_part = self._engine.comm is not None
+        if isinstance(given, Grid):
+            given = given.replace(**changes) if changes else given
+        elif changes or isinstance(given, _NewValues):
+            require_known(changes, ["values"], "keyword for a matrix,")
+            system = self._system if a is None else system_of(a, self._null_space, is_part)
+            if not isinstance(system, CsrSystem):
+                raise InputError("a LinearOperator has no values")
+            given = _NewValues(changes["values"]) if changes else given
+            return given, CsrSystem(system.pattern, given.values, self._null_space)
+        return given, system_of(given, self._null_space, is_part)
+
+    def _operands(self, b: Any, x0: Any, out: Any) -> tuple[Library, Array, Array | None, int | None]:
+        """The last item is the axis along which several right-hand sides lie."""
+        system = self._system
+        if type(self._given) is Grid and self._given._vectors:
+            b = self._of_grid("source") if b is None else b
+            x0 = self._of_grid("initial_guess") if x0 is None else x0
+        if b is None:
+            raise InputError("solve needs b, or a grid with a source")
+        library = library_of(b)
+        b = library.real(b, "b")
+        tracker = system.tracker()
+        if tracker is not None and tracker is not library:
+            like = next(array for array in system.arrays.values() if library_of(array) is tracker)
+            library, b = tracker, tracker.moved(b, like)
+        axis = None if b.shape == system.shape else _axis_of_several(tuple(b.shape), system.shape, system.size)
+        if x0 is not None:
+            x0 = real(x0, "x0")
+            if x0.shape != b.shape and x0.shape not in (system.shape, (system.size,), (system.size, 1)):
+                raise InputError(f"x0 has shape {tuple(x0.shape)}, but b has {tuple(b.shape)}")
+        if out is not None:
+            _require_output(library, out, b)
+        return library, b, x0, axis
+
+    def _of_grid(self, name: str) -> Array | None:
+        field = self._given._vectors.get(name)
+        if not isinstance(field, float):
+            return field
+        filled = np.full(self._system.shape, field)
+        like = next(iter(self._system.arrays.values()), filled)
+        return library_of(like).moved(filled, like)
+
+    def _solve_one(self, library: Library, given: Array, x0: Array | None, out: Array | None) -> Result:
+        system, engine = self._system, self._engine
+        b = reshaped(given, system.shape)
+        guess = None if x0 is None else reshaped(x0, system.shape)
+        if (
+            library.is_tracked(b)
+            or system.tracker()
+            or (guess is not None and library_of(guess).is_abstract(guess))
+        ):
+            result = self._solve_tracked(library, b, guess, out)
+            result.x = reshaped(result.x, given.shape)
+            return result
+        if out is None:
+            x = library.empty_like(b) if guess is None else library.copy_of(guess, b)
+        else:
+            x = reshaped(out, system.shape)
+            if guess is not None and not is_same_memory(guess, x):
+                b = library.copy_of(b, b) if is_same_memory(b, x) else b
+                library.assign(x, guess)
+        outcome = engine.solve(system, library, b, x, guess is None)
+        if outcome is not None and outcome.remarks:
+            engine.report(outcome)
+        return result_of(engine, reshaped(x, given.shape) if out is None else out, outcome)
+
+    def _solve_tracked(self, library: Library, b: Array, guess: Array | None, out: Array | None) -> Result:
+        if out is not None:
+            raise InputError("out cannot take a solution that has a gradient")
+        if self._engine.comm is not None or isinstance(self._system, OperatorSystem):
+            raise InputError("gradients and jax.jit need a grid or a stored matrix, on one rank")
+        if library.is_mutable:
+            from ._torch_gradients import solve
+        else:
+            from ._jax_gradients import solve
+        return solve(self._engine, self._system, b, guess)
+
+    def _solve_each(self, library: Library, b: Array, x0: Array | None, out: Array | None, axis: int) -> Result:
+        def one_of(array: Array | None, n: int) -> Array | None:
+            if array is None or array.shape != b.shape:
+                return array
+            return array[n] if axis == 0 else array[:, n]
+
+        results = [
+            self._solve_one(library, one_of(b, n), one_of(x0, n), one_of(out, n)) for n in range(b.shape[axis])
+        ]
+        x = library.xp.stack([result.x for result in results], axis) if out is None else out
+        for n, result in enumerate(results):
+            result.x = one_of(x, n)
+        return Result(x, WorstOutcome(results), results)
+
+
+class _NewValues:
+    def __init__(self, values: Any) -> None:
+        self.values = values
+
+
+def _require_square(rows: int, columns: int) -> None:
+    if rows != columns:
+        raise InputError(f"A has {columns} columns, but the ranks have {rows} rows in all")
+
+
+def _axis_of_several(found: Shape, shape: Shape, size: int) -> int | None:
+    if found in ((size,), (size, 1)):
+        return None
+    if len(found) == 2 and found[0] == size and found[1] > 0:
+        return 1
+    if len(shape) > 1 and found[1:] == shape and found[0] > 0:
+        return 0
+    allowed = (
+        f"{shape}, ({size},), ({size}, k) or k fields along a first axis"
+        if len(shape) > 1
+        else f"{shape} or ({size}, k)"
+    )
+    raise InputError(f"b has shape {found}, but the solver needs {allowed}")
+
+
+def _require_output(library: Library, out: Any, b: Array) -> None:
+    is_array = library_of(out) is library and (library is not NUMPY or type(out) is np.ndarray)
+    if (
+        not is_array
+        or out.shape != b.shape
+        or library.real(out, "out") is not out
+        or not library.is_writable(out)
+    ):
+        raise InputError(
+            f"out must be a writable array of floats, of b's library and its shape {tuple(b.shape)}"
+        )
+    if library.gpu_of(out) != library.gpu_of(b):
+        raise InputError("out must be on the device of b")
