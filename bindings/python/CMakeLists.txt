@@ -6,7 +6,7 @@ if(NOT TARGET GraphSolve::graphsolve)
   project(pygraphsolve LANGUAGES CXX)
   include(GNUInstallDirs)
   find_package(GraphSolve REQUIRED)
-  option(GRAPHSOLVE_HAS_CUDA "The installed library was built with CUDA" OFF)
+  set(GRAPHSOLVE_HAS_CUDA ${GraphSolve_cuda_FOUND})
   if(GRAPHSOLVE_HAS_CUDA)
     find_package(CUDAToolkit 13 REQUIRED)
   endif()
@@ -18,13 +18,15 @@ endif()
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE native/arrays.cpp native/descriptions.cpp
                     native/interrupts.cpp native/module.cpp native/ranks.cpp native/solver.cpp)
 target_compile_features(_core PRIVATE cxx_std_20)
 target_compile_options(_core PRIVATE "${GRAPHSOLVE_WARNINGS}")
 target_compile_definitions(_core PRIVATE GRAPHSOLVE_CUDA=$<BOOL:${GRAPHSOLVE_HAS_CUDA}>)
-target_link_libraries(_core PRIVATE GraphSolve::graphsolve $<$<BOOL:${GRAPHSOLVE_HAS_CUDA}>:CUDA::cudart_static>)
+target_link_libraries(_core PRIVATE GraphSolve::graphsolve OpenMP::OpenMP_CXX
+                      $<$<BOOL:${GRAPHSOLVE_HAS_CUDA}>:CUDA::cudart_static>)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH OFF)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pygraphsolve as gs
 import scipy.sparse as sp
+from scipy.linalg import block_diag
 from scipy.sparse.linalg import spsolve
 
 
@@ -107,7 +108,7 @@ def matrix_case(name):
     if name in ("symmetric", "convection"):
         a = (poisson if name == "symmetric" else convection)(3)
         return a, np.eye(a.nnz), a.data
-    links = _ring(5) if name.startswith("sealed") else sp.block_diag([_ring(4), [[0]], _ring(3)]).toarray()
+    links = _ring(5) if name.startswith("sealed") else block_diag(_ring(4), 0, _ring(3))
     pattern, spread = _sealed(links)
     count = spread.shape[1]
     return pattern, spread, np.ones(count) if name == "sealed symmetric" else random(count)

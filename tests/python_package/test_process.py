@@ -42,6 +42,20 @@ def test_imports_in_any_order(order):
     python(f"import {', '.join(names)}; gs = pygraphsolve; {SOLVE}")
 
 
+def test_a_child_of_fork_can_solve():
+    python("""if True:
+        import os, signal, pygraphsolve as gs
+        def solve():
+            return gs.Solver(gs.Grid([400, 400], source=1), device="cpu", threads=2).solve().status
+        solve()
+        if os.fork() == 0:
+            signal.alarm(20)
+            print(solve())
+        else:
+            os.wait()
+    """)
+
+
 def test_the_docstrings_example():
     assert tuple(doctest.testmod(gs)) == (0, 3)
 

@@ -4,6 +4,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 namespace graphsolve::python {
 namespace {
 
@@ -21,7 +23,7 @@ class Reader {
   GridMatrix grid() const {
     GridMatrix a{get<std::vector<std::int64_t>>("cells"), get<std::array<double, 3>>("lower"),
                  get<std::array<double, 3>>("upper")};
-    a.edges = get<decltype(a.edges)>("edges");
+    std::ranges::move(get<std::vector<std::vector<double>>>("edges"), a.edges.begin());
     a.coordinates = get<bool>("is_cylindrical") ? Coordinates::cylindrical : Coordinates::cartesian;
     if (has("diffusion")) a.diffusion = coefficient("diffusion");
     for (std::size_t axis = 0; axis < a.cells.size(); ++axis) {

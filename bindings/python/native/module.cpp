@@ -1,5 +1,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <omp.h>
 
 #include "arrays.hpp"
 #include "graphsolve/study.hpp"
@@ -11,7 +12,7 @@ namespace graphsolve::python {
 namespace {
 
 /// A message may quote a file's bytes, which need not be UTF-8.
-nb::object text_from(std::string_view bytes) {
+nb::object text_from(const std::string& bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 
@@ -65,6 +66,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   InterruptWatch::find_main_thread();
+  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
   module.def("version", graphsolve::version);
   module.def("devices", graphsolve::list_devices, nb::call_guard<nb::gil_scoped_release>());
   define_copies(module);

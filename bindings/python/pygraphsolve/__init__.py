@@ -6,6 +6,8 @@
 'converged'
 """
 
+import os
+
 from . import _core
 from ._errors import InputError, MachineError, OutOfMemory, SolverWarning
 from ._grid import Grid
@@ -14,6 +16,9 @@ from ._preconditioner import Preconditioner
 from ._result import Result
 from ._solver import Solver
 from ._study import devices, run
+
+# A child of multiprocessing would wait for ever on threads that only its parent has.
+os.register_at_fork(before=_core.end_threads)
 
 __version__: str = _core.version()
 __all__ = [

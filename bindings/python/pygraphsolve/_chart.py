@@ -15,14 +15,14 @@ def convergence_chart(histories: Sequence[NDArray[np.float64]], title: str) -> s
     with np.errstate(divide="ignore", invalid="ignore"):
         curves = [np.log10(history) for history in histories]
     drawn = np.concatenate([[0, -1], *(curve[np.isfinite(curve)] for curve in curves)])
-    lowest, highest = math.floor(drawn.min()), math.ceil(drawn.max())
+    lowest, highest = math.floor(float(drawn.min())), math.ceil(float(drawn.max()))
     last = max(1, *(len(curve) - 1 for curve in curves))
 
     def x_of(iteration: float) -> float:
         return round(_LEFT + _WIDTH * iteration / last, 1)
 
     def y_of(power: float) -> float:
-        return round(_TOP + _HEIGHT * (highest - max(power, lowest)) / (highest - lowest), 1)
+        return round(_TOP + _HEIGHT * (highest - max(float(power), lowest)) / (highest - lowest), 1)
 
     bottom = _TOP + _HEIGHT
     parts = [f'<text x="{_LEFT}" y="16">{title}</text>']
@@ -34,7 +34,7 @@ def convergence_chart(histories: Sequence[NDArray[np.float64]], title: str) -> s
     parts.append(f'<text x="{x_of(last / 2)}" y="{bottom + 33}" text-anchor="middle">iteration</text>')
     for number, curve in enumerate(curves):
         shown = np.unique(np.linspace(0, len(curve) - 1, min(len(curve), _MOST_POINTS)).astype(int))
-        points = " ".join(f"{x_of(n)},{y_of(curve[n])}" for n in shown if curve[n] < math.inf)
+        points = " ".join(f"{x_of(n)},{y_of(float(curve[n]))}" for n in shown if curve[n] < math.inf)
         colour = _COLOURS[number % len(_COLOURS)]
         parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
     return (

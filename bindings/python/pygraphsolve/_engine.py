@@ -136,8 +136,18 @@ class Engine:
     def refresh(self, system: System) -> None:
         """The lock must be held."""
         together(self.comm, lambda: self._prepare_refresh(system))
+        if self._must_wait_for(system) and not is_capturing(system):
+            self._loaded = None
+            self.load(system)
+            return
         self.native.refresh(stream_of(system))
         self._loaded, self._has_solved = system, False
+
+    def _must_wait_for(self, system: System) -> bool:
+        is_on_host = any(library_of(array).gpu_of(array) is None for array in system.arrays.values())
+        return self.native.is_on_gpu() and (
+            is_on_host if self.comm is None else any(self.comm.allgather(is_on_host))
+        )
 
     def solve(
         self, system: System, library: Library, b: Array, x: Array, from_zero: bool

@@ -20,8 +20,7 @@ def system_of(a: Any, null_space: str, is_part: bool) -> System:
             raise InputError("null_space is for matrices; a grid's sealed regions are always found")
         if a._geometry.is_part and not is_part:
             raise InputError("a grid with a box is one rank's part, so the solver needs comm")
-        # Arrays that had to be converted may have changed since the grid was made.
-        return a.replace()._system
+        return a._system
     if _is_csr_tuple(a):
         return CsrSystem(Pattern(a[2], a[1]), a[0], null_space)
     if type(a).__name__ == "MatrixLinearOperator":

@@ -84,8 +84,12 @@ class Solver:
         """Reads the arrays of the last `update` again, on the current stream, after you have written into them.
 
         It does not wait, and captured graphs stay valid. After a bad value, solves end as ``"bad_matrix"``.
+        A GPU cannot read host arrays like that, so with those this is an `update`.
         """
-        self._take(*self._described(None, changes), self._engine.refresh)
+        with self._engine.lock:
+            if not self._system.is_abstract():
+                self._engine.load(self._system)
+            self._take(*self._described(None, changes), self._engine.refresh)
 
     def replace(self, A: Any = None, **changes: Any) -> "Solver":
         """Returns a solver for another matrix, given as for `update`, and leaves this one as it is.
@@ -149,7 +153,8 @@ class Solver:
         given = self._given if a is None else a
         is_part = self._engine.comm is not None
         if isinstance(given, Grid):
-            given = given.replace(**changes) if changes else given
+            # Even with no changes, arrays that had to be converted may have new values.
+            given = given.replace(**changes)
         elif changes or isinstance(given, _NewValues):
             require_known(changes, ["values"], "keyword for a matrix,")
             system = self._system if a is None else system_of(a, self._null_space, is_part)
@@ -162,7 +167,7 @@ class Solver:
     def _operands(self, b: Any, x0: Any, out: Any) -> tuple[Library, Array, Array | None, int | None]:
         """The last item is the axis along which several right-hand sides lie."""
         system = self._system
-        if type(self._given) is Grid and self._given._vectors:
+        if isinstance(self._given, Grid) and self._given._vectors:
             b = self._of_grid("source") if b is None else b
             x0 = self._of_grid("initial_guess") if x0 is None else x0
         if b is None:
@@ -173,6 +178,8 @@ class Solver:
         if tracker is not None and tracker is not library:
             like = next(array for array in system.arrays.values() if library_of(array) is tracker)
             library, b = tracker, tracker.moved(b, like)
+        elif x0 is not None and library_of(x0).is_abstract(x0):
+            library, b = library_of(x0), library_of(x0).moved(b, x0)
         axis = None if b.shape == system.shape else _axis_of_several(tuple(b.shape), system.shape, system.size)
         if x0 is not None:
             x0 = real(x0, "x0")

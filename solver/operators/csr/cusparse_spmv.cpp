@@ -30,18 +30,18 @@ struct Cusparse {
 
   void* library = open();
   bool is_complete = true;
-#define GS_FIND(name, function) decltype(&(function)) name = find<decltype(function)>(#function)
-  GS_FIND(error_string, cusparseGetErrorString);
-  GS_FIND(create, cusparseCreate);
-  GS_FIND(destroy, cusparseDestroy);
-  GS_FIND(set_stream, cusparseSetStream);
-  GS_FIND(create_matrix, cusparseCreateConstCsr);
-  GS_FIND(destroy_matrix, cusparseDestroySpMat);
-  GS_FIND(create_vector, cusparseCreateDnVec);
-  GS_FIND(destroy_vector, cusparseDestroyDnVec);
-  GS_FIND(workspace_size, cusparseSpMV_bufferSize);
-  GS_FIND(preprocess, cusparseSpMV_preprocess);
-  GS_FIND(multiply, cusparseSpMV);
+#define GS_FIND(function) find<decltype(function)>(#function)
+  decltype(&cusparseGetErrorString) error_string = GS_FIND(cusparseGetErrorString);
+  decltype(&cusparseCreate) create = GS_FIND(cusparseCreate);
+  decltype(&cusparseDestroy) destroy = GS_FIND(cusparseDestroy);
+  decltype(&cusparseSetStream) set_stream = GS_FIND(cusparseSetStream);
+  decltype(&cusparseCreateConstCsr) create_matrix = GS_FIND(cusparseCreateConstCsr);
+  decltype(&cusparseDestroySpMat) destroy_matrix = GS_FIND(cusparseDestroySpMat);
+  decltype(&cusparseCreateDnVec) create_vector = GS_FIND(cusparseCreateDnVec);
+  decltype(&cusparseDestroyDnVec) destroy_vector = GS_FIND(cusparseDestroyDnVec);
+  decltype(&cusparseSpMV_bufferSize) workspace_size = GS_FIND(cusparseSpMV_bufferSize);
+  decltype(&cusparseSpMV_preprocess) preprocess = GS_FIND(cusparseSpMV_preprocess);
+  decltype(&cusparseSpMV) multiply = GS_FIND(cusparseSpMV);
 #undef GS_FIND
 };
 
