@@ -88,6 +88,10 @@ def median_ms(work: Callable[[], Any], repeat: int) -> tuple[float, Any]:
 
 def print_peers(cells: int, repeat: int) -> None:
     print("| Grid | Solver | Set-up, ms | Solve, ms | True residual |\n|---|---|---|---|---|")
+    # CuPy compiles its kernels at their first use.
+    small = np.ones((8, 8))
+    for _, set_up in contenders(diffusion_matrix(small), small, small.ravel()):
+        set_up()()
     for dimensions in (2, 3):
         grid = gs.Grid([round(cells ** (1 / dimensions))] * dimensions)
         k = np.where(sum((at - 0.5) ** 2 for at in grid.centres()) < 0.25**2, 1000.0, 1.0)
@@ -97,7 +101,7 @@ def print_peers(cells: int, repeat: int) -> None:
             solve_ms, x = median_ms(solve, repeat)
             residual = np.linalg.norm(b - a @ (x.get() if hasattr(x, "get") else x)) / np.linalg.norm(b)
             print(
-                f"| {k.shape[0]}^{dimensions} | {name} | {set_up_ms:.4g} | {solve_ms:.4g} | {residual:.1e} |",
+                f"| {k.shape[0]}^{dimensions} | {name} | {set_up_ms:.1f} | {solve_ms:.1f} | {residual:.1e} |",
                 flush=True,
             )
 

@@ -161,6 +161,16 @@ def test_the_preconditioner_serves_scipy(method):
     assert info == 0 and residual(a, b, x) < 1e-4
 
 
+def test_the_preconditioner_is_linear_and_follows_updates():
+    a, (r, s) = poisson(40), random(2, 1600)
+    solver = gs.Solver(a)
+    m = solver.aspreconditioner()
+    before = m @ r
+    assert_allclose(m @ (r + s), before + m @ s, rtol=1e-12)
+    solver.update(values=2 * a.data)
+    assert_allclose(m @ r, before / 2, rtol=1e-10)
+
+
 def test_the_preconditioner_serves_cupy(gpu):
     cupy = pytest.importorskip("cupy")
     from cupyx.scipy.sparse import csr_matrix, linalg

@@ -11,7 +11,7 @@ from systems import GRIDS, MATRICES, convection, diffusion_answer, matrix_case, 
 
 jax = pytest.importorskip("jax")
 check_grads = pytest.importorskip("jax.test_util").check_grads
-pytestmark = pytest.mark.filterwarnings("ignore:b was projected")
+pytestmark = pytest.mark.filterwarnings("ignore:b was projected", "ignore:.*rounding_limit")
 EXACT = {"rtol": 1e-13, "precision": "double"}
 K, B = random(6, 8), random(6, 8, seed=1)
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from systems import GRIDS, MATRICES, convection, matrix_case, random
 
 torch = pytest.importorskip("torch")
-pytestmark = pytest.mark.filterwarnings("ignore:b was projected")
+pytestmark = pytest.mark.filterwarnings("ignore:b was projected", "ignore:.*rounding_limit")
 EXACT = {"rtol": 1e-13, "precision": "double"}
 # Sums by atomic additions differ in their last bits.
 NOISE = {"nondet_tol": 1e-10}

@@ -9,7 +9,12 @@ unsigned long main_thread = 0;
 std::atomic<std::atomic<bool>*> watched_request = nullptr;
 struct sigaction earlier_action;
 
+bool has_earlier_handler() {
+  return earlier_action.sa_handler != SIG_IGN && earlier_action.sa_handler != SIG_DFL;
+}
+
 void on_interrupt(int number, siginfo_t* details, void* context) {
+  if (!has_earlier_handler()) return;
   if (std::atomic<bool>* request = watched_request.load()) *request = true;
   if ((earlier_action.sa_flags & SA_SIGINFO) != 0) {
     earlier_action.sa_sigaction(number, details, context);
@@ -30,12 +35,14 @@ InterruptWatch::InterruptWatch(std::atomic<bool>& request) {
   // A preconditioner in Python may itself solve, and then the handler is already in place.
   outer_request_ = watched_request.load();
   if (outer_request_ == nullptr) {
-    sigaction(SIGINT, nullptr, &earlier_action);
-    if (earlier_action.sa_handler == SIG_IGN || earlier_action.sa_handler == SIG_DFL) return;
-    struct sigaction action = earlier_action;
+    struct sigaction action{};
     action.sa_sigaction = on_interrupt;
-    action.sa_flags |= SA_SIGINFO;
-    sigaction(SIGINT, &action, nullptr);
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGINT, &action, &earlier_action);
+    if (!has_earlier_handler()) {
+      sigaction(SIGINT, &earlier_action, nullptr);
+      return;
+    }
   }
   watched_request = &request;
   is_active_ = true;

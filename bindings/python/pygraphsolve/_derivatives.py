@@ -38,9 +38,7 @@ def solve_any(
 
 
 def _helper(engine: Engine, role: str) -> Engine:
-    if role not in engine.helpers:
-        engine.helpers[role] = Engine(engine.settings.for_derivatives())
-    return engine.helpers[role]
+    return engine.helper(role, engine.settings.for_derivatives())
 
 
 def _engine_for(engine: Engine, system: System) -> Engine:

@@ -42,8 +42,7 @@ class Engine:
         self._has_solved = False
         self._vectors: Vectors | None = None
         self._captured: list[Array] = []
-        #: For derivatives, by their role.
-        self.helpers: dict[str, Engine] = {}
+        self._helpers: dict[str, Engine] = {}
 
     @property
     def native(self) -> _core.Solver:
@@ -57,7 +56,21 @@ class Engine:
             self._native = self._loaded = self._stored = None
             self._is_closed = True
             self._captured.clear()
-            self.helpers.clear()
+            for helper in self._helpers.values():
+                helper.close()
+
+    def helper(self, role: str, settings: Settings) -> "Engine":
+        """A second solver, for derivatives or for other libraries' methods."""
+        with self.lock:
+            if self._is_closed:
+                raise InputError("the solver is closed")
+            if role not in self._helpers:
+                self._helpers[role] = Engine(settings, self.comm)
+            return self._helpers[role]
+
+    def hand_functions_arrays_like(self, b: Array) -> None:
+        if self._vectors is not None:
+            self._vectors.like = b
 
     def load(self, system: System) -> None:
         """The lock must be held."""
@@ -157,8 +170,7 @@ class Engine:
         with self.lock:
             if system is not self._loaded:
                 self.load(system)
-            if self._vectors is not None:
-                self._vectors.like = b
+            self.hand_functions_arrays_like(b)
             if stream != 0 and library.is_capturing():
                 self._capture(library, b, x, stream, from_zero)
                 return None
@@ -185,7 +197,7 @@ class Engine:
             isinstance(array, XlaBuffer) for array in self._stored.arrays.values()
         ):
             self._loaded = None
-        for helper in self.helpers.values():
+        for helper in self._helpers.values():
             helper.forget_borrowed()
 
     def report(self, outcome: _core.Outcome, is_for_derivative: bool = False) -> None:

@@ -21,6 +21,8 @@ class Jax(Library):
     def __init__(self) -> None:
         self._jax = sys.modules["jax"]
         self.xp = self._jax.numpy
+        # Compiled, it is several times quicker to call. Its argument decides the device.
+        self._zeros_like = self._jax.jit(lambda array: self.xp.zeros_like(array), keep_unused=True)
 
     def adopt(self, value: Any, name: str) -> Array:
         if self.is_abstract(value):
@@ -64,7 +66,7 @@ class Jax(Library):
 
     def empty_like(self, array: Array) -> Array:
         with self._jax.ensure_compile_time_eval():
-            return self.xp.empty_like(array)
+            return self._zeros_like(array)
 
     def moved(self, value: Array, like: Array) -> Array:
         if library_of(value) is self:

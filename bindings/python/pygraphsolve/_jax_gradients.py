@@ -45,6 +45,8 @@ class _Task:
         return task, [b, *([] if guess is None else [guess]), *traced.values()]
 
     def system(self, operands: Any) -> System:
+        if not self.names:
+            return self.rest_of_system
         return self.rest_of_system.with_fields(
             dict(zip(self.names, operands[1 + self.has_guess :], strict=True))
         )

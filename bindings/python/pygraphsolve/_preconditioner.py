@@ -1,5 +1,6 @@
 """A solver's preconditioner, for the Krylov methods of other libraries."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +19,15 @@ class Preconditioner:
     dtype = np.dtype(np.float64)
 
     def __init__(self, solver: "Solver") -> None:
-        self._solver = solver
+        self._solver, self._engine = solver, solver._engine
+        settings = self._engine.settings
+        # Other libraries' methods take M to be exactly linear, which a cycle in FP32 is not.
+        if "precision" not in settings.keywords:
+            exact = replace(settings, keywords={**settings.keywords, "precision": "double"})
+            self._engine = self._engine.helper("preconditioner", exact)
+        if not solver._system.is_abstract():
+            with self._engine.lock:
+                self._engine.load(solver._system)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -27,7 +36,7 @@ class Preconditioner:
 
     def matvec(self, r: Array) -> Array:
         """Returns M⁻¹r, as an array like r. No boundary values are added, and no mean is taken out."""
-        engine, system = self._solver._engine, self._solver._system
+        engine, system = self._engine, self._solver._system
         library = library_of(r)
         given = together(engine.comm, lambda: self._checked(r))
         vector = reshaped(given, system.shape)
@@ -38,6 +47,7 @@ class Preconditioner:
         z, stream = used.empty_like(vector), used.stream_of(vector)
         with engine.lock:
             engine.load(system)
+            engine.hand_functions_arrays_like(given)
             engine.native.precondition(used.export(vector), used.export(z), stream)
             if stream != 0 and used.is_capturing():
                 engine.keep_for_capture(vector, z)

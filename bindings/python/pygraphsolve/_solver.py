@@ -102,7 +102,10 @@ class Solver:
         return other
 
     def aspreconditioner(self) -> Preconditioner:
-        """The preconditioner in use, as `M` for the methods of SciPy and CuPy."""
+        """The preconditioner, as `M` for the methods of SciPy and CuPy.
+
+        Unless the solver was given a `precision`, it is set up a second time, with ``precision="double"``.
+        """
         return Preconditioner(self)
 
     @property
