@@ -29,6 +29,10 @@ own = slice(*[0, 150, 150, 400][comm.rank : comm.rank + 2])
 with gs.Solver(a[own], comm=comm, device=device, rtol=1e-10) as solver:
     solver.update(values=2 * a[own].data)
     assert_allclose(solver.solve(b[own]).x, spsolve(2 * a, b)[own], rtol=1e-6)
+    with pytest.raises(gs.InputError, match="rank 1 has 1 right-hand sides"):
+        solver.solve(b[own, 0] if comm.rank else b[own])
+with pytest.raises(gs.InputError, match="rank 1: unknown null_space"):
+    gs.Solver(a[own], comm=comm, null_space="all" if comm.rank else "auto")
 with pytest.raises(gs.InputError, match="400 columns"):
     gs.Solver(a[:100], comm=comm, device=device)
 with pytest.raises(gs.InputError, match="rank 0: unknown keyword"):

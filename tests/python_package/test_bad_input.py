@@ -60,6 +60,7 @@ MISTAKES = [
     (lambda: gs.Solver(A).solve(B, out=np.ones(9, int)), "out"),
     (lambda: gs.Solver(A).solve(B, out=np.broadcast_to(B, 9)), "out"),
     (lambda: gs.Solver(A).update(values=B), "33 entries"),
+    (lambda: gs.Solver(A.tocsc()).update(values=A.data), "given as CSR"),
     (lambda: gs.Solver(A).update(diffusion=2), "diffusion"),
     (lambda: gs.Solver(A).update(LinearOperator((9, 9), abs)), "LinearOperator"),
     (lambda: gs.Solver(A, preconditioner=abs).update(poisson(4)), "size"),

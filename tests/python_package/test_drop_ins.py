@@ -8,6 +8,7 @@ import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import hilbert
 from systems import convection, poisson, random, residual
 
 every_method = pytest.mark.parametrize("name", ["cg", "bicgstab", "gmres"])
@@ -54,6 +55,7 @@ def test_shapes_and_special_cases_are_scipys(name):
         expected, expected_info = getattr(spla, name)(a, *arguments, rtol=1e-10)
         assert (x.shape, x.dtype, info) == (expected.shape, expected.dtype, expected_info)
         assert_allclose(x, expected, rtol=1e-6)
+    assert getattr(gs, name)(a, b, atol=np.inf, M=np.matrix(np.eye(144)))[1] == 0
     assert getattr(gs, name)([[4]], [2]) == (0.5, 0)
 
 
@@ -140,8 +142,29 @@ def test_a_system_with_no_solution_is_no_success(name):
 
 
 def test_a_breakdown_of_bicgstab_is_negative():
-    with pytest.warns(gs.SolverWarning):
-        assert gs.bicgstab(np.array([[0.0, 0], [0, 0]]) + [[0, 1], [0, 0]], [1.0, 0], M=np.eye(2))[1] != 0
+    a, b = np.array([[0.0, 1], [0, 0]]), np.array([1.0, 0])
+    assert gs.bicgstab(a, b, M=np.eye(2))[1] < 0 and spla.bicgstab(a, b)[1] < 0
+
+
+@pytest.mark.parametrize("a", [hilbert(14), hilbert(60), poisson(30) - 0.5 * sp.eye_array(900)])
+def test_what_scipys_plain_cg_solves(a):
+    b = a @ np.ones(a.shape[0])
+    x, info = gs.cg(a, b)
+    assert info == spla.cg(a, b)[1] == 0 and residual(a, b, x) <= 1e-5
+
+
+def test_a_script_in_float32():
+    a, b = sp.csc_array(convection(6), dtype="f"), np.ones(36, "f")
+    x, info = gs.gmres(a, b, M=spla.LinearOperator(a.shape, spla.spilu(a).solve, dtype="f"))
+    assert (info, x.dtype) == (0, b.dtype) and residual(a, b, x) <= 1e-5
+
+
+def test_a_residual_that_rounding_makes_large_is_not_passed_over():
+    a, b = sp.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(20000, 20000)), np.ones(20000, "f")
+    with pytest.warns(gs.SolverWarning, match="float32"):
+        assert gs.cg(a, b)[1] > 0
+    with pytest.warns(gs.SolverWarning, match="float32"):
+        assert gs.Solver(a).solve(b).status == "rounding_limit"
 
 
 def test_an_exception_in_a_function_comes_through():

@@ -105,3 +105,17 @@ def test_failures_in_a_compiled_function_are_not_lost(xla):
         converged(-K).block_until_ready()
     with pytest.raises(gs.InputError, match="indices"):
         jax.jit(lambda columns: gs.Solver((np.ones(1), columns, np.arange(2))))(np.zeros(1, int))
+
+
+def test_compiled_and_plain_solves_in_turn(xla):
+    solver, b = gs.Solver(gs.Grid([256, 256])), xla.array(np.ones(256 * 256))
+    compiled = jax.jit(lambda b: solver.solve(b).x)
+    results = [(compiled(jax.numpy.cos(0 * b) * n), solver.solve(b).x) for n in range(12)]
+    assert_allclose(results[-1][0], 11 * results[-1][1], rtol=1e-7)
+
+
+def test_compressed_columns_are_not_taken_for_rows(xla):
+    from jax.experimental.sparse import CSC
+
+    with pytest.raises(gs.InputError, match="CSC"):
+        gs.Solver(CSC.fromdense(xla.array(convection(3).toarray())))

@@ -1,6 +1,9 @@
 """Grids, updates, results and configurations."""
 
+import gc
 import json
+import pickle
+import weakref
 import xml.etree.ElementTree as ElementTree
 from importlib.metadata import version
 
@@ -108,6 +111,31 @@ def test_updates_of_a_matrix(library):
     assert_allclose(solver.solve(b[:9]).x, spsolve(poisson(3), b[:9]), rtol=1e-6)
 
 
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo", "array"])
+def test_a_refresh_of_a_matrix_in_any_format(layout):
+    a, b = getattr(poisson(5), f"to{layout}")(), random(25)
+    solver = gs.Solver(a)
+    a *= 3
+    solver.refresh()
+    assert residual(3 * poisson(5), b, solver.solve(b).x) <= 1e-8
+
+
+def test_a_cycle_through_a_preconditioner_is_collected():
+    class Model:
+        def __init__(self):
+            self.solver = gs.Solver(poisson(3), preconditioner=self.jacobi)
+
+        def jacobi(self, r):
+            return r / 4
+
+    model = Model()
+    gc.collect()
+    assert model.solver.solve(np.ones(9)).converged
+    model = weakref.ref(model)
+    gc.collect()
+    assert model() is None
+
+
 def test_after_a_bad_update_the_old_matrix_stays():
     a, b = poisson(5), random(25)
     solver = gs.Solver(a)
@@ -130,6 +158,7 @@ def test_each_result_keeps_its_own_history(preconditioner):
     first, second = solver.solve(b), solver.solve(0 * b)
     assert (len(first.history), second.iterations) == (first.iterations + 1, 0)
     assert first.history[0] == 1
+    assert repr(pickle.loads(pickle.dumps(first))) == repr(first)
     assert_allclose([first.history[-1], first.relative_residual], residual(a, b, first.x), rtol=1e-2)
     assert preconditioner == "none" or preconditioner in solver.choice
     for result in (first, second, solver.solve(np.column_stack([b, b]))):

@@ -75,16 +75,54 @@ def test_steps_with_other_matrices_between_forward_and_backward(pytorch):
     torch.testing.assert_close(1e20 * tiny, large)
 
 
-def test_a_parameter_that_an_optimiser_changes(pytorch):
-    (k,) = variables(pytorch, random(3, 4))
-    solver = gs.Solver(gs.Grid([4, 3], diffusion=k))
-    before = solver.solve(np.ones((3, 4))).x
+TRAINED = {
+    "field": (random(3, 4), lambda k: gs.Grid([4, 3], diffusion=k)),
+    "flat field": (random(12), lambda k: gs.Grid([4, 3], diffusion=k)),
+    "number": (np.array(1.5), lambda k: gs.Grid([4, 3], diffusion=k)),
+    "wall": (random(4), lambda value: gs.Grid([4, 3], boundary={"y_min": {"dirichlet": value}})),
+    "dense matrix": (9 * np.eye(12) + random(12, 12), lambda a: a),
+}
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_a_solver_follows_a_parameter_that_an_optimiser_changes(pytorch, name):
+    start, make = TRAINED[name]
+    (parameter,), b = variables(pytorch, start), pytorch.array(np.ones(12))
+    optimiser = torch.optim.Adam([parameter], lr=0.1, fused=True)
     with torch.no_grad():
-        k *= 2
-    torch.testing.assert_close(solver.solve(np.ones((3, 4))).x, before / 2)
-    with torch.no_grad():
-        k *= 2
-        torch.testing.assert_close(solver.solve(pytorch.array(np.ones((3, 4)))).x, before / 4)
+        solver = gs.Solver(make(parameter), **EXACT)
+    for _ in range(3):
+        fresh = gs.Solver(make(parameter), **EXACT).solve(b).x
+        with torch.no_grad():
+            torch.testing.assert_close(solver.solve(b).x, fresh)
+        optimiser.zero_grad()
+        solver.solve(b).x.sum().backward()
+        torch.testing.assert_close(parameter.grad, torch.autograd.grad(fresh.sum(), parameter)[0])
+        optimiser.step()
+
+
+def test_an_array_of_numpys_that_changes_before_the_backward_pass(pytorch):
+    a, (b,) = convection(4), variables(pytorch, random(16))
+    expected = np.linalg.solve(a.toarray().T, np.ones(16))
+    solver = gs.Solver(a)
+    x = solver.solve(b).x
+    a.data *= 10
+    solver.refresh()
+    x.sum().backward()
+    assert_allclose(pytorch.host(b.grad), expected, rtol=1e-6)
+
+
+def test_gradients_that_are_zero_or_not_finite(pytorch):
+    (b,), solver = variables(pytorch, random(9)), gs.Solver(convection(3))
+    assert not torch.autograd.grad(solver.solve(b).x.sgn().sum(), b)[0].any()
+    with pytest.warns(gs.SolverWarning, match="not_finite"):
+        assert torch.autograd.grad(np.nan * solver.solve(b).x.sum(), b)[0].isnan().all()
+
+
+def test_forward_mode_is_refused(pytorch):
+    b, forward_ad = pytorch.array(random(9)), torch.autograd.forward_ad
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward mode"):
+        gs.Solver(convection(3)).solve(forward_ad.make_dual(b, b.clone()))
 
 
 def test_what_solids_hold_does_not_matter(pytorch):

@@ -99,9 +99,12 @@ class Library:
         """Whether it has no values yet."""
         return False
 
-    def version_of(self, array: Array) -> int:
-        """A number that rises when a tracked array is changed in place."""
-        return 0
+    def may_be_trained(self, array: Array) -> bool:
+        """Whether an optimiser may change it, or what is derived from it now would lose its gradient."""
+        return False
+
+    def may_overlap(self, first: Array, second: Array) -> bool:
+        return bool(self.xp.may_share_memory(first, second))
 
     def to_host(self, array: Array) -> Array:
         return np.asarray(array)
@@ -211,7 +214,7 @@ def export(array: Array) -> Any:
 
 
 def reshaped(array: Array, shape: Shape) -> Array:
-    return array if array.shape == shape else array.reshape(shape)
+    return array if array.shape == shape else library_of(array).adopt(array.reshape(shape), "an array")
 
 
 def is_same_memory(first: Array, second: Array) -> bool:

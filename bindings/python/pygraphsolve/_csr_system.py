@@ -15,7 +15,9 @@ NULL_SPACES = ["auto", "constant", "none"]
 class Pattern:
     """Where a matrix's entries are. What only gradients need is worked out on the host, on demand."""
 
-    def __init__(self, offsets: Array, columns: Array) -> None:
+    def __init__(self, offsets: Array, columns: Array, is_callers: bool = True) -> None:
+        #: The caller gave compressed rows, and so knows the order of the entries.
+        self.is_callers = is_callers
         self.offsets = library_of(offsets).indices(offsets, "the offsets")
         self.columns = library_of(columns).indices(columns, "the columns")
         if self.offsets.ndim != 1 or self.columns.ndim != 1 or self.offsets.shape[0] == 0:
@@ -23,10 +25,9 @@ class Pattern:
         self.size = int(self.offsets.shape[0]) - 1
         self._copies: dict[tuple[str, Library, int | None], Array] = {}
 
-    def is_stored_as(self, other: "Pattern") -> bool:
-        return self is other or (
-            is_same_memory(self.offsets, other.offsets) and is_same_memory(self.columns, other.columns)
-        )
+    def equals(self, other: "Pattern") -> bool:
+        pairs = ((self.offsets, other.offsets), (self.columns, other.columns))
+        return all(is_same_memory(a, b) or np.array_equal(to_host(a), to_host(b)) for a, b in pairs)
 
     @cached_property
     def row_of_entry(self) -> Array:
@@ -61,13 +62,15 @@ class Pattern:
 
 
 class CsrSystem(System):
-    def __init__(self, pattern: Pattern, given: Any, null_space: str) -> None:
+    def __init__(self, pattern: Pattern, given: Any, null_space: str, is_converted: bool = False) -> None:
         values = real(given, "the matrix")
         if values.shape != pattern.columns.shape:
             raise InputError(
                 f"the values have shape {tuple(values.shape)}, but A has {len(pattern.columns)} entries"
             )
-        super().__init__((pattern.size,), {"values": values}, ["values"] if is_copy(values, given) else [])
+        super().__init__(
+            (pattern.size,), {"values": values}, ["values"] if is_converted or is_copy(values, given) else []
+        )
         self.pattern, self.null_space = pattern, null_space
 
     def structure(self) -> dict[str, Any]:
@@ -79,7 +82,7 @@ class CsrSystem(System):
         }
 
     def has_structure_of(self, other: System) -> bool:
-        return isinstance(other, CsrSystem) and self.pattern.is_stored_as(other.pattern)
+        return isinstance(other, CsrSystem) and self.pattern.equals(other.pattern)
 
     def residual(self, library: Library, b: Array, x: Array) -> Array:
         return b - self._product(library, x, "row_of_entry", "column_of_entry")

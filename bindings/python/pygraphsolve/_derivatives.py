@@ -33,6 +33,9 @@ def solve_any(
         else:
             outcome = _engine_for(engine, system).solve(system, library, b, x, from_zero)
     if outcome is not None:
+        if outcome.status == "not_finite":
+            # Training loops look for NaN to learn of an overflow, and the best x would hide it.
+            library.assign(x, np.full(system.shape, np.nan))
         engine.report(outcome, is_for_derivative=system.is_for_derivative)
     return outcome
 

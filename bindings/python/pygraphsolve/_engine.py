@@ -8,7 +8,7 @@ from . import _core
 from ._arrays import Array, Library, export, is_same_memory, library_of
 from ._csr_system import CsrSystem
 from ._errors import InputError, warn
-from ._functions import OperatorSystem, Vectors, as_function
+from ._functions import OperatorSystem, Vectors, weakly
 from ._jax_arrays import XlaBuffer
 from ._ranks import together
 from ._settings import Settings
@@ -41,6 +41,7 @@ class Engine:
         self._stored: System | None = None
         self._has_solved = False
         self._vectors: Vectors | None = None
+        self._functions: list[Callable[[Any, Any], None]] = []
         self._captured: list[Array] = []
         self._helpers: dict[str, Engine] = {}
 
@@ -101,14 +102,18 @@ class Engine:
             # Python cannot run inside a graph, and a host function would have the GPU wait for every vector.
             demands = {"mode": "stream", "check_every": 1}
             defaults.setdefault("device", "gpu" if getattr(system, "is_for_gpu", False) else "cpu")
-        options = together(self.comm, lambda: settings.options(system.size, defaults, demands))
-        observer: Callable[[Any, Any], None] | None = None
-        if (vectors := self._vectors) is not None:
-            if settings.operator is not None:
-                function = as_function(settings.operator, "the preconditioner", system.size)
-                options.set_preconditioner(vectors.applying(function, "the preconditioner"), system.size)
-            if settings.observer is not None:
-                observer = vectors.showing(settings.observer)
+
+        def prepare() -> tuple[_core.Options, Callable[[Any, Any], None] | None]:
+            options, vectors = settings.options(system.size, defaults, demands), self._vectors
+            if vectors is not None and settings.operator is not None:
+                self._functions.append(vectors.applying(settings.operator, "the preconditioner M"))
+                options.set_preconditioner(weakly(self._functions[-1]), system.size)
+            if vectors is None or settings.observer is None:
+                return options, None
+            self._functions.append(vectors.showing(settings.observer))
+            return options, weakly(self._functions[-1])
+
+        options, observer = together(self.comm, prepare)
         self._native = _core.Solver(self._description(system), options, observer, self.comm, stream)
 
     def _description(self, system: System) -> dict[str, Any]:
@@ -118,7 +123,8 @@ class Engine:
             return system.description()
         if self._vectors is None:
             raise InputError("this solver was made for a stored matrix; make a new one for a LinearOperator")
-        return {**system.description(), "apply": self._vectors.applying(system.function, "A")}
+        system.apply = system.apply or self._vectors.applying(system.operator, "A")
+        return {**system.description(), "apply": weakly(system.apply)}
 
     def _prepare_refresh(self, system: System) -> None:
         """Brings the values of `system` into the memory that the native solver reads."""
@@ -134,9 +140,11 @@ class Engine:
         copies = []
         for name, new in system.fields.items():
             old = stored.fields[name]
-            if name in system.arrays and name in stored.arrays and name in stored.converted:
+            if _is_same_field(old, new):
+                continue
+            if name in system.arrays and name in stored.converted:
                 copies.append((old, new))
-            elif not _is_same_field(old, new):
+            else:
                 raise InputError(
                     f"{name} is not what the solver was last given by update; a refresh, or an update that is "
                     "captured, reads the same arrays again, so write the new values into those"
@@ -166,23 +174,20 @@ class Engine:
         self, system: System, library: Library, b: Array, x: Array, from_zero: bool
     ) -> _core.Outcome | None:
         """Inside a capture, the solve is added to it and there is no outcome."""
-        stream = library.stream_of(b)
+        stream, given, unknown = library.stream_of(b), library.export(b), library.export(x)
         with self.lock:
             if system is not self._loaded:
                 self.load(system)
             self.hand_functions_arrays_like(b)
             if stream != 0 and library.is_capturing():
-                self._capture(library, b, x, stream, from_zero)
+                if self._vectors is not None:
+                    raise InputError("a solve that calls Python functions cannot be captured")
+                self.native.enqueue(given, unknown, stream, from_zero)
+                self.keep_for_capture(b, x)
                 return None
-            outcome = self.native.solve(library.export(b), library.export(x), stream, from_zero)
+            outcome = self.native.solve(given, unknown, stream, from_zero)
             self._has_solved = True
             return outcome
-
-    def _capture(self, library: Library, b: Array, x: Array, stream: int, from_zero: bool) -> None:
-        if self._vectors is not None:
-            raise InputError("a solve that calls Python functions cannot be captured")
-        self.native.enqueue(library.export(b), library.export(x), stream, from_zero)
-        self.keep_for_capture(b, x)
 
     def keep_for_capture(self, *arrays: Array) -> None:
         """The graph will use them long after the caller may have dropped them."""
@@ -202,11 +207,12 @@ class Engine:
 
     def report(self, outcome: _core.Outcome, is_for_derivative: bool = False) -> None:
         remarks = outcome.remarks.splitlines()
+        if outcome.status in self.settings.silent_statuses and not is_for_derivative:
+            return
         # A caller who has set no tolerance does not expect more of float32 than it holds.
-        if outcome.converged and "rtol" not in self.settings.keywords:
+        is_as_expected = "rtol" not in self.settings.keywords and outcome.relative_residual < 1e-3
+        if outcome.converged and (is_as_expected or is_for_derivative):
             remarks = [remark for remark in remarks if "rounding x to float32" not in remark]
-        if outcome.status == "max_iterations" and not (self.settings.reports_cap or is_for_derivative):
-            del remarks[0]
         if is_for_derivative:
             # Where b is all constants, only rounding noise is left to solve for, and the derivative is zero.
             if outcome.projected_out >= 1 - 1e-15 and outcome.relative_residual <= 1:

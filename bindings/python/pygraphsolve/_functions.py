@@ -1,5 +1,6 @@
 """Operators, preconditioners and callbacks that are Python functions."""
 
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -33,6 +34,12 @@ def _in_type_of(matrix: Any, vector: Array) -> Array:
     return library.converted(vector, matrix) if library is not NUMPY else vector
 
 
+def weakly(function: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
+    """For the native solver, through which the garbage collector could not follow a cycle."""
+    proxy = weakref.proxy(function)
+    return lambda vector, product: proxy(vector, product)
+
+
 class Vectors:
     """Passes the solver's vectors to Python as new arrays like b, which a function may keep or change."""
 
@@ -47,10 +54,16 @@ class Vectors:
         _core.copy(library_of(copy).export(copy), vector, library_of(copy).stream_of(copy))
         return copy if library.is_mutable else library.moved(copy, self.like)
 
-    def applying(self, function: Callable[[Array], Array], name: str) -> Callable[[Any, Any], None]:
+    def applying(self, operator: Any, name: str) -> Callable[[Any, Any], None]:
+        function = as_function(operator, name, self.size)
+        wants_doubles = str(getattr(operator, "dtype", "")).endswith("float64")
+
         def apply(vector: Any, product: Any) -> None:
-            result = real(function(self.read(vector)), f"the result of {name}")
-            if result.shape not in ((self.size,), (self.size, 1)):
+            given = self.read(vector)
+            if not wants_doubles and given.dtype != self.like.dtype:
+                given = library_of(given).converted(given, self.like)
+            result = real(function(given), f"the result of {name}")
+            if result.shape not in ((self.size,), (self.size, 1), (1, self.size)):
                 raise InputError(f"{name} returned shape {tuple(result.shape)}, but ({self.size},) is needed")
             library = library_of(result)
             if not library.is_mutable:
@@ -68,7 +81,9 @@ class Vectors:
 class OperatorSystem(System):
     def __init__(self, operator: Any) -> None:
         super().__init__((int(operator.shape[0]),), {})
-        self.function = as_function(operator, "A", self.size)
+        self.operator = operator
+        #: The native solver holds it only weakly.
+        self.apply: Callable[[Any, Any], None] | None = None
         self.is_for_gpu = type(operator).__module__.startswith("cupy")
 
     def structure(self) -> dict[str, Any]:

@@ -14,7 +14,10 @@ _DLPACK_CUDA = 2
 
 
 class Jax(Library):
-    """Its streams cannot be seen from outside, so outside a compiled function every array is waited for."""
+    """Its streams cannot be seen from outside, so outside a compiled function every array is waited for.
+
+    That must come before a solver's lock is taken, since a compiled solve ahead in the queue may need the lock.
+    """
 
     is_mutable = False
 
@@ -66,7 +69,7 @@ class Jax(Library):
 
     def empty_like(self, array: Array) -> Array:
         with self._jax.ensure_compile_time_eval():
-            return self._zeros_like(array)
+            return self._zeros_like(array).block_until_ready()
 
     def moved(self, value: Array, like: Array) -> Array:
         if library_of(value) is self:

@@ -70,6 +70,7 @@ def _run_at_once(*given: Array, task: _Task) -> list[Array]:
     operands = [jax.numpy.asarray(operand) for operand in given]
     library = library_of(operands[0])
     x, figures = library.empty_like(operands[0]), jax.numpy.empty_like(operands[0], shape=_FIGURES)
+    jax.block_until_ready([figures, operands])
     task.run(library, operands, x, figures)
     return [x, figures]
 
@@ -138,15 +139,15 @@ class _TracedOutcome:
     """Its figures are JAX's arrays."""
 
     def __init__(self, figures: Array) -> None:
-        self._code, iterations, self.relative_residual, self.projected_out = jax.lax.stop_gradient(figures)
+        self.code, iterations, self.relative_residual, self.projected_out = jax.lax.stop_gradient(figures)
         self.iterations = iterations.astype(int)
-        self.converged = self._code <= _LAST_SUCCESS
+        self.converged = self.code <= _LAST_SUCCESS
 
     @property
     def status(self) -> str:
-        if isinstance(self._code, jax.core.Tracer):
+        if isinstance(self.code, jax.core.Tracer):
             raise InputError("JAX cannot trace a status, which is text; use result.converged")
-        return _core.status_name(int(self._code))
+        return _core.status_name(int(self.code))
 
     @property
     def history(self) -> bytes:

@@ -1,11 +1,13 @@
 """cg, bicgstab and gmres, with the arguments and results of scipy.sparse.linalg."""
 
+import math
 import operator
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ._arrays import Array, library_of, real, reshaped
+from ._arrays import NUMPY, Array, library_of, real, reshaped
 from ._errors import InputError, require_known
 from ._functions import as_function
 from ._grid import Grid
@@ -19,6 +21,10 @@ Callback = Callable[[Any], object]
 _BREAKDOWN = -10
 _LARGEST_RESTART = 1000
 _MOST_ITERATIONS = 10**9
+# The right x, rounded to float32, can leave a residual above the tolerance. Up to this one, that is a success.
+_LARGEST_FROM_ROUNDING = 1e-2
+_FAILURES = ("stagnated", "breakdown", "indefinite", "diverged")
+_TOLD_BY_INFO = (*_FAILURES, "max_iterations")
 
 
 def cg(
@@ -156,51 +162,64 @@ def _solve(
     for callback in (on_x, on_residual):
         if callback is not None and (not callable(callback) or library.is_abstract(b)):
             raise InputError("callback must be a function, and cannot be traced by JAX")
-    if m is not None:
-        m = as_function(m, "M", size)
     if isinstance(x0, str):
         require_known([x0], ["Mb"], "x0")
-        x0 = b if m is None else m(b)
+        x0 = b if m is None else as_function(m, "M", size)(b).reshape(b.shape)
     limit = 10 * size if maxiter is None else _count(maxiter, "maxiter")
     gpu = None if library.is_abstract(b) else library.gpu_of(b)
-    settings = Settings.of(
-        {
-            "method": method,
-            "preconditioner": m,
-            "rtol": rtol,
-            "atol": atol,
-            "restart": restart,
-            "max_iterations": min(limit * iterations_per_count, _MOST_ITERATIONS),
-            "device": None if gpu is None else f"gpu:{gpu}",
-        }
-    )
-    iterates = None if on_x is None else _Iterates(on_x, b)
-    solver = Solver.__new__(Solver)
-    solver._start(a, "auto", None, replace(settings, observer=iterates, reports_cap=False))
-    result = solver.solve(b, x0)
-    if iterates is not None:
-        iterates(result.x)
-    if on_residual is not None:
-        for residual in result.history[1:]:
-            on_residual(residual)
+    keywords = {
+        "rtol": _finite(rtol),
+        "atol": _finite(atol),
+        "restart": restart,
+        "max_iterations": min(limit * iterations_per_count, _MOST_ITERATIONS),
+        "device": None if gpu is None else f"gpu:{gpu}",
+    }
+
+    def attempt(method: str, preconditioner: Any) -> Result:
+        iterates = None if on_x is None else _Iterates(on_x, b)
+        settings = Settings.of({**keywords, "method": method, "preconditioner": preconditioner})
+        solver = Solver.__new__(Solver)
+        solver._start(a, "auto", None, replace(settings, observer=iterates, silent_statuses=_TOLD_BY_INFO))
+        result = solver.solve(b, x0)
+        if iterates is not None:
+            iterates(result.x)
+        if on_residual is not None:
+            for residual in result.history[1:]:
+                on_residual(residual)
+        return result
+
+    # The caller's script may work with no preconditioner, or with a CG that goes on where A is indefinite.
+    choices = [(method, m)] if m is not None else [(method, None), (method, "none"), ("auto", None)]
+    failures = _FAILURES if maxiter is not None else _TOLD_BY_INFO
+    result = attempt(*choices[0])
+    for choice in choices[1:]:
+        if library_of(result.x).is_abstract(result.x) or result.status not in failures:
+            break
+        other = attempt(*choice)
+        result = other if other.converged or other.relative_residual < result.relative_residual else result
     return result.x, _info(result, b, method, rtol, atol, limit, iterations_per_count)
+
+
+def _finite(tolerance: Any) -> Any:
+    return sys.float_info.max if isinstance(tolerance, float) and tolerance == math.inf else tolerance
 
 
 def _info(
     result: Result, b: Array, method: str, rtol: float, atol: float, limit: int, iterations_per_count: int
 ) -> Any:
-    library, outcome = library_of(result.x), result._outcome
-    xp = library_of(outcome.iterations).xp
+    outcome = result._outcome
+    library = library_of(outcome.iterations)
+    xp = library.xp
     # SciPy's 0 promises a small b − Ax for b as it was given, and not only for the part that has a solution.
-    is_whole = outcome.projected_out <= rtol
-    if atol:
-        norm = library.xp.linalg.norm(b)
-        is_whole = is_whole | (
-            outcome.projected_out * (norm if library.is_abstract(norm) else norm.item()) <= atol
+    is_small = outcome.projected_out <= rtol
+    if atol and (library is not NUMPY or not is_small):
+        is_small = is_small | (
+            outcome.projected_out * xp.linalg.norm(library.moved(b, outcome.iterations)) <= atol
         )
+    is_small = is_small & ((outcome.code == 0) | (outcome.relative_residual <= _LARGEST_FROM_ROUNDING))
     counted = xp.clip(-(-outcome.iterations // iterations_per_count), 1, min(limit, _MOST_ITERATIONS))
-    info = xp.where(outcome.converged & is_whole, 0, counted)
-    if library_of(info).is_abstract(info):
+    info = xp.where(outcome.converged & is_small, 0, counted)
+    if library.is_abstract(info):
         return info
     if result.status == "max_iterations":
         return limit

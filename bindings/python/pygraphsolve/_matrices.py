@@ -12,6 +12,9 @@ from ._functions import OperatorSystem
 from ._grid import Grid
 from ._system import System
 
+# Offsets, columns and values, and whether those values are a copy that may be written.
+_Rows = tuple[Array, Array, Array, bool]
+
 
 def system_of(a: Any, null_space: str, is_part: bool) -> System:
     """With `is_part`, a matrix is one rank's rows, and so need not be square."""
@@ -30,8 +33,9 @@ def system_of(a: Any, null_space: str, is_part: bool) -> System:
         if is_part:
             raise InputError("a LinearOperator does not work on several ranks")
         return OperatorSystem(a)
-    offsets, columns, values = _compressed_rows(a)
-    return CsrSystem(Pattern(offsets, columns), values, null_space)
+    offsets, columns, values, is_converted = _compressed_rows(a)
+    is_in_rows = "csr" in f"{getattr(a, 'layout', '')} {type(a).__name__}".lower()
+    return CsrSystem(Pattern(offsets, columns, is_in_rows), values, null_space, is_converted)
 
 
 def size_of(a: Any, is_part: bool = False) -> int:
@@ -50,7 +54,7 @@ def _is_csr_tuple(a: Any) -> bool:
     return isinstance(a, tuple) and len(a) == 3 and all(hasattr(part, "shape") for part in a)
 
 
-def _compressed_rows(a: Any) -> tuple[Array, Array, Array]:
+def _compressed_rows(a: Any) -> _Rows:
     if hasattr(a, "tocsr"):
         return _from_scipy_or_cupy(a)
     if hasattr(a, "to_sparse_coo") and a.layout is not library_of(a).xp.strided:
@@ -60,15 +64,15 @@ def _compressed_rows(a: Any) -> tuple[Array, Array, Array]:
     return _from_dense(real(a, "A"))
 
 
-def _from_scipy_or_cupy(a: Any) -> tuple[Array, Array, Array]:
+def _from_scipy_or_cupy(a: Any) -> _Rows:
     require_real(a.dtype, "A")
-    a = a.tocsr()
+    given, a = a, a.tocsr(copy=a.format != "csr")
     if not _has_sound_offsets(a):
         raise InputError("A is damaged: its indptr must rise from 0, and stay within its indices and data")
     if not a.has_canonical_format:
         # Its library may sort such a matrix in place at any time.
         a = a.copy()
-    return a.indptr, a.indices[: a.nnz], a.data[: a.nnz]
+    return a.indptr, a.indices[: a.nnz], a.data[: a.nnz], a is not given
 
 
 def _has_sound_offsets(a: Any) -> bool:
@@ -80,37 +84,45 @@ def _has_sound_offsets(a: Any) -> bool:
     return bool(is_inside and offsets[0] == 0 and (offsets[1:] >= offsets[:-1]).all())
 
 
-def _from_torch(a: Any) -> tuple[Array, Array, Array]:
+def _from_torch(a: Any) -> _Rows:
     torch = library_of(a).xp
     if a.layout is torch.sparse_csr:
-        return a.crow_indices(), a.col_indices(), a.values()
+        return a.crow_indices(), a.col_indices(), a.values(), False
+    is_converted = a.layout is not torch.sparse_coo or not a.is_coalesced()
     a = (a if a.layout is torch.sparse_coo else a.to_sparse_coo()).coalesce()
     rows, columns = a.indices()
     return (
         torch.searchsorted(rows.contiguous(), torch.arange(a.shape[0] + 1, device=a.device)),
         columns,
         a.values(),
+        is_converted,
     )
 
 
-def _from_jax(a: Any) -> tuple[Array, Array, Array]:
-    if hasattr(a, "indptr"):
+def _from_jax(a: Any) -> _Rows:
+    kind = type(a).__name__
+    if kind in ("BCSR", "CSR"):
         count = int(to_host(a.indptr)[-1])
-        return a.indptr, to_host(a.indices)[:count], a.data if count == a.nse else a.data[:count]
-    if not hasattr(a, "indices") or a.indices.shape != (a.nse, 2):
-        raise InputError("of JAX's sparse matrices, only BCSR and BCOO without batches or blocks can be used")
+        return a.indptr, to_host(a.indices)[:count], a.data if count == a.nse else a.data[:count], False
+    if kind != "BCOO" or a.indices.shape != (a.nse, 2):
+        raise InputError(f"A is JAX's {kind}; give a BCSR, or a BCOO without batches or blocks")
     rows, columns = to_host(a.indices).T
     # Entries outside the matrix are padding.
     stored = np.flatnonzero((rows < a.shape[0]) & (columns < a.shape[1]))
     order = stored[np.argsort(rows[stored], kind="stable")]
-    return _offsets_of(rows[order], a.shape[0]), columns[order], a.data[order]
+    return _offsets_of(rows[order], a.shape[0]), columns[order], a.data[order], False
 
 
-def _from_dense(a: Array) -> tuple[Array, Array, Array]:
+def _from_dense(a: Array) -> _Rows:
     library = library_of(a)
     # The gradient with respect to a zero is not zero.
     rows, columns = np.nonzero(np.ones(a.shape, bool) if library.is_tracked(a) else to_host(a))
-    return _offsets_of(rows, a.shape[0]), columns, a[library.moved(rows, a), library.moved(columns, a)]
+    return (
+        _offsets_of(rows, a.shape[0]),
+        columns,
+        a[library.moved(rows, a), library.moved(columns, a)],
+        library.is_mutable,
+    )
 
 
 def _offsets_of(sorted_rows: Array, size: int) -> Array:

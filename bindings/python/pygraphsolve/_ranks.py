@@ -15,8 +15,8 @@ def require_communicator(comm: Any) -> None:
         raise InputError(f"comm must be an intracommunicator of mpi4py, not {comm!r}")
 
 
-def together(comm: Any, work: Callable[[], Value]) -> Value:
-    """If `work` raises on any rank, all raise. It must pass no messages."""
+def together(comm: Any, work: Callable[[], Value], summary: Callable[[Value], str] = lambda _: "") -> Value:
+    """If `work` raises on any rank, or its results' summaries differ, all raise. It may pass no message."""
     if comm is None:
         return work()
     failure = None
@@ -24,7 +24,11 @@ def together(comm: Any, work: Callable[[], Value]) -> Value:
         value = work()
     except Exception as error:
         failure = error
-    for rank, message in enumerate(comm.allgather(None if failure is None else str(failure))):
+    reports = comm.allgather((None, summary(value)) if failure is None else (str(failure), ""))
+    for rank, (message, _) in enumerate(reports):
         if message is not None:
             raise InputError(f"rank {rank}: {message}") from failure
+    for rank, (_, found) in enumerate(reports):
+        if found != reports[0][1]:
+            raise InputError(f"the ranks disagree: rank {rank} has {found} where rank 0 has {reports[0][1]}")
     return value

@@ -1,6 +1,7 @@
 """What a solve returns."""
 
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -58,6 +59,11 @@ class Result:
     def history(self) -> NDArray[np.float64]:
         """The relative residual at the start, and after each iteration."""
         return np.frombuffer(self._outcome.history).copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        names = ("status", "converged", "iterations", "relative_residual", "history")
+        figures = SimpleNamespace(**{name: getattr(self._outcome, name) for name in names})
+        return Result, (self.x, figures, self.columns)
 
     def _summary(self) -> str:
         return (

@@ -40,8 +40,8 @@ class Settings:
     operator: Any = None
     #: It gets x before each iteration.
     observer: Callable[[Array], None] | None = None
-    #: Whether reaching the cap on iterations earns a warning. SciPy's callers learn of it from `info`.
-    reports_cap: bool = True
+    #: They earn no warning, because the caller is told otherwise, or another attempt follows.
+    silent_statuses: tuple[str, ...] = ()
 
     @staticmethod
     def of(keywords: Mapping[str, Any]) -> "Settings":
@@ -62,7 +62,7 @@ class Settings:
         kept = {key: value for key, value in self.keywords.items() if key not in ("atol", "extrapolation")}
         if self.keywords.get("atol") and kept.get("rtol") == 0:
             del kept["rtol"]
-        return replace(self, keywords=kept, observer=None, reports_cap=True)
+        return replace(self, keywords=kept, observer=None, silent_statuses=())
 
     def suit_derivatives(self) -> bool:
         return not (self.keywords.get("atol") or self.keywords.get("extrapolation") or self.observer)

@@ -1,6 +1,6 @@
 """The public solver."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ class Solver:
     A
         A `Grid`; a sparse matrix of SciPy, CuPy, PyTorch or JAX; a dense array; a tuple of CSR arrays
         ``(data, indices, indptr)``; or a LinearOperator. Arrays on a GPU are used where they are, so after
-        changing one, call `update` or `refresh`.
+        changing one, call `update` or `refresh`. PyTorch's parameters are read again by every solve.
     null_space
         For a matrix, ``"auto"``, ``"constant"`` or ``"none"``: how nearly rows must sum to zero to be sealed.
     comm
@@ -43,7 +43,7 @@ class Solver:
         self._start(A, null_space, comm, together(comm, lambda: Settings.of(options)))
 
     def _start(self, a: Any, null_space: str, comm: Any, settings: Settings) -> None:
-        require_known([null_space], NULL_SPACES, "null_space")
+        together(comm, lambda: require_known([null_space], NULL_SPACES, "null_space"))
         self._null_space = null_space
         self._engine = Engine(settings, comm)
         self._take(*self._described(a, {}), self._engine.load)
@@ -64,9 +64,12 @@ class Solver:
             Takes x, in place of a new array. It may be x0.
         """
         comm = self._engine.comm
-        library, b, x0, axis = (
-            self._operands(b, x0, out) if comm is None else together(comm, lambda: self._operands(b, x0, out))
-        )
+        if self._is_trained:
+            self._hold(*self._described(None, {}, keeps_pattern=True))
+        if comm is None:
+            library, b, x0, axis = self._operands(b, x0, out)
+        else:
+            library, b, x0, axis = together(comm, lambda: self._operands(b, x0, out), _count_right_hand_sides)
         if axis is None:
             return self._solve_one(library, b, x0, out)
         return self._solve_each(library, b, x0, out, axis)
@@ -86,10 +89,10 @@ class Solver:
         It does not wait, and captured graphs stay valid. After a bad value, solves end as ``"bad_matrix"``.
         A GPU cannot read host arrays like that, so with those this is an `update`.
         """
+        given, system = self._described(None, changes, keeps_pattern=True)
         with self._engine.lock:
-            if not self._system.is_abstract():
-                self._engine.load(self._system)
-            self._take(*self._described(None, changes), self._engine.refresh)
+            self._load()
+            self._take(given, system, self._engine.refresh)
 
     def replace(self, A: Any = None, **changes: Any) -> "Solver":
         """Returns a solver for another matrix, given as for `update`, and leaves this one as it is.
@@ -98,7 +101,7 @@ class Solver:
         """
         other = Solver.__new__(Solver)
         other._engine, other._null_space = self._engine, self._null_space
-        other._given, other._system = self._described(A, changes)
+        other._hold(*self._described(A, changes))
         return other
 
     def aspreconditioner(self) -> Preconditioner:
@@ -112,6 +115,7 @@ class Solver:
     def choice(self) -> str:
         """The method and the preconditioner in use, and why they were chosen."""
         with self._engine.lock:
+            self._load()
             return self._engine.native.choice()
 
     @property
@@ -139,11 +143,27 @@ class Solver:
         with self._engine.lock:
             if not system.is_abstract():
                 load(system)
-            self._given, self._system = given, system
+            self._hold(given, system)
 
-    def _described(self, a: Any, changes: dict[str, Any]) -> tuple[Any, System]:
+    def _hold(self, given: Any, system: System) -> None:
+        self._given, self._system = given, system
+        self._is_trained = self._engine.comm is None and _may_be_trained(given)
+
+    def _load(self) -> None:
+        """A solver from `replace` may have used the engine since."""
+        if not self._system.is_abstract():
+            self._engine.load(self._system)
+
+    def _described(self, a: Any, changes: dict[str, Any], keeps_pattern: bool = False) -> tuple[Any, System]:
         comm = self._engine.comm
         given, system = together(comm, lambda: self._describe(a, changes))
+        if (
+            keeps_pattern
+            and isinstance(system, CsrSystem)
+            and isinstance(last := self._system, CsrSystem)
+            and system.has_structure_of(last)
+        ):
+            system.pattern = last.pattern
         if comm is not None and isinstance(system, CsrSystem):
             rows = comm.allreduce(system.size)
             columns = getattr(given, "shape", (rows, rows))[1]
@@ -163,6 +183,10 @@ class Solver:
             system = self._system if a is None else system_of(a, self._null_space, is_part)
             if not isinstance(system, CsrSystem):
                 raise InputError("a LinearOperator has no values")
+            if not system.pattern.is_callers:
+                raise InputError(
+                    "values need a matrix that was given as CSR, whose order they have; give the whole A"
+                )
             given = _NewValues(changes["values"]) if changes else given
             return given, CsrSystem(system.pattern, given.values, self._null_space)
         return given, system_of(given, self._null_space, is_part)
@@ -217,7 +241,7 @@ class Solver:
         else:
             x = reshaped(out, system.shape)
             if guess is not None and not is_same_memory(guess, x):
-                b = library.copy_of(b, b) if is_same_memory(b, x) else b
+                b = library.copy_of(b, b) if library.may_overlap(b, x) else b
                 library.assign(x, guess)
         outcome = engine.solve(system, library, b, x, guess is None)
         if outcome is not None and outcome.remarks:
@@ -229,11 +253,13 @@ class Solver:
             raise InputError("out cannot take a solution that has a gradient")
         if self._engine.comm is not None or isinstance(self._system, OperatorSystem):
             raise InputError("gradients and jax.jit need a grid or a stored matrix, on one rank")
+        with self._engine.lock:
+            self._load()
         if library.is_mutable:
             from ._torch_gradients import solve
         else:
             from ._jax_gradients import solve
-        return solve(self._engine, self._system, b, guess)
+        return solve(self._engine, self._system.preserved(library), b, guess)
 
     def _solve_each(self, library: Library, b: Array, x0: Array | None, out: Array | None, axis: int) -> Result:
         def one_of(array: Array | None, n: int) -> Array | None:
@@ -253,6 +279,23 @@ class Solver:
 class _NewValues:
     def __init__(self, values: Any) -> None:
         self.values = values
+
+
+def _may_be_trained(given: Any) -> bool:
+    if isinstance(given, Grid):
+        given = given._keywords
+    if isinstance(given, _NewValues):
+        given = given.values
+    if isinstance(given, Mapping):
+        given = list(given.values())
+    if isinstance(given, list | tuple):
+        return any(map(_may_be_trained, given))
+    return library_of(given).may_be_trained(given)
+
+
+def _count_right_hand_sides(operands: tuple[Library, Array, Array | None, int | None]) -> str:
+    _, b, _, axis = operands
+    return f"{1 if axis is None else b.shape[axis]} right-hand sides"
 
 
 def _require_square(rows: int, columns: int) -> None:

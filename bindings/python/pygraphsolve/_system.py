@@ -25,27 +25,40 @@ class System:
         self.size = math.prod(shape)
         # Systems that are derived from this one share it. It tells them from an update with the same arrays.
         self._origin = object()
+        self.fields: dict[str, Any] = {}
+        self._identities: dict[str, Any] = {}
+        self._backups: dict[str, Array] = {}
         self._take(fields)
 
     def _take(self, fields: Mapping[str, Any]) -> None:
+        self._identities = {
+            name: self._identities[name] if name in self.fields and self.fields[name] is field else field
+            for name, field in fields.items()
+        }
         self.fields = dict(fields)
         self.arrays = {name: field for name, field in fields.items() if not isinstance(field, float)}
         self._libraries = [(library_of(array), array) for array in self.arrays.values()]
-        self._versions = [library.version_of(array) for library, array in self._libraries]
 
     def with_fields(self: Same, changes: Mapping[str, Any]) -> Same:
         changed = copy.copy(self)
         changed._take({**self.fields, **changes})
         return changed
 
+    def preserved(self: Same, tracker: Library) -> Same:
+        """For a later backward pass. It has copies of the arrays whose changes the tracker would not notice."""
+        for name, array in self.arrays.items():
+            library = library_of(array)
+            if library.is_mutable and library is not tracker and name not in self._backups:
+                self._backups[name] = library.copy_of(array, array)
+        preserved = self.with_fields(self._backups)
+        preserved._identities = self._identities
+        return preserved
+
     def matches(self, other: "System | None") -> bool:
-        if other is None or self._origin is not other._origin or self._versions != other._versions:
+        if other is None or self._origin is not other._origin or self.fields.keys() != other.fields.keys():
             return False
-        return self.fields.keys() == other.fields.keys() and all(
-            field is other.fields[name]
-            or (name not in self.arrays and name not in other.arrays and field == other.fields[name])
-            for name, field in self.fields.items()
-        )
+        pairs = ((identity, other._identities[name]) for name, identity in self._identities.items())
+        return all(a is b or (isinstance(a, float) and isinstance(b, float) and a == b) for a, b in pairs)
 
     def tracker(self) -> Library | None:
         """The library that follows one of its arrays, for a gradient or a compiled function."""

@@ -14,6 +14,7 @@ class PyTorch(Library):
         self.xp = torch = sys.modules["torch"]
         self._floats = (torch.float64, torch.float32)
         self._to_dlpack = torch.utils.dlpack.to_dlpack
+        self._unpack_dual = torch.autograd.forward_ad.unpack_dual
         # The public way builds an object, which takes several microseconds.
         self._current_stream = getattr(
             torch._C, "_cuda_getCurrentRawStream", lambda gpu: torch.cuda.current_stream(gpu).cuda_stream
@@ -55,13 +56,26 @@ class PyTorch(Library):
         return bool(self.xp.cuda.is_current_stream_capturing())
 
     def export(self, array: Array) -> Any:
-        return self._to_dlpack(array)
+        try:
+            return self._to_dlpack(array)
+        except RuntimeError as error:
+            raise InputError(
+                f"a tensor has no memory of its own, as under torch.func or vmap: {error}"
+            ) from None
 
     def is_tracked(self, array: Array) -> bool:
-        return bool(array.requires_grad and self.xp.is_grad_enabled())
+        # A forward-mode tangent counts too, so that it is refused and not dropped.
+        return (
+            bool(array.requires_grad and self.xp.is_grad_enabled()) or self._unpack_dual(array)[1] is not None
+        )
 
-    def version_of(self, array: Array) -> int:
-        return int(array._version) if array.requires_grad and not array.is_inference() else 0
+    def may_be_trained(self, array: Array) -> bool:
+        return bool(
+            array.requires_grad and (array.is_leaf or array._base is not None or not self.xp.is_grad_enabled())
+        )
+
+    def may_overlap(self, first: Array, second: Array) -> bool:
+        return bool(first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr())
 
     def to_host(self, array: Array) -> Array:
         return array.numpy(force=True)

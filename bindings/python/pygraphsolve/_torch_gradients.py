@@ -18,8 +18,9 @@ class _Solve(torch.autograd.Function):  # type: ignore[misc]
     ) -> Array:
         library = library_of(b)
         x = library.empty_like(b) if guess is None else library.copy_of(guess, b)
-        # This notices a parameter that an optimiser has changed in place.
-        system = system.with_fields({})
+        if b.data_ptr() == 0:
+            # A gradient that is known to be zero has no memory.
+            b = torch.zeros(b.shape, dtype=b.dtype, device=b.device)
         outcomes.append(solve_any(engine, system, library, library.real(b, "b"), x, guess is None))
         ctx.engine, ctx.system = engine, system
         ctx.save_for_backward(x, b, *arrays)
