@@ -56,7 +56,8 @@ target_link_libraries(graphsolve_layer_preconditioners PRIVATE Eigen3::Eigen)
 set_source_files_properties(preconditioners/transform/libraries.cpp
                             PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 # Without optimisation, GCC 12 cannot compile Eigen's intrinsics after a precompiled header.
-set_source_files_properties(preconditioners/transform/host_product.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(preconditioners/transform/eigenvectors.cpp preconditioners/transform/host_product.cpp
+                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 graphsolve_layer(fields
   SOURCES fields/checked_field.cpp fields/field_sampler.cpp fields/formula.cpp fields/grid_problem.cpp

@@ -1,6 +1,7 @@
 """Order on the library's current stream, and its captured graphs."""
 
 import contextlib
+from pathlib import Path
 
 import numpy as np
 import pygraphsolve as gs
@@ -114,3 +115,9 @@ def test_new_results_in_a_loop_record_nothing(streamed):
         counts.append(solver._engine.native.captures())
     assert counts[5] == counts[-1]
     assert_allclose(streamed.host(result.x), diffusion_answer(K, 2 * B), rtol=1e-6)
+
+
+def test_cusparse_is_loaded_when_it_is_needed(gpu):
+    a, b = poisson(30), random(900)
+    assert residual(a, b, gs.Solver(a, spmv="cusparse").solve(b).x) <= 1e-8
+    assert "libcusparse" in Path("/proc/self/maps").read_text()
