@@ -4,7 +4,6 @@ import argparse
 import json
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -106,36 +105,46 @@ def print_peers(cells: int, repeat: int) -> None:
             )
 
 
-def device_arrays() -> Iterator[tuple[str, Callable[[Any], Any]]]:
+def median_us(call: Callable[[], Any], repeat: int) -> float:
+    times, last_result = [], [None]
+    for _ in range(repeat):
+        start = time.perf_counter()
+        # The last x stays alive meanwhile, as in a user's loop, so the new one has another address.
+        last_result[0] = call()
+        times.append(1e6 * (time.perf_counter() - start))
+    return statistics.median(times)
+
+
+def solves_us(solver: gs.Solver, b: Any, repeat: int) -> Iterator[tuple[str, float]]:
     import cupy
 
-    yield "CuPy", cupy.array
+    yield "CuPy", median_us(partial(solver.solve, cupy.array(b)), repeat)
     if find_spec("torch"):
         import torch
 
-        yield "PyTorch", partial(torch.tensor, device="cuda")
+        yield "PyTorch", median_us(partial(solver.solve, torch.tensor(b, device="cuda")), repeat)
     if find_spec("jax"):
         import jax
 
         jax.config.update("jax_enable_x64", True)
-        yield "JAX", jax.numpy.array
-        yield "JAX, compiled", jax.numpy.array
+        steps, given = 20, jax.numpy.array(b)
+        once = jax.jit(lambda rhs: solver.solve(rhs).x)
+        scan = jax.jit(lambda rhs: jax.lax.scan(lambda x, _: (once(rhs + 0 * x), None), rhs, length=steps)[0])
+        yield "JAX", median_us(partial(solver.solve, given), repeat)
+        yield "JAX, compiled", median_us(lambda: once(given).block_until_ready(), repeat)
+        yield (
+            "JAX, a step of a scan",
+            median_us(lambda: scan(given).block_until_ready(), repeat // steps) / steps,
+        )
 
 
-def solve_us(solver: gs.Solver, b: Any, is_compiled: bool, repeat: int) -> float:
-    def solve(rhs: Any) -> Any:
-        return solver.solve(rhs).x
+def print_floor_of_jax(repeat: int) -> None:
+    import jax
 
-    call = sys.modules["jax"].jit(solve) if is_compiled else solve
-    times = []
-    for _ in range(repeat):
-        start = time.perf_counter()
-        # The last x stays alive meanwhile, as in a user's loop, so the new one has another address.
-        x = call(b)
-        if is_compiled:
-            x.block_until_ready()
-        times.append(1e6 * (time.perf_counter() - start))
-    return statistics.median(times)
+    one, add = jax.numpy.ones(1), jax.jit(lambda value: value + 1)
+    print(
+        f"JAX takes {median_us(lambda: add(one).block_until_ready(), repeat):.1f} µs to add two numbers and wait"
+    )
 
 
 def print_calls(solverbench: str, repeat: int) -> None:
@@ -150,9 +159,8 @@ def print_calls(solverbench: str, repeat: int) -> None:
         size, preconditioner = row["case"].split()
         side, dimensions = map(int, size.split("^"))
         shape = (side,) * dimensions
-        for name, to_device in device_arrays():
-            solver = gs.Solver(gs.Grid(shape), preconditioner=preconditioner)
-            us = solve_us(solver, to_device(np.ones(shape)), "compiled" in name, repeat)
+        solver = gs.Solver(gs.Grid(shape), preconditioner=preconditioner)
+        for name, us in solves_us(solver, np.ones(shape), repeat):
             native = row["solve_us"]
             print(
                 f"| {size} | {preconditioner} | {name} | {native:.1f} | {us:.1f} | {us - native:.1f} |",
@@ -174,6 +182,8 @@ def main() -> None:
         print_peers(arguments.cells, arguments.repeat)
     elif has_gpu():
         print_calls(arguments.solverbench, 100 * arguments.repeat)
+        if find_spec("jax"):
+            print_floor_of_jax(100 * arguments.repeat)
     else:
         parser.error("the table of calls needs a GPU and CuPy")
 
