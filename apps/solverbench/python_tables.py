@@ -73,10 +73,10 @@ def contenders(a: Any, k: Any, b: Any) -> Iterator[tuple[str, Contender]]:
         yield "GraphSolve, grid of CuPy's arrays", partial(with_graphsolve, grid, gpu_b, "gpu")
 
 
-def median_ms(work: Callable[[], Any], repeat: int) -> tuple[float, Any]:
-    """After a warm-up, unless that takes so long that it needs none."""
+def median_ms(work: Callable[[], Any], repeat: int, must_warm_up: bool) -> tuple[float, Any]:
+    """Long work is repeated less, and needs no warm-up unless it compiles kernels at its first use."""
     times: list[float] = []
-    while len(times) <= repeat and sum(times) < 2000:
+    while len(times) <= repeat and sum(times[must_warm_up:]) < 2000:
         start = time.perf_counter()
         value = work()
         if hasattr(value, "get"):
@@ -87,17 +87,13 @@ def median_ms(work: Callable[[], Any], repeat: int) -> tuple[float, Any]:
 
 def print_peers(cells: int, repeat: int) -> None:
     print("| Grid | Solver | Set-up, ms | Solve, ms | True residual |\n|---|---|---|---|---|")
-    # CuPy compiles its kernels at their first use.
-    small = np.ones((8, 8))
-    for _, set_up in contenders(diffusion_matrix(small), small, small.ravel()):
-        set_up()()
     for dimensions in (2, 3):
         grid = gs.Grid([round(cells ** (1 / dimensions))] * dimensions)
         k = np.where(sum((at - 0.5) ** 2 for at in grid.centres()) < 0.25**2, 1000.0, 1.0)
         a, b = diffusion_matrix(k), np.random.default_rng(0).normal(size=k.size)
         for name, set_up in contenders(a, k, b):
-            set_up_ms, solve = median_ms(set_up, repeat)
-            solve_ms, x = median_ms(solve, repeat)
+            set_up_ms, solve = median_ms(set_up, repeat, "CuPy" in name)
+            solve_ms, x = median_ms(solve, repeat, "CuPy" in name)
             residual = np.linalg.norm(b - a @ (x.get() if hasattr(x, "get") else x)) / np.linalg.norm(b)
             print(
                 f"| {k.shape[0]}^{dimensions} | {name} | {set_up_ms:.1f} | {solve_ms:.1f} | {residual:.1e} |",
@@ -142,9 +138,8 @@ def print_floor_of_jax(repeat: int) -> None:
     import jax
 
     one, add = jax.numpy.ones(1), jax.jit(lambda value: value + 1)
-    print(
-        f"JAX takes {median_us(lambda: add(one).block_until_ready(), repeat):.1f} µs to add two numbers and wait"
-    )
+    us = median_us(lambda: add(one).block_until_ready(), repeat)
+    print(f"JAX takes {us:.1f} µs to add two numbers and wait")
 
 
 def print_calls(solverbench: str, repeat: int) -> None:

@@ -164,6 +164,8 @@ class GRAPHSOLVE_API Solver {
     int graphs = 1;
     /// Setting it ends a solve as `interrupted`. After clearing it, make a call that waits.
     const std::atomic<bool>* stop_request = nullptr;
+    /// The thread that waits for work calls it again and again. It must be quick, and must not throw.
+    std::function<void()> heartbeat{};
     /// Gets x as `in`, before each iteration or each cycle of GMRES. On a GPU it needs the mode `stream`.
     VectorFunction observer{};
   };

@@ -216,6 +216,7 @@ void Solver::together(const std::function<void()>& work) const { state().togethe
 
 void Solver::host(const Hosting& hosting) {
   state().executor().watch_stop_request(hosting.stop_request);
+  state().executor().set_heartbeat(hosting.heartbeat);
   state().solver().host(hosting.graphs, hosting.observer);
 }
 

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import sysconfig
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -92,7 +91,6 @@ def test_ctrl_c_stops_a_solve_and_leaves_the_solver_usable():
     interrupt_soon()
     with pytest.raises(KeyboardInterrupt):
         solver.solve(b)
-        time.sleep(5)
     solver.update(reaction=1e7)
     result = solver.solve(b)
     assert result.status == "converged" and result.iterations > 1

@@ -1,28 +1,30 @@
 #pragma once
 
 #include <atomic>
-#include <csignal>
+#include <chrono>
+#include <exception>
 
 namespace graphsolve::python {
 
-/// While it lives, Ctrl-C sets `request`, and then reaches Python as usual. Python handles signals in its main
-/// thread alone, so in any other this does nothing. It is made with the GIL held.
-class InterruptWatch {
+/// Lets Python's signal handlers run during long work. If one raises, as that of Ctrl-C does, the work is asked
+/// to stop.
+class Interrupts {
  public:
-  explicit InterruptWatch(std::atomic<bool>& request);
-  InterruptWatch(const InterruptWatch&) = delete;
-  InterruptWatch& operator=(const InterruptWatch&) = delete;
-  ~InterruptWatch();
+  const std::atomic<bool>* stop_request() const { return &stop_request_; }
 
-  /// Call it at import, with the GIL held.
-  static void find_main_thread();
+  /// From now until `end`, `look` acts.
+  void begin();
+  /// The working thread calls it again and again, without the GIL.
+  void look() noexcept;
+  /// Withdraws the request, and returns what was raised, if anything.
+  std::exception_ptr end();
 
  private:
-  std::atomic<bool>* outer_request_ = nullptr;
-  bool is_active_ = false;
-};
+  using Clock = std::chrono::steady_clock;
 
-/// Raises what Python's own handlers make of the signals so far, such as KeyboardInterrupt.
-void raise_for_signals();
+  Clock::time_point next_look_ = Clock::time_point::max();
+  std::atomic<bool> stop_request_ = false;
+  std::exception_ptr raised_;
+};
 
 }  // namespace graphsolve::python

@@ -33,18 +33,19 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 nb::tuple run(Study& study, nb::handle communicator) {
-  std::atomic<bool> stop_request = false;
+  Interrupts interrupts;
   StudyOptions options;
-  options.stop_request = &stop_request;
+  options.stop_request = interrupts.stop_request();
+  options.show_progress = [&](const std::string& /*line*/) { interrupts.look(); };
   const bool is_shared = !communicator.is_none();
   const graphsolve_ranks ranks = is_shared ? ranks_of(communicator) : graphsolve_ranks();
   StudyResult result;
   {
-    const InterruptWatch watch(stop_request);
+    interrupts.begin();
     const nb::gil_scoped_release released;
     result = is_shared ? study.run(ranks, options) : study.run(options);
   }
-  raise_for_signals();
+  if (const std::exception_ptr raised = interrupts.end()) std::rethrow_exception(raised);
   return nb::make_tuple(text_from(result.report), result.missed_expectations);
 }
 
@@ -65,7 +66,6 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's.
   // The caches of JAX may hold solvers until the process ends.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
-  InterruptWatch::find_main_thread();
   module.def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
   module.def("version", graphsolve::version);
   module.def("devices", graphsolve::list_devices, nb::call_guard<nb::gil_scoped_release>());

@@ -42,7 +42,7 @@ Solver make_solver(const Description& a, const Options& options, nb::handle comm
 /// It is a base of BoundSolver only so that it outlives the Solver, whose enqueued work may still read it.
 struct Borrowings {
   std::vector<Tensor> matrix_arrays;
-  std::atomic<bool> stop_request = false;
+  Interrupts interrupts{};
 };
 
 /// Python's side holds a lock around every call.
@@ -53,7 +53,7 @@ class BoundSolver : Borrowings, public Solver {
       : Borrowings{a.arrays}, Solver(make_solver(a, options, communicator, stream)) {
     // A caching allocator hands out a few addresses in turn, for b and for x.
     constexpr int graphs = 8;
-    host({graphs, &stop_request,
+    host({graphs, interrupts.stop_request(), [this] { interrupts.look(); },
           observer.is_none() ? VectorFunction() : calling(observer, rows(), is_on_gpu())});
   }
 
@@ -80,16 +80,16 @@ class BoundSolver : Borrowings, public Solver {
 
   Outcome solve_now(const Tensor& b, const Tensor& x, std::uintptr_t stream, bool from_zero) {
     Outcome outcome;
-    try {
-      const InterruptWatch watch(stop_request);
-      with_vectors(b, x, [&](const auto& rhs, const auto& solution) {
+    with_vectors(b, x, [&](const auto& rhs, const auto& solution) {
+      interrupts.begin();
+      try {
         outcome.result = solve(rhs, solution, Call{stream_from(stream), from_zero});
-      });
-    } catch (...) {
-      withdraw_stop_request(stream);
-      throw;
-    }
-    if (withdraw_stop_request(stream)) raise_for_signals();
+      } catch (...) {
+        raise_interrupt(stream);
+        throw;
+      }
+      raise_interrupt(stream);
+    });
     outcome.history = last_history();
     outcome.remarks = explain(outcome.result);
     return outcome;
@@ -146,11 +146,12 @@ class BoundSolver : Borrowings, public Solver {
     });
   }
 
-  bool withdraw_stop_request(std::uintptr_t stream) {
-    if (!stop_request.exchange(false)) return false;
-    // The device learns of it at the next wait, and a captured solve has none.
+  void raise_interrupt(std::uintptr_t stream) {
+    const std::exception_ptr raised = interrupts.end();
+    if (!raised) return;
+    // The device learns at the next wait that the request is withdrawn, and a captured solve has no wait.
     std::ignore = result(stream_from(stream));
-    return true;
+    std::rethrow_exception(raised);
   }
 
   std::optional<Array> staged_;
