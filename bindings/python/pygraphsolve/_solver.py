@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import NUMPY, Array, Library, Shape, is_same_memory, library_of, real, reshaped
+from ._arrays import Array, Library, is_same_memory, library_of, real, reshaped
 from ._csr_system import NULL_SPACES, CsrSystem
 from ._engine import Engine
 from ._errors import InputError, require_known
 from ._functions import OperatorSystem
 from ._grid import Grid
 from ._matrices import system_of
+from ._operands import axis_of_several, count_right_hand_sides, require_output
 from ._preconditioner import Preconditioner
 from ._ranks import require_communicator, together
 from ._result import Result, WorstOutcome, result_of
@@ -69,7 +70,7 @@ class Solver:
         if comm is None:
             library, b, x0, axis = self._operands(b, x0, out)
         else:
-            library, b, x0, axis = together(comm, lambda: self._operands(b, x0, out), _count_right_hand_sides)
+            library, b, x0, axis = together(comm, lambda: self._operands(b, x0, out), count_right_hand_sides)
         if axis is None:
             return self._solve_one(library, b, x0, out)
         return self._solve_each(library, b, x0, out, axis)
@@ -207,13 +208,13 @@ class Solver:
             library, b = tracker, tracker.moved(b, like)
         elif x0 is not None and library_of(x0).is_abstract(x0):
             library, b = library_of(x0), library_of(x0).moved(b, x0)
-        axis = None if b.shape == system.shape else _axis_of_several(tuple(b.shape), system.shape, system.size)
+        axis = None if b.shape == system.shape else axis_of_several(tuple(b.shape), system.shape, system.size)
         if x0 is not None:
             x0 = real(x0, "x0")
             if x0.shape != b.shape and x0.shape not in (system.shape, (system.size,), (system.size, 1)):
                 raise InputError(f"x0 has shape {tuple(x0.shape)}, but b has {tuple(b.shape)}")
         if out is not None:
-            _require_output(library, out, b)
+            require_output(library, out, b)
         return library, b, x0, axis
 
     def _of_grid(self, name: str) -> Array | None:
@@ -293,41 +294,6 @@ def _may_be_trained(given: Any) -> bool:
     return library_of(given).may_be_trained(given)
 
 
-def _count_right_hand_sides(operands: tuple[Library, Array, Array | None, int | None]) -> str:
-    _, b, _, axis = operands
-    return f"{1 if axis is None else b.shape[axis]} right-hand sides"
-
-
 def _require_square(rows: int, columns: int) -> None:
     if rows != columns:
         raise InputError(f"A has {columns} columns, but the ranks have {rows} rows in all")
-
-
-def _axis_of_several(found: Shape, shape: Shape, size: int) -> int | None:
-    if found in ((size,), (size, 1)):
-        return None
-    if len(found) == 2 and found[0] == size and found[1] > 0:
-        return 1
-    if len(shape) > 1 and found[1:] == shape and found[0] > 0:
-        return 0
-    allowed = (
-        f"{shape}, ({size},), ({size}, k) or k fields along a first axis"
-        if len(shape) > 1
-        else f"{shape} or ({size}, k)"
-    )
-    raise InputError(f"b has shape {found}, but the solver needs {allowed}")
-
-
-def _require_output(library: Library, out: Any, b: Array) -> None:
-    is_array = library_of(out) is library and (library is not NUMPY or type(out) is np.ndarray)
-    if (
-        not is_array
-        or out.shape != b.shape
-        or library.real(out, "out") is not out
-        or not library.is_writable(out)
-    ):
-        raise InputError(
-            f"out must be a writable array of floats, of b's library and its shape {tuple(b.shape)}"
-        )
-    if library.gpu_of(out) != library.gpu_of(b):
-        raise InputError("out must be on the device of b")
