@@ -1,6 +1,8 @@
 """Tests of the installed package. With GRAPHSOLVE_REQUIRE_GPU set, a missing GPU fails instead of skipping."""
 
 import os
+import signal
+import threading
 
 import numpy as np
 import pygraphsolve as gs
@@ -42,6 +44,14 @@ class Library:
         if self.name == "torch":
             return array.numpy(force=True)
         return array.get() if self.name == "cupy" else np.asarray(array)
+
+
+@pytest.fixture
+def interrupt_soon():
+    """A shell starts background jobs with Ctrl-C ignored. The timer runs only if the GIL is released."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start
+    signal.signal(signal.SIGINT, earlier)
 
 
 @pytest.fixture

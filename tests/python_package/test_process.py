@@ -3,11 +3,9 @@
 import doctest
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import sysconfig
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -81,12 +79,7 @@ def test_threads_may_share_a_solver():
         assert max(pool.map(solve, range(1, 30))) <= 1e-8
 
 
-def interrupt_soon():
-    """The timer's thread can run only if the solve has released the GIL."""
-    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
-
-
-def test_ctrl_c_stops_a_solve_and_leaves_the_solver_usable():
+def test_ctrl_c_stops_a_solve_and_leaves_the_solver_usable(interrupt_soon):
     solver, b = gs.Solver(gs.Grid([1000, 1000]), **ENDLESS), np.ones((1000, 1000))
     interrupt_soon()
     with pytest.raises(KeyboardInterrupt):
@@ -96,7 +89,7 @@ def test_ctrl_c_stops_a_solve_and_leaves_the_solver_usable():
     assert result.status == "converged" and result.iterations > 1
 
 
-def test_ctrl_c_stops_a_run():
+def test_ctrl_c_stops_a_run(interrupt_soon):
     interrupt_soon()
     with pytest.raises(KeyboardInterrupt):
         gs.run({"problem": {"grid": {"cells": [1000, 1000]}, "source": 1}, "solver": ENDLESS})

@@ -1,9 +1,6 @@
 """Order on the library's current stream, and its captured graphs."""
 
 import contextlib
-import os
-import signal
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -126,12 +123,12 @@ def test_cusparse_is_loaded_when_it_is_needed(gpu):
     assert "libcusparse" in Path("/proc/self/maps").read_text()
 
 
-def test_an_interrupt_does_not_reach_a_later_captured_solve(streamed):
+def test_an_interrupt_does_not_reach_a_later_captured_solve(streamed, interrupt_soon):
     k = streamed.array(np.zeros((1000, 1000)))
     solver = gs.Solver(gs.Grid([1000, 1000], reaction=k), method="jacobi", max_iterations=10**9)
     b = k + 1
     launch, result = captured(streamed, lambda: (solver.refresh(), solver.solve(b))[1])
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    interrupt_soon()
     with pytest.raises(KeyboardInterrupt):
         solver.solve(b)
     k += 1e7
