@@ -109,6 +109,10 @@ class Matrices(Inputs):
         with zipfile.ZipFile(self.folder / "A.npz", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("data.npy", bytes(40 << 20))
         self.assert_refused(self.run_system("A.npz", None), "100 times", "uncompressed")
+        # Each array alone is within the limit.
+        zeros = np.zeros(3_000_000)
+        np.savez_compressed(self.folder / "A.npz", format="coo", shape=[2, 2], data=zeros, row=zeros, col=zeros)
+        self.assert_refused(self.run_system("A.npz", None), "100 times", "uncompressed")
 
     def test_petsc_files_are_read_in_every_width(self):
         for index in (">i4", ">i8"):

@@ -88,12 +88,15 @@ ZipReader::ZipReader(std::string_view archive, std::size_t most_bytes)
 }
 
 std::string ZipReader::read(std::size_t number) const {
+  std::size_t of_others = 0;
+  for (const auto& [other, size] : unpacked_bytes_) of_others += other != number ? size : 0;
   std::string bytes;
   // The sizes in the directory may be false, so only what comes out counts.
   for_each_block(archive_.get(), number, [&](std::string_view block) {
-    require_modest_growth(packed_bytes_, bytes.size() + block.size(), most_bytes_);
+    require_modest_growth(packed_bytes_, of_others + bytes.size() + block.size(), most_bytes_);
     bytes += block;
   });
+  unpacked_bytes_[number] = bytes.size();
   return bytes;
 }
 

@@ -19,8 +19,8 @@ inline bool is_zip(std::string_view bytes) {
   return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6");
 }
 
-/// Unpacks files when they are asked for. It throws InputError if the archive is damaged, or a file is beyond
-/// the limits of `require_modest_growth`. The archive's bytes must outlive it.
+/// Unpacks files when they are asked for. It throws InputError if the archive is damaged, or its files go
+/// beyond the limits of `require_modest_growth`. The archive's bytes must outlive it.
 class ZipReader {
  public:
   ZipReader(std::string_view archive, std::size_t most_bytes);
@@ -37,6 +37,8 @@ class ZipReader {
   std::shared_ptr<zip> archive_;
   std::size_t packed_bytes_, most_bytes_;
   std::map<std::string, std::size_t, std::less<>> files_;
+  /// By number, for the files read so far. The limits hold for all of them together.
+  mutable std::map<std::size_t, std::size_t> unpacked_bytes_;
 };
 
 /// Without compression, and with no date, so that equal contents give equal bytes.
