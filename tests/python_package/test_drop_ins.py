@@ -192,6 +192,9 @@ def test_the_preconditioner_is_linear_and_follows_updates():
     assert_allclose(m @ (r + s), before + m @ s, rtol=1e-12)
     solver.update(values=2 * a.data)
     assert_allclose(m @ r, before / 2, rtol=1e-10)
+    larger, r = poisson(300), random(90000)
+    solver.update(larger)
+    assert_allclose(m @ r, gs.Solver(larger).aspreconditioner() @ r, rtol=1e-10)
 
 
 def test_the_preconditioner_serves_cupy(gpu):

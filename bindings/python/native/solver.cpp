@@ -119,7 +119,7 @@ class BoundSolver : Borrowings, public Solver {
     const std::size_t bytes = rows() * sizeof(double);
     if (r.nbytes() != bytes || z.nbytes() != bytes) throw InputError("r must be one vector of float64");
     exclusively([&] {
-      if (!staged_) staged_.emplace(options().device, 2 * rows());
+      if (!staged_ || staged_->size() != 2 * rows()) staged_.emplace(options().device, 2 * rows());
       double* in = staged_->data();
       copy_bytes(in, r.data(), bytes, true, nullptr);
       precondition(in, in + rows());
