@@ -98,8 +98,6 @@ class CsrSystem(System):
 class TransposedSystem(CsrSystem):
     """Its fields include what the solver will ask, since inside a compiled function it cannot compute that."""
 
-    is_for_derivative = True
-
     def __init__(self, original: CsrSystem) -> None:
         self.__dict__.update(original.__dict__, is_for_derivative=True)
         values = original.fields["values"]

@@ -7,10 +7,15 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import FLOAT32, FLOAT64, Array, Library, Shape, library_of, require_real, to_host
+from ._arrays import FLOAT32, FLOAT64, NUMPY, Array, Library, Shape, library_of, require_real, to_host
 from ._errors import InputError
 
 _DLPACK_CUDA = 2
+
+
+def _gpu_by_dlpack(array: Any) -> int | None:
+    kind, ordinal = array.__dlpack_device__()
+    return int(ordinal) if kind == _DLPACK_CUDA else None
 
 
 class Jax(Library):
@@ -45,11 +50,10 @@ class Jax(Library):
     def indices(self, value: Any, name: str) -> Array:
         if value.dtype in (np.int32, np.int64) and not self.is_abstract(value):
             return self.adopt(value, name)
-        return Library().indices(self.to_host(value), name)
+        return NUMPY.indices(self.to_host(value), name)
 
     def gpu_of(self, array: Array) -> int | None:
-        kind, ordinal = array.__dlpack_device__()
-        return int(ordinal) if kind == _DLPACK_CUDA else None
+        return _gpu_by_dlpack(array)
 
     def export(self, array: Array) -> Any:
         return array.block_until_ready().__dlpack__()
@@ -111,8 +115,7 @@ class Xla(Library):
     """JAX may not be called while it runs a foreign function, so this does without it."""
 
     def gpu_of(self, array: Array) -> int | None:
-        kind, ordinal = array.buffer.__dlpack_device__()
-        return int(ordinal) if kind == _DLPACK_CUDA else None
+        return _gpu_by_dlpack(array.buffer)
 
     def stream_of(self, array: Array) -> int:
         return int(array.stream)
