@@ -9,9 +9,12 @@ graphsolve_layer(graphs
   CUDA_SOURCES cuda/condition.cu cuda/cuda_executor.cpp cuda/cuda_interop.cpp cuda/device_range.cpp
                cuda/device_scope.cpp cuda/driver_call.cpp cuda/gpu.cpp cuda/handles.cpp cuda/memory_pool.cpp
                cuda/ordered_memory.cpp cuda/patchable_graph.cpp cuda/runners.cpp cuda/shared_device_memory.cpp
+               cuda/shared_library.cpp
                cuda/step_launcher.cpp cuda/virtual_memory.cpp cuda/nccl_channel.cpp ranks/route_kernels.cu)
 set_source_files_properties(cpu/cpu_executor.cpp cpu/run_on_host.cpp
                             PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cuda/shared_library.cpp
+                            PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 target_include_directories(graphsolve_layer_graphs SYSTEM PRIVATE ${OpenMP_CXX_INCLUDE_DIRS})
 if(NOT GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_layer_graphs PRIVATE cuda/no_gpu.cpp)

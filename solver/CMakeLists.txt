@@ -9,7 +9,7 @@ graphsolve_layer(text
   SOURCES text/markup.cpp text/text.cpp)
 
 graphsolve_layer(linalg
-  SOURCES linalg/callers_array.cpp linalg/component.cpp linalg/layout.cpp linalg/matrix_traits.cpp
+  SOURCES linalg/block_algebra.cpp linalg/callers_array.cpp linalg/component.cpp linalg/layout.cpp linalg/matrix_traits.cpp
           linalg/prefix_sum.cpp linalg/region_fragments.cpp linalg/sealed_regions.cpp linalg/share.cpp
           linalg/sparse_algebra.cpp linalg/sparse_matrix.cpp linalg/verdict.cpp
   CUDA_SOURCES linalg/kernels.cu linalg/sparse_kernels.cu)
@@ -23,18 +23,22 @@ graphsolve_layer(operators
           operators/grid/stencil_operator.cpp operators/grid/stretching.cpp
   CUDA_SOURCES operators/kernels.cu operators/csr/cusparse_spmv.cpp operators/grid/kernels.cu
                operators/grid/rough_kernels.cu)
-set_source_files_properties(operators/csr/cusparse_spmv.cpp
-                            PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
 graphsolve_layer(krylov
   SOURCES krylov/bicgstab.cpp krylov/conjugate_gradient.cpp krylov/extrapolation.cpp krylov/gmres.cpp
-          krylov/iterative_method.cpp krylov/preconditioner.cpp krylov/status_names.cpp krylov/weighted_jacobi.cpp
+          krylov/iterative_method.cpp krylov/lockstep.cpp krylov/preconditioner.cpp krylov/shared_passes.cpp
+          krylov/status_names.cpp krylov/weighted_jacobi.cpp
   CUDA_SOURCES krylov/general_kernels.cu krylov/kernels.cu)
 
 graphsolve_layer(preconditioners
   SOURCES preconditioners/chebyshev.cpp preconditioners/incomplete_lu.cpp preconditioners/matrix_preconditioner.cpp
           preconditioners/amg/aggregation.cpp preconditioners/amg/algebraic_multigrid.cpp
           preconditioners/amg/hierarchy.cpp preconditioners/amg/reordering.cpp preconditioners/amg/transfer.cpp
+          preconditioners/amg/character.cpp preconditioners/amg/classical.cpp preconditioners/amg/hints.cpp
+          preconditioners/amg/lanczos.cpp preconditioners/amg/recipe_search.cpp
+          preconditioners/amg/recorded_cycle.cpp preconditioners/amg/rigid_body.cpp
+          preconditioners/direct/direct_solve.cpp preconditioners/direct/sparse_factorisation.cpp
+          preconditioners/schur/saddle_blocks.cpp preconditioners/schur/schur.cpp preconditioners/schur/submatrix.cpp
           preconditioners/multigrid/coarsening.cpp preconditioners/multigrid/geometric_multigrid.cpp
           preconditioners/multigrid/hierarchy.cpp preconditioners/multigrid/tuned/columns.cpp
           preconditioners/multigrid/shared_levels.cpp preconditioners/amg/regrouping.cpp
@@ -48,15 +52,16 @@ graphsolve_layer(preconditioners
           preconditioners/transform/routes.cpp preconditioners/transform/spectrum.cpp
           preconditioners/transform/transform.cpp
   CUDA_SOURCES preconditioners/kernels.cu preconditioners/amg/kernels.cu preconditioners/multigrid/kernels.cu
+               preconditioners/amg/cycle_kernels.cu preconditioners/direct/dense_factorisation.cpp
+               preconditioners/direct/kernels.cu
                preconditioners/multigrid/tuned/coarse_cycle.cu preconditioners/multigrid/tuned/legs.cu
                preconditioners/split/kernels.cu preconditioners/split/legs.cu
                preconditioners/transform/kernels.cu preconditioners/transform/libraries.cpp
                preconditioners/transform/tiles.cu)
 target_link_libraries(graphsolve_layer_preconditioners PRIVATE Eigen3::Eigen)
-set_source_files_properties(preconditioners/transform/libraries.cpp
-                            PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 # Without optimisation, GCC 12 cannot compile Eigen's intrinsics after a precompiled header.
 set_source_files_properties(preconditioners/transform/eigenvectors.cpp preconditioners/transform/host_product.cpp
+                            preconditioners/amg/lanczos.cpp preconditioners/direct/sparse_factorisation.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 graphsolve_layer(fields
@@ -73,7 +78,7 @@ graphsolve_layer(amr
 graphsolve_layer(engine
   SOURCES engine/callers_graphs.cpp engine/callers_grid.cpp engine/catalog.cpp engine/diagnosis.cpp
           engine/fallback.cpp engine/graph_cache.cpp engine/left_null_vector.cpp engine/linear_solver.cpp
-          engine/method_choice.cpp engine/rank_rules.cpp
+          engine/linear_solver_columns.cpp engine/method_choice.cpp engine/rank_rules.cpp
           engine/operands.cpp engine/option_rules.cpp engine/plan.cpp engine/solver.cpp engine/solver_state.cpp
   CUDA_SOURCES engine/kernels.cu)
 

@@ -22,7 +22,8 @@ add_executable(graphsolve_tests
   api/hard_systems_test.cpp api/misleading_test.cpp api/property_test.cpp api/singular_cases.cpp api/singular_test.cpp
   api/callers.cpp api/enqueue_update_test.cpp api/extrapolation_test.cpp api/float32_test.cpp api/pitfalls_test.cpp
   api/precondition_test.cpp api/rough_grid_test.cpp api/rough_reference.cpp api/separable_cases.cpp
-  api/transform_test.cpp app/transform_study_test.cpp
+  api/adaptive_amg_test.cpp api/columns_test.cpp api/direct_test.cpp api/schur_test.cpp
+  ${PROJECT_SOURCE_DIR}/apps/solverbench/hard_matrices.cpp api/transform_test.cpp app/transform_study_test.cpp
   app/reproducible_test.cpp app/rough_study_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)
   target_sources(graphsolve_tests
@@ -103,7 +104,7 @@ foreach(module data_files foreign_files lost_work page pictures schema terminal)
                        ENVIRONMENT_MODIFICATION GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR})
 endforeach()
 
-foreach(module rough_grids singular_systems)
+foreach(module hard_matrices rough_grids singular_systems)
   add_test(NAME python/${module} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_python test_${module})
   set_tests_properties(python/${module} PROPERTIES SKIP_RETURN_CODE 77 ${test_properties} ENVIRONMENT_MODIFICATION
                        "GRAPHSOLVE_PROGRAMS=set:${PROJECT_BINARY_DIR};GRAPHSOLVE_TEST_DATA=set:${GRAPHSOLVE_TEST_DATA}")

@@ -1,7 +1,9 @@
 #include <numeric>
 #include <random>
 
+#include "apps/solverbench/hard_matrices.hpp"
 #include "apps/solverbench/tables.hpp"
+#include "apps/solverbench/timed_calls.hpp"
 #include "solver/study/io/array_files.hpp"
 
 namespace graphsolve::bench {
@@ -36,7 +38,7 @@ SparseMatrix poisson_matrix(Executor& executor, const Grid& grid, Variant varian
 }
 
 Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::string& label,
-                   const Settings& settings) {
+                   const Settings& settings, const Options& options = {}) {
   const Workbench vectors(executor, matrix.rows, settings.repeats);
   const std::size_t held_before = executor.held_bytes();
   const CsrOperator callers(executor, matrix);
@@ -55,7 +57,7 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
     a = std::make_unique<CsrOperator>(executor,
                                       CsrArrays{matrix.rows, rows.offsets, rows.columns, rows.values});
     solver = std::make_unique<LinearSolver>(executor, settings.run);
-    solver->set_operator(*a, {});
+    solver->set_operator(*a, options);
     return *solver;
   };
   const auto refresh = [&]() -> LinearSolver& {
@@ -82,13 +84,17 @@ Table::Row measure(Executor& executor, const SparseMatrix& matrix, const std::st
            in_matrices(executor.peak_bytes()), nonzeros / static_cast<double>(matrix.nonzeros())}};
 }
 
+Table empty_table(const char* name) {
+  return {name,
+          "CSR with default options, to a true relative residual of 1e-8; memory in units of the matrix",
+          {"setup_ms", "solve_ms", "floor_ms", "iterations", "residual", "refresh_ms", "held", "peak",
+           "complexity"}};
+}
+
 }  // namespace
 
 Table algebraic_table(Executor& executor, const Settings& settings) {
-  Table table{"algebraic",
-              "CSR with default options, to a true relative residual of 1e-8; memory in units of the matrix",
-              {"setup_ms", "solve_ms", "floor_ms", "iterations", "residual", "refresh_ms", "held", "peak",
-               "complexity"}};
+  Table table = empty_table("algebraic");
   using enum Variant;
   for (const auto& [grid, variant] : std::to_array<std::pair<Grid, Variant>>({{unit_box(2, 256), plain},
                                                                               {unit_box(2, 1024), plain},
@@ -109,6 +115,55 @@ Table algebraic_table(Executor& executor, const Settings& settings) {
   for (const Path path : settings.matrix_files) {
     if (settings.includes(path.filename(), 0))
       table.rows.push_back(measure(executor, read_system_matrix(path), path.filename(), settings));
+  }
+  return table;
+}
+
+Table hard_table(Executor& executor, const Settings& settings) {
+  Table table = empty_table("hard");
+  const auto add = [&](const std::string& label, Count rows, const std::function<SparseMatrix()>& make,
+                       const AmgOptions& amg = {}) {
+    if (settings.includes(label, rows))
+      table.rows.push_back(measure(executor, make(), label, settings, {.amg = amg}));
+  };
+  const std::vector<Index> beam{96, 32, 32};
+  const auto coordinates = std::make_shared<const std::vector<double>>(elastic_box_coordinates(beam));
+  const Count beam_rows = std::ssize(*coordinates);
+  const AmgOptions classical{.coarsening = AmgCoarsening::classical};
+  const AmgOptions aggregation{.coarsening = AmgCoarsening::aggregation};
+  const auto cube = [&] { return poisson_matrix(executor, unit_box(3, 128), Variant::plain); };
+  add("duct 128", 1 << 21, [] { return duct(128); });
+  add("tetrahedra 100", 1'000'000, [] { return tetrahedra(100); });
+  add("rotated 1024", 1 << 20, [] { return rotated(1024, 30); });
+  add("vortex 128", 1 << 21, [] { return vortex(128); });
+  add("beam 32", beam_rows, [&] { return elastic_box(beam, 0.3); });
+  add("beam 32, coordinates", beam_rows, [&] { return elastic_box(beam, 0.3); }, {.coordinates = coordinates});
+  add("beam 32, ratio 0.499", beam_rows, [&] { return elastic_box(beam, 0.499); });
+  add("Poisson 128^3, classical", 1 << 21, cube, classical);
+  add("duct 128, classical", 1 << 21, [] { return duct(128); }, classical);
+  add("rotated 1024, classical", 1 << 20, [] { return rotated(1024, 30); }, classical);
+  add("vortex 128, aggregation", 1 << 21, [] { return vortex(128); }, aggregation);
+  return table;
+}
+
+Table columns_table(Executor& executor, const Settings& settings) {
+  Table table{"columns",
+              "Eight right-hand sides by solve_many, against one by solve; CSR with default options",
+              {"one_ms", "eight_ms", "ratio"}};
+  for (const Grid& grid : {unit_box(3, 32), unit_box(2, 1024), unit_box(3, 128)}) {
+    if (!settings.includes(label_of(grid), grid.cells.cells())) continue;
+    const SparseMatrix a = poisson_matrix(executor, grid, Variant::plain);
+    Solver solver(CsrArrays{a.rows, a.offsets, a.columns, a.values},
+                  {.device = device_of(executor), .mode = settings.run.mode});
+    const Buffer<double> b(executor, random_values(8 * a.rows));
+    const Buffer<double> x(executor, b.size());
+    const Call call{.start_from_zero = true};
+    const auto eight = [&] {
+      std::ranges::for_each(solver.solve_many(8, b.data(), x.data(), call), successful);
+    };
+    const std::vector<double> times =
+        median_times(settings.repeats, {[&] { successful(solver.solve(b.data(), x.data(), call)); }, eight});
+    table.rows.push_back({label_of(grid), {times[0], times[1], times[1] / times[0]}});
   }
   return table;
 }

@@ -12,23 +12,33 @@ namespace {
 
 int run(int argc, char** argv, const app::World& world) {
   const std::map<std::string, Table (*)(Executor&, const Settings&)> makers{
-      {"algebraic", algebraic_table},   {"cg", cg_table},
-      {"embedding", embedding_table},   {"host", host_table},
-      {"moving", moving_table},         {"multigrid", multigrid_table},
-      {"refinement", refinement_table}, {"reproducible", reproducible_table},
-      {"rough", rough_table},           {"spmv", spmv_table},
-      {"update", update_table},         {"separable", separable_table},
-      {"routes", routes_table},         {"extrapolation", extrapolation_table},
-      {"scaling", scaling_table},       {"calls", calls_table}};
+      {"algebraic", algebraic_table},
+      {"cg", cg_table},
+      {"embedding", embedding_table},
+      {"host", host_table},
+      {"moving", moving_table},
+      {"multigrid", multigrid_table},
+      {"refinement", refinement_table},
+      {"reproducible", reproducible_table},
+      {"rough", rough_table},
+      {"spmv", spmv_table},
+      {"update", update_table},
+      {"separable", separable_table},
+      {"routes", routes_table},
+      {"extrapolation", extrapolation_table},
+      {"scaling", scaling_table},
+      {"calls", calls_table},
+      {"hard", hard_table},
+      {"columns", columns_table}};
   const std::map<std::string, DeviceKind> devices{
       {"auto", DeviceKind::automatic}, {"gpu", DeviceKind::gpu}, {"cpu", DeviceKind::cpu}};
   const std::map<std::string, Mode> modes{
       {"loop", Mode::loop}, {"replay", Mode::replay}, {"stream", Mode::stream}};
 
   Settings settings;
-  std::vector<std::string> tables{"cg",        "separable", "multigrid",    "rough",
-                                  "moving",    "algebraic", "reproducible", "refinement",
-                                  "embedding", "update",    "extrapolation"};
+  std::vector<std::string> tables{
+      "cg",         "separable", "multigrid", "rough",         "moving", "algebraic", "reproducible",
+      "refinement", "embedding", "update",    "extrapolation", "hard",   "columns"};
   std::string device_name = "auto";
   std::string mode_name = "loop";
   bool json = false;

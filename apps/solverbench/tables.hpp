@@ -26,6 +26,12 @@ Table moving_table(Executor& executor, const Settings& settings);
 /// The systems of `multigrid_table` given only as CSR, and any matrix files.
 Table algebraic_table(Executor& executor, const Settings& settings);
 
+/// Stretched and distorted meshes, anisotropy, flow and elasticity, in the same way.
+Table hard_table(Executor& executor, const Settings& settings);
+
+/// What eight right-hand sides cost together.
+Table columns_table(Executor& executor, const Settings& settings);
+
 /// What `reproducible` costs each method.
 Table reproducible_table(Executor& executor, const Settings& settings);
 

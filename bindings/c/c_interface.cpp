@@ -82,7 +82,9 @@ graphsolve_code graphsolve_options_set_near_null(graphsolve_options* options, in
                                                  const double* values, int64_t count) {
   return guarded([&] {
     if (count < 0) throw InputError("the count of values cannot be negative");
-    AmgOptions amg{block_size};
+    AmgOptions amg = given(options, "options").amg;
+    amg.block_size = block_size;
+    amg.near_null.reset();
     if (count > 0)
       amg.near_null = std::make_shared<std::vector<double>>(&given(values, "values"), values + count);
     given(options, "options").amg = amg;

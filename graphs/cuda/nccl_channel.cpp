@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -6,6 +5,7 @@
 
 #include "graphs/core/buffer.hpp"
 #include "graphs/cuda/cuda_executor.hpp"
+#include "graphs/cuda/shared_library.hpp"
 #include "graphs/ranks/channel.hpp"
 
 namespace graphsolve {
@@ -20,27 +20,22 @@ struct Nccl {
   };
   static constexpr int type_of_bytes = 0;
 
-  template <class Function>
-  Function* find(const char* name) const {
-    return library != nullptr ? reinterpret_cast<Function*>(dlsym(library, name)) : nullptr;
-  }
-
   void check(int status) const {
     if (status != 0) throw MachineError(fmt::format("NCCL failed: {}", error_string(status)));
   }
 
-  void* library = dlopen("libnccl.so.2", RTLD_NOW | RTLD_LOCAL);
-  const char* (*error_string)(int) = find<const char*(int)>("ncclGetErrorString");
-  int (*unique_id)(UniqueId*) = find<int(UniqueId*)>("ncclGetUniqueId");
-  int (*connect)(Comm*, int, UniqueId, int) = find<int(Comm*, int, UniqueId, int)>("ncclCommInitRank");
-  int (*destroy)(Comm) = find<int(Comm)>("ncclCommDestroy");
-  int (*start_group)() = find<int()>("ncclGroupStart");
-  int (*end_group)() = find<int()>("ncclGroupEnd");
+  SharedLibrary library{"nccl", 2};
+  const char* (*error_string)(int) = library.find<const char*(int)>("ncclGetErrorString");
+  int (*unique_id)(UniqueId*) = library.find<int(UniqueId*)>("ncclGetUniqueId");
+  int (*connect)(Comm*, int, UniqueId, int) = library.find<int(Comm*, int, UniqueId, int)>("ncclCommInitRank");
+  int (*destroy)(Comm) = library.find<int(Comm)>("ncclCommDestroy");
+  int (*start_group)() = library.find<int()>("ncclGroupStart");
+  int (*end_group)() = library.find<int()>("ncclGroupEnd");
   using OneWay = int(void*, std::size_t, int, int, Comm, void*);
-  OneWay* send = find<OneWay>("ncclSend");
-  OneWay* receive = find<OneWay>("ncclRecv");
+  OneWay* send = library.find<OneWay>("ncclSend");
+  OneWay* receive = library.find<OneWay>("ncclRecv");
   using Gather = int(const void*, void*, std::size_t, int, Comm, void*);
-  Gather* all_gather = find<Gather>("ncclAllGather");
+  Gather* all_gather = library.find<Gather>("ncclAllGather");
 };
 
 const Nccl& nccl() {

@@ -10,7 +10,18 @@
 namespace graphsolve {
 
 enum class Method { automatic, jacobi, cg, multigrid, bicgstab, gmres, richardson };
-enum class PreconditionerKind { automatic, none, jacobi, multigrid, chebyshev, amg, ilu0, transform };
+enum class PreconditionerKind {
+  automatic,
+  none,
+  jacobi,
+  multigrid,
+  chebyshev,
+  amg,
+  ilu0,
+  transform,
+  direct,
+  schur
+};
 
 enum class Precision {
   mixed,  ///< an FP32 cycle under FP64 iterations
@@ -27,16 +38,26 @@ enum class Reuse {
   rebuild,  ///< from scratch, and `automatic` chooses anew
 };
 
-/// What algebraic multigrid cannot tell from the matrix of a system such as elasticity.
+enum class AmgCoarsening { automatic, aggregation, classical };
+/// Both are Jacobi sweeps. `chebyshev` gives each its own weight.
+enum class AmgSmoother { automatic, chebyshev, jacobi };
+
+/// Algebraic multigrid finds from the matrix whatever is left at its default.
 struct AmgOptions {
   /// The unknowns of a node, which must be neighbouring rows.
   int block_size = 1;
-  /// Vectors that A nearly annihilates, such as rigid-body modes, one after another. By default they are a
-  /// constant in each of a node's unknowns.
+  /// Vectors that A nearly annihilates, such as rigid-body modes, one after another.
   std::shared_ptr<const std::vector<double>> near_null{};
+  /// In place of `near_null`, for elasticity: x of every node, then y, and in 3D then z.
+  std::shared_ptr<const std::vector<double>> coordinates{};
+  AmgCoarsening coarsening = AmgCoarsening::automatic;
+  AmgSmoother smoother = AmgSmoother::automatic;
+  /// On each side of the coarse correction, from 2 to 8. 0 chooses.
+  int sweeps = 0;
 
   friend bool operator==(const AmgOptions& a, const AmgOptions& b) {
-    return a.block_size == b.block_size && a.near_null == b.near_null;
+    return a.block_size == b.block_size && a.near_null == b.near_null && a.coordinates == b.coordinates &&
+           a.coarsening == b.coarsening && a.smoother == b.smoother && a.sweeps == b.sweeps;
   }
 };
 
@@ -74,6 +95,10 @@ struct GRAPHSOLVE_API Options {
 
   /// 1 to 3: the guess is extrapolated, to that order, from this solver's last solutions.
   int extrapolation = 0;
+
+  /// For `schur`: 1 in the rows of the second block, such as pressures, and 0 in the others. If it is null, the
+  /// blocks are found from the matrix.
+  std::shared_ptr<const std::vector<double>> schur_blocks{};
 
   GRAPHSOLVE_LAYOUT_TAG static Options parse(const std::string& yaml);
   GRAPHSOLVE_LAYOUT_TAG static Options load(const std::string& path);

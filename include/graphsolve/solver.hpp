@@ -52,6 +52,7 @@ class GRAPHSOLVE_API Solver {
   }
 
   /// `solve` for each of `count` dense right-hand sides that lie one after another, as their solutions will.
+  /// Under AMG, up to eight share each pass over the matrix.
   [[nodiscard]] std::vector<SolveResult> solve_many(std::int64_t count, ArrayRef<const double> b,
                                                     ArrayRef<double> x, const Call& call = {});
 
@@ -174,9 +175,12 @@ class GRAPHSOLVE_API Solver {
   /// Straight after `solve`: as `residual_history`, but after `host` a short one comes with no wait.
   std::vector<double> last_history() const;
 
- private:
   using Input = detail::RealArray<const void>;
   using Output = detail::RealArray<void>;
+  /// It is called for each right-hand side in turn, while that one counts as the last solve.
+  using AfterColumn = std::function<void(const SolveResult&)>;
+  std::vector<SolveResult> solve_many_any(std::int64_t count, const Input& b, const Output& x, const Call& call,
+                                          const AfterColumn& after = {});
   template <class Values>
   static Input input(Values& values) {
     return detail::real_array<const void>(values);
@@ -185,9 +189,9 @@ class GRAPHSOLVE_API Solver {
   static Output output(Values& values) {
     return detail::real_array<void>(values);
   }
+
+ private:
   SolveResult solve_any(const Input& b, const Output& x, const Call& call);
-  std::vector<SolveResult> solve_many_any(std::int64_t count, const Input& b, const Output& x,
-                                          const Call& call);
   void enqueue_any(const Input& b, const Output& x, const Call& call);
   void prepare_any(const Input& b, const Output& x, const Call& call);
   void precondition_any(const Input& r, const Output& z, StreamHandle stream);

@@ -9,10 +9,12 @@
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 #include "solver/preconditioners/chebyshev.hpp"
 #include "solver/preconditioners/custom.hpp"
+#include "solver/preconditioners/direct/direct_solve.hpp"
 #include "solver/preconditioners/identity.hpp"
 #include "solver/preconditioners/incomplete_lu.hpp"
 #include "solver/preconditioners/jacobi.hpp"
 #include "solver/preconditioners/multigrid/geometric_multigrid.hpp"
+#include "solver/preconditioners/schur/schur.hpp"
 #include "solver/preconditioners/split/split_multigrid.hpp"
 #include "solver/preconditioners/transform/transform.hpp"
 
@@ -33,7 +35,7 @@ constexpr MethodRow method(std::string_view name, std::optional<PreconditionerKi
 
 template <class P>
 constexpr PreconditionerRow preconditioner(std::string_view name, unsigned needs = nothing,
-                                           std::array<std::string_view, 2> keys = {}) {
+                                           PreconditionerRow::Keys keys = {}) {
   return {name, &make<Preconditioner, P>, &P::bytes, needs, keys};
 }
 
@@ -53,9 +55,13 @@ constexpr std::array preconditioners{
     preconditioner<JacobiPreconditioner>("jacobi", diagonal),
     preconditioner<GeometricMultigrid>("multigrid", grid),
     preconditioner<ChebyshevPreconditioner>("chebyshev", diagonal, {"degree"}),
-    preconditioner<AlgebraicMultigrid>("amg", diagonal | entries, {"block_size", "near_null"}),
+    preconditioner<AlgebraicMultigrid>(
+        "amg", diagonal | entries,
+        {"block_size", "near_null", "coordinates", "coarsening", "smoother", "sweeps"}),
     preconditioner<IncompleteLu>("ilu0", entries),
     preconditioner<Transform>("transform", grid),
+    preconditioner<DirectSolve>("direct", entries),
+    preconditioner<SchurPreconditioner>("schur", entries, {"blocks"}),
 };
 
 // These have no enumerator.
@@ -87,7 +93,8 @@ const PreconditionerRow& row_of(PreconditionerKind kind) {
 
 const PreconditionerRow& preconditioner_for(const Options& options, Multigrid multigrid) {
   if (options.custom_preconditioner) return callers_function;
-  if (options.method == Method::richardson) return row_of(PreconditionerKind::transform);
+  if (options.method == Method::richardson && options.preconditioner != PreconditionerKind::direct)
+    return row_of(PreconditionerKind::transform);
   const PreconditionerKind kind = row_of(options.method).own_preconditioner.value_or(options.preconditioner);
   if (kind != PreconditionerKind::multigrid || multigrid == Multigrid::geometric) return row_of(kind);
   return multigrid == Multigrid::split ? split_multigrid : composite_multigrid;

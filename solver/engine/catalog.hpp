@@ -21,13 +21,14 @@ struct MethodRow {
 struct PreconditionerRow {
   /// What it asks of the operator.
   enum Needs : unsigned { nothing = 0, diagonal = 1, entries = 2, grid = 4 };
+  using Keys = std::array<std::string_view, 6>;
 
   std::string_view name;
   std::unique_ptr<Preconditioner> (*make)(Executor&) = nullptr;
   BytesOf bytes = nullptr;
   unsigned needs = nothing;
   /// Of its YAML section, besides `type`.
-  std::array<std::string_view, 2> keys{};
+  Keys keys{};
 
   bool asks_for(Needs what) const { return (needs & what) != 0; }
 };
@@ -44,6 +45,9 @@ std::span<const std::string_view> preconditioner_names();
 
 inline std::string_view name_of(Method method) { return row_of(method).name; }
 inline std::string_view name_of(PreconditionerKind kind) { return row_of(kind).name; }
+inline bool is_exact_inverse(PreconditionerKind kind) {
+  return kind == PreconditionerKind::transform || kind == PreconditionerKind::direct;
+}
 inline bool takes_preconditioner(Method method) { return !row_of(method).own_preconditioner; }
 
 }  // namespace graphsolve

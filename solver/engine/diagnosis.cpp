@@ -167,12 +167,22 @@ std::string explain_near_singularity(const SolveResult& result, const Circumstan
       region_at(found.row, known), found.error);
 }
 
+std::string explain_singularity(const SolveResult& result, const Circumstances& known) {
+  if (!known.is_singular) return {};
+  if (is_failure_of_method(result.status))
+    return "the matrix is singular to the precision of FP64, and this b seems to have no solution";
+  // Sealed regions are singular by design, and their x is the one with no mean.
+  if (!is_success(result.status) || known.outcome.sealed_regions > 0) return {};
+  return "the matrix is singular to the precision of FP64, so x is only one of many that meet the tolerance";
+}
+
 }  // namespace
 
 std::vector<std::string> remarks_on(const SolveResult& result, const Circumstances& known) {
   const Options& options = known.options;
   std::vector<std::string> remarks{explain_status(result, known), explain_projection(result, known),
-                                   explain_row_scales(result, known), explain_near_singularity(result, known)};
+                                   explain_row_scales(result, known), explain_near_singularity(result, known),
+                                   explain_singularity(result, known)};
   if (options.rtol >= 1) {
     remarks.push_back(
         fmt::format("solver.rtol is {:g}, which even x = 0 meets, so x may be far from the solution. Is a "

@@ -23,6 +23,8 @@ struct Circumstances {
   /// May be null.
   const LinearOperator* a;
   NearlySealed nearly_sealed;
+  /// As a factorisation has found it.
+  bool is_singular;
 };
 
 /// Why a solve did not converge and what to try; that a null space removed part of b; that the rows' scales

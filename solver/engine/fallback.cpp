@@ -27,6 +27,14 @@ bool Fallback::has_remedy(const SolveResult& result) const {
          std::isfinite(result.relative_residual);
 }
 
+void Fallback::rule_out(PreconditionerKind kind) {
+  std::vector<Attempt>& attempts = choice_.attempts;
+  const auto later = attempts.begin() + static_cast<std::ptrdiff_t>(position_) + 1;
+  attempts.erase(std::remove_if(later, attempts.end(),
+                                [&](const Attempt& each) { return each.options.preconditioner == kind; }),
+                 attempts.end());
+}
+
 Fallback Fallback::after(const SolveResult& failure) const {
   Fallback next = *this;
   next.position_ = position_after(failure.status);

@@ -26,6 +26,12 @@ class Fallback {
   Fallback from_the_start() const { return Fallback(choice_); }
   /// Whether another attempt is left that could do better.
   bool has_remedy(const SolveResult& result) const;
+  /// The attempt that `has_remedy` has found.
+  const Attempt& remedy(const SolveResult& failure) const {
+    return choice_.attempts.at(position_after(failure.status));
+  }
+  /// Leaves out the later attempts with this preconditioner.
+  void rule_out(PreconditionerKind kind);
   /// The state after giving up the present attempt.
   Fallback after(const SolveResult& failure) const;
   /// The same, if new values have led to another choice.

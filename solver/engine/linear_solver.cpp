@@ -4,6 +4,7 @@
 #include "solver/engine/diagnosis.hpp"
 #include "solver/engine/option_rules.hpp"
 #include "solver/engine/rank_rules.hpp"
+#include "solver/preconditioners/direct/direct_solve.hpp"
 
 namespace graphsolve {
 namespace {
@@ -41,7 +42,7 @@ void LinearSolver::set_operator(const LinearOperator& a, const Options& options,
   plan_ = std::move(spare);
   replace_plan(a, std::move(fallback), false);
   asked_ = options;
-  has_new_values_ = false;
+  has_new_values_ = was_singular_ = false;
 }
 
 void LinearSolver::set_options(const LinearOperator& a, const Options& options, double first_reduction) {
@@ -87,6 +88,7 @@ void LinearSolver::follow_values(Reuse reuse, bool values_moved) {
   if (const auto* matrix = dynamic_cast<const CsrOperator*>(&refreshed->matrix()))
     nearly_sealed_ = matrix->find_nearly_sealed();
   has_new_values_ = true;
+  was_singular_ = false;
   plan_ = std::move(refreshed);
   if (values_moved) plan_->renew_serial();
 }
@@ -103,8 +105,10 @@ Choice LinearSolver::choose(const LinearOperator& a, const Options& options, dou
     choice = choose_for_grid(options, *grid);
   } else if (dynamic_cast<const CompositeSystem*>(&a) != nullptr) {
     choice = choose_for_mesh(options, a.size());
+  } else if (const auto* matrix = dynamic_cast<const CsrOperator*>(&a); matrix != nullptr && traits_) {
+    choice = choose_for_matrix(options, *traits_, find_openings(options, *matrix, *traits_));
   } else {
-    choice = traits_ ? choose_for_matrix(options, *traits_) : choose_for_operator(options, a.has_diagonal());
+    choice = choose_for_operator(options, a.has_diagonal());
   }
   for (Attempt& attempt : choice.attempts) attempt.first_reduction = first_reduction;
   return choice;
@@ -169,15 +173,28 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
   fallback_.begin_solve();
   // No plan can be made from bad values.
   if (fallback_.is_exhausted() && verdict().usable != 0) switch_to(fallback_.from_the_start());
-  SolveResult found = run(vectors);
-  // The caller's b may be its x, and so be overwritten by now.
-  SolveVectors going_on = vectors;
-  going_on.load_b.reset();
-  going_on.load_x.reset();
+  run(vectors);
+  fall_back(vectors);
+  return result();
+}
+
+bool LinearSolver::has_remedy(const SolveResult& failure) {
+  if (!fallback_.has_remedy(failure)) return false;
+  constexpr PreconditionerKind direct = PreconditionerKind::direct;
+  if (fallback_.remedy(failure).options.preconditioner == direct && options().preconditioner != direct &&
+      !DirectSolve::is_affordable(dynamic_cast<const CsrOperator&>(plan().matrix())))
+    fallback_.rule_out(direct);
+  return fallback_.has_remedy(failure);
+}
+
+void LinearSolver::fall_back(const SolveVectors& vectors) {
+  SolveResult found = result();
+  was_singular_ = false;
   // No other method would bring x within the range of floats.
   while (outcome().is_due_to_float32 == 0) {
     std::optional<Choice> anew = choose_anew(found);
-    if (!anew && !fallback_.has_remedy(found)) break;
+    if (!anew && !has_remedy(found)) break;
+    was_singular_ = plan().finds_singular().value_or(was_singular_);
     const std::exception_ptr error = graphsolve::attempt(ranks(), [&] {
       switch_to(anew ? fallback_.after(found, std::move(*anew)) : fallback_.after(found), !anew);
     });
@@ -186,12 +203,11 @@ SolveResult LinearSolver::solve(const SolveVectors& vectors) {
       if (traits_) std::rethrow_exception(error);
       break;
     }
-    found = run(going_on);
+    found = run(vectors.going_on());
   }
   fallback_.end_solve(found);
   if (is_success(found.status))
     host_outcome_.data()->result.scaled_residual = plan().measure_scaled_residual(vectors);
-  return result();
 }
 
 std::optional<Choice> LinearSolver::choose_anew(const SolveResult& failure) {
@@ -273,6 +289,7 @@ GraphCounts LinearSolver::graph_counts() const {
   for (const std::optional<GraphCache>* cache : {&refresh_graphs_, &precondition_graphs_}) {
     if (*cache) counts += (*cache)->counts();
   }
+  if (columns_) counts += columns_->graphs.counts();
   return counts;
 }
 
@@ -302,8 +319,9 @@ std::string LinearSolver::describe_choice() const {
 }
 
 std::vector<std::string> LinearSolver::remarks_on(const SolveResult& result) const {
-  return graphsolve::remarks_on(result, {options(), outcome(), traits_ && !traits_->symmetric,
-                                         plan_ ? &plan_->matrix() : nullptr, nearly_sealed_});
+  return graphsolve::remarks_on(
+      result, {options(), outcome(), traits_ && !traits_->symmetric, plan_ ? &plan_->matrix() : nullptr,
+               nearly_sealed_, plan_ && plan_->finds_singular().value_or(was_singular_)});
 }
 
 }  // namespace graphsolve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/engine/callers_graphs.hpp"
+#include "solver/engine/column_records.hpp"
 #include "solver/engine/fallback.hpp"
 #include "solver/engine/graph_cache.hpp"
 #include "solver/engine/plan.hpp"
@@ -47,6 +48,11 @@ class LinearSolver {
   /// and stays for later solves unless all have failed.
   SolveResult solve(const SolveVectors& vectors);
   SolveResult solve(View<const double> b, View<double> x) { return solve({b, x}); }
+  /// How many of so many right-hand sides the next `solve_columns` should take. It may allocate.
+  int columns_at_once(Count left);
+  /// Solves for that many in shared passes. Their arrays must lie one after another. `after` gets the number of
+  /// each in turn, while that one counts as the last solve.
+  void solve_columns(std::span<const SolveVectors> columns, const std::function<void(int)>& after);
 
   /// Adds a solve to a caller's capture. `vectors` may allocate.
   void add_to_capture(StreamHandle stream, const std::function<SolveVectors()>& vectors);
@@ -100,6 +106,11 @@ class LinearSolver {
                const std::function<SolveVectors()>& vectors, const CallersGraphs::Record& record);
   Communicator* ranks() const { return communicator_of(executor_); }
   SolveResult run(const SolveVectors& vectors);
+  /// Takes the remedies for the last run, if it has failed.
+  void fall_back(const SolveVectors& vectors);
+  bool has_remedy(const SolveResult& failure);
+  void run_columns(std::span<const SolveVectors> columns);
+  void adopt_column(int column);
 
   Executor& executor_;
   std::unique_ptr<Plan> plan_;
@@ -109,6 +120,8 @@ class LinearSolver {
   std::optional<MatrixTraits> traits_;
   bool has_new_values_ = false;
   NearlySealed nearly_sealed_;
+  /// What a factorisation found in the last solve, before it was given up.
+  bool was_singular_ = false;
   Fallback fallback_;
   Extrapolation extrapolation_;
   Buffer<Verdict> verdict_;
@@ -126,6 +139,7 @@ class LinearSolver {
   /// On several ranks these are graphs too: a refresh holds a loop, and NCCL may not mix graphs with plain
   /// launches.
   std::optional<GraphCache> refresh_graphs_, precondition_graphs_;
+  std::unique_ptr<ColumnRecords> columns_;
 };
 
 }  // namespace graphsolve

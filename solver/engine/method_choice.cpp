@@ -4,10 +4,15 @@
 
 #include <algorithm>
 
+#include "solver/preconditioners/amg/level_size.hpp"
+#include "solver/preconditioners/direct/direct_solve.hpp"
+#include "solver/preconditioners/schur/saddle_blocks.hpp"
+
 namespace graphsolve {
 namespace {
 
 using Kind = PreconditionerKind;
+using Factorising = Openings::Factorising;
 
 struct Pair {
   Method method;
@@ -21,10 +26,14 @@ struct Advice {
 
 /// The options with their automatic parts taken from `pair`.
 Options completed(Options options, const Pair& pair) {
-  if (options.method == Method::richardson) options.preconditioner = Kind::transform;
+  if (options.method == Method::richardson && options.preconditioner != Kind::direct)
+    options.preconditioner = Kind::transform;
   if (options.method == Method::automatic) {
-    const bool is_exact = options.preconditioner == Kind::transform && !options.custom_preconditioner;
-    options.method = is_exact ? Method::richardson : pair.method;
+    const Kind given = options.custom_preconditioner ? Kind::none : options.preconditioner;
+    // A factorisation of a singular matrix may need GMRES after all.
+    const bool is_exact =
+        given == Kind::transform || (given == Kind::direct && pair.preconditioner != Kind::direct);
+    options.method = is_exact ? Method::richardson : given == Kind::schur ? Method::gmres : pair.method;
   }
   if (!takes_preconditioner(options.method) || options.custom_preconditioner) {
     options.preconditioner = Kind::none;
@@ -52,8 +61,18 @@ Count restart_for(const Options& options, Count rows) {
   return options.restart == Options().restart ? long_restart(rows) : options.restart;
 }
 
-Advice advise(const MatrixTraits& a, const Options& options) {
+/// Jacobi then leaves a condition number of at most 9.
+bool has_dominant_diagonal(const MatrixTraits& a) {
+  return !a.has_zero_diagonal() && a.off_diagonal_share <= 0.8;
+}
+
+Advice advise(const MatrixTraits& a, const Options& options, Count second_block_rows) {
   using enum Method;
+  if (second_block_rows > 0) {
+    return {{{gmres, Kind::schur}},
+            fmt::format("the matrix is a saddle point, with {} constraint{}", second_block_rows,
+                        second_block_rows == 1 ? "" : "s")};
+  }
   const bool never_restarts = a.rows <= restart_for(options, a.rows);
   const Method general = never_restarts ? gmres : bicgstab;
   const std::string small = never_restarts ? ", and small enough for GMRES not to restart" : "";
@@ -65,8 +84,7 @@ Advice advise(const MatrixTraits& a, const Options& options) {
     return {{{general, options.method == cg ? Kind::jacobi : Kind::ilu0}},
             "the matrix has a diagonal of both signs" + small};
   }
-  // Jacobi then leaves a condition number of at most 9.
-  const bool dominant = a.off_diagonal_share <= 0.8 && options.amg == AmgOptions();
+  const bool dominant = has_dominant_diagonal(a) && options.amg == AmgOptions();
   const Kind preconditioner = dominant ? Kind::jacobi : Kind::amg;
   const std::string diagonal =
       fmt::format("with a {}{}", dominant ? "dominant diagonal" : "diagonal of one sign",
@@ -84,6 +102,8 @@ bool has_cycle(const Options& options) {
 
 /// The iterations that an attempt may take without halving the residual, if another could follow.
 Count patience_of(const Options& attempt, const Options& asked, Count rows) {
+  if (attempt.preconditioner == Kind::direct) return 30;
+  if (attempt.preconditioner == Kind::schur) return 100;
   if (attempt.method == Method::bicgstab && has_cycle(attempt) && leaves_a_choice(asked)) return 50;
   if (attempt.method == Method::bicgstab || attempt.method == Method::gmres) return 600;
   // CG's residual can rise for long while its error falls: under a weak preconditioner, until news has crossed
@@ -122,6 +142,8 @@ Choice for_grid(const Options& options, const Separation& separation, const Hard
   const Count cells = separation.grid().cells.cells();
   if (options.custom_preconditioner || !takes_preconditioner(options.method))
     return with_multigrid(options, cells);
+  if (options.preconditioner == Kind::direct)
+    return only(options, direct, "a factorisation is the exact inverse");
   if (options.preconditioner == Kind::transform || options.method == Method::richardson)
     return only(options, direct, "the transform is the exact inverse of a separable grid");
   // The transform's tables and library calls differ in their last bits from machine to machine.
@@ -131,9 +153,37 @@ Choice for_grid(const Options& options, const Separation& separation, const Hard
   return with_multigrid(options, cells);
 }
 
-Choice with_fallbacks(const Options& options, const MatrixTraits& traits) {
-  Advice advice = advise(traits, options);
+void add_factorisation(Advice& advice, const Options& options, Factorising when, Count rows) {
+  if (options.preconditioner == Kind::direct) {
+    advice.reason = "a factorisation is the exact inverse";
+    when = Factorising::first;
+  } else if (when == Factorising::first) {
+    advice.reason = fmt::format(
+        "the matrix has only {} rows, so its factors are quicker to apply than any iteration", rows);
+  }
+  if (when == Factorising::never) return;
+  const auto place = when == Factorising::last ? advice.pairs.end()
+                                               : advice.pairs.begin() + (when == Factorising::second ? 1 : 0);
+  advice.pairs.insert(place, {{Method::richardson, Kind::direct}, {Method::gmres, Kind::direct}});
+}
+
+Factorising when_to_factorise(const Options& options, const CsrOperator& a, const MatrixTraits& traits) {
+  if (options.reproducible) return Factorising::never;
+  if (traits.rows > DirectSolve::small_rows) return Factorising::last;
+  // AMG inverts such a tiny matrix without a library, and it knows the null space of sealed regions.
+  const bool may_be_definite = traits.symmetric && !may_be_saddle_point(traits);
+  const bool has_better = (traits.rows <= most_coarsest_rows && may_be_definite) ||
+                          has_dominant_diagonal(traits) || traits.constant_null_space ||
+                          a.has_separate_regions();
+  const bool is_open =
+      options.method == Method::automatic && options.amg == AmgOptions() && !options.schur_blocks;
+  return is_open && !has_better && DirectSolve::is_quick(a) ? Factorising::first : Factorising::second;
+}
+
+Choice with_fallbacks(const Options& options, const MatrixTraits& traits, const Openings& openings) {
+  Advice advice = advise(traits, options, openings.second_block_rows);
   advice.pairs.insert(advice.pairs.end(), {{Method::gmres, Kind::ilu0}, {Method::gmres, Kind::none}});
+  add_factorisation(advice, options, openings.factorising, traits.rows);
   // No other preconditioner would make a matrix fit for CG.
   if (options.method == Method::cg) advice.pairs.resize(1);
 
@@ -180,12 +230,38 @@ Choice choose_for_operator(const Options& options, bool has_diagonal) {
               "a custom operator is taken to be symmetric and definite");
 }
 
-Choice choose_for_matrix(const Options& options, const MatrixTraits& traits) {
+Openings find_openings(const Options& options, const CsrOperator& a, const MatrixTraits& traits) {
+  const bool takes_any_matrix = options.method == Method::automatic || options.method == Method::gmres ||
+                                options.method == Method::bicgstab;
+  if (!takes_any_matrix || options.preconditioner != Kind::automatic || options.custom_preconditioner ||
+      a.share() != nullptr)
+    return {};
+  Openings openings{when_to_factorise(options, a, traits)};
+  if (options.schur_blocks) {
+    openings.second_block_rows =
+        std::ranges::count(given_second_block(*options.schur_blocks, traits.rows), true);
+  } else if (may_be_saddle_point(traits)) {
+    openings.second_block_rows = std::ranges::count(find_second_block(a), true);
+  }
+  return openings;
+}
+
+Choice choose_for_matrix(const Options& options, const MatrixTraits& traits, const Openings& openings) {
   constexpr double widest_even_diagonal = 1000;
-  Choice choice = leaves_a_choice(options) ? with_fallbacks(options, traits) : only(options, {}, "");
+  Choice choice = leaves_a_choice(options) ? with_fallbacks(options, traits, openings) : only(options, {}, "");
   choice = with_patience(with_wider_attempt(std::move(choice)), options, traits.rows);
-  for (Attempt& attempt : choice.attempts)
+  // With this patience an attempt converges or gives way before the default `max_iterations`.
+  constexpr Count before_factorising = 300;
+  for (Attempt& attempt : choice.attempts) {
     attempt.has_uneven_rows = traits.largest_diagonal > widest_even_diagonal * traits.smallest_diagonal;
+    // Under a fast central flow, every cycle takes long to gain its first digit.
+    constexpr Count for_central_flow = 200;
+    if (!traits.symmetric && traits.largest_scaled_entry > 2 && attempt.patience != 0 &&
+        has_cycle(attempt.options))
+      attempt.patience = std::max(attempt.patience, for_central_flow);
+    if (openings.factorising == Factorising::second)
+      attempt.patience = std::min(attempt.patience, before_factorising);
+  }
   return choice;
 }
 

@@ -2,6 +2,7 @@
 
 #include "solver/engine/catalog.hpp"
 #include "solver/linalg/matrix_traits.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/preconditioners/transform/routes.hpp"
 
 namespace graphsolve {
@@ -30,13 +31,29 @@ struct Choice {
   std::string reason{};
 };
 
+/// What a closer look at a matrix has opened up. On several ranks it is nothing.
+struct Openings {
+  enum class Factorising {
+    never,
+    /// These two still depend on whether it is affordable by then.
+    last,
+    second,
+    first,
+  };
+  Factorising factorising = Factorising::never;
+  /// Of a saddle point; else zero.
+  Count second_block_rows = 0;
+};
+
 Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware);
 Choice choose_for_grid(const Options& options, const StencilOperator& grid);
 /// For an adaptive mesh, whose cycle is in FP64.
 Choice choose_for_mesh(const Options& options, Count cells);
 /// For a matrix that only the caller can apply.
 Choice choose_for_operator(const Options& options, bool has_diagonal);
-Choice choose_for_matrix(const Options& options, const MatrixTraits& traits);
+Choice choose_for_matrix(const Options& options, const MatrixTraits& traits, const Openings& openings = {});
+/// It looks only for what the options leave open. It waits.
+Openings find_openings(const Options& options, const CsrOperator& a, const MatrixTraits& traits);
 
 /// Whoever owns a grid's operator calls this before a solver gets it. Only the transform needs no arrays.
 void store_coefficients_for(const Options& options, LinearOperator& a);

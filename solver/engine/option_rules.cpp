@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "solver/engine/catalog.hpp"
-#include "solver/preconditioners/amg/algebraic_multigrid.hpp"
+#include "solver/preconditioners/amg/hints.hpp"
 
 namespace graphsolve {
 namespace {
@@ -15,6 +15,8 @@ NumberOption::Place member(Options& options) {
 
 NumberOption::Place block_size(Options& options) { return &options.amg.block_size; }
 
+NumberOption::Place sweeps(Options& options) { return &options.amg.sweeps; }
+
 // clang-format off
 constexpr auto numbers = std::to_array<NumberOption>({
     {"solver.rtol", "rtol", "Converged means |b - Ax| <= max(rtol*|b|, atol)", member<&Options::rtol>},
@@ -25,8 +27,17 @@ constexpr auto numbers = std::to_array<NumberOption>({
     {"solver.extrapolation", "extrapolation", "The order to which the guess is extrapolated from the last solutions", member<&Options::extrapolation>, 0, highest_extrapolation},
     {"solver.preconditioner.degree", "chebyshev_degree", "Of chebyshev", member<&Options::chebyshev_degree>, 1, 50},
     {"solver.preconditioner.block_size", "block_size", "Of amg: unknowns at each node", block_size, 1, most_near_null_vectors},
+    {"solver.preconditioner.sweeps", "sweeps", "Of amg: on each side of the coarse correction. 0 chooses", sweeps, 0, most_sweeps},
 });
 // clang-format on
+
+std::optional<std::string> find_amg_conflict(const AmgOptions& amg) {
+  if (amg.sweeps == 1) return fmt::format("sweeps is 1; it must be from 2 to {}, or 0 to choose", most_sweeps);
+  if (amg.near_null && amg.coordinates) return "give amg either near_null or coordinates, not both";
+  if (amg.coarsening == AmgCoarsening::classical && (amg.block_size != 1 || amg.near_null || amg.coordinates))
+    return "coarsening classical takes no block_size, near_null or coordinates; aggregation does";
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -65,11 +76,20 @@ std::optional<OptionConflict> find_conflict(const Options& options) {
   }
   const bool names_transform = options.preconditioner == PreconditionerKind::transform;
   if (options.method == Method::richardson &&
-      (options.custom_preconditioner ||
-       (!names_transform && options.preconditioner != PreconditionerKind::automatic))) {
-    return {{"solver", "preconditioner",
-             "method richardson needs an exact inverse as its preconditioner (allowed: auto, transform)"}};
+      (options.custom_preconditioner || (!is_exact_inverse(options.preconditioner) &&
+                                         options.preconditioner != PreconditionerKind::automatic))) {
+    return {
+        {"solver", "preconditioner",
+         "method richardson needs an exact inverse as its preconditioner (allowed: auto, transform, direct)"}};
   }
+  if (options.reproducible && options.preconditioner == PreconditionerKind::direct) {
+    return {{"solver", "reproducible",
+             "the CPU and a GPU factorise with different libraries, so preconditioner direct cannot be "
+             "reproducible; use preconditioner auto"}};
+  }
+  if (options.method == Method::cg && options.preconditioner == PreconditionerKind::schur)
+    return {{"solver", "preconditioner", "schur is not symmetric, which cg needs; use method auto or gmres"}};
+  if (auto reason = find_amg_conflict(options.amg)) return {{"solver", "preconditioner", std::move(*reason)}};
   if (options.reproducible && (names_transform || options.method == Method::richardson)) {
     return {{"solver", "reproducible",
              "the last bits of a transform depend on the machine, so it cannot be reproducible; use "

@@ -14,6 +14,8 @@ namespace graphsolve {
 // Each list of names is in the order of its enumerators.
 inline constexpr auto precision_names = std::to_array<std::string_view>({"mixed", "double"});
 inline constexpr auto mode_names = std::to_array<std::string_view>({"loop", "replay", "stream"});
+inline constexpr auto coarsening_names = std::to_array<std::string_view>({"auto", "aggregation", "classical"});
+inline constexpr auto smoother_names = std::to_array<std::string_view>({"auto", "chebyshev", "jacobi"});
 inline constexpr auto spmv_names = std::to_array<std::string_view>({"auto", "fused", "cusparse"});
 
 template <class Enum, std::size_t N>

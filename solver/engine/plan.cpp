@@ -2,8 +2,8 @@
 
 #include "solver/amr/composite_system.hpp"
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
+#include "solver/preconditioners/direct/direct_solve.hpp"
 #include "solver/preconditioners/split/split_multigrid.hpp"
-#include "solver/preconditioners/transform/transform.hpp"
 
 namespace graphsolve {
 namespace {
@@ -49,19 +49,19 @@ double Plan::bytes(const SystemShape& shape, const Options& options, Multigrid m
 bool Plan::has_preconditioner_for(const Plan& other) const {
   const auto settings = [](const Plan& plan) {
     return std::tuple(&plan.a_, &plan.row_, plan.may_reorder_, plan.attempt_.options.precision,
-                      plan.attempt_.options.amg);
+                      plan.attempt_.options.amg, plan.attempt_.options.schur_blocks);
   };
   return row_.asks_for(PreconditionerRow::entries) && settings(*this) == settings(other);
 }
 
 bool Plan::suits_reordering() const {
-  // Only AMG passes over the matrix often enough to repay a copy. Blocks, given vectors and cuSPARSE need the
-  // caller's order.
+  // Only AMG passes over the matrix often enough to repay a copy. Hints need the caller's order.
   const auto* matrix = dynamic_cast<const CsrOperator*>(&a_);
   const Options& options = attempt_.options;
   return matrix != nullptr && matrix->share() == nullptr && &row_ == &row_of(PreconditionerKind::amg) &&
-         options.amg == AmgOptions() && matrix->has_short_rows() &&
-         (options.reproducible || matrix->spmv() == Spmv::fused);
+         options.amg.block_size == 1 && !options.amg.near_null && !options.amg.coordinates &&
+         options.spmv != Spmv::cusparse &&
+         (options.reproducible || !matrix->has_short_rows() || matrix->spmv() == Spmv::fused);
 }
 
 void Plan::plan_in_best_order() {
@@ -103,7 +103,10 @@ void Plan::measure_row_scales() {
 
 void Plan::refresh(Reuse reuse) {
   measure_row_scales();
-  if (reuse == Reuse::keep && row_.asks_for(PreconditionerRow::entries)) return;
+  // Richardson needs the inverse of the present matrix.
+  if (reuse == Reuse::keep && row_.asks_for(PreconditionerRow::entries) &&
+      attempt_.options.method != Method::richardson)
+    return;
   if (reordered_) run_now(a_.executor(), [&](Recorder& rec) { reordered_->record_values(rec); });
   preconditioner_->refresh();
 }
@@ -116,33 +119,79 @@ void Plan::record_refresh(Recorder& rec, Verdict* verdict) const {
 }
 
 void Plan::record_solve(Recorder& rec, const SolveVectors& vectors, const SolveRecords& records) const {
-  if (a_.layout().arrays != nullptr) rec.expect_other_extents();
   if (attempt_.options.reproducible) rec.make_reproducible();
+  // Values that are used in place may have changed under `Reuse::keep`.
+  if (reordered_) reordered_->record_values(rec);
+  record_with(rec,
+              {solved(), *preconditioner_, *method_, reordered_ ? reordered_->b() : View<double>(),
+               reordered_ ? reordered_->x() : View<double>()},
+              vectors, records);
+}
+
+bool Plan::plan_for_columns() {
+  const Options& options = attempt_.options;
+  const auto* matrix = dynamic_cast<const CsrOperator*>(&solved());
+  // Regions keep the means of one b, and packs are summed in another order than single vectors.
+  if (matrix == nullptr || (options.method != Method::cg && options.method != Method::bicgstab) ||
+      options.extrapolation != 0 || options.reproducible || matrix->has_separate_regions())
+    return false;
+  if (columns_) return true;
+  try {
+    if (!preconditioner_->plan_for_columns()) return false;
+    auto plan = std::make_unique<ColumnPlan>(ColumnPlan{{*matrix, *preconditioner_}});
+    const Count copied = reordered_ ? matrix->size() : 0;
+    for (int n = 0; n < pack_width; ++n) {
+      plan->columns.push_back(
+          {row_of(options.method).make(a_.executor()), {a_.executor(), copied}, {a_.executor(), copied}});
+      plan->columns.back().method->plan(matrix->layout(), options);
+    }
+    columns_ = std::move(plan);
+    return true;
+  } catch (const OutOfMemory&) {
+    return false;
+  }
+}
+
+Program Plan::record_columns(std::span<const SolveVectors> vectors,
+                             const std::function<SolveRecords(int)>& records) const {
+  Recorder first;
+  if (reordered_) reordered_->record_values(first);
+  Program program = first.finish();
+  const auto record_column = [&](Recorder& rec, int n, const LinearOperator& a, const Preconditioner& m) {
+    const ColumnPlan::Column& column = columns_->columns.at(n);
+    record_with(rec, {a, m, *column.method, column.b.view(), column.x.view()}, vectors[n], records(n));
+  };
+  std::ranges::move(columns_->passes.record(static_cast<int>(vectors.size()), record_column),
+                    std::back_inserter(program));
+  return program;
+}
+
+void Plan::record_with(Recorder& rec, const Parts& parts, const SolveVectors& vectors,
+                       const SolveRecords& records) const {
+  if (a_.layout().arrays != nullptr) rec.expect_other_extents();
   const Flag* usable = &records.verdict->usable;
   // A bad matrix leaves the caller's x alone.
   const auto write_callers_x = [&](const std::function<void()>& write) { rec.only_if(usable, write); };
   vectors.record(rec, vectors.load_b);
   write_callers_x([&] { vectors.record_load_x(rec); });
   if (reordered_) {
-    // Values that are used in place may have changed under `Reuse::keep`.
-    reordered_->record_values(rec);
-    reordered_->record_load(rec, vectors.b.whole(), reordered_->b());
-    reordered_->record_load(rec, vectors.x, reordered_->x());
+    reordered_->record_load(rec, vectors.b.whole(), parts.b);
+    reordered_->record_load(rec, vectors.x, parts.x);
   }
   const auto show_x = [&](Recorder& into) {
-    if (reordered_) reordered_->record_store(into, reordered_->x(), vectors.x);
+    if (reordered_) reordered_->record_store(into, parts.x, vectors.x);
     into.costly_call("the caller's observer", [observer = records.observer, x = vectors.x.data](void* stream) {
       (*observer)(x, nullptr, static_cast<StreamHandle>(stream));
     });
   };
-  method_->record(rec,
-                  {solved(), *preconditioner_, reordered_ ? reordered_->b() : vectors.b,
-                   reordered_ ? reordered_->x() : vectors.x, records.verdict, records.outcome, records.history,
-                   records.extrapolation, vectors.rounds_x, scales_, records.spare,
-                   records.observer != nullptr ? show_x : std::function<void(Recorder&)>()},
-                  attempt_.criteria());
+  parts.method.record(
+      rec,
+      {parts.a, parts.m, reordered_ ? parts.b : vectors.b, reordered_ ? parts.x : vectors.x, records.verdict,
+       records.outcome, records.history, records.extrapolation, vectors.rounds_x, scales_, records.spare,
+       records.observer != nullptr ? show_x : std::function<void(Recorder&)>()},
+      attempt_.criteria());
   write_callers_x([&] {
-    if (reordered_) reordered_->record_store(rec, reordered_->x(), vectors.x);
+    if (reordered_) reordered_->record_store(rec, parts.x, vectors.x);
     vectors.record(rec, vectors.store_x);
   });
 }
@@ -163,9 +212,10 @@ void Plan::record_precondition(Recorder& rec, const SolveVectors& vectors) const
   vectors.record(rec, vectors.store_x);
 }
 
-double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
+double Plan::measure_scaled_residual(const SolveVectors& vectors, std::optional<int> column) const {
   if (!scaled_norms_) return 0;
-  const double* mean = a_.layout().singularity.is_possible ? method_->rhs_mean() : nullptr;
+  const IterativeMethod& method = column ? *columns_->columns.at(*column).method : *method_;
+  const double* mean = a_.layout().singularity.is_possible ? method.rhs_mean() : nullptr;
   const CsrView<double> rows = dynamic_cast<const CsrOperator&>(a_).view();
   // The solve's last check has filled the ghosts of x.
   const ScaledNorms norms = (*scaled_norms_)(
@@ -174,11 +224,9 @@ double Plan::measure_scaled_residual(const SolveVectors& vectors) const {
   return norms.rhs.value() != 0 ? norms.residual.value() / norms.rhs.value() : 0;
 }
 
-std::string Plan::particulars() const {
-  if (dynamic_cast<const SplitMultigrid*>(preconditioner_.get()) != nullptr)
-    return ", and this one is rough, so coarse cells follow its coefficients";
-  const auto* transform = dynamic_cast<const Transform*>(preconditioner_.get());
-  return transform != nullptr ? " (" + transform->itinerary().describe() + ")" : "";
+std::optional<bool> Plan::finds_singular() const {
+  const auto* direct = dynamic_cast<const DirectSolve*>(preconditioner_.get());
+  return direct != nullptr ? std::optional(direct->is_singular()) : std::nullopt;
 }
 
 std::vector<LevelSize> Plan::algebraic_levels() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/engine/column_plan.hpp"
 #include "solver/engine/method_choice.hpp"
 #include "solver/engine/solve_vectors.hpp"
 #include "solver/linalg/traits_kernels.hpp"
@@ -35,24 +36,41 @@ class Plan {
   void record_refresh(Recorder& rec, Verdict* verdict) const;
   void record_solve(Recorder& rec, const SolveVectors& vectors, const SolveRecords& records) const;
   bool borrows_spare() const { return method_->borrows_spare(); }
+  /// Makes room to solve for several right-hand sides at once. False if this plan cannot, or memory is short.
+  bool plan_for_columns();
+  /// For up to `pack_width` of them, whose vectors have one shape.
+  Program record_columns(std::span<const SolveVectors> vectors,
+                         const std::function<SolveRecords(int)>& records) const;
   /// x = M⁻¹b
   void record_precondition(Recorder& rec, const SolveVectors& vectors) const;
 
-  /// After a solve with these vectors; see SolveResult. It waits.
-  double measure_scaled_residual(const SolveVectors& vectors) const;
+  /// After a solve with these vectors, alone or as a column; see SolveResult. It waits.
+  double measure_scaled_residual(const SolveVectors& vectors, std::optional<int> column = {}) const;
+  /// Empty unless the preconditioner is a factorisation, which can tell.
+  std::optional<bool> finds_singular() const;
 
   /// No two plans have the same.
   Count serial() const { return serial_; }
   /// For when the operator's arrays have moved, so that graphs must be recorded again.
   void renew_serial() { serial_ = next_tick(); }
   const LinearOperator& matrix() const { return a_; }
-  /// What the preconditioner made of the operator, to follow the reason for choosing it. It may be empty.
-  std::string particulars() const;
+  /// What the plan made of the operator, to follow the reason for choosing it. It may be empty.
+  std::string particulars() const { return preconditioner_->findings(); }
   bool is_reordered() const { return reordered_ != nullptr; }
   /// Empty unless the preconditioner is AMG.
   std::vector<LevelSize> algebraic_levels() const;
 
  private:
+  /// What one solve works with. The vectors are for a reordered system.
+  struct Parts {
+    const LinearOperator& a;
+    const Preconditioner& m;
+    const IterativeMethod& method;
+    View<double> b, x;
+  };
+
+  void record_with(Recorder& rec, const Parts& parts, const SolveVectors& vectors,
+                   const SolveRecords& records) const;
   bool suits_reordering() const;
   bool has_preconditioner_for(const Plan& other) const;
   void plan_in_best_order();
@@ -70,6 +88,7 @@ class Plan {
   std::unique_ptr<ReorderedSystem> reordered_;
   std::unique_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<IterativeMethod> method_;
+  std::unique_ptr<ColumnPlan> columns_;
   std::optional<HostReduction<ScaledNorms>> scaled_norms_;
   Buffer<RowScales> place_for_scales_;
   /// In device memory; null if the rows are alike.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "solver/engine/catalog.hpp"
+#include "solver/engine/option_rules.hpp"
 
 namespace graphsolve {
 namespace {
@@ -24,12 +25,14 @@ std::string shared_settings(const Options& options) {
   return fmt::format(
       "method: {}\npreconditioner: {}\nrtol: {}\natol: {}\nmax_iterations: {}\nrelaxation: {}\nrestart: {}\n"
       "precision: {}\nreproducible: {}\ndegree: {}\nblock_size: {}\nnear_null: {}\nmode: {}\ncheck_every: {}\n"
-      "extrapolation: {}\n",
+      "extrapolation: {}\ncoordinates: {}\ncoarsening: {}\nsmoother: {}\nsweeps: {}\n",
       name_of(options.method), name_of(options.preconditioner), options.rtol, options.atol,
       options.max_iterations, options.relaxation, options.restart,
       options.precision == Precision::mixed ? "mixed" : "double", options.reproducible,
       options.chebyshev_degree, options.amg.block_size, options.amg.near_null ? "given" : "none",
-      static_cast<int>(options.mode), options.check_every, options.extrapolation);
+      static_cast<int>(options.mode), options.check_every, options.extrapolation,
+      options.amg.coordinates ? "given" : "none", name_in(coarsening_names, options.amg.coarsening),
+      name_in(smoother_names, options.amg.smoother), options.amg.sweeps);
 }
 
 std::string shared_settings(const GridMatrix& a) {
@@ -63,6 +66,9 @@ void require_shareable(const Options& options, const Layout& layout) {
     throw InputError(fmt::format("{} does not work on several ranks; {}", what, instead));
   };
   if (options.custom_preconditioner) refuse("custom_preconditioner", "use one of the library's");
+  if (options.preconditioner == PreconditionerKind::direct) refuse("preconditioner direct", "use auto");
+  if (options.preconditioner == PreconditionerKind::schur) refuse("preconditioner schur", "use auto or ilu0");
+  if (options.amg.coarsening == AmgCoarsening::classical) refuse("coarsening classical", "use aggregation");
   if (options.method == Method::richardson)
     refuse("method richardson, which needs the preconditioner transform,", "use cg");
   if (options.preconditioner == PreconditionerKind::transform)

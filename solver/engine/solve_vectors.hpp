@@ -26,6 +26,13 @@ struct SolveVectors {
   void record_load_x(Recorder& rec) const {
     if (load_x) record_copy(rec, clears_x ? Extent(x.size) : extent, *load_x);
   }
+  /// For another attempt. The caller's b may be its x, and so be overwritten by now.
+  SolveVectors going_on() const {
+    SolveVectors next = *this;
+    next.load_b.reset();
+    next.load_x.reset();
+    return next;
+  }
   /// Vectors of one shape record the same nodes, so one graph can be patched from these to those.
   std::array<bool, 4> shape() const {
     return {load_b.has_value(), load_x.has_value(), store_x.has_value(), rounds_x};

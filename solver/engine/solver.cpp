@@ -110,7 +110,7 @@ SolveResult Solver::solve_any(const Input& b, const Output& x, const Call& call)
 }
 
 std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input& b, const Output& x,
-                                                const Call& call) {
+                                                const Call& call, const AfterColumn& after) {
   const Count size = rows();
   state().together([&] {
     if (state().ranks() != nullptr) state().ranks()->require_same(fmt::format("count: {}", count));
@@ -130,7 +130,23 @@ std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input&
       throw InputError("b and x overlap; they must be different arrays");
   });
   std::vector<SolveResult> results(count);
-  for (Count n = 0; n < count; ++n) results[n] = solve_any(vector_in(b, n, size), vector_in(x, n, size), call);
+  const auto note = [&](Count n, const SolveResult& result) {
+    results[n] = result;
+    if (after) after(result);
+  };
+  for (Count n = 0; n < count;) {
+    const int together = state().solver().columns_at_once(count - n);
+    if (together == 1) {
+      note(n, solve_any(vector_in(b, n, size), vector_in(x, n, size), call));
+    } else {
+      std::vector<Operands> columns;
+      for (Count column = n; column < n + together; ++column)
+        columns.emplace_back(state().matrix(), vector_in(b, column, size), vector_in(x, column, size), call);
+      state().solve_columns(columns, call, [&](int column) { note(n + column, state().solver().result()); });
+      if (call.prefetch_back) std::ignore = result(call.stream);
+    }
+    n += together;
+  }
   return results;
 }
 

@@ -60,6 +60,25 @@ Solver::State::~State() {
   }
 }
 
+void Solver::State::solve_columns(std::span<const Operands> columns, const Call& call,
+                                  const std::function<void(int)>& after) {
+  const Phase phase("solve");
+  executor_->interop().come_after(call.stream);
+  // The host copies some arrays itself, so the caller's work on them must be done.
+  if (columns.front().needs_the_host()) executor_->synchronize();
+  std::vector<SolveVectors> vectors;
+  for (const Operands& column : columns) {
+    OperandCopies& copies = copies_.at(vectors.size());
+    vectors.push_back(column.vectors(copies));
+    column.send(copies);
+  }
+  if (columns.front().prefetches()) executor_->interop().come_after(call.stream);
+  solver_.solve_columns(vectors, [&](int n) {
+    if (solver_.result().status != Status::bad_matrix) columns[n].bring_back(copies_.at(n));
+    after(n);
+  });
+}
+
 void Solver::State::take(const GridMatrix& a) {
   if (ranks() != nullptr && !box_)
     throw InputError("this solver was made for the rows of a matrix, and has no box of a grid");

@@ -36,6 +36,10 @@ class Solver::State {
     executor_->destroy_retired();
   }
 
+  /// See LinearSolver::solve_columns. `after` finds each solution in the caller's array.
+  void solve_columns(std::span<const Operands> columns, const Call& call,
+                     const std::function<void(int)>& after);
+
   /// On several ranks, all throw the error that `work` throws on any.
   template <class Work>
   void together(const Work& work) const {
@@ -47,7 +51,7 @@ class Solver::State {
   Executor& executor() const { return *executor_; }
   const LinearOperator& matrix() const { return *matrix_; }
   LinearSolver& solver() { return solver_; }
-  OperandCopies& copies() { return copies_; }
+  OperandCopies& copies() { return copies_.front(); }
 
  private:
   void take(const GridMatrix& a);
@@ -66,7 +70,7 @@ class Solver::State {
   Executor* executor_;
   std::optional<Box> box_;
   std::unique_ptr<LinearOperator> matrix_;
-  OperandCopies copies_;
+  PerColumn<OperandCopies> copies_;
   LinearSolver solver_;
 };
 

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "solver/krylov/preconditioner.hpp"
+#include "graphs/core/recorder.hpp"
+#include "graphs/core/view.hpp"
 
 namespace graphsolve {
 
-/// A preconditioner that is the inverse of A, up to rounding. Where constants are in the null space, its result
-/// has no mean.
-class ExactInverse : public Preconditioner {
+/// What a preconditioner offers if it is the inverse of A, up to rounding. Where constants are in the null
+/// space, its correction has no mean.
+class ExactInverse {
  public:
-  using Preconditioner::Preconditioner;
+  virtual ~ExactInverse() = default;
 
   /// Records x += A⁻¹r, which spoils r. `*size` is about the norm of r.
   virtual void record_correction(Recorder& rec, View<double> r, const double* size, View<double> x) const = 0;

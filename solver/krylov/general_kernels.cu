@@ -1,5 +1,6 @@
 #include "graphs/cuda/launch.cuh"
 #include "solver/krylov/bicgstab_kernels.hpp"
+#include "solver/krylov/column_kernels.hpp"
 #include "solver/krylov/extrapolation_kernels.hpp"
 #include "solver/krylov/gmres_kernels.hpp"
 
@@ -25,6 +26,11 @@ GS_DEVICE_KERNEL(Project);
 GS_DEVICE_KERNEL(Orthogonalise);
 GS_DEVICE_KERNEL(SolveLeastSquares);
 GS_DEVICE_KERNEL(EndCycle);
+
+GS_DEVICE_KERNEL(IsAnyRunning);
+GS_DEVICE_KERNEL(PackDirections);
+GS_DEVICE_KERNEL(MultiplyPack<float>);
+GS_DEVICE_KERNEL(MultiplyPack<double>);
 
 GS_DEVICE_KERNEL(FitGuess);
 GS_DEVICE_KERNEL(TakeGuess);

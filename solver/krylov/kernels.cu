@@ -29,6 +29,7 @@ GS_DEVICE_KERNEL(CheckRounded);
 GS_DEVICE_KERNEL(CheckResidual);
 GS_DEVICE_KERNEL(JudgeScales);
 GS_DEVICE_KERNEL(ReplaceSolution);
+GS_DEVICE_KERNEL(AdoptOutcome);
 GS_DEVICE_KERNEL(ClearIdleEntries<float>);
 GS_DEVICE_KERNEL(ClearIdleEntries<double>);
 GS_DEVICE_STEPS(EqualWeights);

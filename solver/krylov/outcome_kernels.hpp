@@ -131,6 +131,14 @@ struct CheckResidual {
   }
 };
 
+struct AdoptOutcome {
+  static constexpr const char* name = "adopt a column's outcome";
+  const Outcome* from;
+  Outcome* to;
+
+  GS_HD void operator()() const { *to = *from; }
+};
+
 struct ReplaceSolution {
   static constexpr const char* name = "restore the best x, if needed";
   const SolveState* state;

@@ -3,6 +3,7 @@
 #include "graphsolve/options.hpp"
 #include "solver/krylov/apply_kernels.hpp"
 #include "solver/krylov/intake.hpp"
+#include "solver/linalg/pack.hpp"
 #include "solver/operators/grid/grid_operator.hpp"
 #include "solver/operators/linear_operator.hpp"
 
@@ -17,6 +18,14 @@ struct SystemShape {
 
 /// Where a preconditioner leaves z.
 using Preconditioned = std::variant<const double*, const float*>;
+
+/// The arguments of `record_fused` for several right-hand sides, each after a narrowing intake into a vector of
+/// its own. Null ones are left out.
+struct PreconditionedColumns {
+  PerColumn<const float*> r{};
+  PerColumn<float*> z{};
+  PerColumn<double*> rho{};
+};
 
 /// `record_apply` is z = M⁻¹r. Krylov methods take a shorter way, in two stages: the intake, and
 /// `record_fused`.
@@ -47,6 +56,11 @@ class Preconditioner : public Component {
   virtual bool fills_ghosts() const { return false; }
   /// A power of two that keeps z within reach of FP32. No Krylov method notices it.
   virtual Gain gain() const { return {}; }
+  /// Makes room to take several right-hand sides in one pass. False if it cannot do that.
+  virtual bool plan_for_columns() { return false; }
+  virtual void record_for_columns(Recorder& /*rec*/, const PreconditionedColumns& /*columns*/) const {}
+  /// What it made of the operator, to follow the reason for choosing it. It may be empty.
+  virtual std::string findings() const { return {}; }
 
  protected:
   const LinearOperator& a() const { return *a_; }

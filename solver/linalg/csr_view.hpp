@@ -6,6 +6,7 @@
 
 #include "graphs/core/kernel.hpp"
 #include "graphs/core/view.hpp"
+#include "solver/linalg/pack.hpp"
 
 namespace graphsolve {
 
@@ -21,15 +22,16 @@ GS_HD Index find_sorted(const Index* sorted, Index begin, Index end, Index key) 
 
 /// Σ values[n]·operand(n) over every `stride`-th position from `next`, from left to right.
 template <class T, class Operand>
-GS_HD T sparse_dot(const T* values, Index next, Index end, Index stride, const Operand& operand) {
-  T sum = 0;
+GS_HD auto sparse_dot(const T* values, Index next, Index end, Index stride, const Operand& operand) {
+  using Factor = decltype(operand(next));
+  typename SumType<T, Factor>::Type sum{};
 #ifdef __CUDA_ARCH__
   // The same sum, with several entries' loads in flight. Past the row's end it reloads the last entry.
-  constexpr int batch = 4;
+  constexpr int batch = sizeof(sum) > sizeof(RowPack<float>) ? 2 : 4;
 #pragma unroll 1
   for (; next < end; next += batch * stride) {
     std::array<T, batch> entry;
-    std::array<T, batch> factor;
+    std::array<Factor, batch> factor;
     GS_UNROLL
     for (int n = 0; n < batch; ++n) {
       const Index position = next + n * stride < end ? next + n * stride : end - 1;
@@ -37,12 +39,23 @@ GS_HD T sparse_dot(const T* values, Index next, Index end, Index stride, const O
       factor[n] = operand(position);
     }
     GS_UNROLL
-    for (int n = 0; n < batch; ++n) sum = next + n * stride < end ? std::fma(entry[n], factor[n], sum) : sum;
+    for (int n = 0; n < batch; ++n)
+      sum = next + n * stride < end ? add_multiple(sum, entry[n], factor[n]) : sum;
   }
 #else
-  for (; next < end; next += stride) sum = std::fma(values[next], operand(next), sum);
+  for (; next < end; next += stride) sum = add_multiple(sum, values[next], operand(next));
 #endif
   return sum;
+}
+
+/// Adds up a number or a pack from each lane.
+template <class Group, class Part>
+GS_HD auto sum_lanes(const Group& group, const Part& part) {
+  if constexpr (is_pack<decltype(part(0))>) {
+    return group.merge(part);
+  } else {
+    return group.sum(part);
+  }
 }
 
 /// Where the entries of a sparse matrix are, in compressed rows.
@@ -88,9 +101,9 @@ struct CsrView : PatternView {
   }
 
   /// One row of the product with a vector, in every lane of the group.
-  template <class Group>
-  GS_HD T times(Index row, const T* x, const Group& group) const {
-    return group.sum([&](int lane) {
+  template <class V, class Group>
+  GS_HD auto times(Index row, const V* x, const Group& group) const {
+    return sum_lanes(group, [&](int lane) {
       return sparse_dot(values, begin(row) + lane, end(row), group.lanes,
                         [&](Index n) { return x[columns[n]]; });
     });

@@ -25,7 +25,8 @@ MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const Row
   const Asymmetry asymmetry =
       layout.measure(executor, MeasureAsymmetry{{}, a, inverse_roots.data(), layout.numbering()});
   return {rows, layout.global_size(),
-          std::fabs(asymmetry.difference.value()) <= 1e-10 * asymmetry.terms.value(), rows.is_balanced != 0};
+          std::fabs(asymmetry.difference.value()) <= 1e-10 * asymmetry.terms.value(), rows.is_balanced != 0,
+          asymmetry.largest.value()};
 }
 
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a) {

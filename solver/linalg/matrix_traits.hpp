@@ -16,6 +16,8 @@ struct MatrixTraits : RowSurvey {
   bool symmetric = false;
   /// As it is treated, which a user can override.
   bool constant_null_space = false;
+  /// With the matrix scaled to a unit diagonal, if that has no zero. It is at most 1 in a definite matrix.
+  double largest_scaled_entry = 0;
 };
 
 /// Refuses values that are not finite, naming their place as a caller does who counts from `index_base`.

@@ -8,6 +8,11 @@
 namespace graphsolve {
 namespace {
 
+[[noreturn]] void refuse_size() {
+  throw InputError(
+      fmt::format("a matrix of over {} entries would be needed, which cannot be stored", max_kernel_cells));
+}
+
 ListEntries list_product(Executor& executor, const PatternView& a, const PatternView& b) {
   const int lanes = std::max(a.lanes_for(2, 4), b.lanes_for(2));
   return [&executor, lanes, a, b](Index* offsets, Index* columns) {
@@ -16,6 +21,10 @@ ListEntries list_product(Executor& executor, const PatternView& a, const Pattern
 }
 
 }  // namespace
+
+void require_countable(Count nonzeros) {
+  if (nonzeros > max_kernel_cells) refuse_size();
+}
 
 Count counts_to_offsets(Executor& executor, View<Index> counts, Count most) {
   const PrefixSum sum(executor, counts.size);
@@ -39,9 +48,7 @@ std::optional<DeviceCsr> try_make_pattern(Executor& executor, Index rows, Index 
 
 DeviceCsr make_pattern(Executor& executor, Index rows, Index width, const ListEntries& list) {
   std::optional<DeviceCsr> pattern = try_make_pattern(executor, rows, width, max_kernel_cells, list);
-  if (!pattern)
-    throw InputError(
-        fmt::format("a matrix of over {} entries would be needed, which cannot be stored", max_kernel_cells));
+  if (!pattern) refuse_size();
   return std::move(*pattern);
 }
 

@@ -10,6 +10,9 @@
 // often as needed. Every executor gives the same bits.
 namespace graphsolve {
 
+/// Throws InputError if 32-bit indices cannot count so many entries.
+void require_countable(Count nonzeros);
+
 /// Turns the counts in all but the last place into offsets, and returns their total. If that is above `most`,
 /// they stay counts.
 Count counts_to_offsets(Executor& executor, View<Index> counts, Count most = max_kernel_cells);

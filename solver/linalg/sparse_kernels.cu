@@ -1,4 +1,6 @@
 #include "graphs/cuda/launch.cuh"
+#include "solver/linalg/block_kernels.hpp"
+#include "solver/linalg/diagonals.hpp"
 #include "solver/linalg/pattern_kernels.hpp"
 #include "solver/linalg/product_kernels.hpp"
 #include "solver/linalg/traits_kernels.hpp"
@@ -17,6 +19,17 @@ GS_DEVICE_KERNEL(MultiplyRows<float, double>);
 GS_DEVICE_KERNEL(MultiplyRows<double, double>);
 GS_DEVICE_KERNEL(TransposeRows<float>);
 GS_DEVICE_KERNEL(TransposeRows<double>);
+GS_DEVICE_KERNEL(LabelNodes);
+GS_DEVICE_KERNEL(ExpandBlocks);
+GS_DEVICE_KERNEL(CountStrayEntries);
+GS_DEVICE_KERNEL(MultiplyByBlocks<double, float>);
+GS_DEVICE_KERNEL(MultiplyByBlocks<float, double>);
+GS_DEVICE_KERNEL(MultiplyByBlocks<double, double>);
+GS_DEVICE_KERNEL(FindDiagonals);
+GS_DEVICE_KERNEL(ScaleIntoDiagonals<float>);
+GS_DEVICE_KERNEL(ScaleIntoDiagonals<double>);
+GS_DEVICE_KERNEL(PackVectors<float>);
+GS_DEVICE_KERNEL(PackVectors<double>);
 GS_DEVICE_KERNEL(SurveyRows);
 GS_DEVICE_KERNEL(InvertDiagonalRoots);
 GS_DEVICE_KERNEL(MeasureAsymmetry);

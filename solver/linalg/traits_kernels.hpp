@@ -222,10 +222,12 @@ struct Asymmetry {
   /// u·Sv − v·Su for two irregular vectors, where S is A scaled to a unit diagonal. Its size is that of S − Sᵀ.
   ReproducibleSum difference;
   Norm<ReproducibleSum> terms;
+  Maximum largest;
 
   GS_HD void merge(const Asymmetry& other) {
     difference.merge(other.difference);
     terms.merge(other.terms);
+    largest.merge(other.largest);
   }
 };
 
@@ -250,6 +252,7 @@ struct MeasureAsymmetry : StoresTotal<Asymmetry> {
       const double term = entry * (irregular(u) * irregular(v, 1) - irregular(v) * irregular(u, 1));
       difference.add(term);
       terms.add(term);
+      found.largest.add(std::fabs(entry));
     }
     found.difference.add(difference.value());
     found.terms.add(terms.value());

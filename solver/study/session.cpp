@@ -65,12 +65,36 @@ void Session::solve(const Config& config, Timings& times, const OnSolve& on_solv
   }
   const Count columns = problem_->right_hand_sides();
   const auto share = [&](Count done) { return static_cast<double>(done) / static_cast<double>(columns); };
-  for (Count n = 0; n < columns && (n == 0 || !is_stopping()); ++n) {
+  for (Count n = 0; n < columns && (n == 0 || !is_stopping());) {
     problem_->select(n);
+    if (!solver_has_operator_) hand_over_operator(config, times);
+    int together = 1;
+    set_up(times, [&] { together = solver_.columns_at_once(columns - n); });
     const SolvePlace place{columns > 1 ? SolvePlace::Kind::column : SolvePlace::Kind::only, n + 1, share(n),
-                           share(n + 1)};
-    on_solve(solve_system(config, !solver_has_operator_, place, times), std::nullopt);
+                           share(n + together)};
+    if (together == 1) {
+      on_solve(solve_system(config, false, place, times), std::nullopt);
+    } else {
+      solve_columns(config, together, place, times, on_solve);
+    }
+    n += together;
   }
+}
+
+void Session::solve_columns(const Config& config, int count, const SolvePlace& place, Timings& times,
+                            const OnSolve& on_solve) {
+  const Count first = place.number - 1;
+  std::vector<SolveVectors> columns;
+  for (int n = 0; n < count; ++n) {
+    problem_->select(first + n);
+    columns.push_back({View<const double>(problem_->b()), problem_->x()});
+  }
+  time_solve(config, columns, place, times, [&] {
+    solver_.solve_columns(columns, [&](int n) {
+      problem_->select(first + n);
+      on_solve(solver_.result(), std::nullopt);
+    });
+  });
 }
 
 void Session::solve_adaptively(Refiner& refiner, const Config& config, Timings& times,
@@ -191,29 +215,38 @@ void Session::change_mesh(Timings& times, const std::function<void()>& work) con
   regrid(times, work);
 }
 
+void Session::hand_over_operator(const Config& config, Timings& times) {
+  set_up(times, [&] {
+    problem_->hand_operator_to(solver_, config.solver, first_reduction_for(config));
+    solver_.prepare(problem_->b(), problem_->x());
+  });
+  solver_has_operator_ = true;
+}
+
 SolveResult Session::solve_system(const Config& config, bool matrix_changed, const SolvePlace& place,
                                   Timings& times) {
-  if (matrix_changed) {
-    set_up(times, [&] {
-      problem_->hand_operator_to(solver_, config.solver, first_reduction_for(config));
-      solver_.prepare(problem_->b(), problem_->x());
-    });
-    solver_has_operator_ = true;
-  }
+  if (matrix_changed) hand_over_operator(config, times);
+  const std::array vectors{SolveVectors{View<const double>(problem_->b()), problem_->x()}};
+  time_solve(config, vectors, place, times, [&] { solver_.solve(vectors.front()); });
+  return solver_.result();
+}
+
+void Session::time_solve(const Config& config, std::span<const SolveVectors> columns, const SolvePlace& place,
+                         Timings& times, const std::function<void()>& solve) {
   if (hooks_.before_first_solve) std::exchange(hooks_.before_first_solve, {})();
   const Phase phase("solve");
-  SolveResult result;
   times.solve += timed(executor(), [&] {
     if (memory_ == MemoryKind::managed) {
-      for (const View<double> vector : {problem_->b(), problem_->x()})
-        executor().interop().prefetch(vector.data, vector.size * sizeof(double), Residence::device, nullptr);
+      for (const SolveVectors& column : columns) {
+        for (const double* vector : std::array<const double*, 2>{column.b.data, column.x.data})
+          executor().interop().prefetch(vector, column.x.size * sizeof(double), Residence::device, nullptr);
+      }
       executor().interop().come_after(nullptr);
     }
     if (hooks_.meter != nullptr) hooks_.meter->begin_solve(place, config.solver.max_iterations);
-    result = solver_.solve(problem_->b(), problem_->x());
-    if (hooks_.meter != nullptr) hooks_.meter->end_solve(result);
+    solve();
+    if (hooks_.meter != nullptr) hooks_.meter->end_solve(solver_.result());
   });
-  return result;
 }
 
 std::optional<RefinementSummary> Session::refinement() const {

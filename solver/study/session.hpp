@@ -68,6 +68,11 @@ class Session {
   void judge(Timings& times, const std::function<void()>& estimate) const;
   void regrid(Timings& times, const std::function<void()>& work) const;
   void change_mesh(Timings& times, const std::function<void()>& work) const;
+  void hand_over_operator(const Config& config, Timings& times);
+  void solve_columns(const Config& config, int count, const SolvePlace& place, Timings& times,
+                     const OnSolve& on_solve);
+  void time_solve(const Config& config, std::span<const SolveVectors> columns, const SolvePlace& place,
+                  Timings& times, const std::function<void()>& solve);
   SolveResult solve_system(const Config& config, bool matrix_changed, const SolvePlace& place, Timings& times);
 
   Options options_;

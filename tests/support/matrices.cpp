@@ -90,6 +90,27 @@ Vector rigid_body_modes(Index side) {
   return modes;
 }
 
+SparseMatrix staggered_flow(Index side, double viscosity, double drag) {
+  const Index faces = side * (side - 1);
+  Entries entries;
+  for (Index row = 0; row < 2 * faces; ++row) {
+    const Index along = row % (side - 1);
+    const Index across = row % faces / (side - 1);
+    entries.push_back({row, row, 4 * viscosity + drag * (1 + row % 3)});
+    for (const Index step : {along > 0 ? 1 : 0, across > 0 ? side - 1 : 0}) {
+      if (step != 0)
+        entries.insert(entries.end(), {{row, row - step, -viscosity}, {row - step, row, -viscosity}});
+    }
+    for (const Index next : {0, 1}) {
+      const Index cell = row < faces ? across * side + along + next : (along + next) * side + across;
+      const double sign = 2 * next - 1;
+      if (cell > 0)
+        entries.insert(entries.end(), {{row, 2 * faces + cell - 1, sign}, {2 * faces + cell - 1, row, sign}});
+    }
+  }
+  return square(2 * faces + side * side - 1, entries);
+}
+
 SparseMatrix random_sparse(Index rows, Index columns, int entries_per_row, unsigned seed) {
   std::mt19937 random(seed);
   Entries entries;

@@ -30,6 +30,10 @@ SparseMatrix shuffled_matrix(const SparseMatrix& a);
 SparseMatrix truss(Index side);
 Vector rigid_body_modes(Index side);
 
+/// Flow between the cells of a square, one of which has no pressure. The velocities come first. Their block is
+/// `viscosity` times a Laplacian plus `drag`.
+SparseMatrix staggered_flow(Index side, double viscosity, double drag);
+
 SparseMatrix random_sparse(Index rows, Index columns, int entries_per_row, unsigned seed);
 
 Dense product(const Dense& a, const Dense& b);

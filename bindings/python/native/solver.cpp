@@ -79,20 +79,24 @@ class BoundSolver : Borrowings, public Solver {
   }
 
   Outcome solve_now(const Tensor& b, const Tensor& x, std::uintptr_t stream, bool from_zero) {
-    Outcome outcome;
-    with_vectors(b, x, [&](const auto& rhs, const auto& solution) {
-      interrupts.begin();
-      try {
-        outcome.result = solve(rhs, solution, Call{stream_from(stream), from_zero});
-      } catch (...) {
-        raise_interrupt(stream);
-        throw;
-      }
-      raise_interrupt(stream);
+    SolveResult found;
+    interruptibly(b, x, stream, [&](const auto& rhs, const auto& solution) {
+      found = solve(rhs, solution, Call{stream_from(stream), from_zero});
     });
-    outcome.history = last_history();
-    outcome.remarks = explain(outcome.result);
-    return outcome;
+    return outcome_of(found);
+  }
+
+  /// Both arrays are dense, with a vector in each row.
+  nb::list solve_rows(const Tensor& b, const Tensor& x, std::uintptr_t stream, bool from_zero) {
+    std::vector<Outcome> outcomes;
+    interruptibly(b, x, stream, [&](const auto& rhs, const auto& solution) {
+      solve_many_any(static_cast<std::int64_t>(b.shape(0)), input(rhs), output(solution),
+                     Call{stream_from(stream), from_zero},
+                     [&](const SolveResult& found) { outcomes.push_back(outcome_of(found)); });
+    });
+    nb::list list;
+    for (Outcome& outcome : outcomes) list.append(std::move(outcome));
+    return list;
   }
 
   void solve_later(const Tensor& b, const Tensor& x, std::uintptr_t stream, bool from_zero) {
@@ -146,6 +150,23 @@ class BoundSolver : Borrowings, public Solver {
     });
   }
 
+  template <class Use>
+  void interruptibly(const Tensor& b, const Tensor& x, std::uintptr_t stream, const Use& use) {
+    with_vectors(b, x, [&](const auto& rhs, const auto& solution) {
+      interrupts.begin();
+      try {
+        use(rhs, solution);
+      } catch (...) {
+        raise_interrupt(stream);
+        throw;
+      }
+      raise_interrupt(stream);
+    });
+  }
+
+  /// Of the last solve.
+  Outcome outcome_of(const SolveResult& found) const { return {found, last_history(), explain(found)}; }
+
   void raise_interrupt(std::uintptr_t stream) {
     const std::exception_ptr raised = interrupts.end();
     if (!raised) return;
@@ -181,10 +202,13 @@ void define_solver(nb::module_& module) {
   nb::class_<Options>(module, "Options")
       .def("__init__",
            [](Options* place, const std::string& yaml) { new (place) Options(Options::parse(yaml)); })
-      .def("set_near_null",
-           [](Options& options, const nb::ndarray<const double, nb::c_contig, nb::device::cpu>& vectors) {
-             options.amg.near_null =
-                 std::make_shared<const std::vector<double>>(vectors.data(), vectors.data() + vectors.size());
+      .def("set_array",
+           [](Options& options, const std::string& key,
+              const nb::ndarray<const double, nb::c_contig, nb::device::cpu>& values) {
+             auto& place = key == "near_null"     ? options.amg.near_null
+                           : key == "coordinates" ? options.amg.coordinates
+                                                  : options.schur_blocks;
+             place = std::make_shared<const std::vector<double>>(values.data(), values.data() + values.size());
            })
       .def("set_preconditioner", [](Options& options, nb::object function, std::size_t size) {
         options.custom_preconditioner = calling(std::move(function), size, options.device.is_gpu());
@@ -204,6 +228,7 @@ void define_solver(nb::module_& module) {
       .def("update_values", &BoundSolver::take_values)
       .def("refresh", &BoundSolver::refresh)
       .def("solve", &BoundSolver::solve_now)
+      .def("solve_rows", &BoundSolver::solve_rows)
       .def("enqueue", &BoundSolver::solve_later)
       .def("wait", &BoundSolver::wait_for_outcome)
       .def("precondition", &BoundSolver::apply_preconditioner)

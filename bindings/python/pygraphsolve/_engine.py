@@ -189,6 +189,17 @@ class Engine:
             self._has_solved = True
             return outcome
 
+    def solve_rows(
+        self, system: System, library: Library, b: Array, x: Array, from_zero: bool
+    ) -> list[_core.Outcome]:
+        """Both arrays are dense, with a vector in each row. It cannot be captured."""
+        with self.lock:
+            if system is not self._loaded:
+                self.load(system)
+            outcomes = self.native.solve_rows(library.export(b), library.export(x), library.stream_of(b), from_zero)
+            self._has_solved = True
+            return outcomes
+
     def keep_for_capture(self, *arrays: Array) -> None:
         """The graph will use them long after the caller may have dropped them."""
         self._captured += arrays

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -32,10 +32,24 @@ def to_yaml(value: Any) -> str:
     return json.dumps(value, default=plain, ensure_ascii=False)
 
 
+_TYPE_BY_ARRAY = {"near_null": "amg", "coordinates": "amg", "blocks": "schur"}
+
+
+def _require_shape(key: str, array: Array, size: int) -> None:
+    fits, needed = {
+        "near_null": (array.ndim in (1, 2) and len(array) == size, f"({size},) or ({size}, k)"),
+        "coordinates": (array.shape in ((size / 2, 2), (size / 3, 3)), f"(nodes, 2) or (nodes, 3) with {size} values"),
+        "blocks": (array.shape == (size,), f"({size},)"),
+    }[key]
+    if not fits:
+        raise InputError(f"{key} has shape {array.shape}, but {needed} is needed")
+
+
 @dataclass(frozen=True)
 class Settings:
     keywords: dict[str, Any]
-    near_null: Array | None = None
+    #: The preconditioner's keys that were given as arrays, where a configuration names files.
+    arrays: dict[str, Array] = field(default_factory=dict)
     #: A preconditioner of the caller's.
     operator: Any = None
     #: It gets x before each iteration.
@@ -50,12 +64,17 @@ class Settings:
         preconditioner = given.get("preconditioner", "auto")
         if not isinstance(preconditioner, str | Mapping):
             return Settings(given, operator=given.pop("preconditioner"))
-        if isinstance(preconditioner, str) or isinstance(
-            preconditioner.get("near_null", ""), str | os.PathLike
-        ):
+        if isinstance(preconditioner, str):
             return Settings(given)
         given["preconditioner"] = rest = dict(preconditioner)
-        return Settings(given, near_null=to_host(real(rest.pop("near_null"), "near_null")))
+        arrays = {}
+        for key, kind in _TYPE_BY_ARRAY.items():
+            # With another type the key stays, and the library's reader refuses it.
+            if rest.get("type") == kind and not isinstance(rest.get(key, ""), str | os.PathLike):
+                arrays[key] = to_host(real(rest.pop(key), key))
+        if "coordinates" in arrays and arrays["coordinates"].shape[1:] in ((2,), (3,)):
+            rest.setdefault("block_size", arrays["coordinates"].shape[1])
+        return Settings(given, arrays)
 
     def for_derivatives(self) -> "Settings":
         """An absolute tolerance is in the units of b, and earlier solutions say nothing of a derivative."""
@@ -83,10 +102,7 @@ class Settings:
         except InputError as error:
             # The place in the text that was made here would mean nothing to the caller.
             raise InputError(re.sub(r"^options:\d+: (solver\.|execution\.)?", "", str(error))) from None
-        if self.near_null is not None:
-            if self.near_null.ndim not in (1, 2) or len(self.near_null) != size:
-                raise InputError(
-                    f"near_null has shape {self.near_null.shape}, but ({size},) or ({size}, k) is needed"
-                )
-            options.set_near_null(np.ascontiguousarray(self.near_null.T, np.float64))
+        for key, array in self.arrays.items():
+            _require_shape(key, array, size)
+            options.set_array(key, np.ascontiguousarray(array.T, np.float64))
         return options

@@ -36,7 +36,7 @@ class Solver:
     **options
         The keys of `solver` and `execution` in a configuration, such as ``rtol``, ``max_iterations``,
         ``method``, ``preconditioner`` and ``device``. The preconditioner may also be a function or a
-        LinearOperator, and its ``near_null`` an array with a vector in each column.
+        LinearOperator, and its ``near_null``, ``coordinates`` and ``blocks`` arrays.
     """
 
     def __init__(self, A: Any, *, null_space: str = "auto", comm: Any = None, **options: Any) -> None:
@@ -73,6 +73,8 @@ class Solver:
             library, b, x0, axis = together(comm, lambda: self._operands(b, x0, out), count_right_hand_sides)
         if axis is None:
             return self._solve_one(library, b, x0, out)
+        if self._can_share_passes(library, b, x0):
+            return self._solve_together(library, b, x0, out)
         return self._solve_each(library, b, x0, out, axis)
 
     def update(self, A: Any = None, **changes: Any) -> None:
@@ -261,6 +263,35 @@ class Solver:
         else:
             from ._jax_gradients import solve
         return solve(self._engine, self._system.preserved(library), b, guess)
+
+    def _can_share_passes(self, library: Library, b: Array, x0: Array | None) -> bool:
+        system, settings = self._system, self._engine.settings
+        return (
+            isinstance(system, CsrSystem)
+            and library.is_mutable
+            and self._engine.comm is None
+            and settings.operator is None
+            and settings.observer is None
+            and not (library.is_tracked(b) or system.tracker())
+            and (x0 is None or not library_of(x0).is_abstract(x0))
+            and not (library.stream_of(b) != 0 and library.is_capturing())
+        )
+
+    def _solve_together(self, library: Library, b: Array, x0: Array | None, out: Array | None) -> Result:
+        """For the columns of b."""
+        rows = library.copy_of(b.T, b.T)
+        x = library.empty_like(rows)
+        if x0 is not None:
+            library.assign(x, x0.reshape(len(b), -1).T)
+        outcomes = self._engine.solve_rows(self._system, library, rows, x, x0 is None)
+        for outcome in outcomes:
+            if outcome.remarks:
+                self._engine.report(outcome)
+        if out is None:
+            out = library.empty_like(b)
+        library.assign(out, x.T)
+        results = [Result(out[:, n], outcome) for n, outcome in enumerate(outcomes)]
+        return Result(out, WorstOutcome(results), results)
 
     def _solve_each(self, library: Library, b: Array, x0: Array | None, out: Array | None, axis: int) -> Result:
         def one_of(array: Array | None, n: int) -> Array | None:

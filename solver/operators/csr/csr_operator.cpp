@@ -195,6 +195,17 @@ CsrView<double> CsrOperator::sparse_rows() const {
   return rows;
 }
 
+SparseMatrix CsrOperator::download() const {
+  return {matrix_.rows, matrix_.column_count, matrix_.offsets.download(), matrix_.columns.download(),
+          matrix_.values.download()};
+}
+
+bool CsrOperator::has_separate_regions() const {
+  const RegionView regions = layout().region_view();
+  return regions.labels != nullptr &&
+         (regions.applies == nullptr || to_host(executor(), View<const Flag>{regions.applies, 1}).front() != 0);
+}
+
 MatrixTraits CsrOperator::traits() const {
   MatrixTraits found = find_traits(executor(), view(), survey(), share());
   found.constant_null_space = has_constant_null_space();

@@ -51,6 +51,8 @@ class CsrOperator final : public RowOperator {
   NearlySealed find_nearly_sealed() const {
     return regions_ ? regions_->find_nearly_sealed(view()) : NearlySealed();
   }
+  /// Whether it has sealed regions that are projected one by one. It waits.
+  bool has_separate_regions() const;
   NullSpace null_space() const { return null_space_; }
 
   const RowScales* record_row_scales(Recorder& /*rec*/, RowScales* /*place*/) const override {
@@ -70,6 +72,8 @@ class CsrOperator final : public RowOperator {
   bool has_dense_rows() const { return longest_row_ > sparse_rows().longest; }
   bool has_short_rows() const { return choose_spmv(size(), nonzeros(), longest_row_) == Spmv::fused; }
   Count nonzeros() const { return matrix_.nonzeros(); }
+  /// It waits.
+  SparseMatrix download() const;
   /// Null on a rank that is alone.
   const RowShare* share() const { return share_.get(); }
   /// Never `automatic`. Reproducible programs always take our own kernel.

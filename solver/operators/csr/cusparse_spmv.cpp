@@ -1,9 +1,9 @@
 #include "solver/operators/csr/cusparse_spmv.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "graphs/cuda/cuda_executor.hpp"
+#include "graphs/cuda/shared_library.hpp"
 
 namespace graphsolve {
 namespace {
@@ -12,23 +12,15 @@ constexpr double one = 1;
 constexpr double zero = 0;
 constexpr cusparseOperation_t as_is = CUSPARSE_OPERATION_NON_TRANSPOSE;
 
-/// It is loaded when first needed, so a program that never needs it starts sooner, and without it.
 struct Cusparse {
-  static void* open() {
-    const std::string name = fmt::format("libcusparse.so.{}", CUSPARSE_VER_MAJOR);
-    void* found = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-    return found != nullptr ? found
-                            : dlopen((GRAPHSOLVE_TOOLKIT_LIBRARIES "/" + name).c_str(), RTLD_NOW | RTLD_LOCAL);
-  }
-
   template <class Function>
   Function* find(const char* name) {
-    void* function = library != nullptr ? dlsym(library, name) : nullptr;
+    auto* function = library.find<Function>(name);
     is_complete = is_complete && function != nullptr;
-    return reinterpret_cast<Function*>(function);
+    return function;
   }
 
-  void* library = open();
+  SharedLibrary library{"cusparse", CUSPARSE_VER_MAJOR};
   bool is_complete = true;
 #define GS_FIND(function) find<decltype(function)>(#function)
   decltype(&cusparseGetErrorString) error_string = GS_FIND(cusparseGetErrorString);

@@ -5,19 +5,6 @@
 namespace graphsolve {
 namespace {
 
-void rate_couplings(Executor& executor, const NodeGraph& graph, const CsrView<double>& a, double* inverse_roots,
-                    const Share* share) {
-  const Count nodes = a.rows / graph.block;
-  const Buffer<float> strongest(executor, nodes);
-  const StrengthKernel strength{graph, a.values, inverse_roots, strongest.data()};
-  run_now(executor, [&](Recorder& rec) {
-    rec.run(a.rows, SetAsideDominantRows{a, inverse_roots});
-    if (share != nullptr) share->halo.record(rec, inverse_roots);
-    rec.run(nodes, FindStrongest{strength});
-    rec.run(nodes, RateCouplings{strength});
-  });
-}
-
 /// Finds a maximal set of roots, and labels them and their neighbours.
 void elect_roots(Executor& executor, const NodeGraph& graph, View<Index> labels) {
   constexpr int rounds_per_look = 3;
@@ -56,12 +43,26 @@ void grow_aggregates(Executor& executor, const NodeGraph& graph, Aggregates& agg
 
 }  // namespace
 
-Aggregates aggregate(Executor& executor, const CsrView<double>& a, Index block, double* inverse_roots,
-                     const Share* share) {
-  Aggregates aggregates{Buffer<Index>(executor, a.rows / block), 0, Buffer<Coupling>(executor, a.nonzeros)};
-  const NodeGraph graph{a, block, aggregates.couplings.data()};
-  rate_couplings(executor, graph, a, inverse_roots, share);
-  grow_aggregates(executor, graph, aggregates);
+Buffer<Coupling> rate_couplings(Executor& executor, const Guide& guide, const TransferRecipe& recipe) {
+  const CsrView<double>& a = guide.a;
+  const Count nodes = a.rows / guide.block;
+  Buffer<Coupling> couplings(executor, a.nonzeros);
+  const Buffer<float> strongest(executor, nodes);
+  const StrengthKernel strength{
+      {a, guide.block, couplings.data()}, a.values, guide.inverse_roots, strongest.data()};
+  run_now(executor, [&](Recorder& rec) {
+    if (guide.sets_rows_aside) rec.run(a.rows, SetAsideDominantRows{a, guide.inverse_roots});
+    if (guide.share != nullptr) guide.share->halo.record(rec, guide.inverse_roots);
+    rec.run(nodes, FindStrongest{strength});
+    rec.run(nodes, RateCouplings{strength, recipe.grouping_share, recipe.leaning_share});
+  });
+  return couplings;
+}
+
+Aggregates aggregate(Executor& executor, const Guide& guide, const TransferRecipe& recipe) {
+  Aggregates aggregates{Buffer<Index>(executor, guide.a.rows / guide.block), 0,
+                        rate_couplings(executor, guide, recipe)};
+  grow_aggregates(executor, {guide.a, guide.block, aggregates.couplings.data()}, aggregates);
   return aggregates;
 }
 

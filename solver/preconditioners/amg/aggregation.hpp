@@ -2,6 +2,7 @@
 
 #include "solver/linalg/share.hpp"
 #include "solver/linalg/sparse_algebra.hpp"
+#include "solver/preconditioners/amg/recipe.hpp"
 #include "solver/preconditioners/amg/strength_kernels.hpp"
 
 namespace graphsolve {
@@ -13,10 +14,25 @@ struct Aggregates {
   Buffer<Coupling> couplings;
 };
 
-/// Groups the nodes of `block` rows each along their strong couplings. The result depends on the matrix alone.
-/// `inverse_roots` holds ±1/√|aᵢᵢ|, and is left with zeros in the rows that were set aside.
-Aggregates aggregate(Executor& executor, const CsrView<double>& a, Index block, double* inverse_roots,
-                     const Share* share = nullptr);
+/// The matrix by which couplings are rated.
+struct Guide {
+  CsrView<double> a;
+  /// Rows to a node.
+  Index block;
+  /// ±1/√|aᵢᵢ|. They are left with zeros in the rows that were set aside.
+  double* inverse_roots;
+  const Share* share = nullptr;
+  bool sets_rows_aside = true;
+};
+
+Buffer<Coupling> rate_couplings(Executor& executor, const Guide& guide, const TransferRecipe& recipe);
+
+/// Groups the nodes along their strong couplings. The result depends on the matrix alone.
+Aggregates aggregate(Executor& executor, const Guide& guide, const TransferRecipe& recipe);
+
+inline bool is_worth_a_level(Count coarse_rows, Count rows) {
+  return coarse_rows > 0 && 5 * coarse_rows <= 4 * rows;
+}
 
 /// The same with every entry a strong coupling.
 Aggregates aggregate_pattern(Executor& executor, const PatternView& pattern);

@@ -1,46 +1,43 @@
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 
-#include <fmt/format.h>
-
 #include "solver/preconditioners/amg/hierarchy.hpp"
+#include "solver/preconditioners/amg/recipe_search.hpp"
 
 namespace graphsolve {
-namespace {
 
-NearNullSpace near_null_space(Executor& executor, const AmgOptions& options, Count rows, Communicator* ranks) {
-  if (options.block_size < 1 || options.block_size > most_near_null_vectors || rows % options.block_size != 0) {
-    throw InputError(fmt::format("block_size is {}; it must be from 1 to {}, and divide the matrix's {} rows",
-                                 options.block_size, most_near_null_vectors, rows));
-  }
-  if (!options.near_null) return {options.block_size, options.block_size};
-  const std::vector<double>& values = *options.near_null;
-  Count vectors = std::ssize(values) / std::max<Count>(rows, 1);
-  if (ranks != nullptr) vectors = std::ranges::max(ranks->gather(vectors));
-  if (vectors == 0 || vectors > most_near_null_vectors || std::ssize(values) != vectors * rows) {
-    throw InputError(fmt::format("near_null has {} values; it must hold 1 to {} vectors of {}", values.size(),
-                                 most_near_null_vectors, rows));
-  }
-  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
-    throw InputError("near_null has a value that is not finite");
-  return {options.block_size, static_cast<Index>(vectors), Buffer<double>(executor, values), true};
-}
-
-}  // namespace
-
-AlgebraicMultigrid::AlgebraicMultigrid(Executor& executor) : MatrixPreconditioner(executor, "amg") {}
+AlgebraicMultigrid::AlgebraicMultigrid(Executor& executor, Search search)
+    : MatrixPreconditioner(executor, "amg"), search_(search) {}
 AlgebraicMultigrid::~AlgebraicMultigrid() = default;
 
 void AlgebraicMultigrid::make_plan(const Options& options) {
   hierarchy_.reset();
   take_entries();
   const MatrixTraits traits = matrix().traits();
-  NearNullSpace near_null =
-      near_null_space(executor(), options.amg, matrix().view().rows,
-                      matrix().share() != nullptr ? communicator_of(executor()) : nullptr);
   const bool narrows =
       options.precision == Precision::mixed && traits.largest_diagonal <= 0x1p70 * traits.smallest_diagonal;
-  hierarchy_ = (narrows ? make_algebraic_hierarchy<float>
-                        : make_algebraic_hierarchy<double>)(matrix(), traits.symmetric, std::move(near_null));
+  const auto build = [&](const Recipe& recipe) {
+    hierarchy_.reset();
+    hierarchy_ =
+        (narrows ? make_algebraic_hierarchy<float> : make_algebraic_hierarchy<double>)(matrix(), recipe);
+  };
+  RecipeSearch search(matrix(), traits, options.amg,
+                      {build, [&](const Smoothing& smoothing) { hierarchy_->set_smoothing(smoothing); },
+                       [&](Recorder& rec, View<const double> r, View<double> z) { record_apply(rec, r, z); }});
+  // A matrix that is its own coarsest level is inverted, whatever its kind.
+  const bool has_levels = traits.rows > most_coarsest_rows;
+  search_ == Search::full && has_levels && &matrix() == &a() ? search.adapt() : search.follow_options();
+  findings_.clear();
+  for (const std::string& finding : search.findings()) findings_ += "; " + finding;
+}
+
+bool AlgebraicMultigrid::plan_for_columns() {
+  if (narrow_input() == nullptr || matrix().share() != nullptr || &matrix() != &a()) return false;
+  hierarchy_->plan_for_columns();
+  return true;
+}
+
+void AlgebraicMultigrid::record_for_columns(Recorder& rec, const PreconditionedColumns& columns) const {
+  hierarchy_->record_for_columns(rec, columns);
 }
 
 void AlgebraicMultigrid::refresh() {

@@ -5,20 +5,23 @@
 
 namespace graphsolve {
 
-/// Also the largest block size.
-inline constexpr int most_near_null_vectors = 32;
-
 class AlgebraicHierarchy;
 
-/// One V-cycle of smoothed aggregation, built from a matrix alone. It is symmetric and definite if A is. Every
-/// executor builds the same levels. A refresh keeps the aggregates.
+/// One V-cycle, built from a matrix alone. It is symmetric and definite if A is. Every executor builds the same
+/// levels. A refresh keeps their patterns, and the slow modes that were found.
 class AlgebraicMultigrid final : public MatrixPreconditioner {
  public:
-  explicit AlgebraicMultigrid(Executor& executor);
+  /// Whether the recipe is fitted to the matrix. That of a grid never is.
+  enum class Search { none, full };
+
+  explicit AlgebraicMultigrid(Executor& executor, Search search = Search::full);
   ~AlgebraicMultigrid() override;
 
   void refresh() override;
   Gain gain() const override;
+  std::string findings() const override { return findings_; }
+  bool plan_for_columns() override;
+  void record_for_columns(Recorder& rec, const PreconditionedColumns& columns) const override;
   /// Typical of meshes, since the levels are known only once built. It leaves out a refresh's scratch.
   static double bytes(const SystemShape& shape, const Options& options) {
     return listed_bytes(shape) +
@@ -36,7 +39,9 @@ class AlgebraicMultigrid final : public MatrixPreconditioner {
   float* narrow_input() const override;
   Preconditioned record_solve(Recorder& rec, View<const double> r, double* rho) const override;
 
+  Search search_;
   std::unique_ptr<AlgebraicHierarchy> hierarchy_;
+  std::string findings_;
 };
 
 }  // namespace graphsolve

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "graphs/core/accumulators.hpp"
-#include "solver/linalg/csr_view.hpp"
+#include "solver/preconditioners/amg/cycle_kernels.hpp"
+#include "solver/preconditioners/amg/level_size.hpp"
 #include "solver/preconditioners/multigrid/v_cycle.hpp"
 
-// The cycle works on y = Dx, where D is the smoother's diagonal, and stores A·D⁻¹. A Jacobi sweep then reads no
-// diagonal, and every step is the same kernel.
 namespace graphsolve {
 
 class Route;
@@ -13,165 +11,113 @@ class Route;
 template <class T>
 struct CycleMatrix : CsrView<T> {
   int lanes = 1;
-  /// On the host. Set if the vectors that it multiplies have ghosts.
+  /// These are on the host. The first is set if the vectors that it multiplies have ghosts.
   const Route* halo = nullptr;
+  const BlockPatternView* blocks = nullptr;
+  const DiagonalPattern* diagonals = nullptr;
 };
 
-/// out = u + rhs·b + product·(M·in). A null u or b is zero.
-template <class T>
-struct SparseStep {
-  static constexpr const char* name = "sparse step";
-  int lanes;
-  CsrView<T> matrix;
-  T product;
-  const T* in;
-  const T* u;
-  T rhs;
-  const T* b;
-  T* out;
-
-  template <class Group>
-  GS_HD T value(Index row, const Group& group) const {
-    const T rest = std::fma(rhs, b != nullptr ? b[row] : T{0}, u != nullptr ? u[row] : T{0});
-    return std::fma(product, matrix.times(row, in, group), rest);
-  }
-  template <class Group>
-  GS_HD void operator()(Index row, const Group& group) const {
-    const T result = value(row, group);
-    if (group.leads()) out[row] = result;
-  }
-};
-
-/// The cycle's last kernel, which turns y into z.
-template <class T>
-struct LastStep : SparseStep<T> {
-  static constexpr const char* name = "sweep, r·z";
-  using Accumulator = Sum;
-  const T* inverse_diagonal;
-  double* dot;
-
-  template <class Group>
-  GS_HD void operator()(Index row, const Group& group, auto& sum) const {
-    const T factor = inverse_diagonal[row];
-    const T r = this->b[row];
-    const T z = factor * this->value(row, group);
-    if (!group.leads()) return;
-    this->out[row] = z;
-    sum.add_product(r, z);
-  }
-  GS_HD void finish(const auto& sum) const { *dot = sum.value(); }
-};
-
-/// In FP64, because an ill-conditioned inverse would not stay definite if rounded.
-template <class T>
-struct ApplyInverse {
-  static constexpr const char* name = "coarsest solve";
-  int lanes;
-  Index size;
-  const double* inverse;
-  const T* b;
-  T* y;
-
-  template <class Group>
-  GS_HD void operator()(Index row, const Group& group) const {
-    const double sum = group.sum([&](int lane) {
-      return sparse_dot(inverse + Count{row} * size, lane, size, lanes, [&](Index n) { return double{b[n]}; });
-    });
-    if (group.leads()) y[row] = static_cast<T>(sum);
-  }
-};
-
-template <class T>
+template <class T, class V = T>
 struct AlgebraicLevel {
   /// P leads from the next level to this one, and R back.
   CycleMatrix<T> a, p, r;
-  /// Of the two sweeps on each side of the coarse correction.
-  std::array<T, 2> weights;
+  /// Of the sweeps on each side of the coarse correction.
+  int sweeps;
+  std::array<T, most_sweeps> weights;
+  T boost;
   /// Set in a coarsest level that is solved exactly.
   const double* inverse;
-  T* b;
-  T* y;
-  T* temporary;
+  V* b;
+  V* y;
+  V* temporary;
+
+  /// Sweeps go back and forth between two vectors. The one to start in, if so many must end in y.
+  GS_HD V* start_for(int steps) const { return steps % 2 == 0 ? y : temporary; }
 };
 
-/// The steps of `v_cycle` on algebraic levels. `Launcher` is a Recorder or a team.
-template <class Self, class T, class Launcher>
+/// The steps of `v_cycle` on algebraic levels. `Launcher` is a Recorder or a team. `Self` adds
+/// `run(matrix, terms)`, and `finish_level` for a level's last step.
+template <class Self, class T, class V, class Launcher>
 struct AlgebraicSteps {
+  using Level = AlgebraicLevel<T, V>;
+  using Terms = StepTerms<T, V>;
   Launcher& launcher;
-  const AlgebraicLevel<T>* levels;
+  const Level* levels;
   int level_count;
 
   GS_HD int count() const { return level_count; }
 
-  /// The first sweep from zero is only a factor, so both take one step.
   GS_HD void smooth_down(int l) const {
-    const AlgebraicLevel<T>& level = levels[l];
-    const auto [first, second] = level.weights;
-    run(step(level.a, -first * second, level.b, nullptr, first + second, level.b, level.y));
+    const Level& level = levels[l];
+    start_sweeps(level, level.start_for(level.sweeps));
+    for (int n = 2; n < level.sweeps; ++n) self().run(level.a, sweep(level, n, level.sweeps - n));
   }
 
   GS_HD void restrict_residual(int l) const {
-    const AlgebraicLevel<T>& level = levels[l];
-    run(step(level.a, -1, level.y, nullptr, 1, level.b, level.temporary));
-    run(step(level.r, 1, level.temporary, nullptr, 0, nullptr, levels[l + 1].b));
+    const Level& level = levels[l];
+    self().run(level.a, {-1, level.y, nullptr, 1, level.b, level.temporary});
+    self().run(level.r, {1, level.temporary, nullptr, 0, nullptr, levels[l + 1].b});
   }
 
   GS_HD void smooth_up(int l) const {
-    const AlgebraicLevel<T>& level = levels[l];
-    const T weight = level.weights[1];
-    run(step(level.p, 1, levels[l + 1].y, level.y, 0, nullptr, level.y));
-    run(step(level.a, -weight, level.y, level.y, weight, level.b, level.temporary));
+    const Level& level = levels[l];
+    self().run(level.p, {level.boost, levels[l + 1].y, level.y, 0, nullptr, level.start_for(level.sweeps)});
+    for (int n = level.sweeps - 1; n > 0; --n) self().run(level.a, sweep(level, n, n + 1));
     last_sweep(l);
   }
 
   /// Where coarsening has stalled, sweeps are all there is.
   GS_HD void solve_last_level() const {
     const int l = count() - 1;
-    const AlgebraicLevel<T>& level = levels[l];
-    const auto [first, second] = level.weights;
-    T* rough = l == 0 && Self::holds_finest ? level.temporary : level.y;
+    const Level& level = levels[l];
+    V* rough = l == 0 && Self::holds_finest ? level.temporary : level.y;
     if (level.inverse != nullptr) {
-      launcher.run(level.a.rows, ApplyInverse<T>{level.a.lanes, level.a.rows, level.inverse, level.b, rough});
+      launcher.run(level.a.rows,
+                   ApplyInverse<T, V>{level.a.lanes, level.a.rows, level.inverse, level.b, rough});
       if (rough == level.y) return;
     } else {
-      run(step(level.a, -first * second, level.b, nullptr, first + second, level.b, level.temporary));
+      start_sweeps(level, level.temporary);
     }
     last_sweep(l);
   }
 
-  GS_HD void last_sweep(int l) const {
-    const AlgebraicLevel<T>& level = levels[l];
-    const T weight = level.weights[0];
-    static_cast<const Self&>(*this).finish_level(
-        l, step(level.a, -weight, level.temporary, level.temporary, weight, level.b, level.y));
+  GS_HD void last_sweep(int l) const { self().finish_level(l, sweep(levels[l], 0, 1)); }
+
+  /// The first sweep from zero is only a factor, so two take one step.
+  GS_HD void start_sweeps(const Level& level, V* out) const {
+    const T first = level.weights[0];
+    const T second = level.weights[1];
+    self().run(level.a, {-first * second, level.b, nullptr, first + second, level.b, out});
   }
 
-  /// The step must be run next.
-  GS_HD SparseStep<T> step(const CycleMatrix<T>& matrix, T product, T* in, const T* u, T rhs, const T* b,
-                           T* out) const {
-    static_cast<const Self&>(*this).fill_ghosts(matrix, in);
-    return {matrix.lanes, matrix, product, in, u, rhs, b, out};
+  /// The sweep with weight n. So many are `left`, counting this one.
+  GS_HD static Terms sweep(const Level& level, int n, int left) {
+    const V* from = level.start_for(left);
+    return {-level.weights[n], from, from, level.weights[n], level.b, level.start_for(left - 1)};
   }
-  GS_HD void run(const SparseStep<T>& kernel) const { launcher.run(kernel.matrix.rows, kernel); }
+
+  GS_HD const Self& self() const { return static_cast<const Self&>(*this); }
 };
 
 /// The rest of the cycle below some level, in one thread block.
-template <class T>
+template <class T, class V = T>
 struct SmallLevels {
   static constexpr const char* name = "small levels";
   static constexpr int most_levels = 4;
   static constexpr std::size_t scratch_bytes = sizeof(double);
 
   int level_count;
-  std::array<AlgebraicLevel<T>, most_levels> levels;
+  std::array<AlgebraicLevel<T, V>, most_levels> levels;
 
   template <class Team>
-  struct Steps : AlgebraicSteps<Steps<Team>, T, const Team> {
+  struct Steps : AlgebraicSteps<Steps<Team>, T, V, const Team> {
     static constexpr bool holds_finest = false;
 
-    GS_HD static void fill_ghosts(const CycleMatrix<T>& /*matrix*/, T* /*vector*/) {}
+    GS_HD void run(const CycleMatrix<T>& matrix, const StepTerms<T, V>& terms) const {
+      this->launcher.run(matrix.rows, SparseStep<T, V>{terms, matrix.lanes, matrix});
+    }
     GS_HD void solve_coarsest() const { this->solve_last_level(); }
-    GS_HD void finish_level(int /*l*/, const SparseStep<T>& sweep) const { this->run(sweep); }
+    GS_HD void finish_level(int l, const StepTerms<T, V>& terms) const { run(this->levels[l].a, terms); }
   };
 
   template <class Team>

@@ -1,61 +1,42 @@
 #include "solver/preconditioners/amg/hierarchy.hpp"
 
-#include "solver/preconditioners/amg/cycle.hpp"
-#include "solver/preconditioners/amg/shared_rows.hpp"
+#include "solver/preconditioners/amg/recorded_cycle.hpp"
+#include "solver/preconditioners/amg/transfer_values.hpp"
+#include "solver/preconditioners/amg/upwinding.hpp"
 #include "solver/preconditioners/amg/value_kernels.hpp"
 #include "solver/preconditioners/gathering.hpp"
-#include "solver/preconditioners/multigrid/coarsening.hpp"
 
 namespace graphsolve {
 namespace {
 
-/// A level in FP64, as a refresh works on it. Coarse levels are computed in FP64 and only then rounded, because
-/// their row sums are small differences.
-struct ExactLevel {
-  /// Empty on the finest level, which has the matrix's.
-  Buffer<double> values{};
-  Buffer<double> row_arrays{};
-  /// See LevelRegions.
-  Buffer<Index> labels{};
-
-  double* magnitudes() const { return row_arrays.data(); }
-  double* inverse_roots() const { return magnitudes() + row_arrays.size() / 3; }
-  double* inverse_diagonal() const { return inverse_roots() + row_arrays.size() / 3; }
-};
-
-template <class T>
-struct StoredLevel {
-  PatternView pattern;
-  /// Set while the ranks share the levels.
-  const RowShare* share = nullptr;
-  /// It has the matrix's own entries.
-  bool is_finest = false;
-  /// Set if the next level is this one again, gathered or regrouped.
-  std::unique_ptr<CopiedRows> copy{};
-  LevelSize size{};
-  Buffer<T> values{}, vectors{};
-  /// In all but the coarsest level.
-  std::optional<Transfer> transfer{};
-  Buffer<T> p_values{}, r_values{};
-  /// In a coarsest level that is small enough.
-  Buffer<double> inverse{};
-  ExactLevel exact{};
-};
+/// Empty unless storing the matrix by its diagonals saves a good part of its bytes.
+Buffer<Index> diagonals_worth_storing(Executor& executor, const PatternView& a) {
+  // Smaller matrices need several lanes a row to fill a GPU.
+  constexpr Index fewest_rows = 32'768;
+  if (a.rows < fewest_rows || a.nonzeros / a.rows >= DiagonalSet::most) return {};
+  const DiagonalSet found =
+      HostReduction<DiagonalSet>(executor)(fewest_rows, FindDiagonals{{}, a, fewest_rows});
+  if (found.count > DiagonalSet::most || Count{found.count} * a.rows > Count{3} * a.nonzeros / 2) return {};
+  return {executor, std::span(found.distances).first(found.count)};
+}
 
 template <class T>
 class Levels final : public AlgebraicHierarchy {
   static constexpr bool narrows = std::is_same_v<T, float>;
 
  public:
-  Levels(const CsrOperator& a, bool symmetric, NearNullSpace near_null)
+  Levels(const CsrOperator& a, const Recipe& recipe)
       : executor_(a.executor()),
         a_(a),
-        symmetric_(symmetric),
-        keeps_constants_(near_null.is_one_constant()),
+        symmetric_(recipe.symmetric),
+        upwinds_(recipe.upwinds),
+        keeps_constants_(recipe.near_null.is_one_constant()),
+        smoothing_(recipe.smoothing),
         inverse_diagonal_(executor_, a.size()),
         gain_(executor_, 1) {
+    NearNullSpace near_null = recipe.near_null.borrowed(executor_);
     levels_.push_back({a.sparse_rows(), a.share(), true});
-    compute([&](std::size_t l) { plan_level(l, near_null); });
+    compute([&](std::size_t l) { plan_level(l, near_null, recipe.transfer); });
   }
 
   void record_refresh(Recorder& rec, Verdict* verdict) const override {
@@ -83,6 +64,7 @@ class Levels final : public AlgebraicHierarchy {
     compute([](std::size_t /*level*/) {});
   }
 
+  void set_smoothing(const Smoothing& smoothing) override { smoothing_ = smoothing; }
   Gain gain() const override { return {1, gain_.data()}; }
 
   std::vector<LevelSize> sizes() const override {
@@ -107,79 +89,26 @@ class Levels final : public AlgebraicHierarchy {
   }
 
   Preconditioned record_cycle(Recorder& rec, View<const double> r, double* rho) const override {
-    const int first_small = find_first_small();
-    // Lanes slow the CPU down, but they set the order of a row's sum.
-    const bool uses_lanes = executor_.is_gpu() || rec.is_reproducible();
-    std::vector<AlgebraicLevel<T>> levels(levels_.size());
-    for (int l = 0; l < std::ssize(levels_); ++l) levels[l] = view_of(l, l >= first_small, uses_lanes);
-    if constexpr (!narrows) levels.front().b = const_cast<double*>(r.data);  // The cycle only reads it.
-    const auto launched = std::min(first_small + 1, static_cast<int>(levels.size()));
-    v_cycle(Steps{{rec, levels.data(), launched},
-                  *this,
-                  std::span(levels).subspan(first_small),
-                  a_.layout(),
-                  inverse_diagonal_.data(),
-                  rho});
-    return levels.front().y;
+    if constexpr (narrows) {
+      return record_algebraic_cycle<T>(rec, source(), nullptr, rho);
+    } else {
+      return record_algebraic_cycle<T>(rec, source(), r.data, rho);
+    }
+  }
+
+  void plan_for_columns() override {
+    for (StoredLevel<T>& level : levels_) level.packs.ensure_size(executor_, level.vectors.size());
+  }
+
+  void record_for_columns([[maybe_unused]] Recorder& rec,
+                          [[maybe_unused]] const PreconditionedColumns& columns) const override {
+    if constexpr (narrows) record_algebraic_cycle(rec, source(), columns.r, columns.z, columns.rho);
   }
 
  private:
-  /// One launch a step, down to the small levels.
-  struct Steps : AlgebraicSteps<Steps, T, Recorder> {
-    static constexpr bool holds_finest = true;
-    using Shared = AlgebraicSteps<Steps, T, Recorder>;
-    const Levels& hierarchy;
-    std::span<const AlgebraicLevel<T>> small;
-    const Layout& layout;
-    const T* inverse_diagonal;
-    double* rho;
-
-    void fill_ghosts(const CycleMatrix<T>& matrix, T* vector) const {
-      if (matrix.halo != nullptr) matrix.halo->record(this->launcher, vector);
-    }
-
-    const CopiedRows* copy(int l) const { return hierarchy.levels_[l].copy.get(); }
-
-    void smooth_down(int l) const {
-      if (copy(l) == nullptr) Shared::smooth_down(l);
-    }
-
-    void restrict_residual(int l) const {
-      if (copy(l) == nullptr) {
-        Shared::restrict_residual(l);
-      } else {
-        copy(l)->rows.record(this->launcher, this->levels[l].b, this->levels[l + 1].b);
-      }
-    }
-
-    void smooth_up(int l) const {
-      if (copy(l) == nullptr) {
-        Shared::smooth_up(l);
-        return;
-      }
-      const AlgebraicLevel<T>& level = this->levels[l];
-      copy(l)->back.record(this->launcher, this->levels[l + 1].y, l == 0 ? level.temporary : level.y);
-      // Its weight is zero, so it only turns y into z.
-      if (l == 0) this->last_sweep(l);
-    }
-
-    void solve_coarsest() const {
-      if (small.empty()) {
-        this->solve_last_level();
-        return;
-      }
-      SmallLevels<T> kernel{static_cast<int>(small.size()), {}};
-      std::ranges::copy(small, kernel.levels.begin());
-      this->launcher.run(kernel);
-    }
-    void finish_level(int l, const SparseStep<T>& sweep) const {
-      if (l == 0) {
-        layout.read_neighbours(this->launcher, LastStep<T>{sweep, inverse_diagonal, rho});
-      } else {
-        this->run(sweep);
-      }
-    }
-  };
+  CycleSource<T> source() const {
+    return {levels_, smoothing_, a_.layout(), inverse_diagonal_.data(), executor_.is_gpu()};
+  }
 
   /// The steps of a refresh, run one by one. `prepare` sees each level before its entries are stored, and may
   /// add the next. Scratch memory that is not kept is held for as short a time as possible.
@@ -194,8 +123,7 @@ class Levels final : public AlgebraicHierarchy {
       const std::optional<Transfer>& transfer = levels_[l].transfer;
       if (l + 1 == levels_.size()) break;
       allocate_exact(l + 1);
-      if (const Count size = transfer ? std::max(transfer->ap.nonzeros(), transfer->ap.rows) : 0;
-          size > product_.size())
+      if (const Count size = transfer ? transfer->scratch_size() : 0; size > product_.size())
         product_.ensure_size(executor_, size);
       run_now(executor_, [&](Recorder& rec) { record_coarsening(rec, l); });
       if (!keeps_scratch_) product_ = {};
@@ -205,15 +133,15 @@ class Levels final : public AlgebraicHierarchy {
 
   void allocate_exact(std::size_t l) {
     StoredLevel<T>& level = levels_[l];
-    level.exact.values.ensure_size(executor_, l == 0 ? 0 : level.pattern.nonzeros);
+    level.exact.values.ensure_size(executor_, l == 0 && !upwinds_ ? 0 : level.pattern.nonzeros);
     level.exact.row_arrays.ensure_size(executor_, Count{3} * level.pattern.width);
     level.exact.labels.ensure_size(executor_, l == 0 && level.share == nullptr ? 0 : level.pattern.width);
   }
 
-  void plan_level(std::size_t l, NearNullSpace& near_null) {
+  void plan_level(std::size_t l, NearNullSpace& near_null, const TransferRecipe& recipe) {
     StoredLevel<T>& level = levels_[l];
     const Count rows = level.pattern.rows;
-    level.values = Buffer<T>(executor_, level.pattern.nonzeros);
+    plan_storage(l, near_null);
     level.vectors = Buffer<T>(executor_, Count{3} * std::max(level.pattern.width, 1));
     const auto total = [&](Count own) {
       return level.share != nullptr ? level.share->network->communicator().total(own) : own;
@@ -234,8 +162,11 @@ class Levels final : public AlgebraicHierarchy {
       level.inverse = Buffer<double>(executor_, rows * rows);
       return;
     }
-    level.transfer =
-        plan_transfer(executor_, exact_matrix(l), {level.exact.inverse_roots(), rows}, near_null, level.share);
+    const FineLevel fine{exact_matrix(l),
+                         {level.exact.inverse_roots(), rows},
+                         level.share,
+                         level.blocks ? &*level.blocks : nullptr};
+    level.transfer = plan_transfer(executor_, fine, near_null, recipe);
     if (!level.transfer) return;
     for (Buffer<T>* values : {&level.p_values, &level.r_values})
       *values = Buffer<T>(executor_, level.transfer->p.nonzeros());
@@ -244,6 +175,22 @@ class Levels final : public AlgebraicHierarchy {
                   ? to_host(executor_, View<Index>{level.transfer->p.offsets.data() + rows, 1}).front()
                   : level.p_values.size());
     levels_.push_back({level.transfer->coarse.view(), level.transfer->coarse_share.get()});
+  }
+
+  void plan_storage(std::size_t l, const NearNullSpace& near_null) {
+    StoredLevel<T>& level = levels_[l];
+    const bool is_whole = level.share == nullptr;
+    if (const std::optional<Transfer>& above = levels_[l > 0 ? l - 1 : 0].transfer; above && above->blocks) {
+      level.blocks = above->blocks->coarse.borrowed(executor_);
+      level.has_full_blocks = true;
+    } else if (is_whole && (near_null.block > 1 || near_null.vectors > 1)) {
+      level.blocks = blocks_of(executor_, level.pattern, near_null.block);
+      level.has_full_blocks = near_null.block > 1 && is_made_of(executor_, level.pattern, *level.blocks);
+    } else if (is_whole && l == 0) {
+      level.distances = diagonals_worth_storing(executor_, level.pattern);
+    }
+    const Count by_diagonals = level.distances.size() * level.pattern.rows;
+    level.values = Buffer<T>(executor_, by_diagonals != 0 ? by_diagonals : level.pattern.nonzeros);
   }
 
   void add_copy_of(const StoredLevel<T>& level, NearNullSpace& near_null) {
@@ -266,27 +213,15 @@ class Levels final : public AlgebraicHierarchy {
     if (levels_[l].share != nullptr) levels_[l].share->halo.record(rec, values);
   }
 
-  /// Without the ghosts' rows.
-  CsrView<T> prolongator(std::size_t l) const {
-    CsrView<T> p = transfer_of(l).p.with(levels_[l].p_values);
-    p.rows = levels_[l].pattern.rows;
-    return p;
-  }
-
   bool has_regions() const { return keeps_constants_ && a_.layout().regions != nullptr; }
 
   CsrView<double> exact_matrix(std::size_t l) const {
-    return {levels_[l].pattern, l == 0 ? a_.view().values : levels_[l].exact.values.data()};
+    return {levels_[l].pattern, l == 0 && !upwinds_ ? a_.view().values : levels_[l].exact.values.data()};
   }
 
   LevelRegions regions_of(std::size_t l) const {
     if (!keeps_constants_) return {};
     return {a_.layout().singularity, a_.layout().region_view(), levels_[l].exact.labels.data()};
-  }
-
-  /// Of any level but the last.
-  const Transfer& transfer_of(std::size_t l) const {
-    return levels_[l].transfer.value();  // NOLINT(bugprone-unchecked-optional-access)
   }
 
   void record_gain(Recorder& rec, Verdict* verdict) const {
@@ -298,6 +233,7 @@ class Levels final : public AlgebraicHierarchy {
   void record_diagonals(Recorder& rec, std::size_t l) const {
     const CsrView<double> matrix = exact_matrix(l);
     const ExactLevel& exact = levels_[l].exact;
+    if (l == 0 && upwinds_) rec.run(matrix.rows, Upwind{a_.sparse_rows(), exact.values.data()});
     if (l == 0 && has_regions()) a_.layout().regions->record_common_labels(rec, exact.labels.data());
     rec.run(matrix.rows, FindInverseRoots{matrix, levels_[l].is_finest, regions_of(l), exact.magnitudes(),
                                           exact.inverse_roots()});
@@ -311,7 +247,7 @@ class Levels final : public AlgebraicHierarchy {
     }
     const StoredLevel<T>& above = levels_[l - 1];
     if (above.copy) return;
-    const CsrView<T> p = prolongator(l - 1);
+    const CsrView<T> p = above.prolongator();
     rec.run(p.rows, ScaleEntries<T, T>{p.lanes_for(2), p, above.exact.inverse_diagonal(),
                                        exact.inverse_diagonal(), false, above.p_values.data()});
   }
@@ -319,6 +255,11 @@ class Levels final : public AlgebraicHierarchy {
   void record_entries(Recorder& rec, std::size_t l) const {
     const CsrView<double> matrix = exact_matrix(l);
     const StoredLevel<T>& level = levels_[l];
+    if (level.distances.size() != 0) {
+      rec.run(matrix.rows, ScaleIntoDiagonals<T>{matrix, level.exact.inverse_diagonal(), level.diagonals(),
+                                                 level.values.data()});
+      return;
+    }
     rec.run(matrix.rows,
             ScaleEntries<double, T>{matrix.lanes_for(2), matrix, nullptr, level.exact.inverse_diagonal(),
                                     level.is_finest && (l > 0 || a_.has_dense_rows()), level.values.data()});
@@ -339,90 +280,26 @@ class Levels final : public AlgebraicHierarchy {
       if (has_regions()) record_ghosts(rec, l + 1, coarse.labels.data());
       return;
     }
-    const Transfer& transfer = transfer_of(l);
-    const CsrView<T> p = transfer.p.with(level.p_values);
-    const CsrView<T> r = transfer.r.with(level.r_values);
-    const double* damped = level.exact.inverse_diagonal();
-    if (!symmetric_) {
-      rec.run(matrix.rows, WeighBySymmetry{matrix, transfer.tentative(), damped, product_.data()});
-      damped = product_.data();
-    }
-    rec.run(matrix.rows, SmoothProlongator<T>{p.lanes_for(1.5), matrix, damped, transfer.tentative(),
-                                              transfer.damping, p, level.p_values.data()});
-    transfer.ghosts_of_p.record(rec, level.p_values.data());
-    record_transpose(rec, p, r, level.r_values.data());
-    record_product(rec, matrix, p, transfer.ap.view(), product_.data());
-    transfer.ghosts_of_ap.record(rec, product_.data());
-    record_product(rec, r, transfer.ap.with(product_), transfer.coarse.view(), coarse.values.data());
+    const TransferValues<T> values{level.to_coarse(), matrix, level.p_values.data(), level.r_values.data(),
+                                   product_.data()};
+    values.record_prolongator(rec, level.exact.inverse_diagonal(), symmetric_);
+    values.record_products(rec, coarse.values.data());
+    const CsrView<T> r = level.to_coarse().r.with(level.r_values);
     rec.run(r.rows, CoarsenMagnitudes<T>{r, level.exact.magnitudes(), coarse.magnitudes(), regions_of(l),
                                          coarse.labels.data()});
     if (has_regions()) record_ghosts(rec, l + 1, coarse.labels.data());
   }
 
-  /// The count of levels if none is. The finest never is, because it ends in a reduction.
-  int find_first_small() const {
-    constexpr Count most_nonzeros = 8000;
-    const auto count = static_cast<int>(levels_.size());
-    int first = count - 1;
-    while (first > 1 && count - first < SmallLevels<T>::most_levels && levels_[first - 1].share == nullptr &&
-           levels_[first - 1].pattern.nonzeros <= most_nonzeros)
-      --first;
-    return first < count - 1 ? first : count;
-  }
-
-  /// Large matrices need few lanes a row to read well, and small ones many to finish soon.
-  static int lanes_for(const PatternView& pattern, bool in_one_block) {
-    const Count threads = in_one_block ? team_threads : 65'536;
-    const int enough = lanes_each(pattern.rows, threads);
-    return std::max(in_one_block ? 1 : pattern.lanes_for(8), std::min(enough, pattern.lanes_for(2)));
-  }
-
-  AlgebraicLevel<T> view_of(int l, bool in_one_block, bool uses_lanes) const {
-    const StoredLevel<T>& stored = levels_[l];
-    const auto matrix = [&](const PatternView& pattern, const Buffer<T>& values, const RowShare* columns) {
-      return CycleMatrix<T>{{pattern, values.data()},
-                            uses_lanes ? lanes_for(pattern, in_one_block) : 1,
-                            columns != nullptr ? &columns->halo : nullptr};
-    };
-    const Index rows = stored.pattern.rows;
-    T* vectors = stored.vectors.data();
-    AlgebraicLevel<T> level{matrix(stored.pattern, stored.values, stored.share),
-                            {},
-                            {},
-                            sweep_weights(),
-                            stored.inverse.data(),
-                            vectors,
-                            vectors + stored.vectors.size() / 3,
-                            vectors + 2 * (stored.vectors.size() / 3)};
-    if (stored.transfer) {
-      level.p = matrix(prolongator(l), stored.p_values, levels_[l + 1].share);
-      level.r = matrix(stored.transfer->r.view(), stored.r_values, stored.share);
-    } else if (stored.copy) {
-      level.weights = {};
-      level.a.halo = nullptr;
-    } else if (level.inverse != nullptr) {
-      if (uses_lanes) level.a.lanes = lanes_for({.rows = rows, .nonzeros = rows * rows}, in_one_block);
-      level.weights = {};
-    }
-    return level;
-  }
-
-  /// With symmetry, the inverse roots of the Chebyshev polynomial for the eigenvalues that coarse levels miss.
-  std::array<T, 2> sweep_weights() const {
-    if (!symmetric_) return {1, 1};
-    const std::vector<double> weights = RoughWaves{.lowest = 0.15, .highest = 1}.sweep_weights(2);
-    return {static_cast<T>(weights[1]), static_cast<T>(weights[0])};
-  }
-
   Executor& executor_;
   const CsrOperator& a_;
-  bool symmetric_;
+  bool symmetric_, upwinds_;
   /// Whether a constant on a coarse level is one on the finest.
   bool keeps_constants_;
   bool keeps_scratch_ = a_.can_refresh();
+  Smoothing smoothing_;
   Buffer<T> inverse_diagonal_;
   Buffer<double> gain_;
-  /// Scratch for each level in turn: a value a row, and then those of A·P.
+  /// Scratch for each transfer in turn.
   Buffer<double> product_;
   std::vector<StoredLevel<T>> levels_;
 };
@@ -430,14 +307,12 @@ class Levels final : public AlgebraicHierarchy {
 }  // namespace
 
 template <class T>
-std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy(const CsrOperator& a, bool symmetric,
-                                                             NearNullSpace near_null) {
-  return std::make_unique<Levels<T>>(a, symmetric, std::move(near_null));
+std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy(const CsrOperator& a, const Recipe& recipe) {
+  return std::make_unique<Levels<T>>(a, recipe);
 }
 
-template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<float>(const CsrOperator&, bool,
-                                                                             NearNullSpace);
-template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<double>(const CsrOperator&, bool,
-                                                                              NearNullSpace);
+template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<float>(const CsrOperator&, const Recipe&);
+template std::unique_ptr<AlgebraicHierarchy> make_algebraic_hierarchy<double>(const CsrOperator&,
+                                                                              const Recipe&);
 
 }  // namespace graphsolve

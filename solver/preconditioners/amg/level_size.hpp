@@ -4,6 +4,11 @@
 
 namespace graphsolve {
 
+/// A level of up to so many rows is inverted.
+inline constexpr Index most_coarsest_rows = 128;
+/// On each side of a level's coarse correction.
+inline constexpr int most_sweeps = 8;
+
 struct LevelSize {
   Count rows = 0;
   Count nonzeros = 0;

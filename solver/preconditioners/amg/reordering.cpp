@@ -1,6 +1,8 @@
 #include "solver/preconditioners/amg/reordering.hpp"
 
 #include "solver/preconditioners/amg/aggregation.hpp"
+#include "solver/preconditioners/amg/character.hpp"
+#include "solver/preconditioners/amg/level_size.hpp"
 #include "solver/preconditioners/amg/reordering_kernels.hpp"
 
 namespace graphsolve {
@@ -40,20 +42,34 @@ Buffer<Index> nested_order(Executor& executor, const PatternView& graph) {
   return std::move(members_of(executor, aggregates.of_node.view(), aggregates.count).columns);
 }
 
+DeviceCsr pattern_in_order(const CsrOperator& a, const Buffer<Index>& order) {
+  Executor& executor = a.executor();
+  const Buffer<Index> ranks = ranks_of(executor, order);
+  const Index rows = a.view().rows;
+  return make_pattern(executor, rows, rows, [&](Index* offsets, Index* columns) {
+    run_now(executor, rows, ListReorderedRows{a.view(), order.data(), ranks.data(), offsets, columns});
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<ReorderedSystem> ReorderedSystem::try_make(const CsrOperator& a) {
   Executor& executor = a.executor();
+  if (a.size() <= most_coarsest_rows) return nullptr;
+  if (const Index block = elastic_block_of(a, UnknownOrder::by_component); block > 1) {
+    Buffer<Index> order(executor, a.size());
+    run_now(executor, a.size(), OrderByNode{block, a.view().rows / block, order.data()});
+    DeviceCsr pattern = pattern_in_order(a, order);
+    return std::make_unique<ReorderedSystem>(a, std::move(order), std::move(pattern));
+  }
   // Below this, vectors stay in cache whatever the order.
   constexpr Count fewest_rows = 100'000;
-  if (a.size() < fewest_rows || !is_scattered(executor, a.sparse_rows())) return nullptr;
+  if (!a.has_short_rows() || a.size() < fewest_rows || !is_scattered(executor, a.sparse_rows()) ||
+      elastic_block_of(a, UnknownOrder::by_node) > 1)
+    return nullptr;
   Buffer<Index> order = nested_order(executor, a.sparse_rows());
   if (order.size() == 0) return nullptr;
-  const Buffer<Index> ranks = ranks_of(executor, order);
-  const auto rows = static_cast<Index>(a.size());
-  DeviceCsr pattern = make_pattern(executor, rows, rows, [&](Index* offsets, Index* columns) {
-    run_now(executor, rows, ListReorderedRows{a.view(), order.data(), ranks.data(), offsets, columns});
-  });
+  DeviceCsr pattern = pattern_in_order(a, order);
   // A random graph has no better order.
   if (is_scattered(executor, pattern.view())) return nullptr;
   return std::make_unique<ReorderedSystem>(a, std::move(order), std::move(pattern));

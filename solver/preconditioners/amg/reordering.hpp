@@ -6,10 +6,10 @@
 namespace graphsolve {
 
 /// A copy of a system whose numbering scatters neighbours through memory, in an order that keeps them together.
+/// It also brings the unknowns of each node together, if elasticity comes component by component.
 class ReorderedSystem {
  public:
-  /// Null unless another order would be much faster. The result depends on the pattern alone. `a` must outlive
-  /// it.
+  /// Null unless another order would be much faster. `a` must outlive it.
   static std::unique_ptr<ReorderedSystem> try_make(const CsrOperator& a);
 
   ReorderedSystem(const CsrOperator& a, Buffer<Index> order, DeviceCsr pattern);

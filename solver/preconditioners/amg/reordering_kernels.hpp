@@ -56,6 +56,18 @@ struct Renumber {
   GS_HD void operator()(const Cell& node) const { labels[node.index] = ranks[labels[node.index]]; }
 };
 
+/// For a matrix that has all rows of one component before those of the next.
+struct OrderByNode {
+  static constexpr const char* name = "order by node";
+  Index block;
+  Index nodes;
+  Index* order;
+
+  GS_HD void operator()(const Cell& row) const {
+    order[row.index] = row.index % block * nodes + row.index / block;
+  }
+};
+
 struct InvertOrder {
   static constexpr const char* name = "invert order";
   const Index* order;

@@ -107,8 +107,8 @@ struct FindStrongest : StrengthKernel {
 
 struct RateCouplings : StrengthKernel {
   static constexpr const char* name = "rate couplings";
-  /// Above a quarter, which is what the corners of stretched bilinear elements reach.
-  static constexpr double threshold = 0.3;
+  /// See TransferRecipe.
+  double grouping_share, leaning_share;
 
   GS_HD void operator()(const Cell& cell) const {
     const Index node = cell.index;
@@ -119,10 +119,10 @@ struct RateCouplings : StrengthKernel {
     graph.for_each_link(node, [&](Index row, Index n, Index) { most = std::max(most, one_sided(row, n)); });
     if (strongest[node] == 0) return;
     graph.for_each_link(node, [&](Index row, Index n, Index other) {
-      const bool mutual =
-          !graph.is_ghost(other) && scaled(row, n) > threshold * std::max(strongest[node], strongest[other]);
+      const bool mutual = !graph.is_ghost(other) &&
+                          scaled(row, n) > grouping_share * std::max(strongest[node], strongest[other]);
       const double share = one_sided(row, n) / most;
-      if (mutual || share > threshold)
+      if (mutual || share > leaning_share)
         graph.couplings[n] = {static_cast<std::uint8_t>(static_cast<unsigned>(1.5 + 126 * share) & 127U),
                               mutual};
     });

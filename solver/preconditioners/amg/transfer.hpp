@@ -1,43 +1,65 @@
 #pragma once
 
+#include "solver/linalg/block_algebra.hpp"
 #include "solver/linalg/share.hpp"
-#include "solver/linalg/sparse_algebra.hpp"
+#include "solver/preconditioners/amg/recipe.hpp"
 #include "solver/preconditioners/amg/transfer_kernels.hpp"
 
 namespace graphsolve {
 
-/// The vectors that a level's A nearly annihilates, and that coarse levels must represent.
-struct NearNullSpace {
-  /// Rows to a node.
-  Index block = 1;
-  Index vectors = 1;
-  /// One vector after another. Without values, each is a constant in one component.
-  Buffer<double> values{};
-  bool has_values = false;
-
-  bool is_one_constant() const { return block == 1 && !has_values; }
-};
-
 /// All that new values leave unchanged between one level and the next.
 struct Transfer {
+  /// For classical coarsening these are each row's role; see classical_kernels.hpp.
   Buffer<Index> aggregates;
   Index block = 1;
   Index vectors = 1;
   Index own_rows = 0;
   Buffer<double> tentative_values{};
-  /// ω in P = (I − ωD⁻¹A)·T
+  /// Set for classical coarsening alone.
+  Buffer<Coupling> couplings{};
+  /// See TransferRecipe.
+  int steps = 0;
   double damping = 0;
+  /// P's patterns after each step but the last, if steps follow only the strong couplings.
+  std::vector<DeviceCsr> narrower{};
   /// Of P, R = Pᵀ, A·P and R·A·P.
   DeviceCsr p{}, r{}, ap{}, coarse{};
+
+  struct Blocks {
+    BlockPattern p, r, ap, coarse;
+  };
+  /// Set if the level has blocks. A·P then has no other pattern.
+  std::optional<Blocks> blocks{};
   /// On several ranks P and A·P end with the ghosts' rows, whose values come by these routes.
   Route ghosts_of_p{}, ghosts_of_ap{};
   std::unique_ptr<RowShare> coarse_share{};
 
   Tentative tentative() const { return {aggregates.data(), block, vectors, tentative_values.data(), own_rows}; }
+  bool is_classical() const { return couplings.size() != 0; }
+  /// The doubles that computing its values takes.
+  Count scratch_size() const {
+    const Count product = blocks ? blocks->ap.nonzeros() : ap.nonzeros();
+    return std::max(product, p.rows + (steps > 1 || blocks ? p.nonzeros() : 0));
+  }
 };
 
-/// Empty if coarsening stalls. Otherwise `near_null` becomes the coarse level's. `inverse_roots` is used up.
-std::optional<Transfer> plan_transfer(Executor& executor, const CsrView<double>& a, View<double> inverse_roots,
-                                      NearNullSpace& near_null, const RowShare* share);
+/// A level, as its coarsening sees it.
+struct FineLevel {
+  CsrView<double> a;
+  /// ±1/√|aᵢᵢ|. They are used up.
+  View<double> inverse_roots;
+  /// Either may be null.
+  const RowShare* share;
+  const BlockPattern* blocks;
+};
+
+/// Empty if coarsening stalls. Otherwise `near_null` becomes the coarse level's.
+std::optional<Transfer> plan_transfer(Executor& executor, const FineLevel& level, NearNullSpace& near_null,
+                                      const TransferRecipe& recipe);
+
+/// Adds the patterns of R, A·P and R·A·P to that of P. False if the last would have over `most` entries, or A·P
+/// far more. `places` are those of P's columns.
+bool find_product_patterns(Executor& executor, Transfer& transfer, const PatternView& a, Count coarse_rows,
+                           Count most, const RowShare* share, ColumnPlaces& places);
 
 }  // namespace graphsolve

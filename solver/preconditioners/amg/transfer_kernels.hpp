@@ -45,34 +45,53 @@ struct LoadNearNull {
 /// that depends on the earlier ones leaves a zero column.
 struct OrthonormaliseAggregates {
   static constexpr const char* name = "orthonormalise aggregates";
+  int lanes;
   Tentative t;
   PatternView members;
   double* coarse;
 
-  GS_HD void operator()(const Cell& cell) const {
-    const Index aggregate = cell.index;
-    const auto for_each_row = [&](const auto& visit) {
-      for (Index n = members.begin(aggregate); n < members.end(aggregate); ++n) {
+  template <class Group>
+  GS_HD void operator()(Index aggregate, const Group& group) const {
+    const auto for_rows_of = [&](int lane, const auto& visit) {
+      for (Index n = members.begin(aggregate) + lane; n < members.end(aggregate); n += lanes) {
         for (Index part = 0; part < t.block; ++part) visit(members.columns[n] * t.block + part);
       }
     };
+    const auto for_each_row = [&](const auto& visit) {
+      group.run([&](int lane) { for_rows_of(lane, visit); });
+    };
     const auto dot = [&](Index u, Index v) {
-      double sum = 0;
-      for_each_row([&](Index row) { sum = std::fma(t.at(row, u), t.at(row, v), sum); });
-      return sum;
+      return group.sum([&](int lane) {
+        double sum = 0;
+        for_rows_of(lane, [&](Index row) { sum = std::fma(t.at(row, u), t.at(row, v), sum); });
+        return sum;
+      });
     };
     for (Index v = 0; v < t.vectors; ++v) {
       double* coefficients = coarse + (Count{v} * members.rows + aggregate) * t.vectors;
       const double before = dot(v, v);
       for (Index u = 0; u < t.vectors; ++u) {
-        const double along = coefficients[u] = u < v ? dot(u, v) : 0;
+        const double along = u < v ? dot(u, v) : 0;
+        if (group.leads()) coefficients[u] = along;
         if (u < v) for_each_row([&](Index row) { t.at(row, v) -= along * t.at(row, u); });
       }
       const double after = dot(v, v);
-      const double norm = coefficients[v] = after > 1e-20 * before ? std::sqrt(after) : 0;
+      const double norm = after > 1e-20 * before ? std::sqrt(after) : 0;
+      if (group.leads()) coefficients[v] = norm;
       for_each_row([&](Index row) { t.at(row, v) = norm != 0 ? t.at(row, v) / norm : 0; });
     }
   }
+};
+
+/// The entries of P that one step of smoothing may fill. Letting an early step fill them all would bring weak
+/// couplings in, which costs a third more iterations under anisotropy.
+struct StepPattern {
+  PatternView open;
+  bool is_whole;
+
+  GS_HD bool has(Index row, Index column) const { return open.find(row, column) != nowhere; }
+  /// For an entry of P.
+  GS_HD bool admits(Index row, Index column) const { return is_whole || has(row, column); }
 };
 
 enum class Reach { own_aggregate, strong_couplings, all_couplings };
@@ -114,6 +133,27 @@ struct ListProlongator {
   }
 };
 
+/// The rows that a further step of smoothing reaches from each, and that row itself.
+struct ListLinks : ListProlongator {
+  static constexpr const char* name = "links of the prolongator";
+
+  GS_HD void operator()(const Cell& cell) const {
+    const Index row = cell.index;
+    Index count = 0;
+    const auto add = [&](Index other) {
+      if (columns != nullptr) columns[offsets[row] + count] = other;
+      ++count;
+    };
+    if (t.aggregate_of(row) != nowhere) {
+      add(row);
+      for (Index n = a.begin(row); n < a.end(row); ++n) {
+        if (reach == Reach::all_couplings || couplings[n].strength != 0) add(a.columns[n]);
+      }
+    }
+    if (columns == nullptr) offsets[row] = count;
+  }
+};
+
 /// Smoothing P along a flow gives coarse levels on which the sweeps diverge. So each row's inverse diagonal is
 /// scaled towards zero as its couplings become one-sided.
 struct WeighBySymmetry {
@@ -140,7 +180,8 @@ struct WeighBySymmetry {
   }
 };
 
-/// An entry of A that leads outside P's pattern counts towards the row's own aggregate, which keeps constants.
+/// An entry of A that leads outside P's pattern counts towards the row's own aggregate, which keeps the one
+/// near-null vector.
 template <class T>
 struct SmoothProlongator {
   static constexpr const char* name = "prolongator's values";
@@ -149,6 +190,7 @@ struct SmoothProlongator {
   const double* inverse_diagonal;
   Tentative t;
   double damping;
+  StepPattern step;
   PatternView p;
   T* values;
 
@@ -156,17 +198,67 @@ struct SmoothProlongator {
   GS_HD void operator()(Index row, const Group& group) const {
     const Index own = t.aggregate_of(row);
     for_each_entry(p, row, group, [&](Index position) {
+      if (!step.admits(row, p.columns[position])) {
+        values[position] = 0;
+        return;
+      }
       const Index aggregate = p.columns[position] / t.vectors;
       const Index vector = p.columns[position] - aggregate * t.vectors;
-      const bool takes_the_rest = aggregate == own && t.values == nullptr;
-      const double product = sparse_dot(a.values, a.begin(row), a.end(row), 1, [&](Index n) {
+      const bool takes_the_rest = aggregate == own && t.vectors == 1;
+      const double product = sparse_dot(a.values, a.begin(row), damping != 0 ? a.end(row) : 0, 1, [&](Index n) {
         const Index other = t.aggregate_of(a.columns[n]);
-        if (other == aggregate) return t.value(a.columns[n], vector);
-        return takes_the_rest && other != nowhere && p.find(row, other) == nowhere ? 1.0 : 0.0;
+        const bool counts = other == aggregate || (takes_the_rest && other != nowhere && !step.has(row, other));
+        return counts ? t.value(a.columns[n], vector) : 0.0;
       });
       const double unsmoothed = aggregate == own ? t.value(row, vector) : 0;
       values[position] = static_cast<T>(unsmoothed - damping * (inverse_diagonal[row] * product));
     });
+  }
+};
+
+template <class T>
+struct SumRows {
+  static constexpr const char* name = "sum the prolongator's rows";
+  CsrView<T> p;
+  double* sums;
+
+  GS_HD void operator()(const Cell& row) const {
+    double sum = 0;
+    for (Index n = p.begin(row.index); n < p.end(row.index); ++n) sum += p.values[n];
+    sums[row.index] = sum;
+  }
+};
+
+/// One more step, given A·P within P's pattern. With the sums of P's rows, it keeps what lies outside too.
+template <class T>
+struct SmoothAgain {
+  static constexpr const char* name = "smooth the prolongator again";
+  int lanes;
+  CsrView<double> a;
+  const double* inverse_diagonal;
+  Tentative t;
+  double damping;
+  const double* product;
+  const double* row_sums;
+  StepPattern step;
+  PatternView p;
+  T* values;
+
+  template <class Group>
+  GS_HD void operator()(Index row, const Group& group) const {
+    for_each_entry(p, row, group, [&](Index position) {
+      if (!step.admits(row, p.columns[position])) return;
+      const bool takes_the_rest = row_sums != nullptr && p.columns[position] == t.aggregate_of(row);
+      const double change = product[position] + (takes_the_rest ? outside(row) : 0);
+      values[position] = static_cast<T>(values[position] - damping * (inverse_diagonal[row] * change));
+    });
+  }
+
+  GS_HD double outside(Index row) const {
+    double rest =
+        sparse_dot(a.values, a.begin(row), a.end(row), 1, [&](Index n) { return row_sums[a.columns[n]]; });
+    for (Index n = p.begin(row); n < p.end(row); ++n) rest -= step.admits(row, p.columns[n]) ? product[n] : 0;
+    return rest;
   }
 };
 

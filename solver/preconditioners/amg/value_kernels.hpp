@@ -4,6 +4,7 @@
 #include "solver/linalg/region_view.hpp"
 #include "solver/linalg/row_survey.hpp"
 #include "solver/linalg/scaling.hpp"
+#include "solver/preconditioners/amg/level_size.hpp"
 #include "solver/preconditioners/jacobi_kernels.hpp"
 
 // The kernels that turn a level's FP64 matrix into what the cycle reads. Sums run in one thread, so that every
@@ -155,7 +156,7 @@ struct NarrowVector {
 /// pivot is only rounding. So a singular matrix gets a generalised inverse.
 struct InvertCoarsest {
   static constexpr const char* name = "invert the coarsest level";
-  static constexpr Index most_rows = 128;
+  static constexpr Index most_rows = most_coarsest_rows;
   static constexpr std::size_t scratch_bytes = std::size_t{3} * most_rows * sizeof(double);
   CsrView<double> a;
   const double* magnitudes;

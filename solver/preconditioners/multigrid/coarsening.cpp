@@ -33,6 +33,10 @@ std::vector<double> RoughWaves::sweep_weights(int sweeps) const {
   for (int n = 0; n < sweeps; ++n) {
     roots[n] = root_at(std::cos(std::numbers::pi * (n + 0.5) / sweeps));
   }
+  return weights_with_roots(std::move(roots));
+}
+
+std::vector<double> weights_with_roots(std::vector<double> roots) {
   // Each root is the farthest from those before it (Leja's order), so that rounding errors do not build up.
   for (auto next = roots.begin() + 1; next < roots.end(); ++next) {
     const auto distance = [&](double root) {

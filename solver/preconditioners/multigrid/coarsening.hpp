@@ -8,6 +8,9 @@
 
 namespace graphsolve {
 
+/// For Jacobi sweeps that together are the polynomial with these roots. The first stays the first.
+std::vector<double> weights_with_roots(std::vector<double> roots);
+
 struct RoughWaves {
   double lowest, highest;
 

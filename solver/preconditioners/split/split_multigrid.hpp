@@ -26,6 +26,9 @@ class SplitMultigrid final : public Preconditioner {
   }
   Gain gain() const override { return hierarchy_->gain(); }
   static double bytes(const SystemShape& shape, const Options& options);
+  std::string findings() const override {
+    return ", and this one is rough, so coarse cells follow its coefficients";
+  }
 
  private:
   void make_plan(const Options& options) override;

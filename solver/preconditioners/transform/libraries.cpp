@@ -2,58 +2,33 @@
 
 #include <cublas_v2.h>
 #include <cufft.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <map>
 #include <mutex>
 
 #include "graphs/cuda/cuda_executor.hpp"
+#include "graphs/cuda/shared_library.hpp"
 
 namespace graphsolve {
 namespace {
 
-/// It stays loaded until the process ends.
-class Library {
- public:
-  Library(const char* stem, int version) : name_(fmt::format("lib{}.so.{}", stem, version)) {
-    // The toolkit of the build comes second, so that a host program's copy wins.
-    for (const char* folder : {"", GRAPHSOLVE_CUDA_LIBRARY_DIR "/"}) {
-      if (handle_ == nullptr) handle_ = dlopen((folder + name_).c_str(), RTLD_NOW | RTLD_LOCAL);
-    }
-    if (handle_ == nullptr) {
-      throw MachineError(
-          fmt::format("the transform of this grid needs {}, which cannot be loaded; install it, or use "
-                      "preconditioner multigrid",
-                      name_));
-    }
-  }
+SharedLibrary load(const char* stem, int version) {
+  SharedLibrary library(stem, version);
+  if (library.is_loaded()) return library;
+  throw MachineError(
+      fmt::format("the transform of this grid needs {}, which cannot be loaded; install it, or use "
+                  "preconditioner multigrid",
+                  library.name()));
+}
 
-  bool has(const char* function) const { return dlsym(handle_, function) != nullptr; }
-
-  /// Both libraries return zero for success.
-  template <class Function, class... Arguments>
-  void call(const char* function, Arguments... arguments) const {
-    auto* found = reinterpret_cast<Function*>(dlsym(handle_, function));
-    if (found == nullptr) throw MachineError(fmt::format("{} lacks {}", name_, function));
-    if (const int status = found(arguments...); status != 0)
-      throw MachineError(fmt::format("{} failed with the status {}", function, status));
-  }
-
- private:
-  std::string name_;
-  void* handle_ = nullptr;
-};
-
-#define GS_CALL(library, function, ...) (library).call<decltype(function)>(#function, __VA_ARGS__)
-
-const Library& cublas() {
-  static const Library library("cublas", CUBLAS_VER_MAJOR);
+const SharedLibrary& cublas() {
+  static const SharedLibrary library = load("cublas", CUBLAS_VER_MAJOR);
   return library;
 }
 
-const Library& cufft() {
-  static const Library library("cufft", CUFFT_VER_MAJOR);
+const SharedLibrary& cufft() {
+  static const SharedLibrary library = load("cufft", CUFFT_VER_MAJOR);
   return library;
 }
 
@@ -68,7 +43,7 @@ using GemmStridedBatchedEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, c
 /// Returns whether products will be emulated. CUDA 13.0 can do that from its second update on.
 bool start_emulation([[maybe_unused]] cublasHandle_t handle) {
 #if CUBLAS_VERSION >= 130100
-  if (!cublas().has("cublasSetFixedPointEmulationMantissaControl")) return false;
+  if (cublas().find<void()>("cublasSetFixedPointEmulationMantissaControl") == nullptr) return false;
   // Seven bytes a number. A count that followed the values would need a workspace for the worst case.
   constexpr int mantissa_bits = 55;
   GS_CALL(cublas(), cublasSetFixedPointEmulationMantissaControl, handle, CUDA_EMULATION_MANTISSA_CONTROL_FIXED);

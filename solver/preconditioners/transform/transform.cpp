@@ -88,7 +88,7 @@ class Transform::StagesIn final : public Stages {
   double scale_ = 1;
 };
 
-Transform::Transform(Executor& executor) : ExactInverse(executor), size_(executor, 1) {}
+Transform::Transform(Executor& executor) : Preconditioner(executor), size_(executor, 1) {}
 Transform::~Transform() = default;
 
 double Transform::bytes(const SystemShape& shape, const Options& options) {

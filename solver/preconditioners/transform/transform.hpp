@@ -1,13 +1,14 @@
 #pragma once
 
 #include "solver/krylov/exact_inverse.hpp"
+#include "solver/krylov/preconditioner.hpp"
 #include "solver/preconditioners/transform/routes.hpp"
 
 namespace graphsolve {
 
 /// The inverse of a separable grid operator. All axes but one are transformed to their modes, each line along
 /// the last is solved directly, and the transforms are undone.
-class Transform final : public ExactInverse {
+class Transform final : public Preconditioner, public ExactInverse {
  public:
   explicit Transform(Executor& executor);
   ~Transform() override;
@@ -19,6 +20,7 @@ class Transform final : public ExactInverse {
   View<const double> former_x() const override { return work_.view(); }
   static double bytes(const SystemShape& shape, const Options& options);
 
+  std::string findings() const override { return " (" + itinerary_.describe() + ")"; }
   const Itinerary& itinerary() const { return itinerary_; }
 
  private:

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
+
 #include "graphs/cpu/cpu_executor.hpp"
 #include "solver/study/io/array_parts.hpp"
 #include "solver/study/io/mapped_file.hpp"
@@ -57,6 +59,14 @@ SharedVector InputFiles::vectors(const Setting& file, std::optional<Count> size)
   });
 }
 
+std::shared_ptr<const NumberTable> InputFiles::table(const Setting& file) {
+  return load<NumberTable>(file, {}, [&](const Path& path) {
+    NumberTable table = read_table(path, std::nullopt);
+    if (is_shared()) note_checksum(file, checksum_of(std::as_bytes(std::span(table.values))));
+    return table;
+  });
+}
+
 OwnRows InputFiles::vectors(const Setting& file, const ArrayPart& rows) {
   if (!is_shared()) {
     const SharedVector whole = vectors(file, rows.size());
@@ -85,6 +95,9 @@ SharedVector InputFiles::field(const Setting& file, const FieldShape& shape) {
 }
 
 ArrayPart InputFiles::own_rows(const SparseMatrix& a, Count block) const {
+  // AMG can find the nodes of elasticity only if no rank splits one.
+  constexpr Count rows_worth_levels = 1000;
+  if (block == 1 && a.rows >= rows_worth_levels * ranks_) block = std::gcd(a.rows, 6);
   const auto first_row_of = [&](int rank) {
     if (rank == std::max(ranks_, 1)) return a.rows;
     const Count entries_before = a.nonzeros() * rank / std::max(ranks_, 1);

@@ -15,6 +15,7 @@ class InputFiles {
   std::shared_ptr<const InspectedMatrix> matrix(const Setting& file);
   SharedVector vectors(const Setting& file, std::optional<Count> size);
   OwnRows vectors(const Setting& file, const ArrayPart& rows);
+  std::shared_ptr<const NumberTable> table(const Setting& file);
   SharedVector field(const Setting& file, const FieldShape& shape);
   /// For a file that has been read as a field.
   std::shared_ptr<const Checkpoint> checkpoint(const Setting& file, const Grid& root);

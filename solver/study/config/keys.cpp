@@ -103,6 +103,10 @@ std::vector<Key> listed_keys() { return {
 
     {"solver.preconditioner.type", word, "The preconditioner", required, always, preconditioner_names()},
     {"solver.preconditioner.near_null", file, "Of amg: vectors that the matrix nearly sends to zero"},
+    {"solver.preconditioner.coordinates", file, "Of amg, for elasticity: a row for each node, and a column for each axis"},
+    {"solver.preconditioner.coarsening", word, "Of amg: how coarse levels are made", "", always, coarsening_names},
+    {"solver.preconditioner.smoother", word, "Of amg: whether each sweep has a weight of its own", "", always, smoother_names},
+    {"solver.preconditioner.blocks", file, "Of schur: 1 in the rows of the second block, and 0 in the others"},
 
     {"execution.device", device, "auto takes a GPU if there is one. gpu:N is as --devices lists it", "auto", always, devices},
     {"execution.mode", word, "loop: one launch a solve. replay: the host relaunches a graph. stream: no graphs", "auto", always, modes},

@@ -44,7 +44,34 @@ void require_keys_of(const PreconditionerRow& row, const Setting& map) {
   map.require_keys(names);
 }
 
+void read_coordinates(const Setting& file, const ValueReader& values, const OwnUnknowns& own_unknowns,
+                      AmgOptions& amg) {
+  const std::shared_ptr<const NumberTable> table = values.files().table(file);
+  if (table->columns != 2 && table->columns != 3)
+    file.refuse(fmt::format("has {} column{}; it needs one for each of 2 or 3 axes", table->columns,
+                            table->columns == 1 ? "" : "s"));
+  const auto axes = static_cast<int>(table->columns);
+  if (amg.block_size != 1 && amg.block_size != axes)
+    file.refuse(fmt::format("has {} columns, but block_size is {}", axes, amg.block_size));
+  amg.block_size = axes;
+  amg.coordinates = {table, &table->values};
+  if (!own_unknowns) return;
+  const ArrayPart own = own_unknowns(axes);
+  const Count nodes = std::ssize(table->values) / axes;
+  if (nodes * axes != size_of(own.shape))
+    file.refuse(fmt::format("has {} nodes in {} dimensions, but there are {} unknowns", nodes, axes,
+                            size_of(own.shape)));
+  if (!values.files().is_shared() || own.shape.size() != 1) return;
+  auto part = std::make_shared<std::vector<double>>();
+  for (auto axis = table->values.begin(); axis != table->values.end(); axis += nodes)
+    part->insert(part->end(), axis + own.first[0] / axes, axis + own.end[0] / axes);
+  amg.coordinates = std::move(part);
+}
+
 void read_amg(const Setting& map, const ValueReader& values, const OwnUnknowns& own_unknowns, AmgOptions& amg) {
+  if (const Setting* word = map.find("coarsening")) amg.coarsening = choice<AmgCoarsening>(*word);
+  if (const Setting* word = map.find("smoother")) amg.smoother = choice<AmgSmoother>(*word);
+  if (const Setting* table = map.find("coordinates")) read_coordinates(*table, values, own_unknowns, amg);
   const Setting* file = map.find("near_null");
   if (!own_unknowns) {
     if (file != nullptr) amg.near_null = values.files().vectors(*file, std::nullopt);
@@ -82,6 +109,8 @@ Options read_options(const Setting& root, const ValueReader& values, const OwnUn
   if (preconditioner.is_map()) require_keys_of(row_of(options.preconditioner), preconditioner);
   read_numbers(root, values, options);
   if (preconditioner.is_map()) read_amg(preconditioner, values, own_unknowns, options.amg);
+  if (const Setting* blocks = find_dotted(preconditioner, "blocks"))
+    options.schur_blocks = values.files().vectors(*blocks, std::nullopt);
   if (const auto conflict = find_conflict(options))
     root.at(conflict->section).at(conflict->name).refuse(conflict->reason);
   return options;

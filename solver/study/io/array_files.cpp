@@ -34,7 +34,7 @@ std::vector<double> transposed(std::span<const double> values, Count rows) {
   return result;
 }
 
-std::vector<double> columns_of(const MatrixFile& file, const Path& path, std::optional<Count> size) {
+NumberTable columns_of(const MatrixFile& file, const Path& path, std::optional<Count> size) {
   if (!fits(file.rows, file.columns, size))
     refuse_size(path, fmt::format("size {} x {}", file.rows, file.columns), size);
   // A sparse file may be the matrix itself, given by mistake, or claim more than memory holds.
@@ -52,16 +52,16 @@ std::vector<double> columns_of(const MatrixFile& file, const Path& path, std::op
   }
   std::vector<double> values(file.rows * file.columns, 0);
   for (const MatrixEntry& entry : file.entries) values[entry.row + entry.column * file.rows] += entry.value;
-  return values;
+  return {std::move(values), file.columns};
 }
 
-std::vector<double> columns_of(const NpyArray& array, const Path& path, std::optional<Count> size) {
+NumberTable columns_of(const NpyArray& array, const Path& path, std::optional<Count> size) {
   const Count rows = rows_and_columns_of(array.shape, path, size).front();
   require_all_finite(array, path);
-  return transposed(array.values, rows);
+  return {transposed(array.values, rows), std::ssize(array.values) / rows};
 }
 
-std::vector<double> columns_of(const PetscFile& file, const Path& path, std::optional<Count> size) {
+NumberTable columns_of(const PetscFile& file, const Path& path, std::optional<Count> size) {
   if (file.vectors.empty() && file.matrices.size() == 1) return columns_of(file.matrices[0], path, size);
   if (!file.matrices.empty() && file.vectors.size() != 1) {
     throw InputError(fmt::format("{} has {} vectors beside its matrices, so it is not clear which is meant",
@@ -73,10 +73,10 @@ std::vector<double> columns_of(const PetscFile& file, const Path& path, std::opt
       refuse_size(path, fmt::format("a vector of {} values", vector.size()), size);
     values.insert(values.end(), vector.begin(), vector.end());
   }
-  return values;
+  return {std::move(values), std::ssize(file.vectors)};
 }
 
-std::vector<double> read_text_vectors(const std::string& text, const Path& path, std::optional<Count> size) {
+NumberTable read_text_vectors(const std::string& text, const Path& path, std::optional<Count> size) {
   const NpyArray table = parse_text_table(text, path.string());
   const auto [rows, columns] = std::pair(table.shape[0], table.shape[1]);
   if (fits(rows, columns, size)) return columns_of(table, path, size);
@@ -211,7 +211,7 @@ SystemFile read_system(const Path& path) {
   return {std::move(matrix), std::move(file.rhs), std::move(file.initial_guess)};
 }
 
-std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
+NumberTable read_table(const Path& path, std::optional<Count> size) {
   const std::string bytes = read_file(path);
   if (is_petsc_binary(bytes)) return columns_of(parse_petsc_binary(bytes, path.string()), path, size);
   if (is_zip(bytes)) {

@@ -36,6 +36,12 @@ struct FieldShape {
   void require(const Shape& found, const Path& path) const;
 };
 
+struct NumberTable {
+  /// One column after another.
+  std::vector<double> values;
+  Count columns = 0;
+};
+
 struct SystemFile {
   SparseMatrix matrix;
   /// Empty unless the file has them.
@@ -55,7 +61,10 @@ inline SparseMatrix read_system_matrix(const Path& path) { return read_system(pa
 
 /// The columns of a .mtx, .npy or .npz file, of PETSc's binary or of a table in text, one after another. A
 /// single row counts as a column. The numbers are finite, and each column has `size` of them if that is given.
-std::vector<double> read_vectors(const Path& path, std::optional<Count> size);
+NumberTable read_table(const Path& path, std::optional<Count> size);
+inline std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
+  return read_table(path, size).values;
+}
 
 /// From .npy or .npz of that shape, or from a .mtx vector.
 std::vector<double> read_field(const Path& path, const FieldShape& shape);

@@ -1,0 +1,177 @@
+#pragma once
+
+#include "graphs/core/accumulators.hpp"
+#include "solver/linalg/hash.hpp"
+#include "solver/linalg/numbering.hpp"
+#include "solver/preconditioners/amg/upwinding.hpp"
+
+// What kind of matrix AMG has been given. Rows vote, so that no sum depends on its order.
+namespace graphsolve {
+
+template <int N>
+struct Votes {
+  std::array<Tally, N> of;
+
+  GS_HD void merge(const Votes& other) {
+    GS_UNROLL
+    for (int n = 0; n < N; ++n) of[n].merge(other.of[n]);
+  }
+};
+
+struct CountSigns : StoresTotal<Votes<5>> {
+  static constexpr const char* name = "count the rows' signs";
+  /// Rows with neighbours. Of those, the ones that nearly sum to zero, the ones whose sum opposes the diagonal,
+  /// the ones with entries of the diagonal's sign, and the ones whose diagonal is negative.
+  enum Kind { coupled, balanced, overdrawn, mixed, negative };
+  CsrView<double> a;
+
+  GS_HD void operator()(const Cell& cell, Votes<5>& votes) const {
+    const Index row = cell.index;
+    double diagonal = 0;
+    double above = 0;
+    double below = 0;
+    const Index end = a.end(row);
+    for (Index n = a.begin(row); n < end; ++n) {
+      const double value = a.values[n];
+      (a.columns[n] == row ? diagonal : value > 0 ? above : below) += value;
+    }
+    if (above == below) return;
+    const double size = std::fabs(diagonal) + above - below;
+    const double sum = (diagonal < 0 ? -1 : 1) * (diagonal + above + below);
+    votes.of[coupled].add(1);
+    votes.of[balanced].add(std::fabs(sum) <= 0.002 * size ? 1 : 0);
+    votes.of[overdrawn].add(sum < -0.02 * size ? 1 : 0);
+    votes.of[mixed].add((diagonal < 0 ? -below : above) > 0.01 * size ? 1 : 0);
+    votes.of[negative].add(diagonal < 0 ? 1 : 0);
+  }
+};
+
+/// Ghosts are left out.
+struct CountDisagreement : StoresTotal<Votes<2>> {
+  static constexpr const char* name = "count disagreeing couplings";
+  enum Kind { coupled, disagreeing };
+  CsrView<double> a;
+  const double* mode;
+
+  GS_HD void operator()(const Cell& cell, Votes<2>& votes) const {
+    const Index row = cell.index;
+    const double diagonal = a.at(row, row);
+    double all = 0;
+    double alike = 0;
+    for (Index n = a.begin(row); n < a.end(row); ++n) {
+      if (a.columns[n] == row || a.columns[n] >= a.rows) continue;
+      const double term = a.values[n] * mode[a.columns[n]];
+      all += std::fabs(term);
+      alike += (term < 0) == (diagonal * mode[row] < 0) ? std::fabs(term) : 0;
+    }
+    votes.of[coupled].add(all != 0 ? 1 : 0);
+    votes.of[disagreeing].add(alike > 0.4 * all ? 1 : 0);
+  }
+};
+
+/// Spreads its items over the rows, out of step with any mesh.
+struct SampleKernel {
+  CsrView<double> a;
+  Index samples;
+
+  GS_HD Index row_of(const Cell& sample) const {
+    const Index stride = a.rows / samples;
+    return sample.index * stride + static_cast<Index>(shuffled(sample.index) % static_cast<unsigned>(stride));
+  }
+};
+
+struct CountFlow : SampleKernel, StoresTotal<Votes<3>> {
+  static constexpr const char* name = "look for flow";
+  /// Rows with neighbours, those in which flow outweighs diffusion, and those in which it is not upwinded.
+  enum Kind { coupled, one_sided, central };
+
+  GS_HD void operator()(const Cell& sample, Votes<3>& votes) const {
+    const Index i = row_of(sample);
+    const double diagonal = a.at(i, i);
+    double all = 0;
+    double skew = 0;
+    double lacking = 0;
+    for (Index n = a.begin(i); n < a.end(i) && diagonal != 0; ++n) {
+      const Index j = a.columns[n];
+      if (j == i || j >= a.rows || a.is_dense(j)) continue;
+      const CouplingPair pair = CouplingPair::of(a, i, j, diagonal);
+      // Neither a jump in the coefficients nor a row's own scale is a flow.
+      const double unscaled_mirror = a.at(j, i) / diagonal;
+      all += std::fabs(pair.own);
+      skew += std::fabs(pair.own) *
+              std::min(difference(pair.own, pair.mirror), difference(pair.own, unscaled_mirror));
+      lacking += pair.lacking_diffusion();
+    }
+    if (all == 0) return;
+    votes.of[coupled].add(1);
+    votes.of[one_sided].add(skew > 0.15 * all ? 1 : 0);
+    votes.of[central].add(lacking > 0.1 * all ? 1 : 0);
+  }
+
+  GS_HD static double difference(double x, double y) {
+    return x != y ? std::fabs(x - y) / (std::fabs(x) + std::fabs(y)) : 0;
+  }
+};
+
+/// In elasticity a row is coupled to every component, but a shift of one of them exerts no force.
+struct CountElasticRows : SampleKernel, StoresTotal<Votes<2>> {
+  static constexpr const char* name = "look for elasticity";
+  enum Kind { coupled, elastic };
+  /// 2 or 3.
+  Index block;
+  /// Unless it is zero, each component has so many rows in one piece.
+  Count nodes_by_component;
+  const Count* numbers;
+
+  GS_HD Count number_of(Index entry) const { return numbers != nullptr ? numbers[entry] : entry; }
+  GS_HD Index component_of(Index entry) const {
+    const Count number = number_of(entry);
+    return static_cast<Index>(nodes_by_component != 0 ? number / nodes_by_component : number % block);
+  }
+  GS_HD Count node_of(Index entry) const {
+    return nodes_by_component != 0 ? number_of(entry) % nodes_by_component : number_of(entry) / block;
+  }
+
+  GS_HD void operator()(const Cell& sample, Votes<2>& votes) const {
+    const Index row = row_of(sample);
+    const double all = a.off_diagonal_sum(row);
+    if (all == 0) return;
+    votes.of[coupled].add(1);
+    double across = 0;
+    for (Index other = 0; other < block; ++other) {
+      const Index component = (component_of(row) + other) % block;
+      double sum = 0;
+      double size = 0;
+      for (Index n = a.begin(row); n < a.end(row); ++n) {
+        const double value = component_of(a.columns[n]) == component ? a.values[n] : 0;
+        sum += value;
+        size += std::fabs(value);
+      }
+      // A mass adds to the row's own component.
+      if (std::fabs(sum) > (other == 0 ? 0.05 : 2e-4) * size + 1e-12 * all) return;
+      across += other == 0 ? 0 : size;
+    }
+    if (across > 0.01 * all && stray_couplings(row) < 0.4 * across) votes.of[elastic].add(1);
+  }
+
+  /// To nodes that the row's own component does not reach. A stretched scalar problem has many.
+  GS_HD double stray_couplings(Index row) const {
+    const Index own = component_of(row);
+    double sum = 0;
+    for (Index n = a.begin(row); n < a.end(row); ++n) {
+      const Count node = node_of(a.columns[n]);
+      bool is_reached = false;
+      // Such an entry is mostly among the next few, so the search starts there.
+      const Index length = a.end(row) - a.begin(row);
+      for (Index step = 0; step < length && !is_reached; ++step) {
+        const Index column =
+            a.columns[a.begin(row) + (n - a.begin(row) + length - std::min(length, block) + step) % length];
+        is_reached = node_of(column) == node && component_of(column) == own;
+      }
+      sum += is_reached ? 0 : std::fabs(a.values[n]);
+    }
+    return sum;
+  }
+};
+
+}  // namespace graphsolve

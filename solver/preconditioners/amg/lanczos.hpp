@@ -1,0 +1,45 @@
+#pragma once
+
+#include "solver/linalg/component.hpp"
+#include "solver/linalg/layout.hpp"
+
+namespace graphsolve {
+
+/// A few steps of the Lanczos process on M⁻¹A, for set-up. They show how quickly CG would converge, and what
+/// would hold it up. Every executor gets the same bits.
+class Lanczos {
+ public:
+  using Apply = std::function<void(Recorder&, View<const double>, View<double>)>;
+  struct Pencil {
+    const Layout& layout;
+    Apply a, preconditioner;
+    /// That both have.
+    double sign;
+  };
+  enum class Basis { dropped, kept };
+
+  /// It runs the steps, and waits.
+  Lanczos(Executor& executor, const Pencil& pencil, Buffer<double> start, int steps, Basis basis);
+
+  /// An estimate from above. It is negative if either operator has turned out not to be definite.
+  double lowest_eigenvalue() const { return lowest_; }
+  /// For CG to gain eight digits at the rate of these steps. A few stray eigenvalues hardly raise it.
+  double expected_iterations() const { return iterations_; }
+  /// These need the basis: that eigenvalue's vector, and a multiple of what CG would have made of A⁻¹·start.
+  Buffer<double> slowest_vector() const { return combination(slowest_); }
+  Buffer<double> solution() const { return combination(solution_); }
+
+ private:
+  void analyse(std::span<const double> diagonal, std::span<const double> beside);
+  View<double> basis_vector(std::size_t n) const;
+  Buffer<double> combination(const std::vector<double>& weights) const;
+
+  Executor& executor_;
+  const Layout& layout_;
+  Buffer<double> basis_;
+  double lowest_ = -1;
+  double iterations_ = 0;
+  std::vector<double> slowest_, solution_;
+};
+
+}  // namespace graphsolve

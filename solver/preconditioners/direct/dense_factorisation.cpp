@@ -1,0 +1,112 @@
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+#include <fmt/format.h>
+
+#include "graphs/cuda/cuda_executor.hpp"
+#include "graphs/cuda/shared_library.hpp"
+#include "solver/preconditioners/direct/dense_kernels.hpp"
+#include "solver/preconditioners/direct/factorisation.hpp"
+
+namespace graphsolve {
+namespace {
+
+const SharedLibrary& blas() {
+  static const SharedLibrary library("cublas", CUBLAS_VER_MAJOR);
+  return library;
+}
+
+const SharedLibrary& lapack() {
+  static const SharedLibrary library("cusolver", CUSOLVER_VER_MAJOR);
+  return library;
+}
+
+class DenseFactorisation final : public Factorisation {
+ public:
+  DenseFactorisation(Executor& executor, Index rows)
+      : rows_(rows),
+        factors_(executor, Count{rows} * rows),
+        inverse_(executor, factors_.size()),
+        half_way_(executor, rows),
+        exchanges_(executor, rows + 1),
+        unknowns_(executor, rows) {
+    const int ordinal = dynamic_cast<const CudaExecutor&>(executor).ordinal();
+    const DeviceScope scope(ordinal);
+    cusolverDnHandle_t solver = nullptr;
+    GS_CALL(lapack(), cusolverDnCreate, &solver);
+    solver_.reset(solver, [ordinal](cusolverDnHandle_t old) {
+      clean_up_on(ordinal, [&] { GS_CALL(lapack(), cusolverDnDestroy, old); });
+    });
+    cublasHandle_t products = nullptr;
+    GS_CALL(blas(), cublasCreate_v2, &products);
+    products_.reset(products, [ordinal](cublasHandle_t old) {
+      clean_up_on(ordinal, [&] { GS_CALL(blas(), cublasDestroy_v2, old); });
+    });
+    int size = 0;
+    GS_CALL(lapack(), cusolverDnDgetrf_bufferSize, solver, rows, rows, factors_.data(), rows, &size);
+    // Without a workspace of ours, cuBLAS would allocate inside the graph, which a loop does not allow.
+    workspace_ = Buffer<double>(executor, std::max(size, 1 << 17));
+  }
+
+  void record_factorise(Recorder& rec, const ScaledMatrix& matrix) const override {
+    const SquareArray factors{factors_.data(), rows_};
+    const SquareArray inverse{inverse_.data(), rows_};
+    rec.run({rows_, rows_}, FillDiagonalMatrix{factors, 0});
+    rec.run(rows_, SpreadEntries{matrix, factors});
+    rec.costly_call("cuSOLVER LU", [this](void* stream) { factorise(static_cast<cudaStream_t>(stream)); });
+    rec.run(rows_, SettlePivots{factors, exchanges_.data(), unknowns_.data()});
+    for (const bool is_lower : {true, false}) {
+      rec.run({rows_, rows_}, FillDiagonalMatrix{inverse, 1});
+      rec.costly_call("cuBLAS triangular solve",
+                      [this, is_lower](void* stream) { invert(static_cast<cudaStream_t>(stream), is_lower); });
+      rec.run({rows_, rows_}, CopyTriangle{inverse, factors, is_lower});
+    }
+  }
+
+  void record_solve(Recorder& rec, View<const double> b, View<double> x) const override {
+    const SquareArray factors{factors_.data(), rows_};
+    rec.run(rows_, MultiplyByTriangle{factors, b.data, half_way_.data(), nullptr});
+    rec.run(rows_, MultiplyByTriangle{factors, half_way_.data(), x.data, unknowns_.data()});
+  }
+
+ private:
+  void factorise(cudaStream_t stream) const {
+    GS_CALL(lapack(), cusolverDnSetStream, solver_.get(), stream);
+    GS_CALL(lapack(), cusolverDnDgetrf, solver_.get(), rows_, rows_, factors_.data(), rows_, workspace_.data(),
+            exchanges_.data(), exchanges_.data() + rows_);
+  }
+
+  /// Our lower triangle is the library's upper one.
+  void invert(cudaStream_t stream, bool is_lower) const {
+    constexpr double one = 1;
+    GS_CALL(blas(), cublasSetStream_v2, products_.get(), stream);
+    GS_CALL(blas(), cublasSetWorkspace_v2, products_.get(), workspace_.data(), workspace_.bytes());
+    GS_CALL(blas(), cublasDtrsm_v2, products_.get(), CUBLAS_SIDE_LEFT,
+            is_lower ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N,
+            is_lower ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, rows_, rows_, &one, factors_.data(), rows_,
+            inverse_.data(), rows_);
+  }
+
+  Index rows_;
+  Buffer<double> factors_, inverse_, half_way_, workspace_;
+  /// The library's status follows them.
+  Buffer<int> exchanges_;
+  Buffer<Index> unknowns_;
+  std::shared_ptr<cusolverDnContext> solver_;
+  std::shared_ptr<cublasContext> products_;
+};
+
+}  // namespace
+
+bool can_load_dense_factorisation() { return blas().is_loaded() && lapack().is_loaded(); }
+
+std::unique_ptr<Factorisation> make_dense_factorisation(Executor& executor, Index rows) {
+  if (!can_load_dense_factorisation()) {
+    throw MachineError(
+        fmt::format("direct needs {} and {} on a GPU, which cannot be loaded; install them, or use "
+                    "preconditioner auto",
+                    lapack().name(), blas().name()));
+  }
+  return std::make_unique<DenseFactorisation>(executor, rows);
+}
+
+}  // namespace graphsolve

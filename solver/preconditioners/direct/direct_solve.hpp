@@ -1,0 +1,45 @@
+#pragma once
+
+#include "solver/krylov/exact_inverse.hpp"
+#include "solver/preconditioners/direct/factorisation.hpp"
+#include "solver/preconditioners/matrix_preconditioner.hpp"
+
+namespace graphsolve {
+
+/// The inverse of a small matrix of any kind, by a pivoted factorisation: dense on a GPU, and sparse on the
+/// CPU.
+class DirectSolve final : public MatrixPreconditioner, public ExactInverse {
+ public:
+  /// Up to here a factorisation is always affordable.
+  static constexpr Count small_rows = 5000;
+
+  explicit DirectSolve(Executor& executor) : MatrixPreconditioner(executor, "direct") {}
+
+  /// Whether `auto` may take it: as soon as another method fails, or only when all have.
+  static bool is_affordable(const CsrOperator& a);
+  /// Whether it would solve a small matrix sooner than an iteration, after a set-up of milliseconds.
+  static bool is_quick(const CsrOperator& a);
+  /// It leaves out the factors, which depend on the executor.
+  static double bytes(const SystemShape& shape, const Options& /*options*/) {
+    return listed_bytes(shape) + vector_bytes(7, shape.rows);
+  }
+
+  void record_correction(Recorder& rec, View<double> r, const double* size, View<double> x) const override;
+  View<const double> former_x() const override { return former_x_.view(); }
+
+  /// Whether the inverse is so large that rounding decides x. It is of the last refresh that has ended.
+  bool is_singular() const;
+
+ private:
+  void make_plan(const Options& options) override;
+  void record_values(Recorder& rec, Verdict* verdict) const override;
+  Preconditioned record_solve(Recorder& rec, View<const double> r, double* rho) const override;
+
+  std::unique_ptr<Factorisation> factorisation_;
+  /// The rows' factors and then the columns', and the largest entries in the same order.
+  Buffer<double> factors_, largest_;
+  Buffer<double> scaled_r_, z_, former_x_, mean_;
+  Buffer<Maximum> growth_, host_growth_;
+};
+
+}  // namespace graphsolve

@@ -1,0 +1,36 @@
+#include "solver/preconditioners/schur/submatrix.hpp"
+
+namespace graphsolve {
+
+Submatrix::Submatrix(Executor& executor, const PatternView& on_host, const Choice& choice) {
+  std::vector<Index> offsets{0};
+  std::vector<Index> columns;
+  std::vector<Index> source_offsets;
+  std::vector<Index> sources;
+  std::vector<std::pair<Index, Index>> entries;
+  for (const Index row : choice.rows) {
+    entries = {{choice.column_of(row, row), nowhere}};
+    for (Index n = on_host.begin(row); n < on_host.end(row); ++n)
+      entries.emplace_back(choice.column_of(row, on_host.columns[n]), n);
+    std::ranges::sort(entries);
+    Index last = nowhere;
+    for (const auto& [column, position] : entries) {
+      if (column == nowhere) continue;
+      if (std::exchange(last, column) != column) {
+        columns.push_back(column);
+        source_offsets.push_back(static_cast<Index>(sources.size()));
+      }
+      if (position != nowhere) sources.push_back(position);
+    }
+    offsets.push_back(static_cast<Index>(columns.size()));
+  }
+  source_offsets.push_back(static_cast<Index>(sources.size()));
+  matrix_ = {std::ssize(choice.rows),
+             choice.width,
+             {executor, offsets},
+             {executor, columns},
+             {executor, std::ssize(columns)}};
+  sources_ = {std::ssize(columns), on_host.nonzeros, {executor, source_offsets}, {executor, sources}};
+}
+
+}  // namespace graphsolve
