@@ -10,7 +10,7 @@ graphsolve_layer(text
 
 graphsolve_layer(linalg
   SOURCES linalg/block_algebra.cpp linalg/callers_array.cpp linalg/component.cpp linalg/layout.cpp linalg/matrix_traits.cpp
-          linalg/prefix_sum.cpp linalg/region_fragments.cpp linalg/sealed_regions.cpp linalg/share.cpp
+          linalg/long_rows.cpp linalg/prefix_sum.cpp linalg/region_fragments.cpp linalg/sealed_regions.cpp linalg/share.cpp
           linalg/sparse_algebra.cpp linalg/sparse_matrix.cpp linalg/verdict.cpp
   CUDA_SOURCES linalg/kernels.cu linalg/sparse_kernels.cu)
 
@@ -37,7 +37,8 @@ graphsolve_layer(preconditioners
           preconditioners/amg/character.cpp preconditioners/amg/classical.cpp preconditioners/amg/hints.cpp
           preconditioners/amg/lanczos.cpp preconditioners/amg/recipe_search.cpp
           preconditioners/amg/recorded_cycle.cpp preconditioners/amg/rigid_body.cpp
-          preconditioners/direct/direct_solve.cpp preconditioners/direct/sparse_factorisation.cpp
+          preconditioners/direct/balancing.cpp preconditioners/direct/direct_solve.cpp
+          preconditioners/direct/sparse_factorisation.cpp
           preconditioners/schur/saddle_blocks.cpp preconditioners/schur/schur.cpp preconditioners/schur/submatrix.cpp
           preconditioners/multigrid/coarsening.cpp preconditioners/multigrid/geometric_multigrid.cpp
           preconditioners/multigrid/hierarchy.cpp preconditioners/multigrid/tuned/columns.cpp

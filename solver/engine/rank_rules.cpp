@@ -68,7 +68,7 @@ void require_shareable(const Options& options, const Layout& layout) {
   if (options.custom_preconditioner) refuse("custom_preconditioner", "use one of the library's");
   if (options.preconditioner == PreconditionerKind::direct) refuse("preconditioner direct", "use auto");
   if (options.preconditioner == PreconditionerKind::schur) refuse("preconditioner schur", "use auto or ilu0");
-  if (options.amg.coarsening == AmgCoarsening::classical) refuse("coarsening classical", "use aggregation");
+
   if (options.method == Method::richardson)
     refuse("method richardson, which needs the preconditioner transform,", "use cg");
   if (options.preconditioner == PreconditionerKind::transform)

@@ -54,13 +54,21 @@ struct DiagonalPattern {
   /// One row of the product with a vector, summed from left to right.
   template <class T, class V>
   GS_HD V times(const T* values, Index row, const V* x) const {
-    constexpr Index batch = is_pack<V> ? 4 : 8;
+    // All of a short row's loads should be in flight at once.
+    if constexpr (std::is_same_v<V, float>) {
+      if (count > 7) return count == 9 ? in_batches<9>(values, row, x) : in_batches<15>(values, row, x);
+    }
+    return in_batches<(is_pack<V> ? 4 : 7)>(values, row, x);
+  }
+
+  template <Index Batch, class T, class V>
+  GS_HD V in_batches(const T* values, Index row, const V* x) const {
     V sum{};
-    for (Index first = 0; first < count; first += batch) {
-      std::array<T, batch> entry{};
-      std::array<V, batch> factor{};
+    for (Index first = 0; first < count; first += Batch) {
+      std::array<T, Batch> entry{};
+      std::array<V, Batch> factor{};
       GS_UNROLL
-      for (Index n = 0; n < batch; ++n) {
+      for (Index n = 0; n < Batch; ++n) {
         if (first + n >= count) continue;
         // The sum may wrap. Any column will do for the zeros beyond the matrix's edge.
         const unsigned column = static_cast<unsigned>(row) + static_cast<unsigned>(distances[first + n]);
@@ -68,7 +76,7 @@ struct DiagonalPattern {
         factor[n] = x[column < static_cast<unsigned>(rows) ? static_cast<Index>(column) : row];
       }
       GS_UNROLL
-      for (Index n = 0; n < batch; ++n) sum = add_multiple(sum, entry[n], factor[n]);
+      for (Index n = 0; n < Batch; ++n) sum = add_multiple(sum, entry[n], factor[n]);
     }
     return sum;
   }

@@ -138,6 +138,41 @@ struct SpreadToColumns {
   }
 };
 
+/// Dense rows count.
+struct MeasureRows : StoresTotal<Maximum> {
+  static constexpr const char* name = "longest row";
+  PatternView a;
+
+  GS_HD void operator()(const Cell& row, Maximum& longest) const {
+    longest.add(a.offsets[row.index + 1] - a.offsets[row.index]);
+  }
+};
+
+/// Lists each row's pieces, of which even an empty row has one, and where they end. Without `columns`, it only
+/// counts.
+struct CutRows {
+  static constexpr const char* name = "cut rows into pieces";
+  PatternView a;
+  Index piece;
+  Index* offsets;
+  Index* columns;
+  Index* cuts;
+
+  GS_HD void operator()(const Cell& cell) const {
+    const Index row = cell.index;
+    const Index count = std::max((a.end(row) - a.begin(row) + piece - 1) / piece, 1);
+    if (columns == nullptr) {
+      offsets[row] = count;
+      return;
+    }
+    if (row == 0) cuts[0] = a.begin(0);
+    for (Index n = 0; n < count; ++n) {
+      columns[offsets[row] + n] = offsets[row] + n;
+      cuts[offsets[row] + n + 1] = std::min(a.begin(row) + (n + 1) * piece, a.end(row));
+    }
+  }
+};
+
 struct SortRows {
   static constexpr const char* name = "sort rows";
   static constexpr std::size_t scratch_per_lane = 16 * sizeof(Index);

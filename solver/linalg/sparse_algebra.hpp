@@ -13,6 +13,11 @@ namespace graphsolve {
 /// Throws InputError if 32-bit indices cannot count so many entries.
 void require_countable(Count nonzeros);
 
+/// For a kernel of set-up whose result does not depend on them. A matrix with few rows gets many.
+inline int lanes_for_set_up(const Executor& executor, const PatternView& a) {
+  return executor.is_gpu() ? std::max(a.lanes_for(12), lanes_each(a.rows, 1 << 19)) : 1;
+}
+
 /// Turns the counts in all but the last place into offsets, and returns their total. If that is above `most`,
 /// they stay counts.
 Count counts_to_offsets(Executor& executor, View<Index> counts, Count most = max_kernel_cells);

@@ -12,6 +12,8 @@ GS_DEVICE_KERNEL(SumChunks);
 GS_DEVICE_KERNEL(ScanChunks);
 GS_DEVICE_KERNEL(ListLabels);
 GS_DEVICE_KERNEL(SpreadToColumns);
+GS_DEVICE_KERNEL(MeasureRows);
+GS_DEVICE_KERNEL(CutRows);
 GS_DEVICE_KERNEL(SortRows);
 GS_DEVICE_KERNEL(FindProductColumns);
 GS_DEVICE_KERNEL(MultiplyRows<double, float>);

@@ -71,8 +71,12 @@ TEST_P(AdaptiveAmg, WidensInterpolationForRotatedAnisotropy) {
 }
 
 TEST_P(AdaptiveAmg, TakesNoStretchedScalarProblemForElasticity) {
-  for (const double degrees : {0, 90}) {
-    const Solver solver(arrays_of(bench::rotated(37, degrees)), with_amg());
+  for (const Index side : {37, 40}) {
+    // This leaves 1e-6 of the diffusion along x.
+    SparseMatrix a = bench::rotated(side, 90);
+    const Vector across = bench::rotated(side, 0).values;
+    for (Count n = 0; n < a.nonzeros(); ++n) a.values[n] -= 0.998e-3 * across[n];
+    const Solver solver(arrays_of(a), with_amg());
     EXPECT_FALSE(mentions(solver.choice(), {"elasticity"}));
   }
 }

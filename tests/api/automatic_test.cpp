@@ -34,21 +34,27 @@ SparseMatrix shifted(const SparseMatrix& a, double shift) {
 }
 
 TEST_P(Automatic, SaysWhatItChoseAndWhy) {
-  SparseMatrix a = laplacian(2, 24);
+  EXPECT_TRUE(mentions(choice_for(laplacian(2, 24)), {"richardson with direct", "576 rows"}));
+  SparseMatrix a = laplacian(2, 72);
   a.values[1] *= 1 + 1e-14;
   EXPECT_TRUE(mentions(choice_for(a), {"cg with amg", "is symmetric"}));
   a.values[1] *= 1.01;
   EXPECT_TRUE(mentions(choice_for(a), {"bicgstab with amg", "not symmetric"}));
   EXPECT_TRUE(mentions(choice_for(laplacian(2, 24, 0)), {"cg with amg", "null space"}));
   EXPECT_TRUE(mentions(choice_for(shifted(laplacian(2, 24), 4)), {"cg with jacobi", "dominant"}));
-  EXPECT_TRUE(mentions(choice_for(swirl(9, 3)), {"gmres", "small"}));
-  EXPECT_TRUE(mentions(choice_for(to_sparse({{2, 1}, {1, 0}})), {"gmres", "ilu0", "zero in row 2"}));
-  EXPECT_TRUE(mentions(choice_for(to_sparse({{2, 1}, {1, -3}})), {"ilu0", "both signs"}));
+  // That rules a factorisation out.
+  Options same = options();
+  same.reproducible = true;
+  const auto iterative = [&](const SparseMatrix& small) { return solver_for(small, same).choice(); };
+  EXPECT_TRUE(mentions(iterative(swirl(9, 3)), {"gmres", "small"}));
+  EXPECT_TRUE(mentions(iterative(to_sparse({{0, 1}, {1, 0}})), {"gmres", "ilu0", "zero in row 1"}));
+  EXPECT_TRUE(mentions(iterative(to_sparse({{2, 1}, {1, 0}})), {"schur", "1 constraint"}));
+  EXPECT_TRUE(mentions(iterative(to_sparse({{2, 1}, {-1, -3}})), {"ilu0", "both signs"}));
 }
 
 TEST_P(Automatic, FallsBackAndStaysThere) {
-  const SparseMatrix helmholtz = shifted(laplacian(2, 20), -0.3);
-  const Vector b = random_vector(400);
+  const SparseMatrix helmholtz = shifted(laplacian(2, 72), -0.01);
+  const Vector b = random_vector(helmholtz.rows);
   Solver solver = solver_for(helmholtz);
   EXPECT_TRUE(solver.choice().starts_with("cg with amg"));
   EXPECT_LE(relative_residual(helmholtz, b, solution_of(solver, b)), 1.001e-8);
@@ -78,16 +84,17 @@ TEST_P(Automatic, AnIndefiniteGridFallsBackIfThereIsRoom) {
 
 TEST_P(Automatic, KeepsTheUsersRestart) {
   Options chosen = options();
+  chosen.reproducible = true;
+  EXPECT_TRUE(solver_for(to_sparse({{2, 1}, {1, 0}}), chosen).choice().starts_with("gmres(300)"));
   chosen.restart = 7;
   EXPECT_TRUE(solver_for(to_sparse({{2, 1}, {1, 0}}), chosen).choice().starts_with("gmres(7)"));
-  EXPECT_TRUE(solver_for(to_sparse({{2, 1}, {1, 0}})).choice().starts_with("gmres(300)"));
 }
 
 TEST_P(Automatic, FallsBackWithTheRightBWhenThatIsAlsoX) {
-  const SparseMatrix helmholtz = shifted(laplacian(2, 20), -0.3);
-  Array both(device(), random_vector(400));
+  const SparseMatrix helmholtz = shifted(laplacian(2, 72), -0.01);
+  Array both(device(), random_vector(helmholtz.rows));
   EXPECT_EQ(solver_for(helmholtz).solve(both, both, {.start_from_zero = true}).status, Status::converged);
-  EXPECT_LE(relative_residual(helmholtz, random_vector(400), both.download()), 1.001e-8);
+  EXPECT_LE(relative_residual(helmholtz, random_vector(helmholtz.rows), both.download()), 1.001e-8);
 }
 
 TEST_P(Automatic, LeavesAnExplicitChoiceToFail) {
@@ -118,7 +125,7 @@ TEST_P(Automatic, SolvesThePublicMatrices) {
     const SolveResult result = solver_for(a).solve(row_sums(a), x);
     EXPECT_TRUE(is_success(result.status)) << file;
     EXPECT_LE(relative_residual(a, row_sums(a), x), file == "nos7.mtx" ? 1e-7 : 1e-8) << file;
-    EXPECT_LE(result.iterations, file == "ani4.mtx" ? 60 : 200) << file;
+    EXPECT_LE(result.iterations, 3) << file;
   }
 }
 

@@ -88,8 +88,9 @@ TEST_P(Extrapolation, SavesIterationsOnAGrid) {
 TEST_P(Extrapolation, SavesIterationsOnMatrices) {
   for (const SparseMatrix& a : {random_lattice(side, 1), swirl(side, 1)}) {
     expect_every_order_to_save([&](int order) {
-      return iterations_of(Solver(CsrArrays{a.rows, a.offsets, a.columns, a.values}, of_order(order)), a,
-                           slow_bump);
+      Options chosen = of_order(order);
+      chosen.preconditioner = PreconditionerKind::amg;
+      return iterations_of(Solver(CsrArrays{a.rows, a.offsets, a.columns, a.values}, chosen), a, slow_bump);
     });
   }
 }

@@ -173,11 +173,11 @@ TEST_P(Misleading, RowsOfAnyScale) {
 }
 
 TEST_P(Misleading, ValuesThatLoseTheirSymmetryLeadToAnotherChoice) {
-  const SparseMatrix symmetric = laplacian(2, 40);
+  const SparseMatrix symmetric = laplacian(2, 72);
   SparseMatrix flowing = symmetric;
   for (Index row = 1; row < flowing.rows; ++row) {
     flowing.values[flowing.view().find(row, row)] += 1;
-    if (row % 40 != 0) flowing.values[flowing.view().find(row, row - 1)] -= 1;
+    if (row % 72 != 0) flowing.values[flowing.view().find(row, row - 1)] -= 1;
   }
   const Vector b = random_vector(flowing.rows);
   Solver solver(arrays_of(symmetric), usual());

@@ -32,10 +32,10 @@ TEST_P(Pitfalls, StridesForAxesThatTheMatrixLacksAreRefused) {
 }
 
 TEST_P(Pitfalls, TheHistoryIsEmptyAfterAnUpdateThatChangesTheMethod) {
-  const SparseMatrix symmetric = laplacian(2, 20);
-  const SparseMatrix flow = swirl(20, 3);
+  const SparseMatrix symmetric = laplacian(2, 10);
+  const SparseMatrix flow = swirl(10, 3);
   Solver solver(CsrArrays{symmetric.rows, symmetric.offsets, symmetric.columns, symmetric.values}, options());
-  const Vector b = random_vector(400);
+  const Vector b = random_vector(100);
   solution_of(solver, b);
   ASSERT_GT(solver.residual_history().size(), 1U);
   const std::string choice = solver.choice();

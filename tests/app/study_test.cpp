@@ -109,7 +109,7 @@ TEST_P(Studies, TheReportGivesTheChoiceAndWhatFailedBeforeIt) {
   Entries helmholtz = entries_of(laplacian(2, 20));
   for (Index row = 0; row < 400; ++row) helmholtz.push_back({row, row, -0.3});
   write_file(folder() / "a.mtx", [&](std::ostream& out) { write_matrix_market(out, square(400, helmholtz)); });
-  const Report report = run("problem: {matrix: $/a.mtx}");
+  const Report report = run("problem: {matrix: $/a.mtx}\nsolver: {preconditioner: amg}");
   EXPECT_EQ(report.status, Status::converged);
   EXPECT_EQ(report.method, "gmres");
   EXPECT_EQ(report.fallbacks.at(0).method, "cg");

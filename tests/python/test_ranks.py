@@ -139,16 +139,17 @@ class SameAsOneProcess(Ranks):
         assert_array_equal(u, np.outer(x, [1, 1]))
 
     def test_each_rank_gets_its_rows_of_near_null_vectors(self):
-        """Random scales hide the smooth error from a multigrid that is not told of them."""
+        """Under random scales, the constant is far worse than the right vector."""
         scales = np.random.default_rng(4).uniform(1, 3, 8100)
         a = scipy.sparse.diags(scales) @ scipy.sparse.kronsum(chain(90), chain(90)) @ scipy.sparse.diags(scales)
         scipy.io.mmwrite(self.folder / "A.mtx", a)
         np.save(self.folder / "smooth.npy", 1 / scales)
         config = {**plate(), "problem": {"matrix": "A.mtx"}}
-        config["solver"]["preconditioner"] = {"type": "amg"}
-        untold = self.solved_on(3, config)[0]["iterations"]
+        config["solver"]["preconditioner"] = {"type": "amg", "near_null": "ones.npy"}
+        np.save(self.folder / "ones.npy", np.ones_like(scales))
+        misled = self.solved_on(3, config)[0]["iterations"]
         config["solver"]["preconditioner"]["near_null"] = "smooth.npy"
-        self.assertLess(self.solved_on(3, config)[0]["iterations"], untold / 2)
+        self.assertLess(self.solved_on(3, config)[0]["iterations"], misled / 2)
 
     def test_near_null_vectors_on_a_grid(self):
         x, y = np.meshgrid(np.arange(90), np.arange(80))

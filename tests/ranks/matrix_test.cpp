@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
+#include "apps/solverbench/hard_matrices.hpp"
 #include "graphs/core/test_hooks.hpp"
 #include "tests/api/callers.hpp"
 #include "tests/ranks/parts.hpp"
 #include "tests/support/expect_error.hpp"
 #include "tests/support/matrices.hpp"
 #include "tests/support/pairs.hpp"
+#include "tests/support/refreshing.hpp"
 
 namespace graphsolve::testing {
 namespace {
@@ -14,7 +16,9 @@ class SharedMatrices : public RanksTest {
  protected:
   static CsrArrays arrays_of(const SparseMatrix& a) { return {a.rows, a.offsets, a.columns, a.values}; }
 
-  static void expect_about_the_iterations_of_one(const SparseMatrix& a, const Options& chosen) {
+  static void expect_about_the_iterations_of_one(const SparseMatrix& a, Options chosen) {
+    // One rank would factorise the smaller ones.
+    chosen.preconditioner = PreconditionerKind::amg;
     const Vector b = without_mean(random_vector(a.rows));
     const Count alone = solve_alone(arrays_of(a), b, chosen).result.iterations;
     for (const int ranks : {1, 2, 5}) {
@@ -50,6 +54,30 @@ TEST_P(SharedMatrices, AlgebraicLevelsCoupleTheRanks) {
   expect_about_the_iterations_of_one(swirl(80, 1), chosen);
   chosen.precision = Precision::full;
   expect_about_the_iterations_of_one(laplacian(2, 70), chosen);
+}
+
+TEST_P(SharedMatrices, SoTheyDoWithWhatIsFoundInTheMatrix) {
+  test_hooks::most_gathered = 300;
+  Options chosen = options();
+  chosen.rtol = 1e-8;
+  const Vector scales = random_scales(Count{40} * 40, 4, 2);
+  for (const SparseMatrix& a :
+       {bench::rotated(48, 25), bench::vortex(16), scaled(laplacian(2, 40), scales, scales)})
+    expect_about_the_iterations_of_one(a, chosen);
+}
+
+TEST_P(SharedMatrices, WhatOnlyOneRankCanDoIsRefusedByName) {
+  on_thread_ranks(2, [&](const graphsolve_ranks& ranks) {
+    const RowPart own(staggered_flow(4, 1, 0), ranks);
+    for (const auto& [kind, name] :
+         {std::pair(PreconditionerKind::direct, "direct"), std::pair(PreconditionerKind::schur, "schur")}) {
+      Options chosen = options();
+      chosen.preconditioner = kind;
+      EXPECT_TRUE(
+          refuses([&] { Solver(ranks, CsrArrays{own.rows, own.offsets, own.columns, own.values}, chosen); },
+                  {name, "several ranks"}));
+    }
+  });
 }
 
 TEST_P(SharedMatrices, SoTheyDoWithBlocksAndModes) {

@@ -48,8 +48,11 @@ Buffer<Coupling> rate_couplings(Executor& executor, const Guide& guide, const Tr
   const Count nodes = a.rows / guide.block;
   Buffer<Coupling> couplings(executor, a.nonzeros);
   const Buffer<float> strongest(executor, nodes);
-  const StrengthKernel strength{
-      {a, guide.block, couplings.data()}, a.values, guide.inverse_roots, strongest.data()};
+  const StrengthKernel strength{lanes_for_set_up(executor, a),
+                                {a, guide.block, couplings.data()},
+                                a.values,
+                                guide.inverse_roots,
+                                strongest.data()};
   run_now(executor, [&](Recorder& rec) {
     if (guide.sets_rows_aside) rec.run(a.rows, SetAsideDominantRows{a, guide.inverse_roots});
     if (guide.share != nullptr) guide.share->halo.record(rec, guide.inverse_roots);

@@ -24,7 +24,8 @@ auto count_votes(const CsrOperator& a, Index items, const K& kernel) {
 Signs signs_of(const CsrOperator& a) {
   using enum CountSigns::Kind;
   const auto share = count_votes(a, a.view().rows, CountSigns{{}, a.sparse_rows()});
-  return {share(overdrawn) > 0, share(mixed) > 0.1, share(balanced) > 0.5, share(negative) > 0.5 ? -1.0 : 1.0};
+  return {share(overdrawn) > 0, share(mixed) > 0.1, share(balanced) > 0.5,
+          share(balanced) > 0.5 && share(oblique) > 0.5, share(negative) > 0.5 ? -1.0 : 1.0};
 }
 
 bool couplings_disagree(const CsrOperator& a, const double* mode) {

@@ -12,6 +12,8 @@ struct Signs {
   /// Many couplings have the diagonal's sign, as under anisotropy that follows no axis.
   bool has_mixed_rows = false;
   bool is_mostly_balanced = true;
+  /// Most rows show that anisotropy so plainly that no trial is needed.
+  bool is_oblique = false;
   /// Of the diagonal.
   double sign = 1;
 };
@@ -30,7 +32,8 @@ Flow flow_of(const CsrOperator& a);
 
 enum class UnknownOrder { by_node, by_component };
 
-/// The unknowns of a node, if the matrix is one of elasticity with its rows in that order; else 1.
+/// The unknowns of a node, if the matrix is one of elasticity with its rows in that order; else 1. A scalar
+/// problem on very flat cells can pass for one.
 Index elastic_block_of(const CsrOperator& a, UnknownOrder order);
 
 }  // namespace graphsolve

@@ -18,22 +18,29 @@ struct Votes {
   }
 };
 
-struct CountSigns : StoresTotal<Votes<5>> {
+struct CountSigns : StoresTotal<Votes<6>> {
   static constexpr const char* name = "count the rows' signs";
   /// Rows with neighbours. Of those, the ones that nearly sum to zero, the ones whose sum opposes the diagonal,
-  /// the ones with entries of the diagonal's sign, and the ones whose diagonal is negative.
-  enum Kind { coupled, balanced, overdrawn, mixed, negative };
+  /// the ones with entries of the diagonal's sign, the ones whose diagonal is negative, and see `is_oblique`.
+  enum Kind { coupled, balanced, overdrawn, mixed, negative, oblique };
   CsrView<double> a;
 
-  GS_HD void operator()(const Cell& cell, Votes<5>& votes) const {
+  GS_HD void operator()(const Cell& cell, Votes<6>& votes) const {
     const Index row = cell.index;
     double diagonal = 0;
     double above = 0;
     double below = 0;
+    double highest = 0;
+    double lowest = 0;
     const Index end = a.end(row);
     for (Index n = a.begin(row); n < end; ++n) {
       const double value = a.values[n];
-      (a.columns[n] == row ? diagonal : value > 0 ? above : below) += value;
+      const bool is_own = a.columns[n] == row;
+      diagonal += is_own ? value : 0;
+      above += !is_own && value > 0 ? value : 0;
+      below += !is_own && value < 0 ? value : 0;
+      highest = std::max(highest, is_own ? 0 : value);
+      lowest = std::min(lowest, is_own ? 0 : value);
     }
     if (above == below) return;
     const double size = std::fabs(diagonal) + above - below;
@@ -43,6 +50,17 @@ struct CountSigns : StoresTotal<Votes<5>> {
     votes.of[overdrawn].add(sum < -0.02 * size ? 1 : 0);
     votes.of[mixed].add((diagonal < 0 ? -below : above) > 0.01 * size ? 1 : 0);
     votes.of[negative].add(diagonal < 0 ? 1 : 0);
+    votes.of[oblique].add(
+        is_oblique(row, diagonal < 0 ? highest : lowest, diagonal < 0 ? lowest : highest) ? 1 : 0);
+  }
+
+  /// A stencil in 2D with strong couplings along two lines, and a large one of the wrong sign.
+  GS_HD bool is_oblique(Index row, double strongest, double most_wrong) const {
+    if (a.end(row) - a.begin(row) > 9 || std::fabs(most_wrong) <= 0.15 * std::fabs(strongest)) return false;
+    int strong = 0;
+    for (Index n = a.begin(row); n < a.end(row); ++n)
+      strong += a.columns[n] != row && a.values[n] / strongest > 0.3 ? 1 : 0;
+    return strong >= 4;
   }
 };
 
@@ -128,9 +146,6 @@ struct CountElasticRows : SampleKernel, StoresTotal<Votes<2>> {
     const Count number = number_of(entry);
     return static_cast<Index>(nodes_by_component != 0 ? number / nodes_by_component : number % block);
   }
-  GS_HD Count node_of(Index entry) const {
-    return nodes_by_component != 0 ? number_of(entry) % nodes_by_component : number_of(entry) / block;
-  }
 
   GS_HD void operator()(const Cell& sample, Votes<2>& votes) const {
     const Index row = row_of(sample);
@@ -151,26 +166,7 @@ struct CountElasticRows : SampleKernel, StoresTotal<Votes<2>> {
       if (std::fabs(sum) > (other == 0 ? 0.05 : 2e-4) * size + 1e-12 * all) return;
       across += other == 0 ? 0 : size;
     }
-    if (across > 0.01 * all && stray_couplings(row) < 0.4 * across) votes.of[elastic].add(1);
-  }
-
-  /// To nodes that the row's own component does not reach. A stretched scalar problem has many.
-  GS_HD double stray_couplings(Index row) const {
-    const Index own = component_of(row);
-    double sum = 0;
-    for (Index n = a.begin(row); n < a.end(row); ++n) {
-      const Count node = node_of(a.columns[n]);
-      bool is_reached = false;
-      // Such an entry is mostly among the next few, so the search starts there.
-      const Index length = a.end(row) - a.begin(row);
-      for (Index step = 0; step < length && !is_reached; ++step) {
-        const Index column =
-            a.columns[a.begin(row) + (n - a.begin(row) + length - std::min(length, block) + step) % length];
-        is_reached = node_of(column) == node && component_of(column) == own;
-      }
-      sum += is_reached ? 0 : std::fabs(a.values[n]);
-    }
-    return sum;
+    if (across > 0.01 * all) votes.of[elastic].add(1);
   }
 };
 

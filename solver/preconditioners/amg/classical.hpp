@@ -4,7 +4,7 @@
 
 namespace graphsolve {
 
-/// For a level that no ranks share, with constants as its slow mode. Empty if the next level would be nearly as
+/// For a level with constants as its slow mode. Empty if the next level would be nearly as
 /// large, or far denser.
 std::optional<Transfer> plan_classical_transfer(Executor& executor, const FineLevel& level,
                                                 const TransferRecipe& recipe);

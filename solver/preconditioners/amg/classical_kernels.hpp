@@ -3,6 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/atomics.hpp"
 #include "solver/linalg/hash.hpp"
+#include "solver/linalg/numbering.hpp"
 #include "solver/preconditioners/amg/strength_kernels.hpp"
 
 // Classical coarsening keeps some rows, and interpolates the others from the kept ones within two strong
@@ -18,6 +19,8 @@ struct SplittingKernel {
   const Coupling* couplings;
   Index* roles;
 
+  GS_HD bool is_ghost(Index row) const { return row >= a.rows; }
+
   /// Calls `visit(position, column)` for the rows that this one depends on.
   template <class Visit>
   GS_HD void for_each_strong(Index row, const Visit& visit) const {
@@ -29,15 +32,18 @@ struct SplittingKernel {
 };
 
 /// The parallel modified independent set of De Sterck, Yang and Heys. A row is kept if more depend on it than
-/// on any undecided neighbour. Until they are numbered, kept rows have the role 0.
+/// on any undecided neighbour. Until they are numbered, kept rows have the role 0. No row outranks
+/// another rank's, so both may be kept.
 struct ContestKernel : SplittingKernel {
   Index* dependants;
   /// The last round in which a neighbour ranked above each row.
   Index* lost;
+  Numbering numbering;
 
+  GS_HD std::uint32_t lot_of(Index row) const { return shuffled(static_cast<Index>(numbering(row))); }
   GS_HD bool ranks_above(Index row, Index other) const {
     return dependants[row] != dependants[other] ? dependants[row] > dependants[other]
-                                                : shuffled(row) > shuffled(other);
+                                                : lot_of(row) > lot_of(other);
   }
 };
 
@@ -55,9 +61,11 @@ struct OpenContest : ContestKernel {
 
   GS_HD void operator()(const Cell& cell) const {
     const Index row = cell.index;
-    roles[row] = inverse_roots[row] == 0 ? set_aside_row
-                 : dependants[row] > 0   ? undecided_row
-                                         : interpolated_row;
+    // Another rank's rows may depend on this one, and no path leads through them.
+    bool contests = dependants[row] > 0;
+    for (Index n = a.begin(row); n < a.end(row) && a.width > a.rows; ++n)
+      contests = contests || is_ghost(a.columns[n]);
+    roles[row] = inverse_roots[row] == 0 ? set_aside_row : contests ? undecided_row : interpolated_row;
     lost[row] = 0;
   }
 };
@@ -83,6 +91,7 @@ struct DecideRoles : ContestKernel, StoresTotal<Tally> {
   /// The answer is the same before and after that row's own turn.
   GS_HD bool is_kept(Index row) const {
     const Index role = load_shared(roles[row]);
+    if (is_ghost(row)) return role == 0;
     return lost[row] != round && (role == 0 || role == undecided_row);
   }
 
@@ -129,6 +138,7 @@ struct InterpolationKernel : SplittingKernel {
     for_each_strong(row, [&](Index n, Index other) {
       const double size = std::fabs(a.values[n]);
       if (roles[other] >= 0) return visit(roles[other], size);
+      if (is_ghost(other)) return;
       double all = 0;
       for_each_strong(other, [&](Index m, Index far) { all += roles[far] >= 0 ? std::fabs(a.values[m]) : 0; });
       if (all == 0) return;

@@ -7,10 +7,11 @@
   GS_DEVICE_KERNEL(ApplyInverse<__VA_ARGS__>); \
   GS_DEVICE_KERNEL(SmallLevels<__VA_ARGS__>)
 
-#define GS_DEVICE_CYCLE(T)        \
-  GS_DEVICE_STEPS(T);             \
-  GS_DEVICE_KERNEL(BlockStep<T>); \
-  GS_DEVICE_KERNEL(LastStep<T>);  \
+#define GS_DEVICE_CYCLE(T)            \
+  GS_DEVICE_STEPS(T);                 \
+  GS_DEVICE_KERNEL(BlockStep<T>);     \
+  GS_DEVICE_KERNEL(LastBlockStep<T>); \
+  GS_DEVICE_KERNEL(LastStep<T>);      \
   GS_DEVICE_KERNEL(LastDiagonalStep<T>)
 
 namespace graphsolve {

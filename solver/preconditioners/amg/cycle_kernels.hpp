@@ -77,23 +77,29 @@ struct BlockStep : StepTerms<T, T> {
 
   template <class Group>
   GS_HD void operator()(Index item, const Group& group) const {
-    const Index node = item / items_per_node;
+    compute(item, group, [&](Index row, T value) { this->out[row] = value; });
+  }
+
+  /// Calls `take(row, value)` in the leading lane.
+  template <class Group, class Take>
+  GS_HD void compute(Index item, const Group& group, const Take& take) const {
+    const Index node = items_per_node == 1 ? item : item / items_per_node;
     const Index part = (item - node * items_per_node) * together;
     const Index count = std::min(blocks.height - part, Index{together});
-    const Sums sums = group.merge([&](int lane) { return multiply(node, part, count, lane); });
-    if (!group.leads()) return;
     const Index first = node * blocks.height + part;
     std::array<T, together> rest{};
     GS_UNROLL
     for (Index n = 0; n < together; ++n) rest[n] = n < count ? this->rest(first + n) : 0;
+    const Sums sums = group.merge([&](int lane) { return multiply(node, part, count, lane); });
+    if (!group.leads()) return;
     GS_UNROLL
     for (Index n = 0; n < together; ++n) {
-      if (n < count) this->out[first + n] = std::fma(this->product, sums.of[n], rest[n]);
+      if (n < count) take(first + n, std::fma(this->product, sums.of[n], rest[n]));
     }
   }
 
   GS_HD Sums multiply(Index node, Index part, Index count, int lane) const {
-    constexpr Index batch = 3;
+    constexpr Index batch = 24 / sizeof(T);
     const Index length = blocks.length(node);
     const T* rows = values + blocks.begin(node, part);
     Sums sums;
@@ -144,6 +150,20 @@ struct LastStep : CycleEnd<T> {
     if (!group.leads()) return;
     step.out[row] = z;
     sum.add_product(r, z);
+  }
+};
+
+template <class T>
+struct LastBlockStep : CycleEnd<T> {
+  BlockStep<T> step;
+  int lanes = step.lanes;
+
+  template <class Group>
+  GS_HD void operator()(Index item, const Group& group, auto& sum) const {
+    step.compute(item, group, [&](Index row, T y) {
+      const T r = step.b[row];
+      sum.add_product(r, step.out[row] = this->inverse_diagonal[row] * y);
+    });
   }
 };
 

@@ -143,10 +143,7 @@ class Levels final : public AlgebraicHierarchy {
     const Count rows = level.pattern.rows;
     plan_storage(l, near_null);
     level.vectors = Buffer<T>(executor_, Count{3} * std::max(level.pattern.width, 1));
-    const auto total = [&](Count own) {
-      return level.share != nullptr ? level.share->network->communicator().total(own) : own;
-    };
-    level.size = {total(rows), total(level.pattern.nonzeros)};
+    level.size = {on_all_ranks(level.share, rows), on_all_ranks(level.share, level.pattern.nonzeros)};
     if (level.share != nullptr &&
         level.size.rows <= std::max<Count>(most_gathered_rows(), InvertCoarsest::most_rows)) {
       level.copy = std::make_unique<CopiedRows>(*level.share, level.pattern);
@@ -170,10 +167,10 @@ class Levels final : public AlgebraicHierarchy {
     if (!level.transfer) return;
     for (Buffer<T>* values : {&level.p_values, &level.r_values})
       *values = Buffer<T>(executor_, level.transfer->p.nonzeros());
-    level.size.prolongator_nonzeros =
-        total(level.share != nullptr
-                  ? to_host(executor_, View<Index>{level.transfer->p.offsets.data() + rows, 1}).front()
-                  : level.p_values.size());
+    level.size.prolongator_nonzeros = on_all_ranks(
+        level.share, level.share != nullptr
+                         ? to_host(executor_, View<Index>{level.transfer->p.offsets.data() + rows, 1}).front()
+                         : level.p_values.size());
     levels_.push_back({level.transfer->coarse.view(), level.transfer->coarse_share.get()});
   }
 

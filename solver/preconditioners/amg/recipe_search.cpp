@@ -11,6 +11,7 @@
 #include "solver/preconditioners/amg/lanczos_kernels.hpp"
 #include "solver/preconditioners/amg/mode_kernels.hpp"
 #include "solver/preconditioners/amg/rigid_body.hpp"
+#include "solver/preconditioners/amg/shared_rows.hpp"
 #include "solver/preconditioners/multigrid/coarsening.hpp"
 
 namespace graphsolve {
@@ -19,7 +20,7 @@ namespace {
 /// CG takes about 10/√λ iterations, where λ is the lowest eigenvalue. Above this nothing is worth trying.
 constexpr double good_enough = 0.2;
 /// Enough to tell a good hierarchy from a poor one, and two poor ones from each other.
-constexpr int steps_to_judge = 5;
+constexpr int steps_to_judge = 4;
 constexpr int steps_to_compare = 20;
 
 /// Two sweeps damp the eigenvalues that coarse levels miss. More are the polynomial of the fourth kind, which
@@ -34,6 +35,15 @@ std::vector<double> chebyshev_weights(int sweeps) {
     roots.push_back(
         RoughWaves{.lowest = 0, .highest = 1}.root_at(std::cos(2 * std::numbers::pi * n / (2 * sweeps + 1))));
   return weights_with_roots(roots);
+}
+
+constexpr const char* of_anisotropy =
+    "its strong direction does not follow the mesh, so aggregates are narrow and interpolation wide";
+
+void widen_prolongator(Recipe& recipe) {
+  recipe.transfer.grouping_share = 0.6;
+  recipe.transfer.steps = 3;
+  recipe.transfer.damping = 1.9;
 }
 
 }  // namespace
@@ -57,7 +67,21 @@ void RecipeSearch::adapt() {
   const bool is_usual =
       !signs_.has_overdrawn_rows && !signs_.has_mixed_rows && recipe_.near_null.is_one_constant();
   if (is_usual || recipe_.transfer.is_classical) return build();
-  if (!recipe_.near_null.has_values) find_elasticity();
+  if (const Index block = recipe_.near_null.has_values ? 1 : elastic_block_of(a_, UnknownOrder::by_node);
+      block > 1) {
+    // No scalar stencil on flat cells is longer.
+    constexpr Count longest_stencil = 27;
+    if (options_.block_size == 1 && on_all_ranks(a_.share(), a_.nonzeros()) <= longest_stencil * traits_.rows) {
+      build();
+      if (is_quick()) return;
+    }
+    if (options_.block_size == 1 || options_.block_size == block) take_as_elasticity(block);
+  }
+  if (signs_.is_oblique && recipe_.near_null.is_one_constant()) {
+    widen_prolongator(recipe_);
+    findings_.emplace_back(of_anisotropy);
+    return build();
+  }
   build();
   if (is_quick()) return;
   const Lanczos trial = probe(steps_to_compare);
@@ -73,8 +97,7 @@ void RecipeSearch::adapt() {
 }
 
 void RecipeSearch::adapt_to_flow() {
-  // Classical coarsening and upwinding read their neighbours' rows, which may be another rank's.
-  if (recipe_.near_null.is_one_constant() && a_.share() == nullptr) {
+  if (recipe_.near_null.is_one_constant()) {
     const Flow flow = flow_of(a_);
     recipe_.upwinds = flow.is_central;
     if (flow.is_central)
@@ -87,9 +110,7 @@ void RecipeSearch::adapt_to_flow() {
   build();
 }
 
-void RecipeSearch::find_elasticity() {
-  const Index block = elastic_block_of(a_, UnknownOrder::by_node);
-  if (block == 1 || (options_.block_size != 1 && options_.block_size != block)) return;
+void RecipeSearch::take_as_elasticity(Index block) {
   const Buffer<double> positions =
       a_.share() == nullptr ? recover_positions(a_, block, signs_.sign) : Buffer<double>();
   const bool turns = positions.size() != 0;
@@ -129,19 +150,10 @@ void RecipeSearch::find_mode() {
 }
 
 void RecipeSearch::try_wider_prolongator() {
-  const bool helps = try_change(1.5, [](Recipe& recipe) {
-    recipe.transfer.grouping_share = getenv("G") ? atof(getenv("G")) : 0.6;
-    recipe.transfer.leaning_share = getenv("L") ? atof(getenv("L")) : 0.3;
-    recipe.transfer.steps = getenv("S") ? atoi(getenv("S")) : 3;
-    recipe.transfer.damping = getenv("W") ? atof(getenv("W")) : 1.9;
-  });
-  if (helps)
-    findings_.emplace_back(
-        "its strong direction does not follow the mesh, so aggregates are narrow and interpolation wide");
+  if (try_change(1.5, widen_prolongator)) findings_.emplace_back(of_anisotropy);
 }
 
 void RecipeSearch::choose_sweeps() {
-  if (getenv("GS_DEBUG")) fprintf(stderr, "try sweeps %g\n", iterations_);
   if (options_.sweeps != 0 || iterations_ < 50) return;
   const bool is_locking = iterations_ > 85 && recipe_.near_null.block > 1;
   if (is_locking) try_change(1, [](Recipe& recipe) { recipe.transfer.steps = 2; });
@@ -157,9 +169,6 @@ bool RecipeSearch::try_change(double least_gain, const std::function<void(Recipe
   build();
   const Lanczos trial = probe(steps_to_compare);
   const double lowest = trial.lowest_eigenvalue();
-  if (getenv("GS_DEBUG"))
-    fprintf(stderr, "try %g: %g -> %g (signs %d steps %d)\n", least_gain, lowest_, lowest,
-            recipe_.transfer.ignores_signs, recipe_.transfer.steps);
   if (lowest < least_gain * lowest_) {
     recipe_ = std::move(former);
     build();
@@ -180,9 +189,7 @@ void RecipeSearch::build() {
 Smoothing RecipeSearch::smoothing_with(int sweeps) const {
   const bool is_classical = recipe_.transfer.is_classical;
   // Smoothed aggregates have too much energy, so their correction falls short.
-  Smoothing smoothing{
-      .sweeps = sweeps,
-      .boost = recipe_.symmetric && !is_classical ? (getenv("B") ? atof(getenv("B")) : 1.1) : 1};
+  Smoothing smoothing{.sweeps = sweeps, .boost = recipe_.symmetric && !is_classical ? 1.1 : 1};
   if (options_.smoother == AmgSmoother::chebyshev ||
       (options_.smoother == AmgSmoother::automatic && recipe_.symmetric)) {
     std::ranges::copy(chebyshev_weights(sweeps), smoothing.weights.begin());
@@ -193,11 +200,7 @@ Smoothing RecipeSearch::smoothing_with(int sweeps) const {
   return smoothing;
 }
 
-bool RecipeSearch::is_quick() const {
-  const double l = probe(steps_to_judge).lowest_eigenvalue();
-  if (getenv("GS_DEBUG")) fprintf(stderr, "gate %g, long %g\n", l, probe(steps_to_compare).lowest_eigenvalue());
-  return l >= 0.25;
-}
+bool RecipeSearch::is_quick() const { return probe(steps_to_judge).lowest_eigenvalue() >= 1.4 * good_enough; }
 
 Lanczos RecipeSearch::probe(int steps, double lowest_in_start, Lanczos::Basis basis) const {
   Executor& executor = a_.executor();

@@ -28,7 +28,7 @@ class RecipeSearch {
 
  private:
   void adapt_to_flow();
-  void find_elasticity();
+  void take_as_elasticity(Index block);
   void find_mode();
   void try_wider_prolongator();
   void choose_sweeps();

@@ -84,6 +84,11 @@ class LevelViews {
       level.p = matrix(stored.prolongator(), stored.p_values, source_.levels[l + 1].share,
                        blocks ? &blocks->p : nullptr);
       level.r = matrix(stored.transfer->r.view(), stored.r_values, stored.share, blocks ? &blocks->r : nullptr);
+      if (uses_lanes_ && !in_one_block) {
+        level.a.lanes =
+            std::max(level.a.lanes, lanes_for_longest(stored.transfer->longest_of_a, stored.pattern.rows));
+        level.r.lanes = std::max(level.r.lanes, lanes_for_longest(stored.transfer->longest_of_r, level.r.rows));
+      }
     } else if (stored.copy) {
       level.a.halo = nullptr;
     } else if (const Index rows = stored.pattern.rows; level.inverse != nullptr) {
@@ -120,7 +125,7 @@ struct LaunchedSteps : AlgebraicSteps<LaunchedSteps<T, V>, T, V, Recorder> {
     if constexpr (!is_pack<V>) {
       fill_ghosts(matrix, terms);
       if (matrix.blocks != nullptr) {
-        const BlockStep<T> kernel{terms, views.lanes_for(*matrix.blocks), *matrix.blocks, matrix.values};
+        const BlockStep<T> kernel = by_blocks(matrix, terms);
         this->launcher.run(kernel.items(), kernel);
         return;
       }
@@ -155,11 +160,18 @@ struct LaunchedSteps : AlgebraicSteps<LaunchedSteps<T, V>, T, V, Recorder> {
     if (matrix.halo != nullptr) matrix.halo->record(this->launcher, const_cast<V*>(terms.in));
   }
 
+  BlockStep<T> by_blocks(const CycleMatrix<T>& matrix, const StepTerms<T, T>& terms) const {
+    return {terms, views.lanes_for(*matrix.blocks), *matrix.blocks, matrix.values};
+  }
+
   void end_cycle(const StepTerms<T, V>& terms) const {
     const CycleMatrix<T>& matrix = this->levels[0].a;
     const CycleEnd<T> end{source.inverse_diagonal, rho};
     fill_ghosts(matrix, terms);
-    if (matrix.diagonals != nullptr) {
+    if (matrix.blocks != nullptr) {
+      const LastBlockStep<T> kernel{end, by_blocks(matrix, terms)};
+      this->launcher.run(kernel.step.items(), kernel);
+    } else if (matrix.diagonals != nullptr) {
       source.layout.reduce(this->launcher, LastDiagonalStep<T>{end, {terms, *matrix.diagonals, matrix.values}});
     } else {
       source.layout.reduce(this->launcher, LastStep<T>{end, {terms, matrix.lanes, matrix}});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graphs/ranks/network.hpp"
 #include "solver/linalg/csr.hpp"
 #include "solver/linalg/share.hpp"
 #include "solver/preconditioners/amg/regrouping.hpp"
@@ -8,6 +9,15 @@ namespace graphsolve {
 
 // What algebraic multigrid needs of other ranks' rows. Patterns pass between the hosts, once. Values follow
 // them on routes, so a refresh stays on the device. All of these are collective.
+
+/// In these two, `share` may be null.
+inline Count on_all_ranks(const RowShare* share, Count own) {
+  return share != nullptr ? share->network->communicator().total(own) : own;
+}
+inline ColumnPlaces coarse_places(const RowShare* share, Count own_rows) {
+  return {share != nullptr ? starts_of(share->network->communicator(), own_rows)[share->network->rank()] : 0,
+          own_rows};
+}
 
 /// Appends the rows of the ghosts to a pattern of own rows, sorted. Their columns get places among `columns`.
 /// Returns the route that fills their values, within one array.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "graphs/core/accumulators.hpp"
 #include "solver/linalg/csr_view.hpp"
 
 // Which entries of a matrix are strong. A node is `block` neighbouring rows, and its entries are all of theirs.
@@ -24,12 +25,13 @@ struct NodeGraph {
   /// No aggregate spans two ranks, but a row may lean on another rank's.
   GS_HD bool is_ghost(Index node) const { return node * block >= pattern.rows; }
 
-  /// Calls `visit(row, position, other node)` for the entries that lead out of a node.
+  /// Calls `visit(row, position, other node)` for the entries that lead out of a node, or for one
+  /// lane's share of them.
   template <class Visit>
-  GS_HD void for_each_link(Index node, const Visit& visit) const {
+  GS_HD void for_each_link(Index node, const Visit& visit, int lane = 0, int lanes = 1) const {
     for (Index row = node * block; row < (node + 1) * block; ++row) {
       const Index end = pattern.end(row);
-      for (Index n = pattern.begin(row); n < end; ++n) {
+      for (Index n = pattern.begin(row) + lane; n < end; n += lanes) {
         if (const Index other = node_of(pattern.columns[n]); other != node) visit(row, n, other);
       }
     }
@@ -73,6 +75,7 @@ struct SetAsideDominantRows {
 };
 
 struct StrengthKernel {
+  int lanes;
   NodeGraph graph;
   const double* values;
   /// ±1/√|aᵢᵢ|, with the diagonal's sign.
@@ -95,13 +98,24 @@ struct StrengthKernel {
   }
 };
 
+/// The largest of `measure(row, position)` over the links of a node, or zero.
+template <class Group, class Measure>
+GS_HD double largest_link(const NodeGraph& graph, Index node, const Group& group, const Measure& measure) {
+  const auto of_lane = [&](int lane) {
+    Maximum most{0};
+    graph.for_each_link(node, [&](Index row, Index n, Index) { most.add(measure(row, n)); }, lane, group.lanes);
+    return most;
+  };
+  return group.merge(of_lane).value();
+}
+
 struct FindStrongest : StrengthKernel {
   static constexpr const char* name = "find strongest couplings";
 
-  GS_HD void operator()(const Cell& node) const {
-    double most = 0;
-    graph.for_each_link(node.index, [&](Index row, Index n, Index) { most = std::max(most, scaled(row, n)); });
-    strongest[node.index] = static_cast<float>(most);
+  template <class Group>
+  GS_HD void operator()(Index node, const Group& group) const {
+    const double most = largest_link(graph, node, group, [&](Index row, Index n) { return scaled(row, n); });
+    if (group.leads()) strongest[node] = static_cast<float>(most);
   }
 };
 
@@ -110,22 +124,21 @@ struct RateCouplings : StrengthKernel {
   /// See TransferRecipe.
   double grouping_share, leaning_share;
 
-  GS_HD void operator()(const Cell& cell) const {
-    const Index node = cell.index;
-    for (Index row = node * graph.block; row < (node + 1) * graph.block; ++row) {
-      for (Index n = graph.pattern.begin(row); n < graph.pattern.end(row); ++n) graph.couplings[n] = {};
-    }
-    double most = 0;
-    graph.for_each_link(node, [&](Index row, Index n, Index) { most = std::max(most, one_sided(row, n)); });
+  template <class Group>
+  GS_HD void operator()(Index node, const Group& group) const {
+    for (Index row = node * graph.block; row < (node + 1) * graph.block; ++row)
+      for_each_entry(graph.pattern, row, group, [&](Index n) { graph.couplings[n] = {}; });
     if (strongest[node] == 0) return;
-    graph.for_each_link(node, [&](Index row, Index n, Index other) {
+    const double most = largest_link(graph, node, group, [&](Index row, Index n) { return one_sided(row, n); });
+    const auto rate = [&](Index row, Index n, Index other) {
       const bool mutual = !graph.is_ghost(other) &&
                           scaled(row, n) > grouping_share * std::max(strongest[node], strongest[other]);
       const double share = one_sided(row, n) / most;
       if (mutual || share > leaning_share)
         graph.couplings[n] = {static_cast<std::uint8_t>(static_cast<unsigned>(1.5 + 126 * share) & 127U),
                               mutual};
-    });
+    };
+    group.run([&](int lane) { graph.for_each_link(node, rate, lane, lanes); });
   }
 };
 

@@ -8,13 +8,8 @@
 namespace graphsolve {
 namespace {
 
-Count on_all_ranks(const RowShare* share, Count own) {
-  return share != nullptr ? share->network->communicator().total(own) : own;
-}
-
-std::optional<DeviceCsr> multiply(Executor& executor, const PatternView& left, const DeviceCsr& right,
-                                  Count limit, const RowShare* share) {
-  std::optional<DeviceCsr> product = try_product_pattern(executor, left, right.view(), limit);
+/// Empty on all ranks, unless they have up to `limit` entries together.
+std::optional<DeviceCsr> within(Count limit, const RowShare* share, std::optional<DeviceCsr> product) {
   if (on_all_ranks(share, product ? product->nonzeros() : limit + 1) > limit) product.reset();
   return product;
 }
@@ -114,7 +109,8 @@ class SmoothedPatterns {
     for (int step = 1; step < steps; ++step) {
       if (share != nullptr) append_ghost_rows(*share, transfer_.p, places);
       std::optional<DeviceCsr> wider =
-          multiply(executor_, list_links(reach).view(), transfer_.p, 2 * most, share);
+          within(2 * most, share,
+                 try_product_pattern(executor_, list_links(reach).view(), transfer_.p.view(), 2 * most));
       if (!wider) return false;
       if (reach == Reach::strong_couplings) transfer_.narrower.push_back(std::move(transfer_.p));
       transfer_.p = std::move(*wider);
@@ -139,7 +135,8 @@ class SmoothedPatterns {
     const Index width = level_.blocks != nullptr ? aggregates_.count : columns;
     return make_pattern(executor_, graph_.rows, width, [&](Index* offsets, Index* listed) {
       run_now(executor_, graph_.rows,
-              ListProlongator{graph_, aggregates_.couplings.data(), tentative_, reach, offsets, listed});
+              ListProlongator{{graph_, aggregates_.couplings.data(), tentative_, reach, offsets, listed},
+                              lanes_for_set_up(executor_, graph_)});
     });
   }
 
@@ -182,13 +179,20 @@ Aggregates group_nodes(Executor& executor, const FineLevel& level, const NearNul
 
 bool find_product_patterns(Executor& executor, Transfer& transfer, const PatternView& a, Count coarse_rows,
                            Count most, const RowShare* share, ColumnPlaces& places) {
-  std::optional<DeviceCsr> ap = multiply(executor, a, transfer.p, 8 * most / 3, share);
+  const auto multiply = [&](SplitProduct& product, const PatternView& left, Index& longest,
+                            const DeviceCsr& right, Count limit) {
+    const bool has_blocks = share == nullptr && (transfer.block > 1 || transfer.vectors > 1);
+    longest = has_blocks ? 0 : find_longest_row(executor, left);
+    return within(limit, share, product.try_plan(executor, left, longest, right.view(), limit));
+  };
+  std::optional<DeviceCsr> ap = multiply(transfer.to_ap, a, transfer.longest_of_a, transfer.p, 8 * most / 3);
   if (!ap) return false;
   if (share != nullptr) transfer.ghosts_of_ap = append_ghost_rows(*share, *ap, places);
   transfer.r = transposed_pattern(executor, transfer.p.view());
   transfer.r.rows = coarse_rows;
   sort_rows(executor, transfer.r);
-  std::optional<DeviceCsr> coarse = multiply(executor, transfer.r.view(), *ap, most, share);
+  std::optional<DeviceCsr> coarse =
+      multiply(transfer.to_coarse, transfer.r.view(), transfer.longest_of_r, *ap, most);
   if (!coarse) return false;
   transfer.ap = std::move(*ap);
   transfer.coarse = std::move(*coarse);
@@ -214,9 +218,7 @@ std::optional<Transfer> plan_transfer(Executor& executor, const FineLevel& level
   Transfer transfer{std::move(aggregates.of_node), near_null.block, near_null.vectors, level.a.rows};
   transfer.damping = recipe.damping;
   fit_near_null(executor, transfer, aggregates.count, near_null, level.inverse_roots);
-  ColumnPlaces columns(
-      share != nullptr ? starts_of(share->network->communicator(), own_coarse_rows)[share->network->rank()] : 0,
-      own_coarse_rows);
+  ColumnPlaces columns = coarse_places(share, own_coarse_rows);
   if (share != nullptr) fetch_tentative(*share, transfer, columns);
 
   SmoothedPatterns patterns(executor, level, aggregates, transfer);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/linalg/block_algebra.hpp"
+#include "solver/linalg/long_rows.hpp"
 #include "solver/linalg/share.hpp"
 #include "solver/preconditioners/amg/recipe.hpp"
 #include "solver/preconditioners/amg/transfer_kernels.hpp"
@@ -15,7 +16,8 @@ struct Transfer {
   Index vectors = 1;
   Index own_rows = 0;
   Buffer<double> tentative_values{};
-  /// Set for classical coarsening alone.
+  bool is_classical = false;
+  /// Kept for classical coarsening alone.
   Buffer<Coupling> couplings{};
   /// See TransferRecipe.
   int steps = 0;
@@ -24,6 +26,10 @@ struct Transfer {
   std::vector<DeviceCsr> narrower{};
   /// Of P, R = Pᵀ, A·P and R·A·P.
   DeviceCsr p{}, r{}, ap{}, coarse{};
+  /// These two are not cut if the level has blocks.
+  SplitProduct to_ap{}, to_coarse{};
+  /// See `find_longest_row`.
+  Index longest_of_a = 0, longest_of_r = 0;
 
   struct Blocks {
     BlockPattern p, r, ap, coarse;
@@ -35,7 +41,7 @@ struct Transfer {
   std::unique_ptr<RowShare> coarse_share{};
 
   Tentative tentative() const { return {aggregates.data(), block, vectors, tentative_values.data(), own_rows}; }
-  bool is_classical() const { return couplings.size() != 0; }
+
   /// The doubles that computing its values takes.
   Count scratch_size() const {
     const Count product = blocks ? blocks->ap.nonzeros() : ap.nonzeros();

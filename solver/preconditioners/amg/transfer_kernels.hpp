@@ -96,45 +96,56 @@ struct StepPattern {
 
 enum class Reach { own_aggregate, strong_couplings, all_couplings };
 
-/// Without `columns`, it only counts.
-struct ListProlongator {
-  static constexpr const char* name = "prolongator's pattern";
+/// Without `columns`, these only count.
+struct ReachKernel {
   PatternView a;
   const Coupling* couplings;
   Tentative t;
   Reach reach;
   Index* offsets;
   Index* columns;
+};
 
-  GS_HD void operator()(const Cell& cell) const {
-    const Index row = cell.index;
-    Index count = 0;
-    for (Index aggregate = next_after(row, nowhere); aggregate != nowhere;
-         aggregate = next_after(row, aggregate)) {
-      for (Index vector = 0; vector < t.vectors; ++vector, ++count) {
-        if (columns != nullptr) columns[offsets[row] + count] = aggregate * t.vectors + vector;
-      }
+struct ListProlongator : ReachKernel {
+  static constexpr const char* name = "prolongator's pattern";
+  int lanes;
+
+  struct Lowest {
+    Index aggregate = nowhere;
+
+    GS_HD void merge(const Lowest& other) {
+      if (aggregate == nowhere || (other.aggregate != nowhere && other.aggregate < aggregate)) *this = other;
     }
-    if (columns == nullptr) offsets[row] = count;
+  };
+
+  template <class Group>
+  GS_HD void operator()(Index row, const Group& group) const {
+    Index count = 0;
+    for (Index aggregate = nowhere;; count += t.vectors) {
+      aggregate = group.merge([&](int lane) { return next_after(row, aggregate, lane); }).aggregate;
+      if (aggregate == nowhere) break;
+      for (Index vector = 0; vector < t.vectors && columns != nullptr && group.leads(); ++vector)
+        columns[offsets[row] + count + vector] = aggregate * t.vectors + vector;
+    }
+    if (columns == nullptr && group.leads()) offsets[row] = count;
   }
 
   /// A row reaches few aggregates, so looking for each in turn is cheaper than sorting.
-  GS_HD Index next_after(Index row, Index last) const {
+  GS_HD Lowest next_after(Index row, Index last, int lane) const {
     const Index own = t.aggregate_of(row);
-    if (own == nowhere) return nowhere;
-    Index next = own > last ? own : nowhere;
+    if (own == nowhere) return {};
+    Lowest next{own > last ? own : nowhere};
     const Index end = reach == Reach::own_aggregate ? 0 : a.end(row);
-    for (Index n = a.begin(row); n < end; ++n) {
+    for (Index n = a.begin(row) + lane; n < end; n += lanes) {
       if (reach == Reach::strong_couplings && couplings[n].strength == 0) continue;
-      const Index other = t.aggregate_of(a.columns[n]);
-      if (other > last && (next == nowhere || other < next)) next = other;
+      if (const Index other = t.aggregate_of(a.columns[n]); other > last) next.merge({other});
     }
     return next;
   }
 };
 
 /// The rows that a further step of smoothing reaches from each, and that row itself.
-struct ListLinks : ListProlongator {
+struct ListLinks : ReachKernel {
   static constexpr const char* name = "links of the prolongator";
 
   GS_HD void operator()(const Cell& cell) const {

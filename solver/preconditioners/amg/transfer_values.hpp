@@ -16,9 +16,10 @@ struct TransferValues {
   double* scratch;
 
   void record_prolongator(Recorder& rec, const double* inverse_diagonal, bool symmetric) const {
-    if (transfer.is_classical()) {
+    if (transfer.is_classical) {
       rec.run(a.rows, InterpolateExtended<T>{
                           {a, transfer.couplings.data(), transfer.aggregates.data()}, p(), p_values});
+      transfer.ghosts_of_p.record(rec, p_values);
       return;
     }
     // A first step by blocks is quicker than the kernel that fuses it with T.
@@ -42,9 +43,10 @@ struct TransferValues {
       record_product(rec, r, blocks->ap, scratch, blocks->coarse, coarse_values);
       return;
     }
-    record_product(rec, a, p(), transfer.ap.view(), scratch);
+    transfer.to_ap.record(rec, a, p(), transfer.ap.view(), scratch);
     transfer.ghosts_of_ap.record(rec, scratch);
-    record_product(rec, r, CsrView<double>{transfer.ap.view(), scratch}, transfer.coarse.view(), coarse_values);
+    transfer.to_coarse.record(rec, r, CsrView<double>{transfer.ap.view(), scratch}, transfer.coarse.view(),
+                              coarse_values);
   }
 
  private:

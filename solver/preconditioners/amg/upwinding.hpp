@@ -9,6 +9,8 @@ struct CouplingPair {
   double own, mirror;
 
   GS_HD static CouplingPair of(const CsrView<double>& a, Index i, Index j, double diagonal) {
+    // Another rank's row is taken to be as a central flow would make it.
+    if (j >= a.rows) return {a.at(i, j) / diagonal, -1};
     const double other = a.at(j, j);
     return {a.at(i, j) / diagonal, other != 0 ? a.at(j, i) / other : 0};
   }
@@ -30,7 +32,7 @@ struct Upwind {
     if (diagonal == 0) return;
     for (Index n = a.begin(i); n < a.end(i); ++n) {
       const Index j = a.columns[n];
-      if (j == i || j >= a.rows || a.is_dense(j) || first_position(i, j) != n) continue;
+      if (j == i || (j < a.rows && a.is_dense(j)) || first_position(i, j) != n) continue;
       const double added = diagonal * CouplingPair::of(a, i, j, diagonal).lacking_diffusion();
       values[n] -= added;
       values[first_position(i, i)] += added;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "graphs/core/atomics.hpp"
 #include "solver/krylov/apply_kernels.hpp"
 #include "solver/linalg/hash.hpp"
 #include "solver/linalg/singularity.hpp"
@@ -8,34 +7,70 @@
 
 namespace graphsolve {
 
-/// The largest entry of each row, and then of each column.
-struct FindLargestEntries {
-  static constexpr const char* name = "largest of each row and column";
-  int lanes;
-  ScaledMatrix matrix;
-  double* largest;
+struct NoteRows {
+  static constexpr const char* name = "note each entry's row";
+  PatternView a;
+  Index* rows;
 
-  template <class Group>
-  GS_HD void operator()(Index row, const Group& group) const {
-    for_each_entry(matrix.a, row, group, [&](Index n) {
-      const double size = std::fabs(matrix.entry(row, n));
-      raise_shared(largest[row], size);
-      raise_shared(largest[matrix.a.rows + matrix.a.columns[n]], size);
-    });
+  GS_HD void operator()(const Cell& row) const {
+    for (Index n = a.begin(row.index); n < a.end(row.index); ++n) rows[n] = row.index;
   }
 };
 
-/// One step of Ruiz's scaling, in powers of two. It clears `largest` for the next.
-struct Equilibrate {
-  static constexpr const char* name = "equilibrate";
-  double* largest;
+/// Gives each row, or each column, the factor that makes its entries' sum or geometric mean 1.
+struct BalanceLines {
+  static constexpr const char* name = "balance rows or columns";
+  int lanes;
+  const Index* offsets;
+  /// Null for rows, whose entries follow each other.
+  const Index* positions;
+  /// The line that crosses this one at each position.
+  const Index* crossing;
+  const double* values;
+  const double* crossing_factors;
+  bool is_geometric;
+  double* factors;
+
+  struct Sums {
+    double terms = 0, count = 0;
+
+    GS_HD void merge(const Sums& other) {
+      terms += other.terms;
+      count += other.count;
+    }
+  };
+
+  template <class Group>
+  GS_HD void operator()(Index line, const Group& group) const {
+    const Sums sums = group.merge([&](int lane) { return sum(line, lane); });
+    if (!group.leads() || sums.count == 0) return;
+    const double factor = is_geometric ? std::exp2(-sums.terms / sums.count) : 1 / sums.terms;
+    factors[line] = std::clamp(factor, 0x1p-1000, 0x1p1000);
+  }
+
+  GS_HD Sums sum(Index line, int lane) const {
+    Sums sums;
+    for (Index n = offsets[line] + lane; n < offsets[line + 1]; n += lanes) {
+      const Index position = positions != nullptr ? positions[n] : n;
+      const double size = std::fabs(values[position]) * crossing_factors[crossing[position]];
+      if (size > 0 && std::isfinite(size)) sums.merge({is_geometric ? rough_log2(size) : size, 1});
+    }
+    return sums;
+  }
+
+  GS_HD static double rough_log2(double size) {
+    int exponent = 0;
+    const double mantissa = std::frexp(size, &exponent);
+    return exponent + 2 * mantissa - 2;
+  }
+};
+
+struct RoundToPowersOfTwo {
+  static constexpr const char* name = "round to powers of two";
   double* factors;
 
   GS_HD void operator()(const Cell& cell) const {
-    const double size = largest[cell.index];
-    if (size > 0 && std::isfinite(size))
-      factors[cell.index] = std::ldexp(factors[cell.index], -std::ilogb(size) / 2);
-    largest[cell.index] = 0;
+    factors[cell.index] = power_of_two_near(factors[cell.index]);
   }
 };
 

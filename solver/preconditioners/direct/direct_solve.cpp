@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/direct/direct_kernels.hpp"
 
 namespace graphsolve {
@@ -67,8 +66,9 @@ void DirectSolve::make_plan(const Options& /*options*/) {
   take_entries();
   const Count rows = matrix().size();
   factorisation_ = make_factorisation(matrix());
-  for (Buffer<double>* pair : {&factors_, &largest_}) pair->ensure_size(executor(), 2 * rows);
-  for (Buffer<double>* vector : {&scaled_r_, &z_, &former_x_}) vector->ensure_size(executor(), rows);
+  balancing_ = {executor(), matrix().view()};
+  for (Buffer<double>* vector : {&scaled_r_, &scaled_z_, &z_, &former_x_})
+    vector->ensure_size(executor(), rows);
   mean_.ensure_size(executor(), 1);
   growth_.ensure_size(executor(), 1);
   host_growth_.ensure_size(executor(), 1, MemoryKind::pinned);
@@ -76,16 +76,10 @@ void DirectSolve::make_plan(const Options& /*options*/) {
 }
 
 void DirectSolve::record_values(Recorder& rec, Verdict* /*verdict*/) const {
-  // Each halves the range of the exponents, and these cover all of FP64.
-  constexpr int scaling_steps = 10;
   const CsrView<double> a = matrix().view();
-  const ScaledMatrix scaled{a, factors_.data(), factors_.data() + a.rows, matrix().layout().region_view()};
-  rec.run(factors_.size(), Fill{factors_.view(), 1});
-  rec.run(largest_.size(), Fill{largest_.view(), 0});
-  for (int step = 0; step < scaling_steps; ++step) {
-    rec.run(a.rows, FindLargestEntries{executor().is_gpu() ? a.lanes_for(2) : 1, scaled, largest_.data()});
-    rec.run(factors_.size(), Equilibrate{largest_.data(), factors_.data()});
-  }
+  const ScaledMatrix scaled{a, balancing_.row_factors(), balancing_.column_factors(),
+                            matrix().layout().region_view()};
+  balancing_.record(rec, a);
   factorisation_->record_factorise(rec, scaled);
   rec.run(a.rows, FillIrregular{scaled_r_.data()});
   factorisation_->record_solve(rec, scaled_r_.view(), z_.view());
@@ -97,11 +91,9 @@ bool DirectSolve::is_singular() const { return !(host_growth_.data()->value() < 
 
 Preconditioned DirectSolve::record_solve(Recorder& rec, View<const double> r, double* rho) const {
   const Layout& rows = matrix().layout();
-  // Only a refresh needs that memory otherwise.
-  const View<double> scaled_z{largest_.data(), rows.size};
-  rows.run(rec, ScaleVector{factors_.data(), r.data, scaled_r_.data()});
-  factorisation_->record_solve(rec, scaled_r_.view(), scaled_z);
-  rows.reduce(rec, UnscaleSolution{{factors_.data() + rows.size, scaled_z.data, z_.data()}, r.data, rho});
+  rows.run(rec, ScaleVector{balancing_.row_factors(), r.data, scaled_r_.data()});
+  factorisation_->record_solve(rec, scaled_r_.view(), scaled_z_.view());
+  rows.reduce(rec, UnscaleSolution{{balancing_.column_factors(), scaled_z_.data(), z_.data()}, r.data, rho});
   return z_.data();
 }
 

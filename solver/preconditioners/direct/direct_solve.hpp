@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/krylov/exact_inverse.hpp"
+#include "solver/preconditioners/direct/balancing.hpp"
 #include "solver/preconditioners/direct/factorisation.hpp"
 #include "solver/preconditioners/matrix_preconditioner.hpp"
 
@@ -36,9 +37,8 @@ class DirectSolve final : public MatrixPreconditioner, public ExactInverse {
   Preconditioned record_solve(Recorder& rec, View<const double> r, double* rho) const override;
 
   std::unique_ptr<Factorisation> factorisation_;
-  /// The rows' factors and then the columns', and the largest entries in the same order.
-  Buffer<double> factors_, largest_;
-  Buffer<double> scaled_r_, z_, former_x_, mean_;
+  Balancing balancing_;
+  Buffer<double> scaled_r_, scaled_z_, z_, former_x_, mean_;
   Buffer<Maximum> growth_, host_growth_;
 };
 

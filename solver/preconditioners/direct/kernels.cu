@@ -4,8 +4,9 @@
 
 namespace graphsolve {
 
-GS_DEVICE_KERNEL(FindLargestEntries);
-GS_DEVICE_KERNEL(Equilibrate);
+GS_DEVICE_KERNEL(NoteRows);
+GS_DEVICE_KERNEL(BalanceLines);
+GS_DEVICE_KERNEL(RoundToPowersOfTwo);
 GS_DEVICE_KERNEL(FillIrregular);
 GS_DEVICE_KERNEL(MeasureGrowth);
 GS_DEVICE_KERNEL(ScaleVector);

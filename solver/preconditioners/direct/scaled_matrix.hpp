@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// A matrix with its rows and columns scaled, so that the largest entry of each is near 1.
+/// A matrix with its rows and columns scaled, so that the absolute sum of each is near 1.
 struct ScaledMatrix {
   CsrView<double> a;
   const double* row_factors;
