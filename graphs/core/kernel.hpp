@@ -30,7 +30,8 @@
 //   group.merge(part) does the same for values with a `merge`, whose two sides must be interchangeable
 //   group.leads()     is true in one lane
 // With `scratch_per_lane`, `group.scratch` is that many bytes of fast memory a lane. `group.increment` and
-// `group.replace` change a word of it atomically, and return what it held.
+// `group.replace` change a word of it atomically, and return what it held. So does `group.set_bits`, which
+// returns nothing.
 //
 // A group kernel that waits for latency may look ahead: `operator()(item, group, fetched [, accumulator])`. A
 // GPU runs the first two of these while the kernel before is finishing, so they must read nothing that it

@@ -40,6 +40,7 @@ struct HostGroup {
 
   static bool leads() { return true; }
   static Index increment(Index& counter) { return counter++; }
+  static void set_bits(unsigned& word, unsigned bits) { word |= bits; }
   static Index replace(Index& place, Index expected, Index value) {
     const Index found = place;
     if (found == expected) place = value;

@@ -44,6 +44,7 @@ struct DeviceGroup {
 
   __device__ __forceinline__ bool leads() const { return lane == 0; }
   __device__ __forceinline__ static Index increment(Index& counter) { return atomicAdd(&counter, 1); }
+  __device__ __forceinline__ static void set_bits(unsigned& word, unsigned bits) { atomicOr(&word, bits); }
   __device__ __forceinline__ static Index replace(Index& place, Index expected, Index value) {
     return atomicCAS(&place, expected, value);
   }

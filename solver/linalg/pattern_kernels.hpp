@@ -270,4 +270,70 @@ struct FindProductColumns {
   }
 };
 
+/// The same with a bit for each column, which suits long rows in a narrow matrix.
+struct MarkProductColumns {
+  static constexpr const char* name = "product's pattern, by bits";
+  static constexpr int lanes = max_group_lanes;
+  /// An odd count keeps the lanes in different banks of a GPU's fast memory.
+  static constexpr Index most_words_per_lane = 33;
+  static constexpr Index window = 32 * most_words_per_lane * lanes;
+  static constexpr std::size_t scratch_per_lane = (most_words_per_lane + 1) * sizeof(unsigned);
+  PatternView a, b;
+  /// A power of two.
+  int lanes_along_b;
+  Index* offsets;
+  Index* columns;
+
+  template <class Group>
+  GS_HD void operator()(Index row, const Group& group) const {
+    auto* counts = static_cast<unsigned*>(group.scratch);
+    unsigned* words = counts + lanes;
+    Index found = 0;
+    for (Index low = 0; low < b.width; low += window) {
+      const Index size = std::min(b.width - low, Index{window});
+      const Index per_lane = ((size - 1) / (32 * lanes) + 1) | 1;
+      group.run([&](int lane) {
+        for (Index n = 0; n < per_lane; ++n) words[lane * per_lane + n] = 0;
+      });
+      group.run([&](int lane) { mark(row, lane, low, size, words, group); });
+      group.run([&](int lane) {
+        counts[lane] = 0;
+        for (Index n = 0; n < per_lane; ++n) counts[lane] += bits_in(words[lane * per_lane + n]);
+      });
+      if (columns != nullptr) {
+        group.run([&](int lane) {
+          Index* next = columns + offsets[row] + found;
+          for (int before = 0; before < lane; ++before) next += counts[before];
+          for (Index n = lane * per_lane; n < (lane + 1) * per_lane; ++n) {
+            for (unsigned rest = words[n]; rest != 0; rest &= rest - 1)
+              *next++ = low + 32 * n + bits_in(~rest & (rest - 1));
+          }
+        });
+      }
+      found += group.sum([&](int lane) { return static_cast<Index>(counts[lane]); });
+    }
+    if (columns == nullptr && group.leads()) offsets[row] = found;
+  }
+
+  template <class Group>
+  GS_HD void mark(Index row, int lane, Index low, Index size, unsigned* words, const Group& group) const {
+    const Index end = a.end(row);
+    for (Index n = a.begin(row) + lane / lanes_along_b; n < end; n += lanes / lanes_along_b) {
+      const Index last = b.end(a.columns[n]);
+      for (Index m = b.begin(a.columns[n]) + lane % lanes_along_b; m < last; m += lanes_along_b) {
+        const auto place = static_cast<unsigned>(b.columns[m] - low);
+        if (place < static_cast<unsigned>(size)) group.set_bits(words[place / 32], 1U << place % 32);
+      }
+    }
+  }
+
+  GS_HD static Index bits_in(unsigned word) {
+#ifdef __CUDA_ARCH__
+    return __popc(word);
+#else
+    return std::popcount(word);
+#endif
+  }
+};
+
 }  // namespace graphsolve

@@ -14,6 +14,13 @@ namespace {
 }
 
 ListEntries list_product(Executor& executor, const PatternView& a, const PatternView& b) {
+  // Clearing and reading the bits must be little beside a row's own work.
+  const double terms_per_row = 1.0 * a.nonzeros / std::max(a.rows, 1) * b.nonzeros / std::max(b.rows, 1);
+  if (b.width <= 2 * MarkProductColumns::window && terms_per_row >= 40 + b.width / 128.0) {
+    return [&executor, a, b](Index* offsets, Index* columns) {
+      run_now(executor, a.rows, MarkProductColumns{a, b, b.lanes_for(3), offsets, columns});
+    };
+  }
   const int lanes = std::max(a.lanes_for(2, 4), b.lanes_for(2));
   return [&executor, lanes, a, b](Index* offsets, Index* columns) {
     run_now(executor, a.rows, FindProductColumns{lanes, a, b, offsets, columns});

@@ -16,6 +16,7 @@ GS_DEVICE_KERNEL(MeasureRows);
 GS_DEVICE_KERNEL(CutRows);
 GS_DEVICE_KERNEL(SortRows);
 GS_DEVICE_KERNEL(FindProductColumns);
+GS_DEVICE_KERNEL(MarkProductColumns);
 GS_DEVICE_KERNEL(MultiplyRows<double, float>);
 GS_DEVICE_KERNEL(MultiplyRows<float, double>);
 GS_DEVICE_KERNEL(MultiplyRows<double, double>);

@@ -186,22 +186,22 @@ def test_the_version_is_the_librarys():
 
 def test_columns_of_a_matrix_each_have_their_own_result(library):
     side = 80
-    line = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side))
-    a = scipy.sparse.kronsum(line, line, "csr")
+    line = sp.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side))
+    a = sp.kronsum(line, line, "csr")
     exact = np.random.default_rng(1).random((side**2, 9))
     exact[:, 2] = 0
     guess = np.zeros_like(exact)
     guess[:, 5] = exact[:, 5]
     result = gs.Solver(a, rtol=1e-11).solve(library.array(a @ exact), x0=library.array(guess))
-    np.testing.assert_allclose(library.host(result.x), exact, atol=1e-7)
+    assert_allclose(library.host(result.x), exact, atol=1e-7)
     assert [column.iterations > 0 for column in result.columns] == [n not in (2, 5) for n in range(9)]
     assert [len(column.history) for column in result.columns] == [c.iterations + 1 for c in result.columns]
 
 
 def test_arrays_stand_in_for_a_preconditioners_files():
     side = 12
-    line = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side))
-    a = scipy.sparse.kronsum(line, line, "csr")
+    line = sp.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side))
+    a = sp.kronsum(line, line, "csr")
     b = np.ones(side**2)
     schur = gs.Solver(a, preconditioner={"type": "schur", "blocks": np.arange(side**2) < 3})
     assert schur.solve(b).converged

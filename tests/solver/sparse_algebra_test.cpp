@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "solver/linalg/long_rows.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/matrices.hpp"
 
@@ -33,13 +34,17 @@ TEST_P(SparseAlgebra, CountsBecomeOffsetsAtEverySize) {
   EXPECT_EQ(counts_to_offsets(executor(), upload(std::vector<Index>(101, 1 << 30)).view()), Count{100} << 30);
 }
 
-// The later shapes overflow a group's fast memory. Small whole values make every sum exact.
+// The later shapes overflow a group's fast memory, and the last has rows worth cutting. Small whole values make
+// every sum exact.
 TEST_P(SparseAlgebra, ProductsEqualDenseOnes) {
   for (const auto& [rows, inner, columns, left, right] : {std::array{1, 1, 1, 9, 9},
                                                           {300, 200, 100, 2, 2},
                                                           {60, 90, 40, 20, 5},
                                                           {20, 300, 2000, 60, 2},
-                                                          {9, 50, 3000, 20, 90}}) {
+                                                          {9, 50, 3000, 20, 90},
+                                                          {4, 30, 70'000, 20, 90},
+                                                          {3, 30, 40'000, 20, 90},
+                                                          {5, 900, 60, 500, 3}}) {
     const SparseMatrix a = random_sparse(rows, inner, left, 1);
     const SparseMatrix b = random_sparse(inner, columns, right, 2);
     const SparseMatrix expected = to_sparse(product(to_dense(a), to_dense(b)));
@@ -53,6 +58,17 @@ TEST_P(SparseAlgebra, ProductsEqualDenseOnes) {
     });
     EXPECT_TRUE(values.download() == expected.values) << rows;
     EXPECT_FALSE(try_product_pattern(executor(), a_there.view(), b_there.view(), expected.nonzeros() - 1));
+
+    SplitProduct split;
+    const Index longest = find_longest_row(executor(), a_there.view());
+    expect_equal(
+        split.try_plan(executor(), a_there.view(), longest, b_there.view(), 1 << 20).value_or(DeviceCsr()),
+        expected);
+    const Buffer<double> joined(executor(), pattern.columns.size());
+    run_now(executor(), [&](Recorder& rec) {
+      split.record(rec, a_there.view(), b_there.view(), pattern.view(), joined.data());
+    });
+    EXPECT_TRUE(joined.download() == expected.values) << rows;
   }
 }
 

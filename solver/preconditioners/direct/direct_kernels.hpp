@@ -90,6 +90,15 @@ struct MeasureGrowth : StoresTotal<Maximum> {
   }
 };
 
+struct Normalise {
+  static constexpr const char* name = "divide by the largest value";
+  const Maximum* largest;
+  const double* from;
+  double* to;
+
+  GS_HD void operator()(const Cell& cell) const { to[cell.index] = from[cell.index] / largest->value(); }
+};
+
 struct ScaleVector {
   static constexpr const char* name = "scale r";
   const double* factors;

@@ -70,8 +70,8 @@ void DirectSolve::make_plan(const Options& /*options*/) {
   for (Buffer<double>* vector : {&scaled_r_, &scaled_z_, &z_, &former_x_})
     vector->ensure_size(executor(), rows);
   mean_.ensure_size(executor(), 1);
-  growth_.ensure_size(executor(), 1);
-  host_growth_.ensure_size(executor(), 1, MemoryKind::pinned);
+  growth_.ensure_size(executor(), 2);
+  host_growth_.ensure_size(executor(), 2, MemoryKind::pinned);
   run_judged(executor(), [this](Recorder& rec, Verdict* verdict) { record_values(rec, verdict); });
 }
 
@@ -82,12 +82,19 @@ void DirectSolve::record_values(Recorder& rec, Verdict* /*verdict*/) const {
   balancing_.record(rec, a);
   factorisation_->record_factorise(rec, scaled);
   rec.run(a.rows, FillIrregular{scaled_r_.data()});
-  factorisation_->record_solve(rec, scaled_r_.view(), z_.view());
-  rec.run(a.rows, MeasureGrowth{{growth_.data()}, z_.data()});
-  rec.copy_to_host(host_growth_.data(), growth_.data());
+  // Two steps of inverse iteration, as the first vector may by chance be nearly in the matrix's range.
+  for (Maximum* growth : {growth_.data(), growth_.data() + 1}) {
+    if (growth != growth_.data()) rec.run(a.rows, Normalise{growth_.data(), z_.data(), scaled_r_.data()});
+    factorisation_->record_solve(rec, scaled_r_.view(), z_.view());
+    rec.run(a.rows, MeasureGrowth{{growth}, z_.data()});
+  }
+  rec.copy_to_host(host_growth_.data(), growth_.data(), growth_.size());
 }
 
-bool DirectSolve::is_singular() const { return !(host_growth_.data()->value() < 1e13); }
+bool DirectSolve::is_singular() const {
+  return !std::ranges::all_of(std::span(host_growth_.data(), 2),
+                              [](const Maximum& growth) { return growth.value() < 1e13; });
+}
 
 Preconditioned DirectSolve::record_solve(Recorder& rec, View<const double> r, double* rho) const {
   const Layout& rows = matrix().layout();

@@ -9,6 +9,7 @@ GS_DEVICE_KERNEL(BalanceLines);
 GS_DEVICE_KERNEL(RoundToPowersOfTwo);
 GS_DEVICE_KERNEL(FillIrregular);
 GS_DEVICE_KERNEL(MeasureGrowth);
+GS_DEVICE_KERNEL(Normalise);
 GS_DEVICE_KERNEL(ScaleVector);
 GS_DEVICE_KERNEL(UnscaleSolution);
 GS_DEVICE_KERNEL(AddCorrection);
