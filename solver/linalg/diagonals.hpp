@@ -38,7 +38,14 @@ struct FindDiagonals : StoresTotal<DiagonalSet> {
     for (Count row = item.index; row < a.rows && found.count <= DiagonalSet::most; row += items) {
       const auto i = static_cast<Index>(row);
       if (a.is_dense(i)) found.count = DiagonalSet::most + 1;
-      for (Index n = a.begin(i); n < a.end(i); ++n) found.add(a.columns[n] - i);
+      const Index first = a.begin(i);
+      const Index length = a.end(i) - first;
+      for (Index n = 0; n < length; ++n) {
+        // A full row has the set's own order.
+        const Index distance = a.columns[first + n] - i;
+        if (n >= std::min(found.count, Index{DiagonalSet::most}) || found.distances[n] != distance)
+          found.add(distance);
+      }
     }
   }
 };

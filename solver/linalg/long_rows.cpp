@@ -26,14 +26,15 @@ std::optional<DeviceCsr> SplitProduct::try_plan(Executor& executor, const Patter
   joiner_.column_count = joiner_.nonzeros();
   joiner_.values = Buffer<double>(executor, joiner_.nonzeros());
   run_now(executor, joiner_.nonzeros(), Fill{joiner_.values.view(), 1});
-  std::optional<DeviceCsr> partial = try_product_pattern(executor, pieces_of(a), b, 4 * most);
+  std::optional<DeviceCsr> partial =
+      try_product_pattern(executor, pieces_of(a), b, 4 * most, RowLengths::uneven);
   if (!partial) {
     *this = {};
     return try_product_pattern(executor, a, b, most);
   }
   partial_ = std::move(*partial);
   partial_.values = Buffer<double>(executor, partial_.nonzeros());
-  return try_product_pattern(executor, joiner_.view(), partial_.view(), most);
+  return try_product_pattern(executor, joiner_.view(), partial_.view(), most, RowLengths::uneven);
 }
 
 }  // namespace graphsolve

@@ -13,10 +13,11 @@ namespace {
       fmt::format("a matrix of over {} entries would be needed, which cannot be stored", max_kernel_cells));
 }
 
-ListEntries list_product(Executor& executor, const PatternView& a, const PatternView& b) {
+ListEntries list_product(Executor& executor, const PatternView& a, const PatternView& b, RowLengths lengths) {
   // Clearing and reading the bits must be little beside a row's own work.
   const double terms_per_row = 1.0 * a.nonzeros / std::max(a.rows, 1) * b.nonzeros / std::max(b.rows, 1);
-  if (b.width <= 2 * MarkProductColumns::window && terms_per_row >= 40 + b.width / 128.0) {
+  if (b.width <= 2 * MarkProductColumns::window &&
+      (lengths == RowLengths::uneven || terms_per_row >= 40 + b.width / 128.0)) {
     return [&executor, a, b](Index* offsets, Index* columns) {
       run_now(executor, a.rows, MarkProductColumns{a, b, b.lanes_for(3), offsets, columns});
     };
@@ -81,12 +82,12 @@ void sort_rows(Executor& executor, DeviceCsr& pattern) {
 }
 
 DeviceCsr product_pattern(Executor& executor, const PatternView& a, const PatternView& b) {
-  return make_pattern(executor, a.rows, b.width, list_product(executor, a, b));
+  return make_pattern(executor, a.rows, b.width, list_product(executor, a, b, RowLengths::even));
 }
 
 std::optional<DeviceCsr> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
-                                             Count most) {
-  return try_make_pattern(executor, a.rows, b.width, most, list_product(executor, a, b));
+                                             Count most, RowLengths lengths) {
+  return try_make_pattern(executor, a.rows, b.width, most, list_product(executor, a, b, lengths));
 }
 
 }  // namespace graphsolve

@@ -37,10 +37,13 @@ DeviceCsr pattern_of_labels(Executor& executor, View<const Index> labels, Index 
 DeviceCsr transposed_pattern(Executor& executor, const PatternView& a);
 void sort_rows(Executor& executor, DeviceCsr& pattern);
 
+/// Of a left factor. They decide only how quickly a product is found.
+enum class RowLengths { even, uneven };
+
 /// With sorted rows.
 DeviceCsr product_pattern(Executor& executor, const PatternView& a, const PatternView& b);
 std::optional<DeviceCsr> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
-                                             Count most);
+                                             Count most, RowLengths lengths = RowLengths::even);
 
 template <class Left, class Right>
 void record_product(Recorder& rec, const CsrView<Left>& a, const CsrView<Right>& b, const PatternView& product,

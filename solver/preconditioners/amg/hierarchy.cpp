@@ -14,8 +14,8 @@ Buffer<Index> diagonals_worth_storing(Executor& executor, const PatternView& a) 
   // Smaller matrices need several lanes a row to fill a GPU.
   constexpr Index fewest_rows = 32'768;
   if (a.rows < fewest_rows || a.nonzeros / a.rows >= DiagonalSet::most) return {};
-  const DiagonalSet found =
-      HostReduction<DiagonalSet>(executor)(fewest_rows, FindDiagonals{{}, a, fewest_rows});
+  const Index items = std::clamp(a.rows / 8, 8192, 1 << 17);
+  const DiagonalSet found = HostReduction<DiagonalSet>(executor)(items, FindDiagonals{{}, a, items});
   if (found.count > DiagonalSet::most || Count{found.count} * a.rows > Count{3} * a.nonzeros / 2) return {};
   return {executor, std::span(found.distances).first(found.count)};
 }
