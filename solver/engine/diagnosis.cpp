@@ -169,11 +169,12 @@ std::string explain_near_singularity(const SolveResult& result, const Circumstan
 
 std::string explain_singularity(const SolveResult& result, const Circumstances& known) {
   if (!known.is_singular) return {};
-  if (is_failure_of_method(result.status))
-    return "the matrix is singular to the precision of FP64, and this b seems to have no solution";
+  const std::string finding =
+      "the matrix is singular or nearly so, with a condition number above 1e13 after scaling. ";
+  if (is_failure_of_method(result.status)) return finding + "This b may have no solution in FP64";
   // Sealed regions are singular by design, and their x is the one with no mean.
   if (!is_success(result.status) || known.outcome.sealed_regions > 0) return {};
-  return "the matrix is singular to the precision of FP64, so x is only one of many that meet the tolerance";
+  return finding + "So x may be only one of many that meet the tolerance";
 }
 
 }  // namespace

@@ -117,11 +117,12 @@ void IterativeMethod::record_check(Recorder& rec, const Iteration& it, bool firs
   it.a.record_residual(rec, {it.b, mean_to_remove(layout), it.x, it.r, &state->fresh});
   rec.run(CheckResidual{it.monitor, first ? it.verdict : nullptr,
                         may_project ? std::sqrt(layout.total_weight()) : 0, region_state(layout), it.scales,
-                        it.a.imprecision(), it.outcome});
+                        it.a.imprecision(), it.outcome, it.m.row_weights() != nullptr});
   if (it.scales == nullptr) return;
   rec.only_if(&state->judges_scales, [&] {
-    layout.reduce(rec, JudgeScales{it.monitor, it.scales, layout.runtime_weights(), layout.region_view(), it.b,
-                                   it.x, it.r, mean_to_remove(layout), it.outcome, layout.global_size()});
+    layout.reduce(
+        rec, JudgeScales{it.monitor, it.scales, layout.runtime_weights(), layout.region_view(), it.b, it.x,
+                         it.r, mean_to_remove(layout), it.outcome, layout.global_size(), it.m.row_weights()});
   });
 }
 

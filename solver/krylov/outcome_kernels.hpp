@@ -87,6 +87,7 @@ struct CheckResidual {
   const RowScales* scales;
   Imprecision imprecision;
   Outcome* outcome;
+  bool has_row_weights;
 
   GS_HD FloorAllowance allowance(const SolveState& s) const {
     FloorAllowance found{imprecision.always, norm_of_ones != 0 ? std::fabs(s.rhs_mean) * norm_of_ones : 0};
@@ -127,7 +128,8 @@ struct CheckResidual {
     outcome->is_due_to_float32 = 0;
     outcome->imprecision = s.imprecision;
     if (s.deeper_aim == 0) outcome->possible_error = 0;
-    s.judges_scales = is_success(s.status) && s.rhs_norm != 0 && may_mislead(scales) ? 1 : 0;
+    s.judges_scales =
+        is_success(s.status) && s.rhs_norm != 0 && (has_row_weights || may_mislead(scales)) ? 1 : 0;
   }
 };
 

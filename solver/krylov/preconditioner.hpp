@@ -56,6 +56,9 @@ class Preconditioner : public Component {
   virtual bool fills_ghosts() const { return false; }
   /// A power of two that keeps z within reach of FP32. No Krylov method notices it.
   virtual Gain gain() const { return {}; }
+  /// In device memory: factors that bring the rows to one unit, if it knows such. A solve is then judged by
+  /// them too.
+  virtual const double* row_weights() const { return nullptr; }
   /// Makes room to take several right-hand sides in one pass. False if it cannot do that.
   virtual bool plan_for_columns() { return false; }
   virtual void record_for_columns(Recorder& /*rec*/, const PreconditionedColumns& /*columns*/) const {}

@@ -46,6 +46,8 @@ struct JudgeScales {
   Outcome* outcome;
   /// On all ranks.
   Count rows;
+  /// See Preconditioner. If they are given, the weighted residual stands for the error.
+  const double* row_weights;
 
   struct Values {
     double root, b, x, r;
@@ -53,7 +55,8 @@ struct JudgeScales {
 
   GS_HD Values read(const Cell& cell) const {
     const Index i = cell.index;
-    return {weights.root_at(cell), regions.balanced(i, b[i] - (b_mean != nullptr ? *b_mean : 0)), x[i], r[i]};
+    return {row_weights != nullptr ? row_weights[i] : weights.root_at(cell),
+            regions.balanced(i, b[i] - (b_mean != nullptr ? *b_mean : 0)), x[i], r[i]};
   }
   GS_HD void operator()(const Cell& /*cell*/, const Values& values, LargestOfSystem& largest) const {
     if (values.root == 0) return;
@@ -69,15 +72,19 @@ struct JudgeScales {
     // An x that is about to be replaced has been judged, or is at the floor like the one that replaces it.
     if (s.replace_x != 0 && s.deeper_aim != 0) return;
     const double amplification =
-        std::min(scales->largest, largest.b.value() / largest.x.value()) / scales->smallest;
+        row_weights != nullptr
+            ? 1
+            : std::min(scales->largest, largest.b.value() / largest.x.value()) / scales->smallest;
     const double error = amplification * (largest.r.value() / largest.b.value());
     const bool has_gained = s.deeper_aim == 0 || (s.may_go_deeper != 0 && error <= outcome->possible_error / 2);
-    const bool misleads = amplification > tolerated_amplification();
+    const bool misleads = row_weights != nullptr || amplification > tolerated_amplification();
     outcome->possible_error = misleads ? error : 0;
     // Errors also add up between rows, so the aim is only a little above rtol.
     const double wanted = 10 * monitor.criteria.rtol;
-    if (misleads && has_gained && error > wanted && s.status == Status::converged)
-      monitor.go_deeper(std::max(wanted * s.rhs_norm / amplification, monitor.criteria.atol));
+    if (!misleads || !has_gained || !(error > wanted) || s.status != Status::converged) return;
+    const double aim =
+        row_weights != nullptr ? s.residual_norm * (wanted / error / 4) : wanted * s.rhs_norm / amplification;
+    monitor.go_deeper(std::max(aim, monitor.criteria.atol));
   }
 
   /// In a small system there are fewer rows for errors to add up over.

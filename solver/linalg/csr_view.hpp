@@ -92,6 +92,14 @@ struct CsrView : PatternView {
                       [&](Index n) { return columns[n] == column ? T{1} : T{0}; });
   }
 
+  /// Whether a row has nothing beside its diagonal, as one that holds a boundary value.
+  GS_HD bool is_fixed(Index row) const {
+    for (Index n = offsets[row]; n < offsets[row + 1]; ++n) {
+      if (columns[n] != row && values[n] != 0) return false;
+    }
+    return true;
+  }
+
   /// The absolute sum of a row without its diagonal.
   GS_HD T off_diagonal_sum(Index row) const {
     T sum = 0;

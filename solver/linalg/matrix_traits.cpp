@@ -17,16 +17,25 @@ MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const Row
   const Layout layout{.size = a.rows, .share = share};
   const RowSurvey rows = to_host(executor, View<const RowSurvey>{survey, 1}).front();
   const Buffer<double> inverse_roots(executor, rows.has_zero_diagonal() ? 0 : a.width);
-  run_now(executor, [&](Recorder& rec) {
-    if (rows.has_zero_diagonal()) return;
-    layout.run(rec, InvertDiagonalRoots{a, inverse_roots.data()});
-    if (share != nullptr) share->halo.record(rec, inverse_roots.data());
-  });
-  const Asymmetry asymmetry =
-      layout.measure(executor, MeasureAsymmetry{{}, a, inverse_roots.data(), layout.numbering()});
-  return {rows, layout.global_size(),
-          std::fabs(asymmetry.difference.value()) <= 1e-10 * asymmetry.terms.value(), rows.is_balanced != 0,
-          asymmetry.largest.value()};
+  const auto measure = [&](bool leaves_out_fixed) {
+    run_now(executor, [&](Recorder& rec) {
+      if (rows.has_zero_diagonal()) return;
+      layout.run(rec, InvertDiagonalRoots{a, inverse_roots.data(), leaves_out_fixed});
+      if (share != nullptr) share->halo.record(rec, inverse_roots.data());
+    });
+    return layout.measure(executor, MeasureAsymmetry{{}, a, inverse_roots.data(), layout.numbering()});
+  };
+  const auto is_slight = [](const Asymmetry& found) {
+    return std::fabs(found.difference.value()) <= 1e-10 * found.terms.value();
+  };
+  const Asymmetry asymmetry = measure(false);
+  const bool symmetric = is_slight(asymmetry);
+  return {rows,
+          layout.global_size(),
+          symmetric,
+          rows.is_balanced != 0,
+          asymmetry.largest.value(),
+          symmetric || (!rows.has_zero_diagonal() && is_slight(measure(true)))};
 }
 
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a) {

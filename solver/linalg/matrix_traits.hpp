@@ -18,6 +18,8 @@ struct MatrixTraits : RowSurvey {
   bool constant_null_space = false;
   /// With the matrix scaled to a unit diagonal, if that has no zero. It is at most 1 in a definite matrix.
   double largest_scaled_entry = 0;
+  /// Without the rows that have only a diagonal and their columns, which codes often leave in.
+  bool symmetric_among_free_rows = false;
 };
 
 /// Refuses values that are not finite, naming their place as a caller does who counts from `index_base`.

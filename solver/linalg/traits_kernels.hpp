@@ -180,9 +180,11 @@ struct InvertDiagonalRoots {
   static constexpr const char* name = "scale to a unit diagonal";
   CsrView<double> a;
   double* inverse_roots;
+  /// Fixed rows then get a zero too.
+  bool leaves_out_fixed = false;
 
   GS_HD void operator()(const Cell& row) const {
-    const double diagonal = a.at(row.index, row.index);
+    const double diagonal = leaves_out_fixed && a.is_fixed(row.index) ? 0 : a.at(row.index, row.index);
     inverse_roots[row.index] = diagonal != 0 ? 1 / std::sqrt(std::fabs(diagonal)) : 0;
   }
 };

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import scipy.io
 import scipy.sparse as sp
+from scipy.sparse.linalg import spsolve
 from support import SolverAppTest
 
 DATA = Path(os.environ.get("GRAPHSOLVE_TEST_DATA", ""))
@@ -131,7 +132,47 @@ class HardMatrices(SolverAppTest):
             for tiny in (-1e-14, 1e-14):
                 self.check((a + sp.diags(tiny * is_pressure), b, x), 50, "schur", error=1e-4)
             flipped = np.where(is_pressure, -1.0, 1.0)
-            self.check(scaled((a - sp.diags(1e-14 * is_pressure), b, x), flipped, abs(flipped)), 50, "schur", 1e-4)
+            self.check(
+                scaled((a - sp.diags(1e-14 * is_pressure), b, x), flipped, abs(flipped)), 50, "schur", 1e-4
+            )
+
+    def test_constraints_in_tiny_units_still_count(self):
+        a = systems.mixed_darcy(48)[0]
+        is_pressure = a.diagonal() == 0
+        b = np.random.default_rng(4).random(len(is_pressure)) * ~is_pressure
+        system = a, b, spsolve(a.tocsc(), b)
+        for unit in (1e-3, 1e-6, 1e-9):
+            units = np.where(is_pressure, unit, 1)
+            for columns in (units, np.ones_like(units)):
+                self.check(scaled(system, units, columns), 60, "schur")
+                error = (np.load(self.folder / "x.npy") - system[2])[~is_pressure]
+                self.assertLess(abs(error).max(), 1e-4 * abs(system[2][~is_pressure]).max())
+
+    def test_two_coupled_fields_are_no_flow(self):
+        a = problems.poisson(16).matrix()
+        report = self.check(with_random_solution(sp.bmat([[a, -a / 4], [a / 4, a]])), 60, "amg")
+        self.assertNotIn("flow", report["choice"])
+
+    def test_fixed_rows_whose_columns_stay(self):
+        a = 1e9 * problems.beam(8)
+        is_free = np.arange(a.shape[0]) >= 3 * 81
+        self.check(with_random_rhs(sp.diags(1.0 * is_free) @ a + sp.diags(1.0 * ~is_free)), 30, "amg")
+
+    def test_a_singular_matrix_is_not_taken_for_a_slow_one(self):
+        a = systems.rooms(96, 1)[0]
+        scales = sp.diags(a.diagonal() ** -0.5)
+        report = self.check((*with_random_solution(scales @ a @ scales)[:2], None), 25, "amg")
+        self.assertNotIn("sweeps", report["choice"])
+
+    def test_a_floating_body_gains_no_large_motion(self):
+        boxes, points = problems.hexahedra((20, 9, 9))
+        products = problems.gradient_products(3)
+        blocks = products + products.transpose(1, 0, 2, 3) + np.einsum("ab,ccij->abij", np.eye(3), products)
+        elements = (3 * boxes[:, :, None] + np.arange(3)).reshape(len(boxes), 24)
+        a = problems.assemble(
+            elements, blocks.transpose(2, 0, 3, 1).reshape(24, 24), np.full(points.size, True)
+        )
+        self.check(with_random_solution(a), 25, "amg", error=3)
 
     def test_dense_rows_and_columns(self):
         a = problems.poisson(24).matrix()

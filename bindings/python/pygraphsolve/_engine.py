@@ -196,7 +196,9 @@ class Engine:
         with self.lock:
             if system is not self._loaded:
                 self.load(system)
-            outcomes = self.native.solve_rows(library.export(b), library.export(x), library.stream_of(b), from_zero)
+            outcomes = self.native.solve_rows(
+                library.export(b), library.export(x), library.stream_of(b), from_zero
+            )
             self._has_solved = True
             return outcomes
 

@@ -38,7 +38,10 @@ _TYPE_BY_ARRAY = {"near_null": "amg", "coordinates": "amg", "blocks": "schur"}
 def _require_shape(key: str, array: Array, size: int) -> None:
     fits, needed = {
         "near_null": (array.ndim in (1, 2) and len(array) == size, f"({size},) or ({size}, k)"),
-        "coordinates": (array.shape in ((size / 2, 2), (size / 3, 3)), f"(nodes, 2) or (nodes, 3) with {size} values"),
+        "coordinates": (
+            array.shape in ((size / 2, 2), (size / 3, 3)),
+            f"(nodes, 2) or (nodes, 3) with {size} values",
+        ),
         "blocks": (array.shape == (size,), f"({size},)"),
     }[key]
     if not fits:

@@ -116,6 +116,8 @@ struct CountFlow : SampleKernel, StoresTotal<Votes<3>> {
       // Neither a jump in the coefficients nor a row's own scale is a flow.
       const double unscaled_mirror = a.at(j, i) / diagonal;
       all += std::fabs(pair.own);
+      // A flow comes with some diffusion. Entries that cancel couple two fields.
+      if (std::fabs(pair.own + unscaled_mirror) <= 1e-9 * std::fabs(pair.own)) continue;
       skew += std::fabs(pair.own) *
               std::min(difference(pair.own, pair.mirror), difference(pair.own, unscaled_mirror));
       lacking += pair.lacking_diffusion();

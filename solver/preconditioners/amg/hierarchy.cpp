@@ -29,8 +29,10 @@ class Levels final : public AlgebraicHierarchy {
       : executor_(a.executor()),
         a_(a),
         symmetric_(recipe.symmetric),
+        has_fixed_columns_(recipe.has_fixed_columns),
         upwinds_(recipe.upwinds),
         keeps_constants_(recipe.near_null.is_one_constant()),
+        has_modes_(recipe.near_null.block > 1),
         smoothing_(recipe.smoothing),
         inverse_diagonal_(executor_, a.size()),
         gain_(executor_, 1) {
@@ -236,7 +238,9 @@ class Levels final : public AlgebraicHierarchy {
                                           exact.inverse_roots()});
     record_ghosts(rec, l, exact.magnitudes());
     record_ghosts(rec, l, exact.inverse_roots());
-    rec.run(matrix.rows, InvertRowNorms{matrix, symmetric_, exact.inverse_roots(), exact.inverse_diagonal()});
+    // A fixed row's diagonal is arbitrary, and must not scale its neighbours' sums.
+    const bool scales_sums = symmetric_ && !(has_fixed_columns_ && levels_[l].is_finest);
+    rec.run(matrix.rows, InvertRowNorms{matrix, scales_sums, exact.inverse_roots(), exact.inverse_diagonal()});
     record_ghosts(rec, l, exact.inverse_diagonal());
     if (l == 0) {
       rec.run(matrix.rows, NarrowVector<T>{exact.inverse_diagonal(), gain_.data(), inverse_diagonal_.data()});
@@ -262,7 +266,8 @@ class Levels final : public AlgebraicHierarchy {
                                     level.is_finest && (l > 0 || a_.has_dense_rows()), level.values.data()});
     if (level.inverse.size() == 0) return;
     rec.run(InvertCoarsest{matrix, level.exact.magnitudes(), level.exact.inverse_diagonal(),
-                           a_.layout().singularity, regions_of(l), level.inverse.data()});
+                           a_.layout().singularity, regions_of(l), level.inverse.data(),
+                           !level.is_finest && has_modes_, a_.layout().region_view()});
   }
 
   /// Computes P, R and R·A·P.
@@ -289,9 +294,10 @@ class Levels final : public AlgebraicHierarchy {
 
   Executor& executor_;
   const CsrOperator& a_;
-  bool symmetric_, upwinds_;
+  bool symmetric_, has_fixed_columns_, upwinds_;
   /// Whether a constant on a coarse level is one on the finest.
   bool keeps_constants_;
+  bool has_modes_;
   bool keeps_scratch_ = a_.can_refresh();
   Smoothing smoothing_;
   Buffer<T> inverse_diagonal_;

@@ -2,6 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 
+#include "solver/linalg/sealed_regions.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/amg/lanczos_kernels.hpp"
 
@@ -27,6 +28,17 @@ double iterations_at_this_rate(std::span<const double> diagonal, std::span<const
 }
 
 }  // namespace
+
+void fill_probe(const CsrOperator& a, View<double> probe, double lowest, unsigned seed) {
+  const Layout& layout = a.layout();
+  const Buffer<double> mean(a.executor(), 1);
+  run_now(a.executor(), [&](Recorder& rec) {
+    rec.make_reproducible();
+    layout.run(rec, FillProbe{a.view(), layout.numbering(), lowest, seed, probe.data});
+    if (a.has_constant_null_space()) layout.remove_mean(rec, probe, mean.data());
+    if (a.has_separate_regions()) layout.regions->record_removal(rec, probe, RegionSum::residual);
+  });
+}
 
 Lanczos::Lanczos(Executor& executor, const Pencil& pencil, Buffer<double> start, int steps, Basis basis)
     : executor_(executor),
@@ -74,7 +86,13 @@ void Lanczos::analyse(std::span<const double> diagonal, std::span<const double> 
   constexpr double zero = 1e-7;
   if (solver.info() != Eigen::Success || solver.eigenvalues()[0] < -zero) return;
   lowest_ = std::max(solver.eigenvalues()[0], zero);
-  iterations_ = iterations_at_this_rate(diagonal, beside);
+  // So few steps bring an estimate this low only if the eigenvalue stands far apart from the others.
+  constexpr double null_space = 2e-5;
+  const auto nonzero = std::find_if(solver.eigenvalues().begin(), solver.eigenvalues().end(),
+                                    [](double value) { return value > null_space; });
+  lowest_nonzero_ = nonzero != solver.eigenvalues().end() ? *nonzero : 1;
+  iterations_ =
+      lowest_ > null_space ? iterations_at_this_rate(diagonal, beside) : 10 / std::sqrt(lowest_nonzero_);
   const Eigen::MatrixXd& vectors = solver.eigenvectors();
   // Eigen's own products would sum in an order that depends on the CPU.
   for (Eigen::Index row = 0; row < size; ++row) {

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "solver/linalg/component.hpp"
-#include "solver/linalg/layout.hpp"
+#include "solver/operators/csr/csr_operator.hpp"
 
 namespace graphsolve {
+
+/// Irregular values from `lowest` to 1, each times the root of its diagonal entry. They leave out fixed rows
+/// and the means of sealed regions, so that the process never meets those.
+void fill_probe(const CsrOperator& a, View<double> probe, double lowest, unsigned seed);
 
 /// A few steps of the Lanczos process on M⁻¹A, for set-up. They show how quickly CG would converge, and what
 /// would hold it up. Every executor gets the same bits.
@@ -23,6 +26,8 @@ class Lanczos {
 
   /// An estimate from above. It is negative if either operator has turned out not to be definite.
   double lowest_eigenvalue() const { return lowest_; }
+  /// The same without those that seem to be zero, as a singular matrix has them.
+  double lowest_nonzero() const { return lowest_nonzero_; }
   /// For CG to gain eight digits at the rate of these steps. A few stray eigenvalues hardly raise it.
   double expected_iterations() const { return iterations_; }
   /// These need the basis: that eigenvalue's vector, and a multiple of what CG would have made of A⁻¹·start.
@@ -38,6 +43,7 @@ class Lanczos {
   const Layout& layout_;
   Buffer<double> basis_;
   double lowest_ = -1;
+  double lowest_nonzero_ = -1;
   double iterations_ = 0;
   std::vector<double> slowest_, solution_;
 };

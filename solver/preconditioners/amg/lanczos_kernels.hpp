@@ -6,7 +6,7 @@
 
 namespace graphsolve {
 
-/// √|aᵢᵢ| times irregular numbers from `lowest` to 1, so that no row's scale is favoured.
+/// See `fill_probe`.
 struct FillProbe {
   static constexpr const char* name = "fill a probe";
   CsrView<double> a;
@@ -17,7 +17,7 @@ struct FillProbe {
 
   GS_HD void operator()(const Cell& row) const {
     const double share = lowest + (1 - lowest) * irregular(numbering(row.index), seed);
-    probe[row.index] = share * std::sqrt(std::fabs(a.at(row.index, row.index)));
+    probe[row.index] = a.is_fixed(row.index) ? 0 : share * std::sqrt(std::fabs(a.at(row.index, row.index)));
   }
 };
 

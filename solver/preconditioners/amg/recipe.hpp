@@ -52,6 +52,8 @@ struct Smoothing {
 /// All that is decided before a hierarchy is built.
 struct Recipe {
   bool symmetric = false;
+  /// It is so only without the columns of its fixed rows.
+  bool has_fixed_columns = false;
   /// The levels are those of A with so much diffusion added that its flow is upwinded.
   bool upwinds = false;
   NearNullSpace near_null{};

@@ -4,7 +4,6 @@
 
 #include <numbers>
 
-#include "solver/linalg/sealed_regions.hpp"
 #include "solver/linalg/traits_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/amg/hints.hpp"
@@ -54,7 +53,9 @@ RecipeSearch::RecipeSearch(const CsrOperator& a, const MatrixTraits& traits, con
       traits_(traits),
       options_(options),
       cycle_(std::move(cycle)),
-      recipe_{.symmetric = traits.symmetric, .near_null = near_null_from_hints(a, options)} {
+      recipe_{.symmetric = traits.symmetric_among_free_rows,
+              .has_fixed_columns = !traits.symmetric && traits.symmetric_among_free_rows,
+              .near_null = near_null_from_hints(a, options)} {
   recipe_.transfer.is_classical = options.coarsening == AmgCoarsening::classical;
 }
 
@@ -62,7 +63,7 @@ void RecipeSearch::follow_options() { build(); }
 
 void RecipeSearch::adapt() {
   if (traits_.has_zero_diagonal() || traits_.diagonal_has_both_signs != 0) return build();
-  if (!traits_.symmetric) return adapt_to_flow();
+  if (!recipe_.symmetric) return adapt_to_flow();
   signs_ = signs_of(a_);
   const bool is_usual =
       !signs_.has_overdrawn_rows && !signs_.has_mixed_rows && recipe_.near_null.is_one_constant();
@@ -85,10 +86,10 @@ void RecipeSearch::adapt() {
   build();
   if (is_quick()) return;
   const Lanczos trial = probe(steps_to_compare);
-  lowest_ = trial.lowest_eigenvalue();
+  lowest_ = trial.lowest_nonzero();
   iterations_ = trial.expected_iterations();
   // No hierarchy would make an indefinite matrix quick.
-  if (lowest_ < 0) return;
+  if (lowest_ < 0 || lowest_ >= good_enough) return;
   if (recipe_.near_null.is_one_constant()) {
     if (signs_.has_mixed_rows && signs_.is_mostly_balanced) try_wider_prolongator();
     if (lowest_ < good_enough && (signs_.has_overdrawn_rows || !signs_.is_mostly_balanced)) find_mode();
@@ -97,7 +98,7 @@ void RecipeSearch::adapt() {
 }
 
 void RecipeSearch::adapt_to_flow() {
-  if (recipe_.near_null.is_one_constant()) {
+  if (recipe_.near_null.is_one_constant() && options_.coarsening != AmgCoarsening::aggregation) {
     const Flow flow = flow_of(a_);
     recipe_.upwinds = flow.is_central;
     if (flow.is_central)
@@ -164,11 +165,12 @@ void RecipeSearch::choose_sweeps() {
 
 bool RecipeSearch::try_change(double least_gain, const std::function<void(Recipe&)>& change) {
   Recipe former = std::move(recipe_);
-  recipe_ = {former.symmetric, former.upwinds, former.near_null.borrowed(a_.executor()), former.transfer};
+  recipe_ = {former.symmetric, former.has_fixed_columns, former.upwinds,
+             former.near_null.borrowed(a_.executor()), former.transfer};
   change(recipe_);
   build();
   const Lanczos trial = probe(steps_to_compare);
-  const double lowest = trial.lowest_eigenvalue();
+  const double lowest = trial.lowest_nonzero();
   if (lowest < least_gain * lowest_) {
     recipe_ = std::move(former);
     build();
@@ -206,13 +208,7 @@ Lanczos RecipeSearch::probe(int steps, double lowest_in_start, Lanczos::Basis ba
   Executor& executor = a_.executor();
   const Layout& layout = a_.layout();
   Buffer<double> start(executor, layout.size);
-  const Buffer<double> mean(executor, 1);
-  run_now(executor, [&](Recorder& rec) {
-    rec.make_reproducible();
-    layout.run(rec, FillProbe{a_.view(), layout.numbering(), lowest_in_start, 0, start.data()});
-    if (traits_.constant_null_space) layout.remove_mean(rec, start.view(), mean.data());
-    if (a_.has_separate_regions()) layout.regions->record_removal(rec, start.view(), RegionSum::residual);
-  });
+  fill_probe(a_, start.view(), lowest_in_start, 0);
   const auto apply = [&](Recorder& rec, View<const double> x, View<double> y) {
     if (a_.has_short_rows() || a_.share() != nullptr) return a_.record_apply(rec, x, y);
     rec.run(x.size, MultiplyVector{a_.view().lanes_for(6), a_.view(), x.data, y.data});

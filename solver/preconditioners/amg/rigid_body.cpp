@@ -3,7 +3,6 @@
 #include "solver/linalg/block_algebra.hpp"
 #include "solver/preconditioners/amg/algebraic_multigrid.hpp"
 #include "solver/preconditioners/amg/lanczos.hpp"
-#include "solver/preconditioners/amg/lanczos_kernels.hpp"
 #include "solver/preconditioners/amg/rigid_body_kernels.hpp"
 
 // Turning the nodes' positions X about any axis gives a displacement without energy. Summed over the axes, that
@@ -37,8 +36,7 @@ class PositionSearch {
     const Count nodes = blocks_.nodes.rows;
     Buffer<double> start(executor_, a_.size());
     for (Index part = 0; part < block; ++part)
-      run_now(executor_, nodes,
-              FillProbe{traces_.view(), {}, -1, static_cast<unsigned>(part), start.data() + part * nodes});
+      fill_probe(traces_, {start.data() + part * nodes, nodes}, -1, part);
     const auto apply = [&](Recorder& rec, View<const double> x, View<double> y) {
       rec.run(nodes, ApplyToPositions{a_.view().lanes_for(6), a_.sparse_rows(), traces_.view(), block,
                                       Divisor::of(block), share, transposes, x.data, y.data});

@@ -164,6 +164,9 @@ struct InvertCoarsest {
   Singularity singularity;
   LevelRegions regions;
   double* inverse;
+  /// Set on a coarse level of a system, where sealed regions are bodies that float.
+  bool has_modes;
+  RegionView bodies;
 
   struct FindLeastPivots {
     const InvertCoarsest& all;
@@ -187,7 +190,11 @@ struct InvertCoarsest {
     const InvertCoarsest& all;
 
     GS_HD void operator()(const Cell& cell) const {
-      all.inverse[cell.index] = all.a.at(cell.at[1], cell.at[0]);
+      // A floating body's modes are only nearly null here. Inverting them would add a huge rigid motion to x.
+      constexpr double stiffening = 1 + 1e-4;
+      const bool stiffens =
+          cell.at[0] == cell.at[1] && all.has_modes && (all.singularity.holds() || all.bodies.has_any());
+      all.inverse[cell.index] = (stiffens ? stiffening : 1) * all.a.at(cell.at[1], cell.at[0]);
     }
   };
 

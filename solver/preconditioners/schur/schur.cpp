@@ -92,7 +92,7 @@ void SchurPreconditioner::plan_patterns(const std::vector<bool>& is_second) {
     vector->ensure_size(executor(), first_rows);
   for (Buffer<double>* vector : {&second_.diagonal, &second_.vector, &local_factors_})
     vector->ensure_size(executor(), second_rows);
-  z_.ensure_size(executor(), a.rows);
+  for (Buffer<double>* vector : {&row_weights_, &z_}) vector->ensure_size(executor(), a.rows);
 }
 
 CsrView<double> SchurPreconditioner::weighted_right() const {
@@ -117,7 +117,7 @@ void SchurPreconditioner::record_first_block(Recorder& rec) const {
 void SchurPreconditioner::record_complement(Recorder& rec) const {
   const SchurKernel shared{
       matrix().sparse_rows(), order_.data(),          places_.data(), static_cast<Index>(reach_.size()),
-      right_.matrix().view(), first_.diagonal.data(), reach_.data()};
+      right_.matrix().view(), first_.diagonal.data(), reach_.data(),  row_weights_.data()};
   const PatternView complement = complement_.view();
   double* values = complement_.values.data();
   first_.inverse->record_apply(rec, first_.diagonal.view(), reach_.view());

@@ -12,6 +12,7 @@ class SchurPreconditioner final : public MatrixPreconditioner {
   explicit SchurPreconditioner(Executor& executor) : MatrixPreconditioner(executor, "schur") {}
 
   std::string findings() const override;
+  const double* row_weights() const override { return row_weights_.data(); }
   static double bytes(const SystemShape& shape, const Options& /*options*/) {
     return listed_bytes(shape) + 5 * csr_bytes(shape.rows, shape.nonzeros) + vector_bytes(5, shape.rows);
   }
@@ -41,7 +42,7 @@ class SchurPreconditioner final : public MatrixPreconditioner {
   /// K, [F C] and [E; C].
   Submatrix corner_, left_, right_;
   DeviceCsr complement_;
-  Buffer<double> reach_, weighted_, local_factors_, z_;
+  Buffer<double> reach_, weighted_, local_factors_, row_weights_, z_;
   Block first_, second_;
 };
 

@@ -49,6 +49,8 @@ struct SchurKernel {
   CsrView<double> right;
   const double* diagonal;
   const double* reach;
+  /// In the original order. They scale K to a unit diagonal, and then each row of F to a length of 1.
+  double* row_weights;
 
   GS_HD double reach_of(Index row) const { return reach[row] > 1 ? reach[row] : 1; }
   GS_HD bool is_dense_constraint(Index number) const { return a.is_dense(order[first_rows + number]); }
@@ -61,6 +63,7 @@ struct WeighCouplings : SchurKernel {
 
   GS_HD void operator()(const Cell& cell) const {
     const Index row = cell.index;
+    if (row < first_rows) row_weights[order[row]] = 1 / std::sqrt(std::fabs(diagonal[row]));
     for (Index n = right.begin(row); n < right.end(row); ++n) {
       if (row >= first_rows) {
         weighted[n] = -1;
@@ -80,14 +83,15 @@ struct ShapeComplement : SchurKernel {
   double* values;
   double* local_factors;
 
-  /// The diagonals of F·D⁻¹·E, of its viscous share, and of F·W·E.
+  /// The diagonals of F·D⁻¹·E, of its viscous share, of F·W·E, and of F·|D|⁻¹·Fᵀ.
   struct Diagonals {
-    double near = 0, viscous = 0, far = 0;
+    double near = 0, viscous = 0, far = 0, squares = 0;
 
     GS_HD void merge(const Diagonals& other) {
       near += other.near;
       viscous += other.viscous;
       far += other.far;
+      squares += other.squares;
     }
   };
 
@@ -97,6 +101,8 @@ struct ShapeComplement : SchurKernel {
     if (!group.leads()) return;
     const double own = right.values[right.begin(first_rows + number)];
     const double near = sums.near - own;
+    const double square = sums.squares + std::fabs(own);
+    row_weights[order[first_rows + number]] = square > 0 ? 1 / std::sqrt(square) : 0;
     const bool is_dense = is_dense_constraint(number);
     local_factors[number] = near != 0 && !is_dense ? sums.viscous / near / near : 0;
     if (is_dense) values[complement.find(number, number)] = sums.far - own;
@@ -107,10 +113,12 @@ struct ShapeComplement : SchurKernel {
     Diagonals sums;
     for (Index n = a.offsets[row] + lane; n < a.offsets[row + 1]; n += lanes) {
       const Index other = places[a.columns[n]];
-      const Index mirror = other < first_rows ? right.find(other, number) : nowhere;
-      if (mirror == nowhere) continue;
-      const double term = a.values[n] * (right.values[mirror] / diagonal[other]);
-      sums.merge({term, term * (1 - 1 / reach_of(other)), term * reach_of(other)});
+      if (other >= first_rows) continue;
+      const Index mirror = right.find(other, number);
+      const double ratio = a.values[n] / diagonal[other];
+      const double term = mirror != nowhere ? ratio * right.values[mirror] : 0;
+      sums.merge(
+          {term, term * (1 - 1 / reach_of(other)), term * reach_of(other), std::fabs(ratio * a.values[n])});
     }
     return sums;
   }

@@ -96,7 +96,7 @@ SharedVector InputFiles::field(const Setting& file, const FieldShape& shape) {
 
 ArrayPart InputFiles::own_rows(const SparseMatrix& a, Count block) const {
   // AMG can find the nodes of elasticity only if no rank splits one.
-  constexpr Count rows_worth_levels = 1000;
+  constexpr Count rows_worth_levels = 60;
   if (block == 1 && a.rows >= rows_worth_levels * ranks_) block = std::gcd(a.rows, 6);
   const auto first_row_of = [&](int rank) {
     if (rank == std::max(ranks_, 1)) return a.rows;
