@@ -10,7 +10,7 @@ graphsolve_layer(graphs
                cuda/device_scope.cpp cuda/driver_call.cpp cuda/gpu.cpp cuda/handles.cpp cuda/memory_pool.cpp
                cuda/ordered_memory.cpp cuda/patchable_graph.cpp cuda/runners.cpp cuda/shared_device_memory.cpp
                cuda/shared_library.cpp
-               cuda/step_launcher.cpp cuda/virtual_memory.cpp cuda/nccl_channel.cpp ranks/route_kernels.cu)
+               cuda/handle_pool.cpp cuda/step_launcher.cpp cuda/virtual_memory.cpp cuda/nccl_channel.cpp ranks/route_kernels.cu)
 set_source_files_properties(cpu/cpu_executor.cpp cpu/run_on_host.cpp
                             PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(cuda/shared_library.cpp

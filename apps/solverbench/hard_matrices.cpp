@@ -65,10 +65,9 @@ double gradient_product(int dimensions, int a, int b, int i, int j) {
     const int slope_i = (i >> axis & 1) * 2 - 1;
     const int slope_j = (j >> axis & 1) * 2 - 1;
     const double plain = slope_i == slope_j ? 1.0 / 3 : 1.0 / 6;
-    product *= axis == a && axis == b ? slope_i * slope_j
-               : axis == a            ? slope_i / 2.0
-               : axis == b            ? slope_j / 2.0
-                                      : plain;
+    if (axis != a && axis != b) product *= plain;
+    if (axis == a) product *= a == b ? slope_i : slope_i / 2.0;
+    if (axis == b) product *= a == b ? slope_j : slope_j / 2.0;
   }
   return product;
 }
@@ -77,9 +76,9 @@ double gradient_product(int dimensions, int a, int b, int i, int j) {
 SparseMatrix multilinear(const Box3& elements, const Box3& free, int dimensions, int block,
                          const std::function<double(int, int, int, int)>& stiffness) {
   const int size = block << dimensions;
-  std::vector<double> local;
+  std::vector<double> local(Count{size} * size);
   for (int n = 0; n < size * size; ++n)
-    local.push_back(stiffness(n / size / block, n / size % block, n % size / block, n % block));
+    local[n] = stiffness(n / size / block, n / size % block, n % size / block, n % block);
   Entries entries;
   std::vector<Index> rows(size);
   elements.for_each([&](const Point& element) {

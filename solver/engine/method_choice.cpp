@@ -33,7 +33,8 @@ Options completed(Options options, const Pair& pair) {
     // A factorisation of a singular matrix may need GMRES after all.
     const bool is_exact =
         given == Kind::transform || (given == Kind::direct && pair.preconditioner != Kind::direct);
-    options.method = is_exact ? Method::richardson : given == Kind::schur ? Method::gmres : pair.method;
+    options.method = is_exact ? Method::richardson : pair.method;
+    if (given == Kind::schur) options.method = Method::gmres;
   }
   if (!takes_preconditioner(options.method) || options.custom_preconditioner) {
     options.preconditioner = Kind::none;

@@ -24,6 +24,23 @@ detail::RealArray<Void> vector_in(const detail::RealArray<Void>& all, Count n, C
   return {all.data != nullptr ? static_cast<Byte*>(all.data) + n * size * bytes : nullptr, all.is_float32};
 }
 
+void require_several(Count count, Count size, const InputArray& b, const OutputArray& x) {
+  if (count < 0) throw InputError("the count of right-hand sides cannot be negative");
+  for (const auto& [name, array] :
+       {std::pair("b", b), std::pair("x", InputArray{x.data, x.is_float32, x.strides, x.size})}) {
+    if (array.strides != Strides{})
+      throw InputError(fmt::format("{} must be dense to hold several vectors", name));
+    if (array.size != unknown_size &&
+        (size == 0 ? array.size != 0 : array.size / size != count || array.size % size != 0))
+      throw InputError(fmt::format("{} has {} values, not {} vectors of {}", name, array.size, count, size));
+  }
+  // Otherwise one solution could overwrite a later right-hand side.
+  const std::less<> before;
+  if (count > 1 && before(b.data, vector_in(x, count, size).data) &&
+      before(x.data, vector_in(b, count, size).data))
+    throw InputError("b and x overlap; they must be different arrays");
+}
+
 }  // namespace
 
 Solver::Solver(const GridMatrix& a, const Options& options, StreamHandle stream)
@@ -114,20 +131,7 @@ std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input&
   const Count size = rows();
   state().together([&] {
     if (state().ranks() != nullptr) state().ranks()->require_same(fmt::format("count: {}", count));
-    if (count < 0) throw InputError("the count of right-hand sides cannot be negative");
-    for (const auto& [name, array] :
-         {std::pair("b", b), std::pair("x", Input{x.data, x.is_float32, x.strides, x.size})}) {
-      if (array.strides != Strides{})
-        throw InputError(fmt::format("{} must be dense to hold several vectors", name));
-      if (array.size != unknown_size &&
-          (size == 0 ? array.size != 0 : array.size / size != count || array.size % size != 0))
-        throw InputError(fmt::format("{} has {} values, not {} vectors of {}", name, array.size, count, size));
-    }
-    // Otherwise one solution could overwrite a later right-hand side.
-    const std::less<> before;
-    if (count > 1 && before(b.data, vector_in(x, count, size).data) &&
-        before(x.data, vector_in(b, count, size).data))
-      throw InputError("b and x overlap; they must be different arrays");
+    require_several(count, size, b, x);
   });
   std::vector<SolveResult> results(count);
   const auto note = [&](Count n, const SolveResult& result) {

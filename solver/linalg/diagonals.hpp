@@ -78,9 +78,10 @@ struct DiagonalPattern {
       for (Index n = 0; n < Batch; ++n) {
         if (first + n >= count) continue;
         // The sum may wrap. Any column will do for the zeros beyond the matrix's edge.
-        const unsigned column = static_cast<unsigned>(row) + static_cast<unsigned>(distances[first + n]);
+        const auto column =
+            static_cast<Index>(static_cast<unsigned>(row) + static_cast<unsigned>(distances[first + n]));
         entry[n] = values[position(first + n, row)];
-        factor[n] = x[column < static_cast<unsigned>(rows) ? static_cast<Index>(column) : row];
+        factor[n] = x[column >= 0 && column < rows ? column : row];
       }
       GS_UNROLL
       for (Index n = 0; n < Batch; ++n) sum = add_multiple(sum, entry[n], factor[n]);

@@ -26,7 +26,10 @@ class SplitProduct {
   template <class Left, class Right>
   void record(Recorder& rec, const CsrView<Left>& a, const CsrView<Right>& b, const PatternView& product,
               double* values) const {
-    if (cuts_.size() == 0) return record_product(rec, a, b, product, values);
+    if (cuts_.size() == 0) {
+      record_product(rec, a, b, product, values);
+      return;
+    }
     record_product(rec, CsrView<Left>{pieces_of(a), a.values}, b, partial_.view(), partial_.values.data());
     record_product(rec, joiner_.view(), partial_.view(), product, values);
   }

@@ -321,8 +321,8 @@ struct MarkProductColumns {
     for (Index n = a.begin(row) + lane / lanes_along_b; n < end; n += lanes / lanes_along_b) {
       const Index last = b.end(a.columns[n]);
       for (Index m = b.begin(a.columns[n]) + lane % lanes_along_b; m < last; m += lanes_along_b) {
-        const auto place = static_cast<unsigned>(b.columns[m] - low);
-        if (place < static_cast<unsigned>(size)) group.set_bits(words[place / 32], 1U << place % 32);
+        const Index place = b.columns[m] - low;
+        if (place >= 0 && place < size) group.set_bits(words[place / 32], 1U << place % 32);
       }
     }
   }

@@ -23,7 +23,7 @@ class AdaptiveAmg : public EmbeddingTest {
     EXPECT_TRUE(mentions(solver->choice(), {finding}));
     const Count iterations = solver.iterations();
     EXPECT_LE(iterations, most) << solver->choice();
-    EXPECT_NEAR(solver.iterations_with(times(-3, a.values)), iterations, 1 + iterations / 5);
+    EXPECT_NEAR(solver.iterations_with(times(-3, a.values)), iterations, 1 + 0.2 * iterations);
     if (!is_one_graph()) return;
     Options same = with_amg(amg);
     same.reproducible = true;

@@ -21,7 +21,7 @@ class Columns : public EmbeddingTest {
     Vector all_b;
     Vector all_x;
     std::vector<std::pair<SolveResult, Vector>> expected;
-    for (unsigned n = 0; n < count; ++n) {
+    for (int n = 0; n < count; ++n) {
       const Vector b = times(n == 1 ? 0 : std::pow(1e20, n), random_vector(a.rows, n));
       Vector x(a.rows, n == 1 ? 1 : 0);
       if (n == 2) std::ignore = alone.solve(b, x);

@@ -205,10 +205,11 @@ void define_solver(nb::module_& module) {
       .def("set_array",
            [](Options& options, const std::string& key,
               const nb::ndarray<const double, nb::c_contig, nb::device::cpu>& values) {
-             auto& place = key == "near_null"     ? options.amg.near_null
-                           : key == "coordinates" ? options.amg.coordinates
-                                                  : options.schur_blocks;
-             place = std::make_shared<const std::vector<double>>(values.data(), values.data() + values.size());
+             const auto copy =
+                 std::make_shared<const std::vector<double>>(values.data(), values.data() + values.size());
+             if (key == "near_null") options.amg.near_null = copy;
+             if (key == "coordinates") options.amg.coordinates = copy;
+             if (key == "blocks") options.schur_blocks = copy;
            })
       .def("set_preconditioner", [](Options& options, nb::object function, std::size_t size) {
         options.custom_preconditioner = calling(std::move(function), size, options.device.is_gpu());

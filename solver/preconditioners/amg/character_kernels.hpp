@@ -25,23 +25,28 @@ struct CountSigns : StoresTotal<Votes<6>> {
   enum Kind { coupled, balanced, overdrawn, mixed, negative, oblique };
   CsrView<double> a;
 
-  GS_HD void operator()(const Cell& cell, Votes<6>& votes) const {
-    const Index row = cell.index;
-    double diagonal = 0;
-    double above = 0;
-    double below = 0;
-    double highest = 0;
-    double lowest = 0;
+  /// Beside the diagonal: the sums of the entries of each sign, and their extremes.
+  struct Entries {
+    double diagonal = 0, above = 0, below = 0, highest = 0, lowest = 0;
+  };
+
+  GS_HD Entries entries_of(Index row) const {
+    Entries found;
     const Index end = a.end(row);
     for (Index n = a.begin(row); n < end; ++n) {
-      const double value = a.values[n];
-      const bool is_own = a.columns[n] == row;
-      diagonal += is_own ? value : 0;
-      above += !is_own && value > 0 ? value : 0;
-      below += !is_own && value < 0 ? value : 0;
-      highest = std::max(highest, is_own ? 0 : value);
-      lowest = std::min(lowest, is_own ? 0 : value);
+      const double other = a.columns[n] != row ? a.values[n] : 0;
+      found.diagonal += a.values[n] - other;
+      found.above += std::max(other, 0.0);
+      found.below += std::min(other, 0.0);
+      found.highest = std::max(found.highest, other);
+      found.lowest = std::min(found.lowest, other);
     }
+    return found;
+  }
+
+  GS_HD void operator()(const Cell& cell, Votes<6>& votes) const {
+    const Index row = cell.index;
+    const auto [diagonal, above, below, highest, lowest] = entries_of(row);
     if (above == below) return;
     const double size = std::fabs(diagonal) + above - below;
     const double sum = (diagonal < 0 ? -1 : 1) * (diagonal + above + below);

@@ -65,7 +65,8 @@ struct OpenContest : ContestKernel {
     bool contests = dependants[row] > 0;
     for (Index n = a.begin(row); n < a.end(row) && a.width > a.rows; ++n)
       contests = contests || is_ghost(a.columns[n]);
-    roles[row] = inverse_roots[row] == 0 ? set_aside_row : contests ? undecided_row : interpolated_row;
+    roles[row] = contests ? undecided_row : interpolated_row;
+    if (inverse_roots[row] == 0) roles[row] = set_aside_row;
     lost[row] = 0;
   }
 };

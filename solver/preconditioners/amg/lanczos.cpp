@@ -86,13 +86,13 @@ void Lanczos::analyse(std::span<const double> diagonal, std::span<const double> 
   constexpr double zero = 1e-7;
   if (solver.info() != Eigen::Success || solver.eigenvalues()[0] < -zero) return;
   lowest_ = std::max(solver.eigenvalues()[0], zero);
-  // So few steps bring an estimate this low only if the eigenvalue stands far apart from the others.
-  constexpr double null_space = 2e-5;
-  const auto nonzero = std::find_if(solver.eigenvalues().begin(), solver.eigenvalues().end(),
-                                    [](double value) { return value > null_space; });
-  lowest_nonzero_ = nonzero != solver.eigenvalues().end() ? *nonzero : 1;
-  iterations_ =
-      lowest_ > null_space ? iterations_at_this_rate(diagonal, beside) : 10 / std::sqrt(lowest_nonzero_);
+  // Neighbouring estimates of a dense spectrum differ up to ninefold. A body has up to six null vectors.
+  Eigen::Index strays = 0;
+  for (Eigen::Index n = 1; n < std::min<Eigen::Index>(size, 7); ++n) {
+    if (solver.eigenvalues()[n] > 40 * solver.eigenvalues()[n - 1]) strays = n;
+  }
+  lowest_nonzero_ = std::max(solver.eigenvalues()[strays], zero);
+  iterations_ = strays == 0 ? iterations_at_this_rate(diagonal, beside) : 10 / std::sqrt(lowest_nonzero_);
   const Eigen::MatrixXd& vectors = solver.eigenvectors();
   // Eigen's own products would sum in an order that depends on the CPU.
   for (Eigen::Index row = 0; row < size; ++row) {

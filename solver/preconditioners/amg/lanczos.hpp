@@ -26,7 +26,7 @@ class Lanczos {
 
   /// An estimate from above. It is negative if either operator has turned out not to be definite.
   double lowest_eigenvalue() const { return lowest_; }
-  /// The same without those that seem to be zero, as a singular matrix has them.
+  /// The same without the few that lie far below the others, as the zeros of a singular matrix do.
   double lowest_nonzero() const { return lowest_nonzero_; }
   /// For CG to gain eight digits at the rate of these steps. A few stray eigenvalues hardly raise it.
   double expected_iterations() const { return iterations_; }

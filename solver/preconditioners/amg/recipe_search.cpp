@@ -62,29 +62,45 @@ RecipeSearch::RecipeSearch(const CsrOperator& a, const MatrixTraits& traits, con
 void RecipeSearch::follow_options() { build(); }
 
 void RecipeSearch::adapt() {
-  if (traits_.has_zero_diagonal() || traits_.diagonal_has_both_signs != 0) return build();
-  if (!recipe_.symmetric) return adapt_to_flow();
+  if (traits_.has_zero_diagonal() || traits_.diagonal_has_both_signs != 0) {
+    build();
+  } else if (recipe_.symmetric) {
+    adapt_to_symmetric();
+  } else {
+    adapt_to_flow();
+  }
+}
+
+void RecipeSearch::adapt_to_symmetric() {
   signs_ = signs_of(a_);
   const bool is_usual =
       !signs_.has_overdrawn_rows && !signs_.has_mixed_rows && recipe_.near_null.is_one_constant();
-  if (is_usual || recipe_.transfer.is_classical) return build();
-  if (const Index block = recipe_.near_null.has_values ? 1 : elastic_block_of(a_, UnknownOrder::by_node);
-      block > 1) {
-    // No scalar stencil on flat cells is longer.
-    constexpr Count longest_stencil = 27;
-    if (options_.block_size == 1 && on_all_ranks(a_.share(), a_.nonzeros()) <= longest_stencil * traits_.rows) {
-      build();
-      if (is_quick()) return;
-    }
-    if (options_.block_size == 1 || options_.block_size == block) take_as_elasticity(block);
+  if (is_usual || recipe_.transfer.is_classical) {
+    build();
+    return;
   }
-  if (signs_.is_oblique && recipe_.near_null.is_one_constant()) {
+  const Index block = recipe_.near_null.has_values ? 1 : elastic_block_of(a_, UnknownOrder::by_node);
+  if (block > 1 && is_quick_as_scalar()) return;
+  if (block > 1 && (options_.block_size == 1 || options_.block_size == block)) take_as_elasticity(block);
+  const bool is_plainly_oblique = signs_.is_oblique && recipe_.near_null.is_one_constant();
+  if (is_plainly_oblique) {
     widen_prolongator(recipe_);
     findings_.emplace_back(of_anisotropy);
-    return build();
   }
   build();
-  if (is_quick()) return;
+  if (!is_plainly_oblique && !is_quick()) seek_remedies();
+}
+
+bool RecipeSearch::is_quick_as_scalar() {
+  // No scalar stencil on flat cells is longer.
+  constexpr Count longest_stencil = 27;
+  if (options_.block_size != 1 || on_all_ranks(a_.share(), a_.nonzeros()) > longest_stencil * traits_.rows)
+    return false;
+  build();
+  return is_quick();
+}
+
+void RecipeSearch::seek_remedies() {
   const Lanczos trial = probe(steps_to_compare);
   lowest_ = trial.lowest_nonzero();
   iterations_ = trial.expected_iterations();
@@ -158,7 +174,8 @@ void RecipeSearch::choose_sweeps() {
   if (options_.sweeps != 0 || iterations_ < 50) return;
   const bool is_locking = iterations_ > 85 && recipe_.near_null.block > 1;
   if (is_locking) try_change(1, [](Recipe& recipe) { recipe.transfer.steps = 2; });
-  recipe_.smoothing = smoothing_with(iterations_ > 85 ? most_sweeps : iterations_ > 58 ? 6 : 4);
+  const int moderate = iterations_ > 58 ? 6 : 4;
+  recipe_.smoothing = smoothing_with(iterations_ > 85 ? most_sweeps : moderate);
   cycle_.set_smoothing(recipe_.smoothing);
   findings_.push_back(fmt::format("two sweeps were slow in a trial, so it takes {}", recipe_.smoothing.sweeps));
 }
@@ -210,8 +227,11 @@ Lanczos RecipeSearch::probe(int steps, double lowest_in_start, Lanczos::Basis ba
   Buffer<double> start(executor, layout.size);
   fill_probe(a_, start.view(), lowest_in_start, 0);
   const auto apply = [&](Recorder& rec, View<const double> x, View<double> y) {
-    if (a_.has_short_rows() || a_.share() != nullptr) return a_.record_apply(rec, x, y);
-    rec.run(x.size, MultiplyVector{a_.view().lanes_for(6), a_.view(), x.data, y.data});
+    if (a_.has_short_rows() || a_.share() != nullptr) {
+      a_.record_apply(rec, x, y);
+    } else {
+      rec.run(x.size, MultiplyVector{a_.view().lanes_for(6), a_.view(), x.data, y.data});
+    }
   };
   return {executor, {layout, apply, cycle_.apply, signs_.sign}, std::move(start), steps, basis};
 }

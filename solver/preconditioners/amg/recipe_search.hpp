@@ -28,6 +28,10 @@ class RecipeSearch {
 
  private:
   void adapt_to_flow();
+  void adapt_to_symmetric();
+  /// For what looks like elasticity. If so, the hierarchy is built.
+  bool is_quick_as_scalar();
+  void seek_remedies();
   void take_as_elasticity(Index block);
   void find_mode();
   void try_wider_prolongator();

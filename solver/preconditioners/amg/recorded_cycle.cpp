@@ -139,7 +139,10 @@ struct LaunchedSteps : AlgebraicSteps<LaunchedSteps<T, V>, T, V, Recorder> {
 
   void finish_level(int l, const StepTerms<T, V>& terms) const {
     if constexpr (!is_pack<V>) {
-      if (l == 0) return end_cycle(terms);
+      if (l == 0) {
+        end_cycle(terms);
+        return;
+      }
     }
     run(this->levels[l].a, terms);
   }

@@ -24,11 +24,8 @@ struct TransferValues {
     }
     // A first step by blocks is quicker than the kernel that fuses it with T.
     const int fused_steps = transfer.blocks ? 0 : std::min(transfer.steps, 1);
-    const auto damped = [&]() -> const double* {
-      if (symmetric) return inverse_diagonal;
-      rec.run(a.rows, WeighBySymmetry{a, transfer.tentative(), inverse_diagonal, scratch});
-      return scratch;
-    }();
+    if (!symmetric) rec.run(a.rows, WeighBySymmetry{a, transfer.tentative(), inverse_diagonal, scratch});
+    const double* damped = symmetric ? inverse_diagonal : scratch;
     rec.run(a.rows, SmoothProlongator<T>{p().lanes_for(1.5), a, damped, transfer.tentative(),
                                          fused_steps * transfer.damping, pattern_of(0), p(), p_values});
     transfer.ghosts_of_p.record(rec, p_values);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "graphs/cuda/cuda_executor.hpp"
+#include "graphs/cuda/handle_pool.hpp"
 #include "graphs/cuda/shared_library.hpp"
 #include "solver/preconditioners/direct/dense_kernels.hpp"
 #include "solver/preconditioners/direct/factorisation.hpp"
@@ -29,20 +30,19 @@ class DenseFactorisation final : public Factorisation {
         half_way_(executor, rows),
         exchanges_(executor, rows + 1),
         unknowns_(executor, rows) {
-    const int ordinal = dynamic_cast<const CudaExecutor&>(executor).ordinal();
-    const DeviceScope scope(ordinal);
-    cusolverDnHandle_t solver = nullptr;
-    GS_CALL(lapack(), cusolverDnCreate, &solver);
-    solver_.reset(solver, [ordinal](cusolverDnHandle_t old) {
-      clean_up_on(ordinal, [&] { GS_CALL(lapack(), cusolverDnDestroy, old); });
-    });
-    cublasHandle_t products = nullptr;
-    GS_CALL(blas(), cublasCreate_v2, &products);
-    products_.reset(products, [ordinal](cublasHandle_t old) {
-      clean_up_on(ordinal, [&] { GS_CALL(blas(), cublasDestroy_v2, old); });
-    });
+    const DeviceScope scope(dynamic_cast<const CudaExecutor&>(executor).ordinal());
+    solver_ = std::static_pointer_cast<cusolverDnContext>(borrow_handle("cuSOLVER", [] {
+      cusolverDnHandle_t made = nullptr;
+      GS_CALL(lapack(), cusolverDnCreate, &made);
+      return made;
+    }));
+    products_ = std::static_pointer_cast<cublasContext>(borrow_handle("cuBLAS", [] {
+      cublasHandle_t made = nullptr;
+      GS_CALL(blas(), cublasCreate_v2, &made);
+      return made;
+    }));
     int size = 0;
-    GS_CALL(lapack(), cusolverDnDgetrf_bufferSize, solver, rows, rows, factors_.data(), rows, &size);
+    GS_CALL(lapack(), cusolverDnDgetrf_bufferSize, solver_.get(), rows, rows, factors_.data(), rows, &size);
     // Without a workspace of ours, cuBLAS would allocate inside the graph, which a loop does not allow.
     workspace_ = Buffer<double>(executor, std::max(size, 1 << 17));
   }

@@ -55,7 +55,7 @@ struct SettlePivots {
     for (Index step = 0; step < factors.size; ++step) {
       // Values that are not numbers can leave anything there.
       const Index other = std::clamp(exchanges[step] - 1, step, factors.size - 1);
-      place = place == step ? other : place == other ? step : place;
+      if (place == step || place == other) place = step + other - place;
     }
     unknowns[place] = cell.index;
   }

@@ -37,7 +37,8 @@ struct Factors {
       if (!shifted.coeffs().isFinite().all()) return;
       if (!std::exchange(has_order, true)) lu.analyzePattern(shifted);
       lu.factorize(shifted);
-      if ((is_usable = lu.info() == Eigen::Success)) return;
+      is_usable = lu.info() == Eigen::Success;
+      if (is_usable) return;
     }
   }
 

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "graphs/cuda/cuda_executor.hpp"
+#include "graphs/cuda/handle_pool.hpp"
 #include "graphs/cuda/shared_library.hpp"
 
 namespace graphsolve {
@@ -140,13 +141,14 @@ template std::function<void(void*)> plan_library_fft(Executor&, Index, View<Comp
 
 LibraryProducts::LibraryProducts(Executor& executor, Arithmetic arithmetic, const Lines& lines)
     : arithmetic_(arithmetic), lines_a_call_(lines.count) {
-  const int ordinal = ordinal_of(executor);
-  const DeviceScope scope(ordinal);
-  cublasHandle_t handle = nullptr;
-  GS_CALL(cublas(), cublasCreate_v2, &handle);
-  handle_.reset(handle, [ordinal](cublasHandle_t old) {
-    clean_up_on(ordinal, [&] { GS_CALL(cublas(), cublasDestroy_v2, old); });
+  const DeviceScope scope(ordinal_of(executor));
+  // Emulation leaves its settings in the handle.
+  handle_ = borrow_handle(arithmetic == Arithmetic::emulated_fp64 ? "cuBLAS, emulating" : "cuBLAS", [] {
+    cublasHandle_t made = nullptr;
+    GS_CALL(cublas(), cublasCreate_v2, &made);
+    return made;
   });
+  auto* handle = static_cast<cublasHandle_t>(handle_.get());
   // Without a workspace of ours, cuBLAS would allocate inside the graph, which a loop does not allow.
   Count bytes = Count{1} << 20;
   // Emulation pads every product to 1024 rows, which short lines would not repay.
