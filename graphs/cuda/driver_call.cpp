@@ -4,11 +4,9 @@
 
 namespace graphsolve {
 
-void* find_driver_function(const char* name) {
-  constexpr unsigned first_version_with_virtual_memory = 10020;
+void* find_driver_function(const char* name, unsigned version) {
   void* address = nullptr;
-  GS_CUDA(
-      cudaGetDriverEntryPointByVersion(name, &address, first_version_with_virtual_memory, cudaEnableDefault));
+  GS_CUDA(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableDefault));
   if (address == nullptr) throw MachineError(fmt::format("the CUDA driver lacks {}", name));
   return address;
 }

@@ -6,15 +6,17 @@
 
 namespace graphsolve {
 
-/// Throws MachineError if the driver lacks it.
-void* find_driver_function(const char* name);
+constexpr unsigned first_version_with_virtual_memory = 10020;
+
+/// The function as CUDA `version` declares it. Throws MachineError if the driver lacks it.
+void* find_driver_function(const char* name, unsigned version);
 
 /// Looked up at run time, so that programs start on a machine with no driver.
 template <class Pointer>
 class DriverCall {
  public:
-  explicit DriverCall(const char* name)
-      : name_(name), function_(reinterpret_cast<Pointer>(find_driver_function(name))) {}
+  explicit DriverCall(const char* name, unsigned version = first_version_with_virtual_memory)
+      : name_(name), function_(reinterpret_cast<Pointer>(find_driver_function(name, version))) {}
 
   template <class... Arguments>
   CUresult operator()(Arguments... arguments) const noexcept {

@@ -30,7 +30,9 @@ Handles& handles() {
 }  // namespace
 
 std::shared_ptr<void> borrow_handle(const std::string& kind, const std::function<void*()>& create) {
-  static const DriverCall<decltype(&cuCtxGetId)> get_context_number("cuCtxGetId");
+  constexpr unsigned first_version_with_context_numbers = 12000;
+  static const DriverCall<PFN_cuCtxGetId_v12000> get_context_number("cuCtxGetId",
+                                                                    first_version_with_context_numbers);
   unsigned long long context = 0;
   get_context_number.check(get_context_number(nullptr, &context));
   std::unique_lock lock(handles().mutex);

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import jsonschema
+import numpy as np
 import yaml
 from support import PROGRAMS, ROOT, SolverAppTest
 
@@ -68,6 +69,8 @@ class Docs(SolverAppTest):
             "%%MatrixMarket matrix array real general\n36 3\n"
             + "".join(f"{int(row % 3 == column)}\n" for column in range(3) for row in range(36))
         )
+        np.save(self.folder / "nodes.npy", np.argwhere(np.ones((6, 3))).astype(float))
+        np.save(self.folder / "is_pressure.npy", (np.arange(36) % 3 == 2).astype(float))
 
     def check_sh(self, text):
         lines = [line for line in text.splitlines() if line.split("#")[0].strip() not in RUN_BY_CI]

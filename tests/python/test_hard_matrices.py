@@ -1,4 +1,4 @@
-"""Matrices from generators and collections of other authors, with default options and every fallback counted."""
+"""Matrices from the generators and collections of others, solved with default options."""
 
 import importlib
 import os

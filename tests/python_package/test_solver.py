@@ -148,7 +148,8 @@ def test_near_null_vectors_from_an_array():
     scales = random(6400) ** 2
     a, b = sp.diags_array(scales) @ poisson(80) @ sp.diags_array(scales), random(6400, seed=1)
     told = gs.Solver(a, preconditioner={"type": "amg", "near_null": 1 / scales}).solve(b)
-    assert told.iterations < gs.Solver(a, preconditioner="amg").solve(b).iterations / 2
+    misled = gs.Solver(a, preconditioner={"type": "amg", "near_null": np.ones(6400)}).solve(b)
+    assert told.iterations < misled.iterations / 2
 
 
 @pytest.mark.parametrize("preconditioner", ["amg", "none"])
