@@ -82,9 +82,10 @@ void Lanczos::analyse(std::span<const double> diagonal, std::span<const double> 
   const Eigen::Index size = std::ssize(diagonal);
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
   solver.computeFromTridiagonal(Vector(diagonal.data(), size), Vector(beside.data(), size - 1));
-  // A singular matrix may come out just below zero.
+  // A singular matrix may come out below zero, by some roundings of a cycle in FP32.
+  constexpr double surely_negative = -1e-5;
   constexpr double zero = 1e-7;
-  if (solver.info() != Eigen::Success || solver.eigenvalues()[0] < -zero) return;
+  if (solver.info() != Eigen::Success || solver.eigenvalues()[0] < surely_negative) return;
   lowest_ = std::max(solver.eigenvalues()[0], zero);
   // Neighbouring estimates of a dense spectrum differ up to ninefold. A body has up to six null vectors.
   Eigen::Index strays = 0;
