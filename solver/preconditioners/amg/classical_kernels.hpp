@@ -157,8 +157,8 @@ struct ChooseSources : InterpolationKernel {
 
   GS_HD void operator()(const Cell& cell) const {
     constexpr int most_seen = 24;
-    std::array<Index, most_seen> seen;
-    std::array<double, most_seen> weights;
+    std::array<Index, most_seen> seen{};
+    std::array<double, most_seen> weights{};
     int count = 0;
     const auto add = [&](Index source, double weight) {
       int place = 0;
