@@ -5,6 +5,7 @@
 #include "graphs/cuda/handles.hpp"
 #include "tests/support/embedding.hpp"
 #include "tests/support/expect_error.hpp"
+#include "tests/support/refreshing.hpp"
 
 namespace graphsolve::testing {
 namespace {
@@ -94,6 +95,29 @@ TEST_F(GpuStreams, ACallersGraphSeesNewValuesAndReportsOtherChanges) {
     const CallersGraph again(every_other);
     again.launch();
     EXPECT_LE(max_difference(x.download(again.stream()), {1, 9, 2, 9, 3, 9}), 1e-12);
+  }
+}
+
+TEST_F(GpuStreams, EveryCapturedFactorisationFitsIntoALoop) {
+  // The libraries behave differently by size, and once a handle has been in a graph.
+  for (const Index side : {7, 17, 40, 40, 55, 70}) {
+    SparseMatrix a = swirl(side, 50);
+    Array values(Device::gpu(), a.values);
+    Solver solver(CsrArrays{a.rows, a.offsets, a.columns, values},
+                  {.preconditioner = PreconditionerKind::direct, .device = Device::gpu()});
+    const Vector source = random_vector(a.rows);
+    const Array b(Device::gpu(), source);
+    Array x(Device::gpu(), a.rows);
+    for (const double factor : {2, 3}) {
+      const CallersGraph graph([&](cudaStream_t stream) {
+        solver.enqueue_update(stream);
+        solver.enqueue(b, x, stream);
+      });
+      values.upload(a.values = times(factor, a.values));
+      graph.launch();
+      EXPECT_EQ(solver.result(graph.stream()).iterations, 1) << side;
+      EXPECT_LE(relative_residual(a, source, x.download()), 1e-10) << side;
+    }
   }
 }
 

@@ -42,7 +42,8 @@ class DenseFactorisation final : public Factorisation {
       return made;
     }));
     int size = 0;
-    GS_CALL(lapack(), cusolverDnDgetrf_bufferSize, solver_.get(), rows, rows, factors_.data(), rows, &size);
+    GS_CALL(lapack(), cusolverDnDgetrf_bufferSize, solver_.get(), rows, panel_at(0).width, factors_.data(),
+            rows, &size);
     // Without a workspace of ours, cuBLAS would allocate inside the graph, which a loop does not allow.
     workspace_ = Buffer<double>(executor, std::max(size, 1 << 17));
   }
@@ -52,12 +53,17 @@ class DenseFactorisation final : public Factorisation {
     const SquareArray inverse{inverse_.data(), rows_};
     rec.run({rows_, rows_}, FillDiagonalMatrix{factors, 0});
     rec.run(rows_, SpreadEntries{matrix, factors});
-    rec.costly_call("cuSOLVER LU", [this](void* stream) { factorise(static_cast<cudaStream_t>(stream)); });
-    rec.run(rows_, SettlePivots{factors, exchanges_.data(), unknowns_.data()});
+    for (Index first = 0; first < rows_; first += panel_width) {
+      const Panel panel = panel_at(first);
+      rec.costly_call("cuSOLVER LU", [this, panel](void* stream) { factorise(stream, panel); });
+      rec.run(rows_, ExchangeBesidePanel{factors, {exchanges_.data(), rows_}, panel});
+      if (panel.end() < rows_)
+        rec.costly_call("cuBLAS elimination", [this, panel](void* stream) { eliminate(stream, panel); });
+    }
+    rec.run(rows_, SettlePivots{factors, {exchanges_.data(), rows_}, unknowns_.data()});
     for (const bool is_lower : {true, false}) {
       rec.run({rows_, rows_}, FillDiagonalMatrix{inverse, 1});
-      rec.costly_call("cuBLAS triangular solve",
-                      [this, is_lower](void* stream) { invert(static_cast<cudaStream_t>(stream), is_lower); });
+      rec.costly_call("cuBLAS triangular solve", [this, is_lower](void* stream) { invert(stream, is_lower); });
       rec.run({rows_, rows_}, CopyTriangle{inverse, factors, is_lower});
     }
   }
@@ -69,18 +75,41 @@ class DenseFactorisation final : public Factorisation {
   }
 
  private:
-  void factorise(cudaStream_t stream) const {
-    GS_CALL(lapack(), cusolverDnSetStream, solver_.get(), stream);
-    GS_CALL(lapack(), cusolverDnDgetrf, solver_.get(), rows_, rows_, factors_.data(), rows_, workspace_.data(),
-            exchanges_.data(), exchanges_.data() + rows_);
+  static constexpr double one = 1;
+  static constexpr double minus_one = -1;
+
+  Panel panel_at(Index first) const { return {first, std::min(panel_width, rows_ - first)}; }
+
+  /// The entry in this row and column, as the library counts them.
+  double* at(Index row, Index column) const { return factors_.data() + Count{column} * rows_ + row; }
+
+  cublasHandle_t products_on(void* stream) const {
+    GS_CALL(blas(), cublasSetStream_v2, products_.get(), static_cast<cudaStream_t>(stream));
+    GS_CALL(blas(), cublasSetWorkspace_v2, products_.get(), workspace_.data(), workspace_.bytes());
+    return products_.get();
+  }
+
+  void factorise(void* stream, Panel panel) const {
+    GS_CALL(lapack(), cusolverDnSetStream, solver_.get(), static_cast<cudaStream_t>(stream));
+    GS_CALL(lapack(), cusolverDnDgetrf, solver_.get(), rows_ - panel.first, panel.width,
+            at(panel.first, panel.first), rows_, workspace_.data(), exchanges_.data() + panel.first,
+            exchanges_.data() + rows_);
+  }
+
+  /// U₁₂ = L₁₁⁻¹·A₁₂, and A₂₂ −= L₂₁·U₁₂.
+  void eliminate(void* stream, Panel panel) const {
+    cublasHandle_t handle = products_on(stream);
+    const Index rest = rows_ - panel.end();
+    double* const beside = at(panel.first, panel.end());
+    GS_CALL(blas(), cublasDtrsm_v2, handle, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N,
+            CUBLAS_DIAG_UNIT, panel.width, rest, &one, at(panel.first, panel.first), rows_, beside, rows_);
+    GS_CALL(blas(), cublasDgemm_v2, handle, CUBLAS_OP_N, CUBLAS_OP_N, rest, rest, panel.width, &minus_one,
+            at(panel.end(), panel.first), rows_, beside, rows_, &one, at(panel.end(), panel.end()), rows_);
   }
 
   /// Our lower triangle is the library's upper one.
-  void invert(cudaStream_t stream, bool is_lower) const {
-    constexpr double one = 1;
-    GS_CALL(blas(), cublasSetStream_v2, products_.get(), stream);
-    GS_CALL(blas(), cublasSetWorkspace_v2, products_.get(), workspace_.data(), workspace_.bytes());
-    GS_CALL(blas(), cublasDtrsm_v2, products_.get(), CUBLAS_SIDE_LEFT,
+  void invert(void* stream, bool is_lower) const {
+    GS_CALL(blas(), cublasDtrsm_v2, products_on(stream), CUBLAS_SIDE_LEFT,
             is_lower ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N,
             is_lower ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, rows_, rows_, &one, factors_.data(), rows_,
             inverse_.data(), rows_);

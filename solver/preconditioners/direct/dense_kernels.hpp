@@ -39,12 +39,53 @@ struct SpreadEntries {
   }
 };
 
+/// cuSOLVER gets this many columns at a time. With more it multiplies by a cuBLAS of its own, which takes no
+/// workspace from us and so allocates inside the graph, and a loop's body does not allow that.
+constexpr Index panel_width = 64;
+
+struct Panel {
+  Index first, width;
+
+  GS_HD Index end() const { return first + width; }
+};
+
+struct Exchanges {
+  /// They count from 1 at the start of their panel.
+  const int* pivots;
+  Index size;
+
+  GS_HD Index partner_of(Index step) const {
+    // Values that are not numbers can leave anything there.
+    const Index first = step - step % panel_width;
+    return first - 1 + std::clamp(pivots[step], step - first + 1, size - first);
+  }
+};
+
+/// The library has made the exchanges only within the panel.
+struct ExchangeBesidePanel {
+  static constexpr const char* name = "exchange beside a panel";
+  SquareArray factors;
+  Exchanges exchanges;
+  Panel panel;
+
+  GS_HD void operator()(const Cell& cell) const {
+    if (cell.index >= panel.first && cell.index < panel.end()) return;
+    double* const row = factors.row(cell.index);
+    for (Index step = panel.first; step < panel.end(); ++step) {
+      const Index other = exchanges.partner_of(step);
+      if (other == step) continue;
+      const double held = row[step];
+      row[step] = row[other];
+      row[other] = held;
+    }
+  }
+};
+
 /// Lifts pivots to the size of rounding, and follows each unknown through the library's exchanges.
 struct SettlePivots {
   static constexpr const char* name = "settle pivots";
   SquareArray factors;
-  /// They count from 1.
-  const int* exchanges;
+  Exchanges exchanges;
   Index* unknowns;
 
   GS_HD void operator()(const Cell& cell) const {
@@ -53,8 +94,7 @@ struct SettlePivots {
     if (std::fabs(pivot) < least) pivot = least;
     Index place = cell.index;
     for (Index step = 0; step < factors.size; ++step) {
-      // Values that are not numbers can leave anything there.
-      const Index other = std::clamp(exchanges[step] - 1, step, factors.size - 1);
+      const Index other = exchanges.partner_of(step);
       if (place == step || place == other) place = step + other - place;
     }
     unknowns[place] = cell.index;

@@ -15,6 +15,7 @@ GS_DEVICE_KERNEL(UnscaleSolution);
 GS_DEVICE_KERNEL(AddCorrection);
 GS_DEVICE_KERNEL(FillDiagonalMatrix);
 GS_DEVICE_KERNEL(SpreadEntries);
+GS_DEVICE_KERNEL(ExchangeBesidePanel);
 GS_DEVICE_KERNEL(SettlePivots);
 GS_DEVICE_KERNEL(CopyTriangle);
 GS_DEVICE_KERNEL(MultiplyByTriangle);
