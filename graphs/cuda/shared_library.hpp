@@ -19,18 +19,20 @@ class SharedLibrary {
     return reinterpret_cast<Function*>(address_of(function));
   }
 
-  /// For a function that returns zero for success. Throws MachineError.
-  template <class Function, class... Arguments>
-  void call(const char* function, Arguments... arguments) const {
+  /// Throws MachineError if the function is missing.
+  template <class Function>
+  Function* require(const char* function) const {
     auto* found = find<Function>(function);
     if (found == nullptr) refuse_missing(function);
-    check(function, found(arguments...));
+    return found;
   }
+
+  /// Throws MachineError unless the status is zero.
+  static void check(const char* function, int status);
 
  private:
   void* address_of(const char* function) const;
   [[noreturn]] void refuse_missing(const char* function) const;
-  static void check(const char* function, int status);
 
   std::string name_;
   void* handle_ = nullptr;
@@ -38,4 +40,12 @@ class SharedLibrary {
 
 }  // namespace graphsolve
 
-#define GS_CALL(library, function, ...) (library).call<decltype(function)>(#function, __VA_ARGS__)
+/// Calls a function that returns zero for success. Each place in the source looks it up once.
+#define GS_CALL_AS(Signature, library, function, ...)                   \
+  ::graphsolve::SharedLibrary::check(#function, [] {                    \
+    static auto* const found = (library).require<Signature>(#function); \
+    return found;                                                       \
+  }()(__VA_ARGS__))
+
+/// The same for a function that is declared, and not overloaded.
+#define GS_CALL(library, function, ...) GS_CALL_AS(decltype(function), library, function, __VA_ARGS__)

@@ -191,11 +191,8 @@ struct WeighBySymmetry {
   }
 };
 
-/// An entry of A that leads outside P's pattern counts towards the row's own aggregate, which keeps the one
-/// near-null vector.
-template <class T>
-struct SmoothProlongator {
-  static constexpr const char* name = "prolongator's values";
+/// What a step of P −= ωD⁻¹A·P reads.
+struct SmoothingStep {
   int lanes;
   CsrView<double> a;
   const double* inverse_diagonal;
@@ -203,6 +200,13 @@ struct SmoothProlongator {
   double damping;
   StepPattern step;
   PatternView p;
+};
+
+/// An entry of A that leads outside P's pattern counts towards the row's own aggregate, which keeps the one
+/// near-null vector.
+template <class T>
+struct SmoothProlongator : SmoothingStep {
+  static constexpr const char* name = "prolongator's values";
   T* values;
 
   template <class Group>
@@ -242,17 +246,10 @@ struct SumRows {
 
 /// One more step, given A·P within P's pattern. With the sums of P's rows, it keeps what lies outside too.
 template <class T>
-struct SmoothAgain {
+struct SmoothAgain : SmoothingStep {
   static constexpr const char* name = "smooth the prolongator again";
-  int lanes;
-  CsrView<double> a;
-  const double* inverse_diagonal;
-  Tentative t;
-  double damping;
   const double* product;
   const double* row_sums;
-  StepPattern step;
-  PatternView p;
   T* values;
 
   template <class Group>

@@ -26,8 +26,9 @@ struct TransferValues {
     const int fused_steps = transfer.blocks ? 0 : std::min(transfer.steps, 1);
     if (!symmetric) rec.run(a.rows, WeighBySymmetry{a, transfer.tentative(), inverse_diagonal, scratch});
     const double* damped = symmetric ? inverse_diagonal : scratch;
-    rec.run(a.rows, SmoothProlongator<T>{p().lanes_for(1.5), a, damped, transfer.tentative(),
-                                         fused_steps * transfer.damping, pattern_of(0), p(), p_values});
+    rec.run(a.rows, SmoothProlongator<T>{{p().lanes_for(1.5), a, damped, transfer.tentative(),
+                                          fused_steps * transfer.damping, pattern_of(0), p()},
+                                         p_values});
     transfer.ghosts_of_p.record(rec, p_values);
     for (int step = fused_steps; step < transfer.steps; ++step) record_step(rec, step, damped, symmetric);
   }
@@ -64,8 +65,11 @@ struct TransferValues {
       record_product(rec, a, p(), p(), product);
     }
     if (row_sums != nullptr) rec.run(p().rows, SumRows<T>{p(), row_sums});
-    rec.run(a.rows, SmoothAgain<T>{p().lanes_for(2), a, damped, transfer.tentative(), transfer.damping, product,
-                                   row_sums, pattern_of(step), p(), p_values});
+    rec.run(a.rows, SmoothAgain<T>{{p().lanes_for(2), a, damped, transfer.tentative(), transfer.damping,
+                                    pattern_of(step), p()},
+                                   product,
+                                   row_sums,
+                                   p_values});
     transfer.ghosts_of_p.record(rec, p_values);
   }
 };

@@ -50,8 +50,8 @@ bool start_emulation([[maybe_unused]] cublasHandle_t handle) {
   GS_CALL(cublas(), cublasSetFixedPointEmulationMantissaControl, handle, CUDA_EMULATION_MANTISSA_CONTROL_FIXED);
   GS_CALL(cublas(), cublasSetFixedPointEmulationMaxMantissaBitCount, handle, mantissa_bits);
   // Otherwise cuBLAS emulates only where it expects a gain.
-  cublas().call<cublasStatus_t(cublasHandle_t, cublasEmulationStrategy_t)>("cublasSetEmulationStrategy", handle,
-                                                                           CUBLAS_EMULATION_STRATEGY_EAGER);
+  using SetStrategy = cublasStatus_t(cublasHandle_t, cublasEmulationStrategy_t);
+  GS_CALL_AS(SetStrategy, cublas(), cublasSetEmulationStrategy, handle, CUBLAS_EMULATION_STRATEGY_EAGER);
   return true;
 #else
   return false;
@@ -182,10 +182,10 @@ void LibraryProducts::enqueue(void* stream, const LineProduct<T>& product) const
     constexpr cudaDataType type = std::is_same_v<T, double> ? CUDA_R_64F : CUDA_R_32F;
     const T one = 1;
     const T zero = 0;
-    cublas().call<GemmStridedBatchedEx>("cublasGemmStridedBatchedEx", handle, CUBLAS_OP_N, turn, rows, columns,
-                                        product.size, &one, left.data, type, left.pitch, left.step, right.data,
-                                        type, right.pitch, right.step, &zero, to, type, like.pitch, like.step,
-                                        batch, compute_type(arithmetic_), CUBLAS_GEMM_DEFAULT);
+    GS_CALL_AS(GemmStridedBatchedEx, cublas(), cublasGemmStridedBatchedEx, handle, CUBLAS_OP_N, turn, rows,
+               columns, product.size, &one, left.data, type, left.pitch, left.step, right.data, type,
+               right.pitch, right.step, &zero, to, type, like.pitch, like.step, batch,
+               compute_type(arithmetic_), CUBLAS_GEMM_DEFAULT);
   };
   const Lines& lines = product.lines;
   const Operand matrix{product.matrix, product.size, 0};
