@@ -10,8 +10,8 @@ find_package(CUDAToolkit QUIET)
 if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
   message(STATUS "GraphSolve: building for the CPU only, because no CUDA toolkit was found")
   return()
-elseif(CUDAToolkit_VERSION VERSION_LESS 13)
-  message(STATUS "GraphSolve: building for the CPU only, because CUDA ${CUDAToolkit_VERSION} is older than 13")
+elseif(CUDAToolkit_VERSION VERSION_LESS 12.6)
+  message(STATUS "GraphSolve: building for the CPU only, because CUDA ${CUDAToolkit_VERSION} is older than 12.6")
   return()
 endif()
 
@@ -21,7 +21,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
                   OUTPUT_VARIABLE capabilities RESULT_VARIABLE query_failed ERROR_QUIET)
   string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
   list(TRANSFORM capabilities REPLACE "\\." "")
-  list(FILTER capabilities EXCLUDE REGEX "^([1-6].|7[0-4])$") # CUDA 13 starts at sm_75.
+  list(FILTER capabilities EXCLUDE REGEX "^([1-6].|7[0-4])$") # The kernels need sm_75.
   list(REMOVE_DUPLICATES capabilities)
   if(query_failed OR NOT capabilities)
     # Machine code for Hopper, and PTX that the driver compiles for any other card.

@@ -21,6 +21,6 @@ graphsolve_import(yaml_for_shared yaml-cpp)
 graphsolve_import(zip zip)
 
 if(GRAPHSOLVE_HAS_CUDA)
-  find_package(CUDAToolkit 13 REQUIRED)
+  find_package(CUDAToolkit 12.6 REQUIRED)
   graphsolve_import(device_runtime cudadevrt)
 endif()

@@ -10,6 +10,10 @@ option(GRAPHSOLVE_AVX2 "Use AVX2 and FMA instructions on the CPU" ${GRAPHSOLVE_H
 
 set(host_warnings -Wall -Wextra)
 set(cuda_warnings -Xcompiler=-Wall,-Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  # GCC 11 takes the copy of a struct for an overflow of its first member.
+  list(APPEND host_warnings $<$<COMPILE_LANGUAGE:CXX>:-Wno-stringop-overflow>)
+endif()
 if(GRAPHSOLVE_WERROR)
   list(APPEND host_warnings -Werror)
   list(APPEND cuda_warnings -Werror=all-warnings -Xcompiler=-Werror)

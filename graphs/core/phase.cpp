@@ -1,24 +1,31 @@
 #include "graphs/core/phase.hpp"
 
-#if GRAPHSOLVE_CUDA
-#include <nvtx3/nvtx3.hpp>
+// Some distributions of CUDA pack NVTX apart, and only profilers miss it.
+#if GRAPHSOLVE_CUDA && __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
 #endif
 
 namespace graphsolve {
 
-#if GRAPHSOLVE_CUDA
+#ifdef NVTX_VERSION
 namespace {
 
-struct Domain {
-  static constexpr const char* name = "GraphSolve";
-};
+nvtxDomainHandle_t domain() {
+  static auto* const handle = nvtxDomainCreateA("GraphSolve");
+  return handle;
+}
 
 }  // namespace
 
 Phase::Phase(const char* name) {
-  nvtxDomainRangePushEx(nvtx3::domain::get<Domain>(), nvtx3::event_attributes(name).get());
+  nvtxEventAttributes_t event{};
+  event.version = NVTX_VERSION;
+  event.size = sizeof(event);
+  event.messageType = NVTX_MESSAGE_TYPE_ASCII;
+  event.message.ascii = name;
+  nvtxDomainRangePushEx(domain(), &event);
 }
-Phase::~Phase() { nvtxDomainRangePop(nvtx3::domain::get<Domain>()); }
+Phase::~Phase() { nvtxDomainRangePop(domain()); }
 #else
 Phase::Phase(const char* /*name*/) {}
 Phase::~Phase() = default;

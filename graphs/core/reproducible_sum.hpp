@@ -105,7 +105,7 @@ class ReproducibleSum {
   std::uint64_t high_ = 0, middle_ = 0, low_ = 0;
   int top_ = 0;
   /// Explicit, so that copying the bytes is defined.
-  [[maybe_unused]] int padding_ = 0;
+  int padding_ = 0;  // NOLINT(clang-diagnostic-unused-private-field): GCC 11 refuses maybe_unused here.
 };
 
 }  // namespace graphsolve

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "graphs/cpu/host_access.hpp"
+#include "graphs/cuda/runtime.hpp"
 #include "graphs/cuda/shared_device_memory.hpp"
 #include "graphs/cuda/step_launcher.hpp"
 

@@ -20,7 +20,8 @@ std::string count_gpus(int& count) {
   count = 0;
   clear_cuda_error();
   if (status == cudaSuccess || status == cudaErrorNoDevice) return "no CUDA GPU was found";
-  if (status == cudaErrorInsufficientDriver) return "the NVIDIA driver is missing, or too old for CUDA 13";
+  if (status == cudaErrorInsufficientDriver)
+    return fmt::format("the NVIDIA driver is missing, or too old for CUDA {}", CUDART_VERSION / 1000);
   return fmt::format("CUDA did not start: {}", cudaGetErrorString(status));
 }
 

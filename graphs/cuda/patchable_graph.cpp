@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "graphs/cuda/runtime.hpp"
+
 namespace graphsolve {
 
 void CapturedGraph::add_to_outline(cudaGraph_t part) {

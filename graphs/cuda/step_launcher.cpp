@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "graphs/cuda/condition.hpp"
+#include "graphs/cuda/runtime.hpp"
 
 namespace graphsolve {
 namespace {

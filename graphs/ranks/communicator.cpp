@@ -49,7 +49,7 @@ struct Communicator::Failure {
       if (const auto* lack = dynamic_cast<const OutOfMemory*>(&error))
         failure = {Kind::memory, lack->needed_bytes(), lack->free_bytes(), failure.text};
       if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
-        failure = {Kind::memory, 0, 0, {"out of host memory"}};
+        failure = Failure{Kind::memory, 0, 0, {{"out of host memory"}}};
     } catch (...) {
       failure.text = {"an unknown exception"};
     }

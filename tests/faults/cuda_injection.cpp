@@ -1,5 +1,4 @@
-#include <cuda_runtime_api.h>
-
+#include "graphs/cuda/runtime.hpp"
 #include "tests/faults/injection.hpp"
 
 using graphsolve::testing::count_resources;

@@ -63,8 +63,8 @@ cusparseStatus_t CusparseSpmv::destroy_vector(cusparseDnVecDescr_t vector) {
 CusparseSpmv::CusparseSpmv(Executor& executor, const CsrView<double>& rows, cusparseSpMVAlg_t algorithm)
     : size_(rows.rows), algorithm_(algorithm) {
   if (!is_available())
-    throw MachineError(
-        "spmv: cusparse needs the cuSPARSE of CUDA 13, which cannot be loaded; install it, or use fused");
+    throw MachineError(fmt::format("spmv: cusparse needs {}, which cannot be loaded; install it, or use fused",
+                                   cusparse().library.name()));
   const auto& gpu = dynamic_cast<const CudaExecutor&>(executor);
   const DeviceScope scope(gpu.ordinal());
   cusparseHandle_t library = nullptr;

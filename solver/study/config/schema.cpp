@@ -42,10 +42,10 @@ Json map_of(const Json& properties, const Json& required = Json::array()) {
 
 Json condition() {
   Json robin;
-  for (const std::string_view key : robin_keys) robin[key] = field();
+  for (const std::string_view key : robin_keys) robin[std::string(key)] = field();
   Json kinds = map_of(Json::object());
   for (const std::string_view& name : condition_names) {
-    kinds["patternProperties"]['^' + any_case({&name, 1}) + '$'] = kinds["properties"][name] =
+    kinds["patternProperties"]['^' + any_case({&name, 1}) + '$'] = kinds["properties"][std::string(name)] =
         name == "robin" ? map_of(robin, Json::array({"a", "b"})) : field();
   }
   kinds["minProperties"] = kinds["maxProperties"] = 1;
@@ -57,7 +57,7 @@ Json schema_of(const Key& key);
 Json section(std::string_view path) {
   Json properties;
   for (const Key& key : all_keys()) {
-    if (key.section() == path) properties[key.name()] = schema_of(key);
+    if (key.section() == path) properties[std::string(key.name())] = schema_of(key);
   }
   Json map = map_of(properties);
   map.update(typed("object", "null"));
@@ -69,7 +69,8 @@ Json required_keys(std::string_view path) {
   for (const Key& key : all_keys()) {
     if (key.section() != path) continue;
     if (key.is_required()) rules["required"].push_back(key.name());
-    if (const Json inner = required_keys(key.path); !inner.empty()) rules["properties"][key.name()] = inner;
+    if (const Json inner = required_keys(key.path); !inner.empty())
+      rules["properties"][std::string(key.name())] = inner;
   }
   return rules;
 }
@@ -78,7 +79,7 @@ Json sweep() {
   Json properties;
   for (const Key& key : all_keys()) {
     if (std::ranges::count(swept_sections, key.path.substr(0, key.path.find('.'))) != 0)
-      properties[key.path] = {{"type", "array"}, {"minItems", 1}, {"items", schema_of(key)}};
+      properties[std::string(key.path)] = {{"type", "array"}, {"minItems", 1}, {"items", schema_of(key)}};
   }
   Json map = map_of(properties);
   map.update(typed("object", "null"));

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -69,7 +70,7 @@ void write_to_descriptor(int descriptor, const Path& shown, const std::function<
 
 /// Short, so that it fits wherever the real name does, and different for every thread.
 Path partial_file_in(const Path& folder) {
-  return folder / fmt::format(".graphsolve.{}.{}.partial", getpid(), gettid());
+  return folder / fmt::format(".graphsolve.{}.{}.partial", getpid(), syscall(SYS_gettid));
 }
 
 /// Some file systems report a full disk only now, and without it a crash could leave the new name empty.
