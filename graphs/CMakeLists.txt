@@ -1,5 +1,5 @@
 graphsolve_layer(graphs
-  SOURCES api/array.cpp api/device_choice.cpp api/replay.cpp api/together.cpp
+  SOURCES api/array.cpp api/device_choice.cpp api/replay.cpp api/ranks.cpp
           core/errors.cpp core/executor.cpp core/fork_mark.cpp core/growing_arrays.cpp core/interop.cpp
           core/launch_log.cpp core/phase.cpp core/program.cpp core/recorder.cpp
           cpu/cpu_executor.cpp cpu/cpu_interop.cpp cpu/host_access.cpp cpu/host_memory.cpp cpu/host_range.cpp

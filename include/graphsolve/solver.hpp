@@ -21,6 +21,12 @@ struct Call {
   bool prefetch_back = false;
 };
 
+/// A level of algebraic multigrid, over all ranks.
+struct MatrixLevel {
+  std::int64_t rows = 0;
+  std::int64_t nonzeros = 0;
+};
+
 /// Solves Ax = b again and again with one CUDA graph. Use a solver from one thread at a time; different solvers
 /// are independent. docs/embedding.md is the guide.
 class GRAPHSOLVE_API Solver {
@@ -116,6 +122,8 @@ class GRAPHSOLVE_API Solver {
   std::string explain(const SolveResult& result) const;
   /// The method and preconditioner in use, why they were chosen, and what failed before them.
   std::string choice() const;
+  /// From the finest on. It is empty unless the preconditioner in use is `amg`.
+  std::vector<MatrixLevel> levels() const;
 
   /// Each of these comes after the work on `stream`, and waits. Storage is reused, and the solver's graph is
   /// patched. A graph that the caller has captured must be captured again, or it will report `stale_graph`.

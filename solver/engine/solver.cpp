@@ -209,6 +209,13 @@ std::string Solver::explain(const SolveResult& result) const {
 
 std::string Solver::choice() const { return state().solver().describe_choice(); }
 
+std::vector<MatrixLevel> Solver::levels() const {
+  std::vector<MatrixLevel> found;
+  for (const LevelSize& level : state().solver().algebraic_levels())
+    found.push_back({level.rows, level.nonzeros});
+  return found;
+}
+
 void Solver::update(const GridMatrix& a, StreamHandle stream) { state().change(a, stream); }
 void Solver::update(const CsrArrays& a, StreamHandle stream) { state().change(a, stream); }
 void Solver::update(const CustomOperator& a, StreamHandle stream) { state().change(a, stream); }
