@@ -20,3 +20,13 @@ if(GRAPHSOLVE_HAS_FORTRAN AND GRAPHSOLVE_HAS_MPI)
   # Its users link MPI themselves.
   target_link_libraries(graphsolve_fortran_mpi PUBLIC graphsolve_fortran PRIVATE $<BUILD_INTERFACE:MPI::MPI_C>)
 endif()
+
+if(GRAPHSOLVE_HAS_PETSC)
+  add_library(graphsolve_petsc MODULE petsc/hints.cpp petsc/own_rows.cpp petsc/plugin.cpp petsc/preconditioner.cpp)
+  target_compile_options(graphsolve_petsc PRIVATE "${GRAPHSOLVE_WARNINGS}")
+  target_link_libraries(graphsolve_petsc PRIVATE graphsolve_shared fmt::fmt PkgConfig::GRAPHSOLVE_PETSC_PC MPI::MPI_C)
+  # PETSc closes the library at its end, while OpenMP's threads still wait in code that came with it.
+  target_link_options(graphsolve_petsc PRIVATE LINKER:-z,nodelete)
+  set_target_properties(graphsolve_petsc PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -16,6 +16,10 @@ endif()
 install(FILES bindings/fortran/graphsolve.f90 bindings/fortran/graphsolve_mpi.f90 bindings/fortran/mpi_ranks.c
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graphsolve/fortran)
 
+if(TARGET graphsolve_petsc)
+  install(TARGETS graphsolve_petsc LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
 if(TARGET solverapp)
   install(TARGETS solverapp EXPORT GraphSolveTargets)
   if(TARGET graphsolve_mpi_world)

@@ -1,4 +1,4 @@
-# Only the launcher's plugin, the Fortran adapter, an example and tests link MPI. The library itself never does.
+# Only the launcher's plugin, the Fortran adapter, PETSc's plug-in, an example and tests link MPI. The library itself never does.
 
 set(GRAPHSOLVE_HAS_MPI 0)
 if(GRAPHSOLVE_MPI)

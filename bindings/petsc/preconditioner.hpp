@@ -1,0 +1,73 @@
+#pragma once
+
+#include <graphsolve/solver.hpp>
+#include <petscksp.h>
+
+#include <optional>
+
+#include "hints.hpp"
+#include "own_rows.hpp"
+
+namespace graphsolve::petsc {
+
+/// What PETSc's command line says.
+struct Settings {
+  std::string config;
+  /// In place of the configuration's.
+  std::optional<double> rtol;
+  bool applies_cycle = false;
+
+  friend bool operator==(const Settings&, const Settings&) = default;
+};
+
+/// The method outside decides which inexact solves are failures.
+enum class OuterMethod {
+  none,      ///< our answer is the user's
+  trusting,  ///< it takes us for a fixed operator, so its residual is only as true as our solves
+  flexible,  ///< it watches the true residual, and needs only progress
+};
+
+/// What stands behind a PC of the type `graphsolve`. Every function but `describe` is collective. What
+/// GraphSolve cannot do with a matrix or a vector is returned as a reason, and `remark` then says why.
+class Preconditioner {
+ public:
+  explicit Preconditioner(MPI_Comm comm) : comm_(comm) {}
+
+  Settings settings;
+  NodePositions positions;
+  OuterMethod outer = OuterMethod::none;
+
+  /// Throws InputError for a bad configuration.
+  PCFailedReason set_up(Mat matrix, bool keeps_pattern);
+  PCFailedReason apply(Mat matrix, Vec r, Vec z);
+  void forget_matrix();
+
+  const std::string& remark() const { return remark_; }
+  std::vector<std::string> describe() const;
+
+ private:
+  /// `precondition` does not take the host's arrays on a GPU.
+  struct DeviceVectors {
+    Array r, z;
+  };
+
+  bool has_ranks() const;
+  Options load_options(Mat matrix) const;
+  void build(const CsrArrays& rows, const Options& options);
+  PCFailedReason solve(Solver& solver, const double* r, double* z, bool expects_null_space);
+  void cycle(Solver& solver, const double* r, double* z);
+  template <class Work>
+  PCFailedReason failure_of(PCFailedReason reason, const Work& work);
+
+  MPI_Comm comm_;
+  OwnRows rows_;
+  bool has_read_pattern_ = false;
+  std::optional<Solver> solver_;
+  Settings built_with_;
+  std::optional<DeviceVectors> device_;
+  std::optional<SolveResult> last_;
+  std::string remark_;
+  std::int64_t builds_ = 0, refreshes_ = 0;
+};
+
+}  // namespace graphsolve::petsc
