@@ -1,4 +1,5 @@
 // Registers the preconditioner type `graphsolve` when PETSc opens this library.
+#include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
 
 #include <array>
@@ -70,7 +71,15 @@ OuterMethod kind_of(KSP ksp) {
 }
 
 PetscErrorCode begin_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
-  return with_own(pc, [&](Preconditioner& own) { own.outer = kind_of(ksp); });
+  return with_own(pc, [&](Preconditioner& own) {
+    own.outer = kind_of(ksp);
+    if (pc->failedreason == PC_NOERROR) return;
+    // PETSc keeps a failure, and would end the next solve with it before it looked at new values or a new b.
+    check(PCSetUp(pc));
+    if (!own.has_matrix()) return;
+    pc->failedreason = PC_NOERROR;
+    ksp->reason = KSP_CONVERGED_ITERATING;
+  });
 }
 
 PetscErrorCode apply(PC pc, Vec r, Vec z) {

@@ -66,7 +66,6 @@ PCFailedReason Preconditioner::set_up(Mat matrix, bool keeps_pattern) {
 }
 
 void Preconditioner::build(const CsrArrays& rows, const Options& options) {
-  device_.reset();
   if (has_ranks()) {
     Options placed = options;
     placed.device = device_for_rank(graphsolve_mpi_ranks(comm_), options.device);
@@ -105,7 +104,7 @@ PCFailedReason Preconditioner::apply(Mat matrix, Vec r, Vec z) {
   const PCFailedReason reason = failure_of(PC_SUBPC_ERROR, [&] {
     if (!solver_) return PC_SETUP_ERROR;
     if (!settings.applies_cycle) return solve(*solver_, in, out, right != nullptr);
-    cycle(*solver_, in, out);
+    solver_->precondition(in, out);
     return PC_NOERROR;
   });
   // PETSc's methods look for a failed reason only when a norm is not finite.
@@ -132,21 +131,8 @@ PCFailedReason Preconditioner::solve(Solver& solver, const double* r, double* z,
   return PC_NOERROR;
 }
 
-void Preconditioner::cycle(Solver& solver, const double* r, double* z) {
-  if (!solver.is_on_gpu()) {
-    solver.precondition(r, z);
-    return;
-  }
-  const Device& gpu = solver.options().device;
-  if (!device_) device_ = DeviceVectors{{gpu, solver.rows()}, {gpu, solver.rows()}};
-  device_->r.upload({r, r + solver.rows()});
-  solver.precondition(device_->r, device_->z);
-  std::ranges::copy(device_->z.download(), z);
-}
-
 void Preconditioner::forget_matrix() {
   solver_.reset();
-  device_.reset();
   has_read_pattern_ = false;
 }
 

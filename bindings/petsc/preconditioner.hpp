@@ -42,20 +42,15 @@ class Preconditioner {
   PCFailedReason apply(Mat matrix, Vec r, Vec z);
   void forget_matrix();
 
+  bool has_matrix() const { return solver_.has_value(); }
   const std::string& remark() const { return remark_; }
   std::vector<std::string> describe() const;
 
  private:
-  /// `precondition` does not take the host's arrays on a GPU.
-  struct DeviceVectors {
-    Array r, z;
-  };
-
   bool has_ranks() const;
   Options load_options(Mat matrix) const;
   void build(const CsrArrays& rows, const Options& options);
   PCFailedReason solve(Solver& solver, const double* r, double* z, bool expects_null_space);
-  void cycle(Solver& solver, const double* r, double* z);
   template <class Work>
   PCFailedReason failure_of(PCFailedReason reason, const Work& work);
 
@@ -64,7 +59,6 @@ class Preconditioner {
   bool has_read_pattern_ = false;
   std::optional<Solver> solver_;
   Settings built_with_;
-  std::optional<DeviceVectors> device_;
   std::optional<SolveResult> last_;
   std::string remark_;
   std::int64_t builds_ = 0, refreshes_ = 0;

@@ -103,7 +103,8 @@ class GRAPHSOLVE_API Solver {
   }
 
   /// z = M⁻¹r with the preconditioner in use, for a Krylov method of your own. It returns at once, and may be
-  /// captured. r and z are as b and x for `enqueue`, but no boundary values are added.
+  /// captured. r and z are as b and x for `enqueue`, but no boundary values are added. On a GPU it takes
+  /// pageable arrays too, outside a capture, and then waits.
   void precondition(ArrayRef<const double> r, ArrayRef<double> z, StreamHandle stream = nullptr);
   template <class R, class Z, class = IfFloats<const R&, Z>>
   void precondition(const R& r, Z&& z, StreamHandle stream = nullptr) {

@@ -181,8 +181,25 @@ void Solver::precondition_any(const Input& r, const Output& z, StreamHandle stre
   State& own = state();
   own.together([&] {
     const Operands operands(own.matrix(), r, z, {stream}, Operands::Role::precondition);
-    refuse_pageable(operands, "precondition", "device, managed or pinned memory");
-    own.solver().precondition(stream, [&] { return operands.vectors(own.copies()); });
+    Interop& interop = own.executor().interop();
+    const auto vectors = [&] { return operands.vectors(own.copies()); };
+    if (interop.is_capturing(stream))
+      refuse_pageable(operands, "a captured precondition", "device, managed or pinned memory");
+    if (!operands.needs_the_host()) {
+      own.solver().precondition(stream, vectors);
+      return;
+    }
+    const auto wait = [&] {
+      interop.come_after(stream);
+      own.executor().synchronize();
+    };
+    wait();
+    // This allocates the pinned copies.
+    vectors();
+    operands.send(own.copies());
+    own.solver().precondition(stream, vectors);
+    wait();
+    operands.bring_back(own.copies());
   });
 }
 

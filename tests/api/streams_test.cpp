@@ -176,6 +176,18 @@ TEST_F(GpuStreams, PinnedArraysCanBeEnqueuedAndPageableOnesCannot) {
   EXPECT_LE(max_difference({pinned.get() + 3, pinned.get() + 6}, {1, 2, 3}), 1e-12);
 }
 
+TEST_F(GpuStreams, PreconditionWaitsForPageableArraysOutsideACapture) {
+  Solver solver(SmallSystem().arrays(), {.preconditioner = PreconditionerKind::jacobi, .device = Device::gpu()});
+  Vector z(3);
+  for (const double size : {2, 6}) {
+    solver.precondition(Vector{size, 2 * size, 3 * size}, z);
+    EXPECT_LE(max_difference(z, {size / 2, size, 1.5 * size}), 1e-12);
+  }
+  const CallersGraph graph([&](cudaStream_t stream) {
+    EXPECT_TRUE(refuses([&] { solver.precondition(Vector(3), z, stream); }, {"pageable"}));
+  });
+}
+
 TEST_F(GpuStreams, CallsThatWaitAreRefusedInACaptureWhichStaysValid) {
   Solver solver(SmallSystem().arrays(), on_gpu);
   const Array b(Device::gpu(), SmallSystem().b);

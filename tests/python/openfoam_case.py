@@ -74,7 +74,8 @@ class Case:
         return outcome.returncode
 
     def solves(self, field=r"[\w.]+"):
-        line = rf"(\w+):  Solving for ({field}), Initial residual = (\S+), Final residual = (\S+), No Iterations (\d+)"
+        figures = r"Initial residual = (\S+), Final residual = (\S+), No Iterations (\d+)"
+        line = rf"(\w+):  Solving for ({field}), {figures}"
         return [Solve(a, b, float(c), float(d), int(e)) for a, b, c, d, e in re.findall(line, self.log)]
 
     def field(self, name):

@@ -43,8 +43,8 @@ def steps_in(output):
 
 def diffusion(side, dimensions=2, seed=0, wall=1.0):
     """Between the cells of a cube, with conductances that vary tenfold."""
-    difference = sp.diags([-1, 1], [0, 1], (side - 1, side))
-    ends = sp.diags(np.isin(np.arange(side), (0, side - 1)) * wall)
+    difference = sp.diags([-1.0, 1], [0, 1], (side - 1, side))
+    ends = sp.diags(np.isin(np.arange(side), (0, side - 1)) * float(wall))
 
     def along(axis, operator):
         return sp.kron(sp.kron(sp.eye(side**axis), operator), sp.eye(side ** (dimensions - 1 - axis)), "csr")

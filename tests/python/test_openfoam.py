@@ -1,4 +1,4 @@
-"""Runs OpenFOAM's own programs with the plug-in, beside their stock solvers. scripts/check_openfoam runs this."""
+"""Runs OpenFOAM's programs with the plug-in and with their stock solvers, for scripts/check_openfoam."""
 
 import os
 import re

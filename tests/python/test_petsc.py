@@ -116,7 +116,7 @@ class OneRank(SolverAppTest):
         self.assertNotIn("last solve", self.output)
 
     def test_a_matrix_without_symmetry(self):
-        flow = sp.diags([30, -30], [0, -75], A.shape)
+        flow = sp.diags([30.0, -30], [0, -75], A.shape)
         self.check([A + flow], *PREONLY)
 
     def test_fewer_rows_than_ranks(self):
@@ -199,6 +199,13 @@ class OneRank(SolverAppTest):
         for options in (PREONLY, ["-ksp_type", "cg", *TRUE_RESIDUAL, *CYCLE]):
             self.check([bad, A, bad, None, 2 * A], *options, "-in_place", failing=[0, 2, 3])
             self.assertRegex(self.output, "note: .*must be finite")
+
+    def test_a_bad_b_does_not_spoil_the_next_solve(self):
+        b = random(A.shape[0])
+        for method in ("preonly", "cg", "gmres"):
+            self.assertEqual(self.launch([A, None], "-ksp_type", method, b=[b * np.inf, b]), 0)
+            self.assertEqual([step.reason[:4] for step in self.steps], ["DIVE", "CONV"])
+            self.assertLess(self.residual(1), 1e-7)
 
     def test_a_failure_is_an_error_on_request(self):
         config = {"solver": {"max_iterations": 2}}

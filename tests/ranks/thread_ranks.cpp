@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 #include <span>
+#include <mutex>
 #include <thread>
 
 namespace graphsolve::testing {

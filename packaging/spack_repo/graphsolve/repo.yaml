@@ -1,0 +1,3 @@
+repo:
+  namespace: graphsolve
+  api: v2.0
