@@ -51,9 +51,10 @@ PetscErrorCode read_options(PC pc, auto PetscOptionsObject) {
 
 PetscErrorCode set_up(PC pc) {
   return with_own(pc, [&](Preconditioner& own) {
-    report(pc, own, own.set_up(pc->pmat, pc->flag == SAME_NONZERO_PATTERN));
     // PETSc counts some conversions as a change of their source, and would set up again in every application.
-    check(PetscObjectStateGet(object_of(pc->pmat), &pc->matstate));
+    PetscObject matrix = object_of(pc->pmat);
+    const AtExit restore_state([matrix, state = matrix->state] { matrix->state = state; });
+    report(pc, own, own.set_up(pc->pmat, pc->flag == SAME_NONZERO_PATTERN));
   });
 }
 

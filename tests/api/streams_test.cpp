@@ -36,6 +36,14 @@ class CallersGraph {
   GraphExec executable_;
 };
 
+std::size_t heap_in_use() {
+#if __GLIBC_PREREQ(2, 33)
+  return mallinfo2().uordblks;
+#else
+  return mallinfo().uordblks;
+#endif
+}
+
 void copy_on(cudaStream_t stream, void* to, const void* from, std::size_t bytes) {
   GS_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
 }
@@ -247,7 +255,7 @@ TEST_F(GpuStreams, TwoThousandSolversLeakNothing) {
     std::size_t free = 0;
     std::size_t total = 0;
     GS_CUDA(cudaMemGetInfo(&free, &total));
-    return std::pair(static_cast<double>(total - free), static_cast<double>(mallinfo2().uordblks));
+    return std::pair(static_cast<double>(total - free), static_cast<double>(heap_in_use()));
   };
   const auto [device_before, host_before] = rounds(100);
   const auto [device_after, host_after] = rounds(2000);

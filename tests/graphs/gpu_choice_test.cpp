@@ -73,7 +73,7 @@ TEST_F(GpuChoice, TheCallersGpuStaysCurrent) {
 
 TEST_F(GpuChoice, KernelsThatCannotLoadAreAnErrorAndNoReasonForTheCpu) {
   // The driver reads these when it starts, so the check runs in a new process.
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  ::testing::GTEST_FLAG(death_test_style) = "threadsafe";
   const ScopedVariable only_ptx("CUDA_FORCE_PTX_JIT", "1");
   const ScopedVariable no_ptx("CUDA_DISABLE_PTX_JIT", "1");
   const ScopedVariable no_cache("CUDA_CACHE_DISABLE", "1");

@@ -63,7 +63,7 @@ class Serial(SolverAppTest):
 
         def prepare(case):
             change(case)
-            case.tighten(1e-10)
+            case.tighten(1e-12 if case.folder.name == "stock" else 1e-10)
 
         stock, ours = self.pair(tutorial, prepare, **controls)
         self.assertLess(max(solve.final for solve in ours.solves()), 1e-10)
@@ -94,6 +94,17 @@ class Serial(SolverAppTest):
         self.assertGreater(ours.solves("p")[0].final, 1e-6)
         self.assertEqual(ours.solves("Ux")[-1].iterations, 0)
         self.assert_fields_agree(stock, ours, ["U", "p"], 1e-3)
+
+    def test_pitz_daily_reaches_the_stock_steady_state(self):
+        stock, ours = (self.case(PITZ_DAILY, name) for name in ("stock", "ours"))
+        ours.use_plugin(replacing="GAMG")
+        for case in (stock, ours):
+            case.run()
+            self.assertIn("SIMPLE solution converged", case.log)
+        self.assertTrue(all(solve.final < 0.1 * solve.initial for solve in ours.solves("p")))
+        self.assertEqual(self.builds(ours), ["p"])
+        # SIMPLE itself stops at a residual of 0.01.
+        self.assert_fields_agree(stock, ours, ["U", "p"], 0.01)
 
     def test_rotating_cyclic_patches(self):
         self.check(CAVITY, ["U", "p"], make_sector, endTime=0.1)
