@@ -22,7 +22,8 @@ if(GRAPHSOLVE_HAS_FORTRAN AND GRAPHSOLVE_HAS_MPI)
 endif()
 
 if(GRAPHSOLVE_HAS_PETSC)
-  add_library(graphsolve_petsc MODULE petsc/hints.cpp petsc/own_rows.cpp petsc/plugin.cpp petsc/preconditioner.cpp)
+  add_library(graphsolve_petsc MODULE
+    petsc/arrays.cpp petsc/hints.cpp petsc/own_rows.cpp petsc/plugin.cpp petsc/preconditioner.cpp)
   target_compile_options(graphsolve_petsc PRIVATE "${GRAPHSOLVE_WARNINGS}")
   target_link_libraries(graphsolve_petsc PRIVATE graphsolve_shared fmt::fmt PkgConfig::GRAPHSOLVE_PETSC_PC MPI::MPI_C)
   # PETSc closes the library at its end, while OpenMP's threads still wait in code that came with it.

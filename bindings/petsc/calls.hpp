@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graphsolve/errors.hpp>
 #include <petscsys.h>
 
 #include <exception>
@@ -24,6 +25,13 @@ inline void check(PetscErrorCode code) {
 template <class Handle>
 PetscObject object_of(Handle handle) {
   return reinterpret_cast<PetscObject>(handle);
+}
+
+inline bool on_any_rank(bool holds, MPI_Comm comm) {
+  int flag = static_cast<int>(holds);
+  if (MPI_Allreduce(MPI_IN_PLACE, &flag, 1, MPI_INT, MPI_MAX, comm) != MPI_SUCCESS)
+    throw MachineError("MPI_Allreduce failed");
+  return flag != 0;
 }
 
 /// Every function that PETSc calls runs through this, so that no exception crosses into C.

@@ -24,11 +24,21 @@ void require_square(Mat matrix) {
     throw InputError("the matrix must be square, with its rows and columns split alike over the ranks");
 }
 
+void renumber(std::vector<PetscInt>& columns, IS numbering) {
+  const PetscInt* numbers = nullptr;
+  check(ISGetIndices(numbering, &numbers));
+  for (PetscInt& column : columns) column = numbers[column];
+  check(ISRestoreIndices(numbering, &numbers));
+}
+
 }  // namespace
 
-OwnRows::~OwnRows() { static_cast<void>(MatDestroy(&joined_)); }
+OwnRows::~OwnRows() {
+  static_cast<void>(MatDestroy(&joined_));
+  static_cast<void>(ISDestroy(&whole_columns_));
+}
 
-void OwnRows::lend(Mat matrix, bool is_unchanged, const Use& use) {
+void OwnRows::lend(Mat matrix, Place place, bool is_unchanged, const Use& use) {
   require_square(matrix);
   Mat converted = nullptr;
   const AtExit destroy_converted([&] { return MatDestroy(&converted); });
@@ -37,19 +47,25 @@ void OwnRows::lend(Mat matrix, bool is_unchanged, const Use& use) {
     // A conversion may leave out zeros, so new values can change the pattern.
     is_unchanged = false;
   }
-  Mat rows = sequential_rows(converted != nullptr ? converted : matrix, is_unchanged);
+  Mat rows = sequential_rows(converted != nullptr ? converted : matrix, place, is_unchanged);
   const bool has_new_pattern = !is_unchanged && take_pattern(rows, PetscObjectComm(object_of(matrix)));
-
-  const PetscScalar* values = nullptr;
-  check(MatSeqAIJGetArrayRead(rows, &values));
-  const AtExit restore_values([&] { return MatSeqAIJRestoreArrayRead(rows, &values); });
-  use({std::ssize(offsets_) - 1, offsets_, columns_, values}, has_new_pattern);
+  lend_values(rows, place, [&](const double* values) {
+    use({std::ssize(offsets_) - 1, offsets_, columns_, values}, has_new_pattern);
+  });
 }
 
-Mat OwnRows::sequential_rows(Mat aij, bool is_unchanged) {
-  if (!is_unchanged) check(MatDestroy(&joined_));
+Mat OwnRows::sequential_rows(Mat aij, Place place, bool is_unchanged) {
+  if (!is_unchanged) {
+    check(MatDestroy(&joined_));
+    check(ISDestroy(&whole_columns_));
+  }
   if (derives_from(aij, MATSEQAIJ)) return aij;
-  check(MatMPIAIJGetLocalMat(aij, is_unchanged ? MAT_REUSE_MATRIX : MAT_INITIAL_MATRIX, &joined_));
+  const MatReuse reuse = is_unchanged ? MAT_REUSE_MATRIX : MAT_INITIAL_MATRIX;
+  if (place == Place::gpu) {
+    check(MatMPIAIJGetLocalMatMerge(aij, reuse, is_unchanged ? nullptr : &whole_columns_, &joined_));
+  } else {
+    check(MatMPIAIJGetLocalMat(aij, reuse, &joined_));
+  }
   return joined_;
 }
 
@@ -64,15 +80,14 @@ bool OwnRows::take_pattern(Mat rows, MPI_Comm comm) {
   const AtExit restore(
       [&] { return MatRestoreRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &count, &offsets, &columns, &is_done); });
 
-  int is_new = static_cast<int>(!std::ranges::equal(offsets_, std::span(offsets, count + 1)) ||
-                                !std::ranges::equal(columns_, std::span(columns, offsets[count])));
-  if (is_new != 0) {
+  std::vector<PetscInt> new_columns(columns, columns + offsets[count]);
+  if (whole_columns_ != nullptr) renumber(new_columns, whole_columns_);
+  const bool is_new = !std::ranges::equal(offsets_, std::span(offsets, count + 1)) || columns_ != new_columns;
+  if (is_new) {
     offsets_.assign(offsets, offsets + count + 1);
-    columns_.assign(columns, columns + offsets[count]);
+    columns_ = std::move(new_columns);
   }
-  if (MPI_Allreduce(MPI_IN_PLACE, &is_new, 1, MPI_INT, MPI_MAX, comm) != MPI_SUCCESS)
-    throw MachineError("the ranks could not compare their patterns");
-  return is_new != 0;
+  return on_any_rank(is_new, comm);
 }
 
 }  // namespace graphsolve::petsc

@@ -6,6 +6,8 @@
 #include <functional>
 #include <vector>
 
+#include "arrays.hpp"
+
 namespace graphsolve::petsc {
 
 /// Reads this rank's rows of PETSc's matrices, and remembers the last pattern.
@@ -19,16 +21,18 @@ class OwnRows {
   OwnRows& operator=(const OwnRows&) = delete;
   ~OwnRows();
 
-  /// Collective. The arrays last while `use` runs. `is_unchanged` is PETSc's word that this is the last matrix
-  /// again, with its pattern.
-  void lend(Mat matrix, bool is_unchanged, const Use& use);
+  /// Collective. The values are at `place`, and the pattern is on the host. `is_unchanged` is PETSc's word that
+  /// this is the last matrix again, with its pattern.
+  void lend(Mat matrix, Place place, bool is_unchanged, const Use& use);
 
  private:
-  Mat sequential_rows(Mat aij, bool is_unchanged);
+  Mat sequential_rows(Mat aij, Place place, bool is_unchanged);
   bool take_pattern(Mat rows, MPI_Comm comm);
 
   /// The two blocks of an MPI matrix, side by side.
   Mat joined_ = nullptr;
+  /// Joining on the GPU numbers the columns anew, and this holds their numbers in the whole matrix.
+  IS whole_columns_ = nullptr;
   std::vector<PetscInt> offsets_, columns_;
 };
 

@@ -51,9 +51,6 @@ PetscErrorCode read_options(PC pc, auto PetscOptionsObject) {
 
 PetscErrorCode set_up(PC pc) {
   return with_own(pc, [&](Preconditioner& own) {
-    // PETSc counts some conversions as a change of their source, and would set up again in every application.
-    PetscObject matrix = object_of(pc->pmat);
-    const AtExit restore_state([matrix, state = matrix->state] { matrix->state = state; });
     report(pc, own, own.set_up(pc->pmat, pc->flag == SAME_NONZERO_PATTERN));
   });
 }
@@ -84,7 +81,11 @@ PetscErrorCode begin_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
 }
 
 PetscErrorCode apply(PC pc, Vec r, Vec z) {
-  return with_own(pc, [&](Preconditioner& own) { report(pc, own, own.apply(pc->pmat, r, z)); });
+  return with_own(pc, [&](Preconditioner& own) {
+    // PETSc skips the set-up of a preconditioner that is reused, but values that were read in place are gone.
+    if (own.has_lost_values(pc->pmat)) own.set_up(pc->pmat, false);
+    report(pc, own, own.apply(pc->pmat, r, z));
+  });
 }
 
 PetscErrorCode view(PC pc, PetscViewer viewer) {

@@ -2,13 +2,21 @@
 
 #include <fmt/format.h>
 #include <graphsolve/mpi.hpp>
+#include <petsc/private/petscimpl.h>
 
-#include <algorithm>
+#include <limits>
 #include <sstream>
 
 #include "calls.hpp"
 
 namespace graphsolve::petsc {
+namespace {
+
+std::pair<PetscObjectId, PetscObjectState> version_of(Mat matrix) {
+  return {object_of(matrix)->id, object_of(matrix)->state};
+}
+
+}  // namespace
 
 bool Preconditioner::has_ranks() const { return graphsolve_mpi_ranks(comm_).count > 1; }
 
@@ -25,7 +33,7 @@ PCFailedReason Preconditioner::failure_of(PCFailedReason reason, const Work& wor
   }
 }
 
-Options Preconditioner::load_options(Mat matrix) const {
+Options Preconditioner::load_options() const {
   Options options;
   const auto load = [&] {
     if (!settings.config.empty()) options = Options::load(settings.config);
@@ -36,26 +44,39 @@ Options Preconditioner::load_options(Mat matrix) const {
     load();
   }
   options.rtol = settings.rtol.value_or(options.rtol);
-  add_hints(matrix, positions, options);
   return options;
+}
+
+Place Preconditioner::place_for(Mat matrix) const {
+  const Device& wanted = options_.device;
+  const auto runs_on_gpu = [&] {
+    return solver_ ? solver_->is_on_gpu() : wanted.kind == DeviceKind::gpu || wanted.is_gpu();
+  };
+  const bool shares_gpu = place_of(matrix) == Place::gpu && wanted.ordinal == Device::current && runs_on_gpu();
+  // PETSc may bind the matrix to the CPU on some ranks only.
+  return on_any_rank(!shares_gpu, comm_) ? Place::host : Place::gpu;
 }
 
 PCFailedReason Preconditioner::set_up(Mat matrix, bool keeps_pattern) {
   remark_.clear();
+  // PETSc counts some conversions as a change of their source, and would set up again in every application.
+  matrix_version_ = version_of(matrix);
+  const AtExit restore_state([&] { object_of(matrix)->state = matrix_version_.second; });
   if (settings != built_with_) solver_.reset();
+  if (!solver_) options_ = load_options();
+  if (const Place place = place_for(matrix); std::exchange(matrix_place_, place) != place) forget_matrix();
   const bool is_unchanged = std::exchange(has_read_pattern_, false) && keeps_pattern;
   PCFailedReason reason = PC_NOERROR;
-  rows_.lend(matrix, is_unchanged, [&](CsrArrays rows, bool has_new_pattern) {
+  rows_.lend(matrix, matrix_place_, is_unchanged, [&](CsrArrays rows, bool has_new_pattern) {
     has_read_pattern_ = true;
     if (has_new_pattern) solver_.reset();
-    const Options options = solver_ ? Options() : load_options(matrix);
     rows.null_space = null_space_of(matrix);
     reason = failure_of(PC_SETUP_ERROR, [&] {
       if (solver_) {
         solver_->update_values(rows.values);
         ++refreshes_;
       } else {
-        build(rows, options);
+        build(matrix, rows);
       }
       return PC_NOERROR;
     });
@@ -65,11 +86,14 @@ PCFailedReason Preconditioner::set_up(Mat matrix, bool keeps_pattern) {
   return reason;
 }
 
-void Preconditioner::build(const CsrArrays& rows, const Options& options) {
+void Preconditioner::build(Mat matrix, const CsrArrays& rows) {
+  Options options = options_;
+  add_hints(matrix, positions, options);
   if (has_ranks()) {
-    Options placed = options;
-    placed.device = device_for_rank(graphsolve_mpi_ranks(comm_), options.device);
-    solver_.emplace(graphsolve_mpi_ranks(comm_), rows, placed);
+    // For its CUDA types PETSc has already chosen this rank's GPU.
+    if (matrix_place_ == Place::host)
+      options.device = device_for_rank(graphsolve_mpi_ranks(comm_), options.device);
+    solver_.emplace(graphsolve_mpi_ranks(comm_), rows, options);
   } else {
     solver_.emplace(rows, options);
   }
@@ -92,23 +116,21 @@ PCFailedReason Preconditioner::apply(Mat matrix, Vec r, Vec z) {
     r = consistent;
   }
 
-  PetscInt size = 0;
-  const PetscScalar* in = nullptr;
-  PetscScalar* out = nullptr;
-  check(VecGetLocalSize(z, &size));
-  check(VecGetArrayRead(r, &in));
-  const AtExit restore_r([&] { return VecRestoreArrayRead(r, &in); });
-  check(VecGetArrayWrite(z, &out));
-  const AtExit restore_z([&] { return VecRestoreArrayWrite(z, &out); });
-
-  const PCFailedReason reason = failure_of(PC_SUBPC_ERROR, [&] {
-    if (!solver_) return PC_SETUP_ERROR;
-    if (!settings.applies_cycle) return solve(*solver_, in, out, right != nullptr);
-    solver_->precondition(in, out);
-    return PC_NOERROR;
+  PCFailedReason reason = PC_SETUP_ERROR;
+  const bool are_on_gpu = place_of(r) == Place::gpu && place_of(z) == Place::gpu;
+  vector_place_ = are_on_gpu ? matrix_place_ : Place::host;
+  lend_vectors(r, z, vector_place_, [&](const double* in, double* out) {
+    if (!solver_) return;
+    reason = failure_of(PC_SUBPC_ERROR, [&] {
+      if (!settings.applies_cycle) return solve(*solver_, in, out, right != nullptr);
+      solver_->precondition(in, out);
+      // This waits, as PETSc may go on in a stream of its own.
+      static_cast<void>(solver_->result());
+      return PC_NOERROR;
+    });
   });
   // PETSc's methods look for a failed reason only when a norm is not finite.
-  if (reason != PC_NOERROR) std::fill_n(out, size, std::numeric_limits<double>::infinity());
+  if (reason != PC_NOERROR) fill(z, std::numeric_limits<double>::infinity());
   return reason;
 }
 
@@ -131,6 +153,10 @@ PCFailedReason Preconditioner::solve(Solver& solver, const double* r, double* z,
   return PC_NOERROR;
 }
 
+bool Preconditioner::has_lost_values(Mat matrix) const {
+  return matrix_place_ == Place::gpu && version_of(matrix) != matrix_version_;
+}
+
 void Preconditioner::forget_matrix() {
   solver_.reset();
   has_read_pattern_ = false;
@@ -143,6 +169,11 @@ std::vector<std::string> Preconditioner::describe() const {
   if (solver_) {
     if (!settings.applies_cycle) lines.front() += fmt::format(", to rtol={}", solver_->options().rtol);
     lines.push_back(fmt::format("device: {}", solver_->is_on_gpu() ? "GPU" : "CPU"));
+    if (solver_->is_on_gpu()) {
+      const auto way = [](Place place) { return place == Place::gpu ? "in place" : "copied"; };
+      lines.back() +=
+          fmt::format(", with the matrix {} and the vectors {}", way(matrix_place_), way(vector_place_));
+    }
     lines.push_back("choice: " + solver_->choice());
     for (int number = 0; const MatrixLevel& level : solver_->levels())
       lines.push_back(fmt::format("level {}: rows={}, nonzeros={}", number++, level.rows, level.nonzeros));

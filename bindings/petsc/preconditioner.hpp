@@ -4,6 +4,7 @@
 #include <petscksp.h>
 
 #include <optional>
+#include <utility>
 
 #include "hints.hpp"
 #include "own_rows.hpp"
@@ -27,7 +28,7 @@ enum class OuterMethod {
   flexible,  ///< it watches the true residual, and needs only progress
 };
 
-/// What stands behind a PC of the type `graphsolve`. Every function but `describe` is collective. What
+/// What stands behind a PC of the type `graphsolve`. `set_up`, `apply` and `forget_matrix` are collective. What
 /// GraphSolve cannot do with a matrix or a vector is returned as a reason, and `remark` then says why.
 class Preconditioner {
  public:
@@ -43,13 +44,16 @@ class Preconditioner {
   void forget_matrix();
 
   bool has_matrix() const { return solver_.has_value(); }
+  /// Whether the matrix has changed or been replaced since its values were taken in place.
+  bool has_lost_values(Mat matrix) const;
   const std::string& remark() const { return remark_; }
   std::vector<std::string> describe() const;
 
  private:
   bool has_ranks() const;
-  Options load_options(Mat matrix) const;
-  void build(const CsrArrays& rows, const Options& options);
+  Options load_options() const;
+  Place place_for(Mat matrix) const;
+  void build(Mat matrix, const CsrArrays& rows);
   PCFailedReason solve(Solver& solver, const double* r, double* z, bool expects_null_space);
   template <class Work>
   PCFailedReason failure_of(PCFailedReason reason, const Work& work);
@@ -57,6 +61,11 @@ class Preconditioner {
   MPI_Comm comm_;
   OwnRows rows_;
   bool has_read_pattern_ = false;
+  /// Without the matrix's hints.
+  Options options_;
+  /// Where the solver reads the matrix, and where it read the last vectors.
+  Place matrix_place_ = Place::host, vector_place_ = Place::host;
+  std::pair<PetscObjectId, PetscObjectState> matrix_version_;
   std::optional<Solver> solver_;
   Settings built_with_;
   std::optional<SolveResult> last_;

@@ -85,6 +85,7 @@ static void take_matrix(KSP ksp, Mat* a, int step) {
   }
   CHECK(MatDestroy(a));
   *a = next;
+  if (is_set("-bind_to_cpu")) CHECK(MatBindToCPU(next, PETSC_TRUE));
   attach_space(next, "null", is_set("-constant_null_space"), MatSetNullSpace);
   attach_space(next, "null", is_set("-constant_null_space"), MatSetTransposeNullSpace);
   attach_space(next, "near_null", PETSC_FALSE, MatSetNearNullSpace);

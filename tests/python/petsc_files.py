@@ -2,13 +2,16 @@
 
 import re
 import subprocess
+import tempfile
 from collections import namedtuple
+from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
 from support import PROGRAMS, ROOT
 
 PLUGIN = ["-dll_append", PROGRAMS / "libgraphsolve_petsc.so", "-pc_type", "graphsolve"]
+CUDA_TYPES = ["-mat_type", "aijcusparse", "-use_gpu_aware_mpi", "0"]
 MATRIX_CLASS, VECTOR_CLASS = 1211216, 1211214
 
 Step = namedtuple("Step", "reason iterations milliseconds")
@@ -34,6 +37,12 @@ def run(folder, ranks, *options):
     return subprocess.run(
         list(map(str, command)), cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
+
+
+def has_cuda():
+    with tempfile.TemporaryDirectory() as folder:
+        write_matrix(Path(folder) / "A0.bin", sp.eye(2))
+        return run(folder, 1, *CUDA_TYPES).returncode == 0
 
 
 def steps_in(output):

@@ -2,6 +2,8 @@
 
 import os
 import re
+import unittest
+from unittest import mock
 
 import numpy as np
 import petsc_files
@@ -44,6 +46,7 @@ def truss(length, height, is_held):
 
 class OneRank(SolverAppTest):
     count = 1
+    types = ()
 
     def launch(self, matrices, *options, b=None, config=None):
         """None in place of a matrix keeps the one before."""
@@ -56,7 +59,7 @@ class OneRank(SolverAppTest):
                 write_matrix(self.folder / f"A{step}.bin", a)
         if config is not None:
             options += ("-pc_graphsolve_config", self.write_config(config))
-        outcome = petsc_files.run(self.folder, self.count, *PLUGIN, "-ksp_view", *options)
+        outcome = petsc_files.run(self.folder, self.count, *PLUGIN, *self.types, "-ksp_view", *options)
         self.output, self.steps = outcome.stdout, petsc_files.steps_in(outcome.stdout)
         if os.environ.get("GRAPHSOLVE_REQUIRE_GPU"):
             self.assertNotIn("device: CPU", self.output)
@@ -141,6 +144,11 @@ class OneRank(SolverAppTest):
 
         self.check([linked(10), linked(20), 2 * linked(20)], *PREONLY)
         self.assert_counts(2, 1)
+
+    def test_a_reused_preconditioner_outlives_its_matrix(self):
+        reuse = ["-ksp_type", "fgmres", *TRUE_RESIDUAL, "-ksp_reuse_preconditioner"]
+        self.check([A, A + sp.diags([0.01], [10], A.shape), 2 * A], *reuse)
+        self.check([A, 3 * A, 2 * A], *reuse, *CYCLE, "-in_place")
 
     def test_a_new_size_after_a_reset(self):
         self.check([A, diffusion(80)], "-ksp_type", "cg", *TRUE_RESIDUAL, *CYCLE, "-resize")
@@ -231,4 +239,39 @@ class OneRank(SolverAppTest):
 
 
 class ThreeRanks(OneRank):
+    count = 3
+
+
+class OneRankWithCudaTypes(OneRank):
+    types = petsc_files.CUDA_TYPES
+
+    @classmethod
+    def setUpClass(cls):
+        if not petsc_files.has_cuda():
+            raise unittest.SkipTest("PETSc was built without CUDA, or there is no GPU")
+
+    def test_nothing_is_copied_to_the_host(self):
+        for options in (PREONLY, ["-ksp_type", "cg", *TRUE_RESIDUAL, *CYCLE]):
+            self.check([A, diffusion(75, seed=1)], *options, "-in_place", "-log_view")
+            self.assertIn("with the matrix in place and the vectors in place", self.output)
+            # PETSc's log ends with the count and size of its copies to the GPU, those from it, and a share.
+            *_, uploads, _, downloads, _, _ = re.search(r"(?m)^PCApply .*", self.output)[0].split()
+            self.assertLessEqual(int(uploads), 2)
+            self.assertEqual(int(downloads), 0)
+
+    def test_a_solver_on_the_cpu_gets_copies(self):
+        with mock.patch.dict(os.environ, GRAPHSOLVE_REQUIRE_GPU=""):
+            self.check([A, 2 * A], *PREONLY, "-in_place", config={"execution": {"device": "cpu"}})
+        self.assertIn("device: CPU", self.output)
+
+    def test_a_matrix_that_is_bound_to_the_cpu_is_copied(self):
+        self.check([A, 2 * A], *PREONLY, "-in_place", "-bind_to_cpu")
+        self.assertIn("with the matrix copied and the vectors copied", self.output)
+
+    def test_petsc_may_work_in_a_stream_of_its_own(self):
+        own_stream = ["-root_device_context_stream_type", "nonblocking"]
+        self.check([A, 2 * A], "-ksp_type", "cg", *TRUE_RESIDUAL, *CYCLE, "-in_place", *own_stream)
+
+
+class ThreeRanksWithCudaTypes(OneRankWithCudaTypes):
     count = 3

@@ -24,12 +24,16 @@ def time_petsc(folder, ranks):
         petsc_files.write_matrix(folder / f"A{step}.bin", a)
     cg = ["-ksp_type", "cg", "-ksp_rtol", "1e-8", "-ksp_norm_type", "unpreconditioned"]
     gamg = [*cg, "-pc_type", "gamg", "-pc_gamg_reuse_interpolation"]
-    for name, count, options in [
-        ("GAMG", 1, gamg),
-        ("GAMG", ranks, gamg),
-        ("graphsolve", 1, [*petsc_files.PLUGIN, "-ksp_type", "preonly"]),
-        ("graphsolve's cycle", 1, [*petsc_files.PLUGIN, *cg, "-pc_graphsolve_apply", "cycle"]),
-    ]:
+    whole = [*petsc_files.PLUGIN, "-ksp_type", "preonly"]
+    cycle = [*petsc_files.PLUGIN, *cg, "-pc_graphsolve_apply", "cycle"]
+    runs = [("GAMG", 1, gamg), ("GAMG", ranks, gamg), ("graphsolve", 1, whole), ("its cycle", 1, cycle)]
+    if petsc_files.has_cuda():
+        runs += [
+            (f"{name} with CUDA types", 1, [*options, *petsc_files.CUDA_TYPES])
+            for name, count, options in runs
+            if count == 1
+        ]
+    for name, count, options in runs:
         steps = petsc_files.steps_in(petsc_files.run(folder, count, "-in_place", *options).stdout)
         residual = np.linalg.norm(
             b - matrices[-1] @ petsc_files.read_vector(folder / "x6.bin")
