@@ -122,7 +122,7 @@ FieldSystem& LduSolver::follow_or_build(std::unique_ptr<FieldSystem>& kept, Foam
 void LduSolver::iterate(FieldSystem& system, scalarField& psi, const scalarField& source,
                         Foam::direction component, double norm_factor, scalarField& residual,
                         Foam::solverPerformance& performance) const {
-  const double cells =
+  const auto cells =
       Foam::returnReduce<double>(psi.size(), Foam::sumOp<double>(), Foam::UPstream::msgType(), communicator());
   // OpenFOAM sums magnitudes, and that sum is at most √cells times the 2-norm.
   const double enough =

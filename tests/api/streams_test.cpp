@@ -185,7 +185,8 @@ TEST_F(GpuStreams, PinnedArraysCanBeEnqueuedAndPageableOnesCannot) {
 }
 
 TEST_F(GpuStreams, PreconditionWaitsForPageableArraysOutsideACapture) {
-  Solver solver(SmallSystem().arrays(), {.preconditioner = PreconditionerKind::jacobi, .device = Device::gpu()});
+  Solver solver(SmallSystem().arrays(),
+                {.preconditioner = PreconditionerKind::jacobi, .device = Device::gpu()});
   Vector z(3);
   for (const double size : {2, 6}) {
     solver.precondition(Vector{size, 2 * size, 3 * size}, z);

@@ -43,7 +43,8 @@ static PetscBool is_set(const char* option) {
   return value;
 }
 
-static void attach_space(Mat a, const char* stem, PetscBool constant, PetscErrorCode (*attach)(Mat, MatNullSpace)) {
+static void attach_space(Mat a, const char* stem, PetscBool constant,
+                         PetscErrorCode (*attach)(Mat, MatNullSpace)) {
   Vec vectors[6];
   int count = 0;
   for (; count < 6; ++count) {

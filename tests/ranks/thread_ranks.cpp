@@ -8,8 +8,8 @@
 #include <cstring>
 #include <deque>
 #include <map>
-#include <span>
 #include <mutex>
+#include <span>
 #include <thread>
 
 namespace graphsolve::testing {
