@@ -31,7 +31,7 @@ TEST(Limits, OfAConfiguration) {
   EXPECT_TRUE(refuses_yaml(std::string(600'000, '#'), "524288 bytes allowed"));
   EXPECT_TRUE(refuses_yaml("a: [" + repeated("1,", 60'000) + "]", "50000 keys and values"));
   EXPECT_TRUE(refuses_yaml("a: " + repeated("[", 40) + repeated("]", 40), "32 levels"));
-  EXPECT_TRUE(refuses_yaml("a: " + repeated("[", 5000), "32 levels"));
+  EXPECT_TRUE(refuses_yaml("a: " + repeated("[", 45'000), "32 levels"));
   EXPECT_TRUE(refuses_yaml("a: " + repeated("{", 60'000), "50000 lists and maps"));
   std::string keys = "parameters:\n";
   for (int n = 0; n <= 1000; ++n) keys += fmt::format("  p{}: 1\n", n);

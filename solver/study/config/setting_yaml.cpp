@@ -25,6 +25,8 @@ constexpr int max_depth = 32;
 constexpr int max_nodes = 50'000;
 constexpr std::size_t max_keys = 1000;
 constexpr std::size_t max_expanded_bytes = std::size_t{8} << 20U;
+constexpr std::string_view dropped_tag =
+    "YAML takes a '!' here for a tag, and drops it. In a formula write 'not'; put any other text in quotes";
 
 /// Inside { }, "rtol: 0,5" reads as "rtol: 0" and a key "5" with no value. So does the end of "max(x, 5)".
 bool is_cut_at_a_comma(const YAML::Node& map, const std::string& name, const YAML::Node& value) {
@@ -60,11 +62,7 @@ class Converter {
       throw InputError(fmt::format("{}: more than {} values, {} levels or {} bytes, with aliases expanded",
                                    setting.place, max_nodes, max_depth, max_expanded_bytes));
     }
-    if (has_unknown_tag(node)) {
-      setting.refuse(
-          "YAML takes a '!' here for a tag, and drops it. In a formula write 'not'; put any other text in "
-          "quotes");
-    }
+    if (has_unknown_tag(node)) setting.refuse(std::string(dropped_tag));
     if (node.IsScalar()) {
       setting.kind = Kind::scalar;
       setting.text = node.Scalar();
@@ -140,7 +138,8 @@ class Converter {
 };
 
 /// YAML::Load ignores a second document, and YAML::LoadAll never returns from a stray comma. This pass
-/// also stops at too many values, before a tree of them fills memory.
+/// also stops at too many values, before a tree of them fills memory, and at too many levels, with which
+/// yaml-cpp 0.6 would overflow the stack.
 class FirstPass final : YAML::EventHandler {
  public:
   std::optional<YAML::Mark> find_second_document(const std::string& yaml) {
@@ -198,10 +197,10 @@ class FirstPass final : YAML::EventHandler {
   void OnDocumentEnd() override {}
   void OnNull(Mark mark, YAML::anchor_t) override { count(mark); }
   void OnAlias(Mark mark, YAML::anchor_t) override { count(mark); }
-  void OnSequenceStart(Mark mark, Text, YAML::anchor_t, Style) override { count(mark); }
-  void OnSequenceEnd() override {}
-  void OnMapStart(Mark mark, Text, YAML::anchor_t, Style) override { count(mark); }
-  void OnMapEnd() override {}
+  void OnSequenceStart(Mark mark, Text, YAML::anchor_t, Style) override { descend(mark); }
+  void OnSequenceEnd() override { --depth_; }
+  void OnMapStart(Mark mark, Text, YAML::anchor_t, Style) override { descend(mark); }
+  void OnMapEnd() override { --depth_; }
   // NOLINTEND(readability-named-parameter)
 
   void count(Mark mark) {
@@ -209,7 +208,13 @@ class FirstPass final : YAML::EventHandler {
       throw YAML::ParserException(mark, fmt::format("more than {} keys and values", max_nodes));
   }
 
+  void descend(Mark mark) {
+    count(mark);
+    if (depth_++ > max_depth) throw YAML::ParserException(mark, fmt::format("more than {} levels", max_depth));
+  }
+
   int nodes_ = 0;
+  int depth_ = 0;
   std::string_view yaml_;
   std::optional<YAML::Mark> swallowing_;
   YAML::Mark start_, last_scalar_;
@@ -262,6 +267,9 @@ Setting Setting::parse(const std::string& yaml, const std::string& source, const
     throw InputError(fmt::format("{}: more than {} lists and maps", source, max_nodes));
   if (numbered) refuse_tab_indentation(without_byte_order_mark(yaml), source);
   Converter converter(yaml, source, folder, numbered);
+  // yaml-cpp 0.6 reads past the end of a text that is nothing but a tag.
+  if (yaml.starts_with('!') && yaml.find_first_of(blanks) == std::string::npos)
+    throw InputError(fmt::format("{}: {}", converter.place({}), dropped_tag));
   try {
     if (const auto quote = FirstPass::find_open_quote(yaml))
       throw InputError(converter.place(*quote) + ": a quote begins here, and is not closed");
@@ -271,9 +279,6 @@ Setting Setting::parse(const std::string& yaml, const std::string& source, const
     const YAML::Node root = YAML::Load(yaml);
     return converter.convert(root, root.Mark(), "", 0);
   } catch (const YAML::Exception& error) {
-    // That is what yaml-cpp calls its own limit on depth.
-    if (error.msg == YAML::ErrorMsg::BAD_FILE)
-      throw InputError(fmt::format("{}: more than {} levels", converter.place(error.mark), max_depth));
     throw InputError(fmt::format("{}: not valid YAML: {}", converter.place(error.mark), error.msg));
   }
 }
