@@ -19,7 +19,8 @@ struct NodeKernel {
 /// The lanes of a group share a node's row.
 template <class T>
 struct NodeRowKernel : NodeKernel<T> {
-  int lanes;
+  /// Otherwise nvcc would put it into the base's padding, and GCC 11 behind that.
+  alignas(NodeKernel<T>) int lanes;
 
   GS_HD auto fetch(Index node, int lane) const { return this->graph.row_of(node, {lane, lanes}); }
   /// The node's entry of Ax, in every lane.
