@@ -24,6 +24,11 @@ set(GRAPHSOLVE_WARNINGS "$<$<COMPILE_LANGUAGE:C,CXX>:${host_warnings}>" "$<$<COM
 # No implicit contraction: results must not depend on where a compiler chose to fuse.
 set(cxx_options -ffp-contract=off -fno-math-errno -Wshadow)
 set(cuda_options -fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
+  # It names the structs that GCC 11 lays out otherwise than nvcc does, which would garble a kernel's arguments.
+  list(APPEND cxx_options -Wabi=16)
+  list(APPEND cuda_options -Xcompiler=-Wabi=16)
+endif()
 if(GRAPHSOLVE_AVX2)
   list(APPEND cxx_options -mavx2 -mfma)
 endif()
