@@ -39,7 +39,7 @@ void append_loop(Program& woven, const std::vector<const LoopStep*>& loops, View
     };
   }
   for (Program* place : {&woven, &all.body}) append(*place, [&](Recorder& rec) { rec.run(test); });
-  woven.push_back({std::move(all)});
+  woven.emplace_back().action = std::move(all);
 }
 
 }  // namespace

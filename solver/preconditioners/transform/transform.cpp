@@ -1,5 +1,7 @@
 #include "solver/preconditioners/transform/transform.hpp"
 
+#include <fmt/format.h>
+
 #include "solver/preconditioners/transform/axes.hpp"
 #include "solver/preconditioners/transform/line_solver.hpp"
 #include "solver/preconditioners/transform/spectrum.hpp"
@@ -115,7 +117,7 @@ Itinerary Transform::choose_itinerary(const StencilOperator& grid, Precision pre
   std::string message = describe(latest.value_or(Fault()));
   for (int axis = 0; axis < grid.dimensions(); ++axis) {
     if (const std::string why = separation.obstacle_to_lines(axis); !why.empty())
-      message += std::string(". Layers along ") + axis_names.at(axis) + " would not do, because " + why;
+      message += fmt::format(". Layers along {} would not do, because {}", axis_names.at(axis), why);
   }
   throw InputError(message);
 }
