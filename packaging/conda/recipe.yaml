@@ -17,7 +17,7 @@ build:
     - >-
       cmake -S . -B conda-build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=$PREFIX
       -DCMAKE_INSTALL_LIBDIR=lib -DGRAPHSOLVE_TESTS=OFF -DGRAPHSOLVE_MPI=OFF -DGRAPHSOLVE_FORTRAN=OFF
-      -DGRAPHSOLVE_AVX2=OFF -DGRAPHSOLVE_CUDA=${{ "OFF" if cuda == "none" else "ON" }}
+      -DGRAPHSOLVE_PETSC=OFF -DGRAPHSOLVE_AVX2=OFF -DGRAPHSOLVE_CUDA=${{ "OFF" if cuda == "none" else "ON" }}
       "-DCMAKE_CUDA_ARCHITECTURES=75-virtual;80-real;90"
     - cmake --build conda-build --parallel $CPU_COUNT --target solverapp graphsolve_shared graphsolve_graphs_shared graphsolve_graphs_static
     - cmake --install conda-build
