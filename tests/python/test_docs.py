@@ -76,10 +76,10 @@ class Docs(SolverAppTest):
         lines = [line for line in text.splitlines() if line.split("#")[0].strip() not in RUN_BY_CI]
         lines = [line.replace("mpiexec -n", str(LAUNCHER)) for line in lines]
         # The benchmark runs its smallest rows only.
-        small = r"\1 --repeat 1 --max-cells 4096 "
+        small = r"\1 --repeat 1 --max-cells 32768 "
         self.shell(
             "\n".join(
-                re.sub(r"(solverbench[^#]*)", small, re.sub(r"--max-cells \d+", "", line)) for line in lines
+                re.sub(r"(build/solverbench[^#]*)", small, re.sub(r"--max-cells \d+", "", line)) for line in lines
             )
         )
 
