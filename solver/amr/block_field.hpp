@@ -12,7 +12,7 @@ struct BlockField {
   FormulaCode formula{};
   const double* root_values = nullptr;
   double constant = 0;
-  /// Those of the formula.
+  /// A bit is set for each of x, y, z and t that the formula reads.
   int variables = 0;
 
   GS_HD bool is_formula() const { return formula.instructions != nullptr; }

@@ -16,7 +16,7 @@ class BlockSampler {
   const Field& field() const { return field_.field(); }
   BlockField at(double t);
 
-  /// At cell centres.
+  /// Samples the field at the leaves' cell centres.
   void sample(double t, View<double> values);
 
   /// Takes the field as the boundary value on one side, and adds its part of the right-hand side to b.

@@ -24,16 +24,16 @@ enum class Across : std::uint8_t {
 enum class BlockAction : std::int32_t { keep, split, merge };
 
 struct Block {
-  /// −1 in a free slot.
+  /// The level of a free slot is −1.
   Index level = -1;
-  /// In blocks of this level.
+  /// The position counts blocks of this level.
   std::array<Index, 3> at{};
   Index parent = no_block;
   Index first_child = no_block;
   /// The number of the regrid that made it.
   Index generation = 0;
   BlockAction action = BlockAction::keep;
-  /// Both by Side::number().
+  /// Side::number() indexes both arrays.
   std::array<Index, 6> neighbours{};
   std::array<Across, 6> across{};
 
@@ -64,7 +64,7 @@ struct BlockMesh {
   GS_HD Index cell_in(Index slot, Index in_block) const { return slot << slot_shift() | in_block; }
 
   GS_HD static Index stride(int axis) { return 1 << (block_width_bits * axis); }
-  /// Within its block.
+  /// The cell's coordinate within its block.
   GS_HD static Index position(Index cell, int axis) {
     return cell >> (block_width_bits * axis) & (block_width - 1);
   }
@@ -111,7 +111,8 @@ struct BlockMesh {
     return cell_in(slot, in_child);
   }
 
-  /// From the first of a cell's children to another. Bit a of `corner` is set for the upper half of axis a.
+  /// The step from the first of a cell's children to another. Bit a of `corner` is set for the upper half of
+  /// axis a.
   GS_HD static Index corner_offset(Index corner) {
     return (corner & 1) * stride(0) + (corner >> 1 & 1) * stride(1) + (corner >> 2) * stride(2);
   }
@@ -150,7 +151,7 @@ struct BlockMesh {
     }
     return point;
   }
-  /// For a cell beside that wall.
+  /// The cell must lie beside that wall.
   GS_HD SpaceTime wall_centre(Index cell, Side side, double t) const {
     SpaceTime point = centre(cell, t);
     point[side.axis] = side.upper ? root.upper[side.axis] : root.lower[side.axis];
@@ -168,7 +169,7 @@ struct BlockMesh {
     }
     return index;
   }
-  /// The other way.
+  /// The inverse of `root_index`, from coordinates in the root grid.
   GS_HD Index root_cell(const std::array<Index, 3>& at) const {
     const Index slot =
         at[0] / block_width + root_blocks(0) * (at[1] / block_width + root_blocks(1) * (at[2] / block_width));

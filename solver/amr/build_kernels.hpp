@@ -13,7 +13,7 @@ GS_HD Index sorted_slot(const Regrid& regrid, ActionClass of_class, Index n) {
   return regrid.by_action[regrid.counters->by_action.start(of_class) + n];
 }
 
-/// Creates and fills the children of some of the splitting leaves, one item a new cell.
+/// Creates and fills the children of some of the splitting leaves. It has an item for each new cell.
 struct CreateFamilies : Regrid {
   Index first_split;
 
@@ -61,7 +61,7 @@ struct SplitLeaves : Regrid {
   }
 };
 
-/// One item a cell of a merging parent.
+/// It has an item for each cell of a merging parent.
 struct AverageFamilies : Regrid {
   template <class Spawn>
   GS_HD void operator()(Index item, const Spawn& /*spawn*/) const {
@@ -157,7 +157,7 @@ struct BuildMesh : Regrid {
   }
 };
 
-/// Makes the mesh the root grid. One item a root block.
+/// Makes the mesh the root grid. It has an item for each root block.
 struct PlantRoots : Regrid {
   static constexpr const char* name = "plant the root blocks";
 

@@ -15,13 +15,13 @@ class CompositeMultigrid final : public Preconditioner {
   /// The sweeps' weights stay as planned: with stored coefficients they are safe for any values.
   void record_refresh(Recorder& rec, Verdict* verdict) const override { root_->record_refresh(rec, verdict); }
   Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const override;
-  /// On the root grid, before the mesh has grown.
+  /// The estimate is for the root grid, before the mesh has grown.
   static double bytes(const SystemShape& shape, const Options& /*options*/) {
     return vector_bytes(4, shape.rows) + GeometricMultigrid::bytes(shape, {.precision = Precision::full});
   }
 
  private:
-  /// For a CompositeSystem's present mesh. The cycle's topology changes only with a new level.
+  /// The plan is for a CompositeSystem's present mesh. The cycle's topology changes only with a new level.
   void make_plan(const Options& options) override;
 
   struct Level {
@@ -31,7 +31,7 @@ class CompositeMultigrid final : public Preconditioner {
   struct Steps;
 
   CompositeRows rows_{};
-  /// The finest first.
+  /// The finest level comes first.
   std::vector<Level> levels_;
   Buffer<double> b_, x_, temporary_;
   std::unique_ptr<Preconditioner> root_;

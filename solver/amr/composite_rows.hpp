@@ -14,7 +14,7 @@
 // conserves, and is symmetric in the volume-weighted inner product.
 namespace graphsolve {
 
-/// From a fine cell's centre to that of its coarser neighbour, along the normal, in fine cells.
+/// The distance from a fine cell's centre to that of its coarser neighbour, along the normal, in fine cells.
 inline constexpr double interface_distance = 1.5;
 
 /// The level of a neighbouring cell.
@@ -41,10 +41,10 @@ struct CompositeRows {
   BlockWeights weights;
   /// 1/h² on the root grid.
   std::array<double, 3> inverse_squares;
-  /// Used if `faces` has no values.
+  /// This diffusion holds everywhere if `faces` has no values.
   std::array<double, 3> diffusion;
   FaceValues faces;
-  /// Added to `reaction`; may be null.
+  /// Unless it is null, it adds to `reaction`.
   const double* cell_reaction;
   double reaction;
   std::array<Wall, 6> walls;

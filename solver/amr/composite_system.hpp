@@ -35,7 +35,7 @@ class CompositeSystem final : public DiscreteSystem, public RowOperator {
   void plan();
   /// Derives the faces and the root grid's coefficients from the samples.
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
-  /// On the root grid, before the mesh has grown.
+  /// The estimate is for the root grid, before the mesh has grown.
   static double bytes(const GridShape& shape);
   bool can_refresh() const override { return true; }
 

@@ -90,7 +90,7 @@ struct MeasureLargest : StoresTotal<Maximum> {
   static constexpr const char* name = "largest on the leaves";
   BlockWeights weights;
   const double* values;
-  /// Null for zero.
+  /// A null mean stands for zero.
   const double* mean;
 
   GS_HD void operator()(const Cell& cell, Maximum& largest) const {

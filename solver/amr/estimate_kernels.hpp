@@ -7,7 +7,7 @@
 // The error estimate of each block; docs/refinement.md gives the reasons for its terms.
 namespace graphsolve {
 
-/// One item a slot.
+/// It has an item for each slot.
 struct EstimateFromSurveys {
   static constexpr const char* name = "estimate from the data";
   const Block* blocks;

@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// When an estimate is for. A steady problem leaves it all at zero.
+/// The times that an estimate is for. A steady problem leaves them all at zero.
 struct EstimateTimes {
   double now = 0;
   /// The length of the whole run.
@@ -26,20 +26,20 @@ class Estimator {
   /// Blocks are forced to split where `where` is positive. Features are searched for down to `tolerance`.
   Estimator(Executor& executor, CompositeSystem& system, const Field& where, double tolerance);
 
-  /// From the problem's data alone. The system need not have followed the mesh. The search between samples is
-  /// slowest where cells are too coarse anyway, so it can wait for the first solve.
+  /// Estimates from the problem's data alone. The system need not have followed the mesh. The search between
+  /// samples is slowest where cells are too coarse anyway, so it can wait for the first solve.
   double estimate_from_data(const EstimateTimes& times, bool searches);
 
-  /// From u too, and from the formula that it was sampled from, if any. Returns the largest error.
+  /// Estimates from u too, and from the formula that it was sampled from, if any. Returns the largest error.
   double estimate(View<const double> u, const EstimateTimes& times, BlockSampler* start = nullptr);
 
-  /// The same again after regrids, in which u has only been interpolated.
+  /// Estimates again after regrids, in which u has only been interpolated.
   void estimate_interpolated(View<const double> u, const EstimateTimes& times);
 
-  /// For a steady problem: the largest error that small errors in all cells add up to. It takes one multigrid
-  /// cycle, and sets no block's estimate.
+  /// Returns the largest error that small errors in all cells of a steady problem add up to. It takes one
+  /// multigrid cycle, and sets no block's estimate.
   double estimate_accumulated(View<const double> u, View<const double> b);
-  /// Allocates what that needs.
+  /// Allocates what `estimate_accumulated` needs.
   void prepare_accumulated();
 
  private:

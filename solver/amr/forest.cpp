@@ -14,7 +14,7 @@ namespace {
 
 /// A GPU maps memory in granules that hold this many values, so less would save nothing.
 constexpr Count first_capacity_cells = Count{1} << 18;
-/// Left free for graphs, and for what a solve allocates beside its vectors.
+/// So much memory stays free for graphs, and for what a solve allocates beside its vectors.
 constexpr std::size_t spare_bytes = std::size_t{64} << 20;
 
 BlockMesh checked_mesh(const Grid& root, const std::array<bool, 3>& periodic) {

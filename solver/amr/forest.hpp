@@ -25,7 +25,7 @@ class Forest {
   Forest(Executor& executor, const Grid& root, const std::array<bool, 3>& periodic, Count max_cells,
          const RunOptions& run = {}, double bytes_per_cell = 0);
 
-  /// Back to the root grid.
+  /// Makes the mesh the root grid again.
   void reset();
 
   /// Splits and merges by `estimates()`, each by one level, and carries vectors over with their integrals.
@@ -33,7 +33,7 @@ class Forest {
   RegridResult regrid(const RegridRule& rule, const CarriedVectors& carried);
 
   const BlockMesh& mesh() const { return mesh_; }
-  /// One for each slot, to be set before a regrid.
+  /// Each slot has an estimate, which must be set before a regrid.
   View<BlockEstimate> estimates() const { return estimates_.view(); }
   /// Vectors over all slots, of which the leaves count.
   Layout layout();
@@ -41,15 +41,16 @@ class Forest {
 
   Count slots() const { return arrays_.items(); }
   Count leaf_cells() const { return leaves_ * mesh_.block_cells(); }
-  /// In use, with the root.
+  /// The levels in use, counting the root.
   int levels() const;
-  /// The most that have been in use. Graphs have nodes for all of them, so that losing one changes no topology.
+  /// The most levels that have been in use. Graphs have nodes for all of them, so that losing one changes no
+  /// topology.
   int most_levels() const { return most_levels_; }
   LevelBlocks level(int level) const;
-  /// Rises with every change of the mesh.
+  /// The generation rises with every change of the mesh.
   Index generation() const { return generation_; }
 
-  /// Since the last reset.
+  /// The count starts anew at each reset.
   Count child_launches() const { return child_launches_; }
   const GraphCounts& graph_counts() const { return runner_->counts(); }
 

@@ -11,9 +11,9 @@ namespace graphsolve {
 /// How a value that the centres do not see is measured.
 enum class Excess {
   difference,
-  /// For a positive field: the factor, less 1.
+  /// The excess of a positive field is the factor, less 1.
   ratio,
-  /// 1 if it is positive.
+  /// The excess is 1 if the value is positive and no centre is.
   sign,
 };
 
@@ -102,7 +102,7 @@ struct HiddenSearch {
     return widest;
   }
 
-  /// At the box's centre and at two corners, one of which is in a layer whose edge the box has followed.
+  /// Samples the box's centre and two corners, one of which is in a layer whose edge the box has followed.
   GS_HD double sampled_excess(const IntervalBox& part, const SeenValues& seen) const {
     double most = 0;
     for (const double along : {0.01, 0.5, 0.99}) {
@@ -157,8 +157,8 @@ struct HiddenSearch {
   }
 };
 
-/// The strength of a feature that the centres do not see: its excess times its share of the cell. Zero if there
-/// is none above `least`.
+/// The strength of a feature that the centres do not see: its excess times its share of the cell. It is zero if
+/// there is none above `least`.
 GS_HD_CALLED double find_hidden(HiddenSearch search, Excess measure, double least) {
   const Interval all = bound(search.formula, HiddenSearch::grown(search.box(), HiddenSearch::hair));
   // No value within these bounds is far enough from another.

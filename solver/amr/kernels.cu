@@ -8,7 +8,7 @@
 
 namespace graphsolve {
 
-// Measured: these evaluate formulas, which takes more than the usual 64 registers.
+// These kernels evaluate formulas, which takes more than the usual 64 registers.
 template <>
 inline constexpr int detail::resident_blocks<SurveyBlocks> = 2;
 template <>

@@ -15,7 +15,7 @@ void grow_to_leaves(Executor& executor, Forest& forest, std::span<const Patch> l
 void upload_leaves(Executor& executor, const Forest& forest, std::span<const Patch> leaves,
                    std::span<const double> values, View<double> vector);
 
-/// With each row times its cell's volume over a root cell's, which makes the matrix symmetric.
+/// Both multiply each row by its cell's volume over a root cell's, which makes the matrix symmetric.
 SparseMatrix assemble_leaves(Executor& executor, const CompositeSystem& system);
 std::vector<double> weighted_leaves(Executor& executor, const Forest& forest, View<const double> b);
 

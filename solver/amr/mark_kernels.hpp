@@ -40,7 +40,7 @@ struct ActionOfSlot {
   }
 };
 
-/// The parent of a whole regrid. One item a slot.
+/// The parent of a whole regrid. It has an item for each slot.
 struct MarkBlocks : Regrid {
   static constexpr const char* name = "regrid";
 

@@ -25,17 +25,17 @@ struct ForeseenError {
 
 struct RefinementSummary {
   Count cells = 0;
-  /// With the root.
+  /// The root counts as a level.
   int levels = 0;
   /// Solves of a steady problem, or regrids of a time-dependent one.
   Count cycles = 0;
   Count child_launches = 0;
-  /// In a time-dependent run, the largest at any regrid or at the end.
+  /// A time-dependent run reports the largest error at any regrid or at the end.
   std::optional<double> estimated_error{};
   RefinementLimit limit = RefinementLimit::none;
   /// Whether the error passed the tolerance between two regrids.
   bool lagged = false;
-  /// In a steady problem, what the data alone showed on each mesh, solved or not.
+  /// A steady problem lists what the data alone showed on each mesh, solved or not.
   std::vector<ForeseenError> foreseen{};
 };
 

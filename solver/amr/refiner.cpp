@@ -74,7 +74,7 @@ bool Refiner::refine() {
   return false;
 }
 
-/// When each cell is good enough but their errors add up, asks more of each. False if that is of no use.
+/// Asks more of each cell when each is good enough but their errors add up. Returns false if that is of no use.
 bool Refiner::tighten() {
   if (local_error_ > options_.tolerance || refused_by_ != RefinementLimit::none) return false;
   if (accumulated_error_ < least_accumulated_error_ * 0.75) {

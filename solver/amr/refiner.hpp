@@ -18,21 +18,21 @@ class Refiner {
   const RefinementOptions& options() const { return options_; }
   RefinementSummary summary() const;
 
-  /// Steady problems: refines the root grid as far as the data alone call for, and sets u to the guess.
+  /// Starts a steady problem: refines the root grid as far as the data alone call for, and sets u to the guess.
   void start(const Field& guess);
   /// Counts a solve, and estimates the error of its u if it has `succeeded`.
   void judge(View<const double> b, bool succeeded);
-  /// After `judge`. False if the tolerance is met or a limit is reached.
+  /// Refines after `judge`. Returns false if the tolerance is met or a limit is reached.
   bool refine();
 
-  /// Time-dependent runs: sets u to the initial field, on a mesh that suits it and the first steps. A field
-  /// from a file stays on the root grid, for `follow` to take from there.
+  /// Starts a time-dependent run: sets u to the initial field, on a mesh that suits it and the first steps. A
+  /// field from a file stays on the root grid, for `follow` to take from there.
   void start(const TimeInterval& time);
-  /// After `start` from a file: takes over a saved mesh, and u on it.
+  /// Takes over a saved mesh, and u on it, after a `start` from a file.
   void adopt(const PatchField& saved);
   void judge(const TimeInterval& time, double t);
-  /// After `judge`: refines and coarsens for the steps from t on, and says whether the mesh changed. A
-  /// second vector may move with u.
+  /// Refines and coarsens for the steps from t on, after `judge`, and says whether the mesh changed. A second
+  /// vector may move with u.
   bool follow(const TimeInterval& time, double t, View<double> carried = {});
 
  private:
@@ -42,7 +42,8 @@ class Refiner {
   RefinementLimit limit_at(double error, bool at_max_level) const;
   void aim_at(double error);
   bool regrid(bool may_merge = false, double* carried = nullptr);
-  /// For a steady problem. A time run must finish its regrid, or it could not be continued from that mesh.
+  /// Only a steady problem stops so. A time run must finish its regrid, or it could not be continued from that
+  /// mesh.
   bool regrid_unless_stopped() { return !executor_.stop_requested() && regrid(); }
   void refine_for_data();
 
@@ -57,7 +58,7 @@ class Refiner {
   /// What refused a regrid since the aim was set.
   RefinementLimit refused_by_ = RefinementLimit::none;
   RefinementSummary summary_;
-  /// Of the last steady solve: the largest error in any one cell, and what all add up to.
+  /// The last steady solve's largest error in any one cell, and what all its errors add up to.
   double local_error_ = 0, accumulated_error_ = 0;
   double least_accumulated_error_ = 0;
   int fruitless_tightenings_ = 0;

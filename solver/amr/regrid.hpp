@@ -23,7 +23,7 @@ struct RegridRule {
   /// Families whose errors are all smaller are merged.
   double merge_below = 0;
   Index max_level = deepest_level;
-  /// Of leaves.
+  /// Only the cells of leaves count.
   Count max_cells = std::numeric_limits<Count>::max();
 };
 
@@ -36,7 +36,7 @@ struct RegridCounters {
   RegridOutcome outcome = RegridOutcome::done;
   Index splits = 0;
   Index merges = 0;
-  /// Of the new mesh, even if it was not built.
+  /// These two count the new mesh, even if it was not built.
   Count slots = 0;
   Count leaves = 0;
   ClassCounts by_action, by_level;
@@ -49,7 +49,7 @@ using CarriedVectors = std::array<double*, 2>;
 struct Regrid {
   BlockMesh mesh;
   RegridRule rule;
-  /// Before the regrid.
+  /// These count the mesh before the regrid.
   Index slots, leaves, levels;
   /// The slots that have memory.
   Index capacity;

@@ -10,7 +10,8 @@ struct SearchBlocks : SurveyKernel {
   static constexpr const char* name = "search between the samples";
   /// `response` allows for errors of both signs, but a hidden feature may have one.
   static constexpr double one_sided = 8;
-  /// Less is not searched for: per difference of u between cells, and per unit of u or of a cell's edge.
+  /// The search passes over weaker features: per difference of u between cells, and per unit of u or of a
+  /// cell's edge.
   static constexpr double least_per_difference = 1e-3;
   static constexpr double least_share = 1e-6;
   double tolerance;
@@ -61,7 +62,8 @@ struct SearchBlocks : SurveyKernel {
   }
 };
 
-/// One item a slot. Marks the blocks in which a formula at t leaves its bounds at two surveyed times around t.
+/// Marks the blocks in which a formula at t leaves its bounds at two surveyed times around t. It has an item
+/// for each slot.
 struct PickChangedBlocks : ProblemData {
   static constexpr const char* name = "find pulses between surveys";
   Interval surveyed;

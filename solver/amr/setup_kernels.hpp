@@ -67,7 +67,8 @@ struct MeasureLevelFaces {
     if (across == Across::wall) return at_centres[cell];
     const Index next = mesh.neighbour(cell, side);
     if (across == Across::covered) return mean_of_finer(next, side.opposite());
-    // Half cells in series. Both sides of a face must round alike, or the operator would not conserve.
+    // The two half cells are in series. Both sides of a face must round alike, or the operator would not
+    // conserve.
     const double own = 0.5 / at_centres[cell];
     return across == Across::leaf ? 1 / (own + 0.5 / at_centres[next])
                                   : interface_distance / (own + 1 / at_centres[next]);
@@ -94,7 +95,7 @@ struct AverageDown {
   }
 };
 
-/// From the root blocks to an array in grid order.
+/// Copies the root blocks to an array in grid order.
 struct GatherRoot {
   static constexpr const char* name = "gather the root grid";
   BlockMesh mesh;
@@ -104,7 +105,7 @@ struct GatherRoot {
   GS_HD void operator()(const Cell& cell) const { on_grid[mesh.root_index(cell.index)] = values[cell.index]; }
 };
 
-/// The same for the faces normal to one axis. Its extent is `Lattice::faces(axis)`.
+/// Does the same for the faces normal to one axis. Its extent is `Lattice::faces(axis)`.
 struct GatherRootFaces {
   static constexpr const char* name = "gather the root faces";
   static constexpr int dimensions = 3;

@@ -28,7 +28,7 @@ struct SlotSort {
   static constexpr Index max_chunks = 1024;
 
   Index slots;
-  /// Room for `max_chunks`.
+  /// The array has room for `max_chunks`.
   ClassCounts* chunk_counts;
   ClassCounts* totals;
   Index* sorted;

@@ -27,7 +27,8 @@ struct SolutionOnMesh {
     return (k_below * rise(cell, below) + k_above * rise(cell, above)) / ((k_below + k_above) / 2);
   }
 
-  /// From a cell to the next of its size. Behind a wall, that is one which would give the wall's flux.
+  /// The change of u from a cell to the next of its size. Behind a wall, that is a cell which would give the
+  /// wall's flux.
   GS_HD double rise(Index cell, Side side) const {
     const BlockMesh& mesh = data.mesh;
     const Across across = mesh.across(cell, side);

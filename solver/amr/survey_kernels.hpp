@@ -13,15 +13,16 @@ namespace graphsolve {
 
 /// The largest values in one block.
 struct BlockSurvey {
-  /// From features of the source, boundary values or starting field that the cells do not resolve.
+  /// The error from features of the source, boundary values or starting field that the cells do not resolve.
   double unresolved = 0;
   /// The least error that the solution will show, judging by the source.
   double predicted = 0;
-  /// From unresolved reaction, per unit of u; and from varying diffusion, per difference of u between cells.
+  /// The errors from unresolved reaction, per unit of u, and from varying diffusion, per difference of u
+  /// between cells.
   double per_value = 0;
   double per_difference = 0;
   Flag forced = 0;
-  /// Of the last PickChangedBlocks.
+  /// The last PickChangedBlocks has picked this block.
   Flag has_changed = 0;
 };
 
@@ -36,10 +37,11 @@ struct Variation {
   double curvature = 0;
 };
 
-/// Five samples along each axis in the bit mask. Diagonals close the gaps, which are widest on coarse levels.
+/// Takes five samples along each axis in the bit mask. Diagonals close the gaps, which are widest on coarse
+/// levels.
 GS_HD_CALLED Variation vary(FormulaCode formula, SpaceTime centre, std::array<double, 3> widths, int axes,
                             bool diagonals) {
-  // Just short of the faces: a jump that lies on one is resolved.
+  // The outer samples stop just short of the faces, because a jump that lies on one is resolved.
   constexpr double step = 0.24995;
   const double middle = evaluate(formula, centre);
   Variation found{middle, middle};
@@ -76,13 +78,13 @@ struct ProblemData {
   std::array<BlockField, 3> diffusion{};
   bool isotropic = true;
   BlockField reaction{}, source{}, where{};
-  /// Set only before the first time step.
+  /// This field is set only before the first time step.
   BlockField start{};
   std::array<Wall, 6> walls{};
   std::array<BlockField, 6> wall_values{};
   /// How far an error in the source makes itself felt.
   double reach = 1;
-  /// In a time-dependent run: one over its length, and one over the time between regrids.
+  /// A time-dependent run sets one over its length, and one over the time between regrids.
   double run_rate = 0, regrid_rate = 0;
 
   /// The error in u that a unit error in the source causes, along a layer of cells of width h.
@@ -112,7 +114,7 @@ struct SurveyKernel : ProblemData {
   }
 };
 
-/// It takes covered blocks too.
+/// Covered blocks are surveyed too.
 struct SurveyBlocks : SurveyKernel {
   static constexpr const char* name = "survey the data";
 
@@ -172,7 +174,7 @@ struct SurveyBlocks : SurveyKernel {
   }
 };
 
-/// One item a slot.
+/// It has an item for each slot.
 struct ClearSurveys {
   static constexpr const char* name = "clear surveys";
   const Block* blocks;

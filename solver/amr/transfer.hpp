@@ -7,7 +7,7 @@ namespace graphsolve {
 /// Three cells of a block along one axis, and their shares in one half of the cell at `position`. The halves
 /// differ from their cell by opposite amounts, so the integral is kept; for cell means a parabola is exact.
 struct HalfCellStencil {
-  /// From the cell to the first of the three.
+  /// The step from the cell to the first of the three.
   Index offset = 0;
   std::array<double, 3> shares{1, 0, 0};
 

@@ -17,17 +17,17 @@ class ChebyshevPreconditioner final : public Preconditioner {
     return vector_bytes(4, shape.rows);
   }
 
-  /// Of D⁻¹A, with a margin. It waits.
+  /// The estimate is of D⁻¹A, and has a margin. Reading it waits for the device.
   double largest_eigenvalue() const;
 
  private:
   void make_plan(const Options& options) override;
 
   int degree_ = 1;
-  /// The eigenvalue is folded into these.
+  /// D⁻¹, with the eigenvalue folded in.
   Buffer<double> factors_;
   Buffer<double> z_, d_, q_;
-  /// Of the power iteration's last vector.
+  /// The norm of the power iteration's last vector.
   Buffer<double> norm_;
 };
 

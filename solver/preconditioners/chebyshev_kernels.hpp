@@ -12,14 +12,14 @@ namespace graphsolve {
 /// The power iteration comes from below, and is within about 3% after these steps.
 inline constexpr int power_steps = 20;
 
-/// From the iteration's last norm. The eigenvalues of D⁻¹A average 1.
+/// `norm` is the power iteration's last. The eigenvalues of D⁻¹A average 1, so the largest is at least that.
 GS_HD double eigenvalue_bound(double norm) {
   constexpr double margin = 1.1;
   return margin * (std::isfinite(norm) ? std::max(norm, 1.0) : 1);
 }
 
-/// v = D⁻¹q over the last norm, with its norm in the inner product that makes D⁻¹A symmetric. A null q is
-/// irregular.
+/// v = D⁻¹q over the last norm, with its norm in the inner product that makes D⁻¹A symmetric. A null q starts
+/// the iteration from irregular values.
 struct PowerStep {
   static constexpr const char* name = "power iteration";
   using Accumulator = Norm<ReproducibleSum>;

@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// A user's function. Keeping it up with the matrix is the user's business.
+/// A user's function preconditions. Keeping it up with the matrix is the user's business.
 class CustomPreconditioner final : public Preconditioner {
  public:
   using Preconditioner::Preconditioner;

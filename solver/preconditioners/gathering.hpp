@@ -14,10 +14,10 @@ inline Count most_gathered_cells(bool on_gpu) {
   return on_gpu ? 1 << 18 : 1 << 15;
 }
 
-/// The same for split multigrid, whose nodes take many times the memory of a cell, on every rank.
+/// Split multigrid gathers less, because its nodes take many times the memory of a cell, on every rank.
 inline Count most_gathered_nodes(bool on_gpu) { return std::min<Count>(most_gathered_cells(on_gpu), 1 << 17); }
 
-/// The same for algebraic levels, whose rows are far longer.
+/// Algebraic multigrid gathers far less, because its rows are far longer.
 inline Count most_gathered_rows() { return most_gathered_cells(false) / 8; }
 
 }  // namespace graphsolve

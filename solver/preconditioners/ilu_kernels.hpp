@@ -64,7 +64,7 @@ struct ColourRows : StoresTotal<ColouringProgress> {
     std::uint64_t taken = 0;
   };
 
-  /// False if a neighbour that comes first has no colour yet.
+  /// Returns false if a neighbour that comes first has no colour yet.
   GS_HD bool mark_neighbours(Index row, const PatternView& side, Window& window) const {
     const std::uint32_t own_rank = rank(row);
     for (Index n = side.begin(row); n < side.end(row); ++n) {
@@ -123,8 +123,8 @@ struct ColourOfFactors {
 /// Starts from A's values, with its diagonal in `pivots`.
 struct FactoriseColour : ColourOfFactors {
   static constexpr const char* name = "factorise a colour";
-  /// Set for a symmetric matrix. If that may be definite, pivots keep the diagonal's sign, so that CG can use
-  /// the factors.
+  /// Only a symmetric matrix has a survey here. If it may be definite, pivots keep the diagonal's sign, so that
+  /// CG can use the factors.
   const RowSurvey* survey;
   bool keep_definite = false;
 

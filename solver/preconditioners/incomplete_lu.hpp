@@ -18,7 +18,7 @@ class IncompleteLu final : public MatrixPreconditioner {
     return listed_bytes(shape) + csr_bytes(shape.rows, shape.nonzeros) + vector_bytes(5, shape.rows);
   }
 
-  /// Of each row.
+  /// Each row's colour, on the host.
   std::vector<Index> colours() const { return colours_.download(); }
 
  private:

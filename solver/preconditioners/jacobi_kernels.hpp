@@ -10,7 +10,7 @@ namespace graphsolve {
 
 /// Refuses a zero on the diagonal, unless it is all of a singular system, which leaves nothing to solve.
 struct DiagonalRule {
-  /// What divides by it.
+  /// The refusal names this as what divides by the diagonal.
   Subject subject;
   Count rows;
   Singularity singularity;

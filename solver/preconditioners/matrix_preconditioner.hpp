@@ -18,7 +18,7 @@ class MatrixPreconditioner : public Preconditioner {
  protected:
   MatrixPreconditioner(Executor& executor, const char* name) : Preconditioner(executor), name_(name) {}
 
-  /// For `make_plan`, once it has let go of the last plan.
+  /// `make_plan` calls this once it has let go of the last plan.
   void take_entries();
   void refresh_entries() {
     if (listed_) listed_->refresh();
@@ -32,17 +32,17 @@ class MatrixPreconditioner : public Preconditioner {
   virtual void record_values(Recorder& rec, Verdict* verdict) const = 0;
   /// Where `record_solve` wants r in FP32; null if it takes it as it is.
   virtual float* narrow_input() const { return nullptr; }
-  /// As `record_fused`, but for `matrix()` and in its inner product.
+  /// This is `record_fused` for `matrix()`, and in its inner product.
   virtual Preconditioned record_solve(Recorder& rec, View<const double> r, double* rho) const = 0;
 
   const char* name_;
   std::unique_ptr<CsrOperator> listed_;
   const CsrOperator* matrix_ = nullptr;
-  /// A grid's rows are listed times these weights, so r is multiplied by them too. Null if all are 1.
+  /// A grid's rows are listed times these weights, so r is multiplied by them too. They are null if all are 1.
   const double* weights_ = nullptr;
   Buffer<double> weighted_;
-  /// For a shared grid, whose vectors are not laid out as the listed matrix's: the cell of each row, r by rows,
-  /// and by cells first a narrowed r and then z.
+  /// A shared grid's vectors are not laid out as the listed matrix's. `cells_` has the cell of each row, and
+  /// `by_rows_` has r. `by_cells_` first holds a narrowed r, and then z.
   Buffer<Index> cells_;
   Buffer<double> by_rows_, by_cells_;
 };

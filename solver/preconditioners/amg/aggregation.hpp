@@ -8,7 +8,8 @@
 namespace graphsolve {
 
 struct Aggregates {
-  /// Numbered in the order of their roots, which keeps neighbours near in memory. Some nodes have `nowhere`.
+  /// Aggregates are numbered in the order of their roots, which keeps neighbours near in memory. Some nodes
+  /// have `nowhere`.
   Buffer<Index> of_node;
   Index count = 0;
   Buffer<Coupling> couplings;
@@ -17,7 +18,7 @@ struct Aggregates {
 /// The matrix by which couplings are rated.
 struct Guide {
   CsrView<double> a;
-  /// Rows to a node.
+  /// A node has so many rows.
   Index block;
   /// ±1/√|aᵢᵢ|. They are left with zeros in the rows that were set aside.
   double* inverse_roots;
@@ -34,7 +35,7 @@ inline bool is_worth_a_level(Count coarse_rows, Count rows) {
   return coarse_rows > 0 && 5 * coarse_rows <= 4 * rows;
 }
 
-/// The same with every entry a strong coupling.
+/// Groups the rows as if every entry were a strong coupling.
 Aggregates aggregate_pattern(Executor& executor, const PatternView& pattern);
 
 /// Row n lists the nodes that are labelled n, in order.

@@ -11,7 +11,7 @@ class AlgebraicHierarchy;
 /// levels. A refresh keeps their patterns, and the slow modes that were found.
 class AlgebraicMultigrid final : public MatrixPreconditioner {
  public:
-  /// Whether the recipe is fitted to the matrix. That of a grid never is.
+  /// Whether the recipe is fitted to the matrix. A grid's recipe never is.
   enum class Search { none, full };
 
   explicit AlgebraicMultigrid(Executor& executor, Search search = Search::full);
@@ -22,13 +22,14 @@ class AlgebraicMultigrid final : public MatrixPreconditioner {
   std::string findings() const override { return findings_; }
   bool plan_for_columns() override;
   void record_for_columns(Recorder& rec, const PreconditionedColumns& columns) const override;
-  /// Typical of meshes, since the levels are known only once built. It leaves out a refresh's scratch.
+  /// The estimate is typical of meshes, since the levels are known only once built. It leaves out a refresh's
+  /// scratch.
   static double bytes(const SystemShape& shape, const Options& options) {
     return listed_bytes(shape) +
            (options.precision == Precision::mixed ? 2 : 3) * csr_bytes(shape.rows, shape.nonzeros);
   }
 
-  /// The finest first.
+  /// The finest level comes first.
   std::vector<LevelSize> sizes() const;
   /// A level's stored entries.
   std::vector<double> values(int level) const;

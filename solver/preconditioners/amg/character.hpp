@@ -5,7 +5,7 @@
 // What AMG can tell from a matrix's entries alone. All of these wait, and are collective.
 namespace graphsolve {
 
-/// The usual recipe suits a symmetric matrix of which neither of the first two holds.
+/// The usual recipe suits a symmetric matrix with neither overdrawn nor mixed rows.
 struct Signs {
   /// Some rows sum to less than zero, so the constant may not be the slow mode.
   bool has_overdrawn_rows = false;
@@ -14,7 +14,7 @@ struct Signs {
   bool is_mostly_balanced = true;
   /// Most rows show that anisotropy so plainly that no trial is needed.
   bool is_oblique = false;
-  /// Of the diagonal.
+  /// Most diagonal entries have this sign.
   double sign = 1;
 };
 Signs signs_of(const CsrOperator& a);
@@ -25,7 +25,7 @@ bool couplings_disagree(const CsrOperator& a, const double* mode);
 
 struct Flow {
   bool dominates = false;
-  /// It is differenced centrally, at a cell Péclet number above 2.
+  /// The flow is differenced centrally, at a cell Péclet number above 2.
   bool is_central = false;
 };
 Flow flow_of(const CsrOperator& a);

@@ -20,12 +20,13 @@ struct Votes {
 
 struct CountSigns : StoresTotal<Votes<6>> {
   static constexpr const char* name = "count the rows' signs";
-  /// Rows with neighbours. Of those, the ones that nearly sum to zero, the ones whose sum opposes the diagonal,
-  /// the ones with entries of the diagonal's sign, the ones whose diagonal is negative, and see `is_oblique`.
+  /// Only a coupled row, which has neighbours, votes. A balanced one nearly sums to zero, an overdrawn one's
+  /// sum opposes its diagonal, a mixed one has entries of the diagonal's sign, and a negative one has such a
+  /// diagonal.
   enum Kind { coupled, balanced, overdrawn, mixed, negative, oblique };
   CsrView<double> a;
 
-  /// Beside the diagonal: the sums of the entries of each sign, and their extremes.
+  /// A row's diagonal, and the sum and the extreme of its other entries of each sign.
   struct Entries {
     double diagonal = 0, above = 0, below = 0, highest = 0, lowest = 0;
   };
@@ -59,7 +60,8 @@ struct CountSigns : StoresTotal<Votes<6>> {
         is_oblique(row, diagonal < 0 ? highest : lowest, diagonal < 0 ? lowest : highest) ? 1 : 0);
   }
 
-  /// A stencil in 2D with strong couplings along two lines, and a large one of the wrong sign.
+  /// An oblique row is a stencil in 2D with strong couplings along two lines, and a large one of the wrong
+  /// sign.
   GS_HD bool is_oblique(Index row, double strongest, double most_wrong) const {
     if (a.end(row) - a.begin(row) > 9 || std::fabs(most_wrong) <= 0.15 * std::fabs(strongest)) return false;
     int strong = 0;
@@ -105,7 +107,8 @@ struct SampleKernel {
 
 struct CountFlow : SampleKernel, StoresTotal<Votes<3>> {
   static constexpr const char* name = "look for flow";
-  /// Rows with neighbours, those in which flow outweighs diffusion, and those in which it is not upwinded.
+  /// A coupled row has neighbours. Flow outweighs diffusion in a one-sided row, and is not upwinded in a
+  /// central one.
   enum Kind { coupled, one_sided, central };
 
   GS_HD void operator()(const Cell& sample, Votes<3>& votes) const {
@@ -142,7 +145,7 @@ struct CountFlow : SampleKernel, StoresTotal<Votes<3>> {
 struct CountElasticRows : SampleKernel, StoresTotal<Votes<2>> {
   static constexpr const char* name = "look for elasticity";
   enum Kind { coupled, elastic };
-  /// 2 or 3.
+  /// A node has 2 or 3 rows.
   Index block;
   /// Unless it is zero, each component has so many rows in one piece.
   Count nodes_by_component;

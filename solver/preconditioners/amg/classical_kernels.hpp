@@ -231,7 +231,7 @@ struct InterpolateExtended : InterpolationKernel {
     }
   }
 
-  /// Below 1 where a wall or a reaction holds the row. Weak couplings count towards the diagonal.
+  /// The share is below 1 where a wall or a reaction holds the row. Weak couplings count towards the diagonal.
   GS_HD double share_interpolated(Index row) const {
     double strong = 0;
     double diagonal = 0;

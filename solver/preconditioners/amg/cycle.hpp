@@ -11,7 +11,7 @@ class Route;
 template <class T>
 struct CycleMatrix : CsrView<T> {
   int lanes = 1;
-  /// These are on the host. The first is set if the vectors that it multiplies have ghosts.
+  /// These point to the host. `halo` is set if the vectors that the matrix multiplies have ghosts.
   const Route* halo = nullptr;
   const BlockPatternView* blocks = nullptr;
   const DiagonalPattern* diagonals = nullptr;
@@ -21,11 +21,11 @@ template <class T, class V = T>
 struct AlgebraicLevel {
   /// P leads from the next level to this one, and R back.
   CycleMatrix<T> a, p, r;
-  /// Of the sweeps on each side of the coarse correction.
+  /// So many sweeps run on each side of the coarse correction.
   int sweeps;
   std::array<T, most_sweeps> weights;
   T boost;
-  /// Set in a coarsest level that is solved exactly.
+  /// Only a coarsest level that is solved exactly has an inverse.
   const double* inverse;
   V* b;
   V* y;

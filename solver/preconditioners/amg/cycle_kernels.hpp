@@ -178,7 +178,7 @@ struct LastDiagonalStep : CycleEnd<T> {
   }
 };
 
-/// The same end for packs, after their last sweep. Null vectors are left out.
+/// Ends the cycle for packs, after their last sweep. Null vectors are left out.
 struct UnpackResults {
   static constexpr const char* name = "unpack z, r·z";
   using Accumulator = PackOfSums<Sum>;
@@ -200,7 +200,7 @@ struct UnpackResults {
   GS_HD void finish(const auto& sums) const { sums.store(dots); }
 };
 
-/// In FP64, because an ill-conditioned inverse would not stay definite if rounded.
+/// The inverse stays in FP64, because an ill-conditioned one would not stay definite if rounded.
 template <class T, class V = T>
 struct ApplyInverse {
   static constexpr const char* name = "coarsest solve";

@@ -9,7 +9,7 @@
 namespace graphsolve {
 namespace {
 
-/// Empty unless storing the matrix by its diagonals saves a good part of its bytes.
+/// The list is empty unless storing the matrix by its diagonals saves a good part of its bytes.
 Buffer<Index> diagonals_worth_storing(Executor& executor, const PatternView& a) {
   // Smaller matrices need several lanes a row to fill a GPU.
   constexpr Index fewest_rows = 32'768;
@@ -45,7 +45,7 @@ class Levels final : public AlgebraicHierarchy {
     if (!keeps_scratch_)
       throw InputError("AMG has not seen these values; call update_values with Reuse::refresh first");
     record_gain(rec, verdict);
-    // Measured: these kernels differ in their use of shared memory, and large ones lose by starting early.
+    // These kernels differ in their use of shared memory, and large ones lose by starting early.
     constexpr Count most_overlapped_nonzeros = 1 << 18;
     for (std::size_t l = 0; l < levels_.size(); ++l) {
       rec.allow_early_starts(levels_[l].pattern.nonzeros <= most_overlapped_nonzeros);
@@ -302,7 +302,7 @@ class Levels final : public AlgebraicHierarchy {
   Smoothing smoothing_;
   Buffer<T> inverse_diagonal_;
   Buffer<double> gain_;
-  /// Scratch for each transfer in turn.
+  /// The transfers take turns with this scratch.
   Buffer<double> product_;
   std::vector<StoredLevel<T>> levels_;
 };

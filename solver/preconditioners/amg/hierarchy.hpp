@@ -12,16 +12,16 @@ class AlgebraicHierarchy {
  public:
   virtual ~AlgebraicHierarchy() = default;
 
-  /// It needs the scratch memory that is kept if the matrix can be refreshed.
+  /// A recorded refresh needs the scratch memory that is kept if the matrix can be refreshed.
   virtual void record_refresh(Recorder& rec, Verdict* verdict) const = 0;
   /// Runs at once, with scratch memory of its own if none is kept.
   virtual void refresh() = 0;
-  /// For cycles that are recorded from now on.
+  /// The change holds for cycles that are recorded from now on.
   virtual void set_smoothing(const Smoothing& smoothing) = 0;
   /// Where the cycle wants r in FP32; null if it takes it as it is.
   virtual float* narrow_input() const = 0;
   virtual Preconditioned record_cycle(Recorder& rec, View<const double> r, double* rho) const = 0;
-  /// As in Preconditioner. Both need a narrow input.
+  /// These two are as in Preconditioner, and need a narrow input.
   virtual void plan_for_columns() = 0;
   virtual void record_for_columns(Recorder& rec, const PreconditionedColumns& columns) const = 0;
   virtual Gain gain() const = 0;

@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// Also the largest block size.
+/// This also limits the block size.
 inline constexpr int most_near_null_vectors = 32;
 
 /// What the user's block size, vectors or coordinates say. Throws InputError if they do not fit the matrix.

@@ -16,21 +16,24 @@ class Lanczos {
   struct Pencil {
     const Layout& layout;
     Apply a, preconditioner;
-    /// That both have.
+    /// Both operators have this sign.
     double sign;
   };
   enum class Basis { dropped, kept };
 
-  /// It runs the steps, and waits.
+  /// The constructor runs the steps, and waits.
   Lanczos(Executor& executor, const Pencil& pencil, Buffer<double> start, int steps, Basis basis);
 
-  /// An estimate from above. It is negative if either operator has turned out not to be definite.
+  /// The estimate is from above. It is negative if either operator has turned out not to be definite.
   double lowest_eigenvalue() const { return lowest_; }
-  /// The same without the few that lie far below the others, as the zeros of a singular matrix do.
+  /// This estimate skips the few eigenvalues that lie far below the others, as the zeros of a singular matrix
+  /// do.
   double lowest_nonzero() const { return lowest_nonzero_; }
-  /// For CG to gain eight digits at the rate of these steps. A few stray eigenvalues hardly raise it.
+  /// CG would take so many to gain eight digits at the rate of these steps. A few stray eigenvalues hardly
+  /// raise the count.
   double expected_iterations() const { return iterations_; }
-  /// These need the basis: that eigenvalue's vector, and a multiple of what CG would have made of A⁻¹·start.
+  /// The lowest eigenvalue's vector, and a multiple of what CG would have made of A⁻¹·start. Both need the
+  /// basis.
   Buffer<double> slowest_vector() const { return combination(slowest_); }
   Buffer<double> solution() const { return combination(solution_); }
 

@@ -63,7 +63,7 @@ struct NormalisePair : LanczosKernel {
 
 struct AdvanceLanczos : LanczosKernel {
   static constexpr const char* name = "w = Az − αv − βv′";
-  /// Null in the first step.
+  /// The first step has none.
   const double* last_v;
 
   GS_HD void operator()(const Cell& cell) const {

@@ -6,7 +6,7 @@ namespace graphsolve {
 
 /// A level of up to so many rows is inverted.
 inline constexpr Index most_coarsest_rows = 128;
-/// On each side of a level's coarse correction.
+/// This limit holds on each side of a level's coarse correction.
 inline constexpr int most_sweeps = 8;
 
 struct LevelSize {

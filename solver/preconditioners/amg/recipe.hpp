@@ -9,17 +9,17 @@ namespace graphsolve {
 
 /// The vectors that a level's A nearly annihilates, and that coarse levels must represent.
 struct NearNullSpace {
-  /// Rows to a node.
+  /// A node has so many rows.
   Index block = 1;
   Index vectors = 1;
-  /// One vector after another. Without values, each is a constant in one component.
+  /// The vectors lie one after another. Without values, each is a constant in one component.
   Buffer<double> values{};
   bool has_values = false;
   /// The one vector is interpolated as it is, so that on the next level the constant stands for it.
   bool is_mode = false;
 
   bool is_one_constant() const { return block == 1 && !has_values; }
-  /// It must not outlive this one.
+  /// The copy shares the values, and must not outlive the original.
   NearNullSpace borrowed(Executor& executor) const {
     return {block, vectors, Buffer<double>::borrow(executor, values.data(), values.size()), has_values,
             is_mode};
@@ -52,7 +52,7 @@ struct Smoothing {
 /// All that is decided before a hierarchy is built.
 struct Recipe {
   bool symmetric = false;
-  /// It is so only without the columns of its fixed rows.
+  /// The matrix is symmetric only without the columns of its fixed rows.
   bool has_fixed_columns = false;
   /// The levels are those of A with so much diffusion added that its flow is upwinded.
   bool upwinds = false;

@@ -18,7 +18,7 @@ namespace {
 
 /// CG takes about 10/√λ iterations, where λ is the lowest eigenvalue. Above this nothing is worth trying.
 constexpr double good_enough = 0.2;
-/// Enough to tell a good hierarchy from a poor one, and two poor ones from each other.
+/// The first count tells a good hierarchy from a poor one, and the second tells two poor ones apart.
 constexpr int steps_to_judge = 4;
 constexpr int steps_to_compare = 20;
 

@@ -19,7 +19,7 @@ class RecipeSearch {
 
   RecipeSearch(const CsrOperator& a, const MatrixTraits& traits, const AmgOptions& options, Cycle cycle);
 
-  /// Each leaves the hierarchy built. This one goes by the options alone.
+  /// Both leave the hierarchy built. The first goes by the options alone.
   void follow_options();
   void adapt();
 
@@ -29,7 +29,7 @@ class RecipeSearch {
  private:
   void adapt_to_flow();
   void adapt_to_symmetric();
-  /// For what looks like elasticity. If so, the hierarchy is built.
+  /// Tries a matrix that looks like elasticity as a scalar one. If that is quick, its hierarchy stays built.
   bool is_quick_as_scalar();
   void seek_remedies();
   void take_as_elasticity(Index block);
@@ -52,7 +52,7 @@ class RecipeSearch {
   Cycle cycle_;
   Recipe recipe_;
   Signs signs_;
-  /// Of the present hierarchy, once a remedy is sought.
+  /// These describe the present hierarchy, once a remedy is sought.
   double lowest_ = 1;
   double iterations_ = 0;
   std::vector<std::string> findings_;

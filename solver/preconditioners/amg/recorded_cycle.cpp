@@ -21,7 +21,7 @@ class LevelViews {
   }
 
   std::vector<AlgebraicLevel<T, V>>& all() { return levels_; }
-  /// Those that share one thread block.
+  /// The small levels share one thread block.
   std::span<const AlgebraicLevel<T, V>> small() const { return std::span(levels_).subspan(first_small_); }
   int launched() const { return std::min(first_small_ + 1, static_cast<int>(levels_.size())); }
 
@@ -31,7 +31,7 @@ class LevelViews {
   }
 
  private:
-  /// The count of levels if none is. The finest never is, because it ends in a reduction.
+  /// Returns the count of levels if none is small. The finest never is, because it ends in a reduction.
   int find_first_small() const {
     constexpr Count most_nonzeros = is_pack<V> ? 2000 : 8000;
     const auto& levels = source_.levels;
@@ -113,7 +113,7 @@ class LevelViews {
   std::vector<AlgebraicLevel<T, V>> levels_;
 };
 
-/// One launch a step, down to the small levels.
+/// Each step is a launch, down to the small levels.
 template <class T, class V>
 struct LaunchedSteps : AlgebraicSteps<LaunchedSteps<T, V>, T, V, Recorder> {
   static constexpr bool holds_finest = true;

@@ -20,7 +20,7 @@ struct CycleSource {
 template <class T>
 const T* record_algebraic_cycle(Recorder& rec, const CycleSource<T>& source, const T* r, double* rho);
 
-/// The same for the levels' packs, on a rank that is alone. Null vectors are left out.
+/// Records the cycle on the levels' packs, for a rank that is alone. Null vectors are left out.
 void record_algebraic_cycle(Recorder& rec, const CycleSource<float>& source, const PerColumn<const float*>& r,
                             const PerColumn<float*>& z, const PerColumn<double*>& rho);
 

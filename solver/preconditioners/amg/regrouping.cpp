@@ -26,7 +26,7 @@ struct HostRows {
     return {columns.begin() + offsets[row], columns.begin() + offsets[row + 1]};
   }
 
-  /// Of all ranks' entries.
+  /// The count is over all ranks.
   template <class RankOf>
   Count entries_between_ranks(const RankOf& rank_of) const {
     Count count = 0;

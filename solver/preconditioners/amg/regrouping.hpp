@@ -9,17 +9,17 @@ namespace graphsolve {
 
 /// A new numbering of shared rows, in which a rank's rows hang together.
 struct Regrouping {
-  /// As in a RowShare.
+  /// Each rank's rows start at these numbers, as in a RowShare.
   std::vector<Count> starts;
-  /// For each of this rank's new rows.
+  /// The old number of each of this rank's new rows.
   std::vector<Count> old_numbers;
-  /// For each of its old rows and ghosts.
+  /// The new number of each of its old rows and ghosts.
   std::vector<Count> new_numbers;
 };
 
-/// Collective. Aggregates stay within a rank, so they cannot form where neighbours are scattered over the
-/// ranks. This grows clusters of nodes around seeds, and gives each to its seed's rank. It is empty unless the
-/// rows are scattered and the clusters are much less so.
+/// The call is collective. Aggregates stay within a rank, so they cannot form where neighbours are scattered
+/// over the ranks. This grows clusters of nodes around seeds, and gives each to its seed's rank. The result is
+/// empty unless the rows are scattered and the clusters are much less so.
 std::optional<Regrouping> regroup(const RowShare& share, const PatternView& own, Index block);
 
 }  // namespace graphsolve

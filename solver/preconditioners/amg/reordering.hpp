@@ -9,7 +9,7 @@ namespace graphsolve {
 /// It also brings the unknowns of each node together, if elasticity comes component by component.
 class ReorderedSystem {
  public:
-  /// Null unless another order would be much faster. `a` must outlive it.
+  /// Returns null unless another order would be much faster. `a` must outlive the copy.
   static std::unique_ptr<ReorderedSystem> try_make(const CsrOperator& a);
 
   ReorderedSystem(const CsrOperator& a, Buffer<Index> order, DeviceCsr pattern);
@@ -20,7 +20,7 @@ class ReorderedSystem {
 
   /// Copies the original's values, which have been judged there.
   void record_values(Recorder& rec) const { matrix_.record_refresh(rec, nullptr); }
-  /// Between the caller's order and ours.
+  /// These two copy vectors between the caller's order and ours.
   void record_load(Recorder& rec, View<const double> callers, View<double> ours) const;
   void record_store(Recorder& rec, View<const double> ours, View<double> callers) const;
 

@@ -56,7 +56,7 @@ struct Renumber {
   GS_HD void operator()(const Cell& node) const { labels[node.index] = ranks[labels[node.index]]; }
 };
 
-/// For a matrix that has all rows of one component before those of the next.
+/// The matrix has all rows of one component before those of the next.
 struct OrderByNode {
   static constexpr const char* name = "order by node";
   Index block;

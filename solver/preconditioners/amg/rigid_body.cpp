@@ -30,7 +30,7 @@ class PositionSearch {
 
   bool is_possible() const { return !traces_.traits().has_zero_diagonal(); }
 
-  /// See ApplyToPositions.
+  /// ApplyToPositions describes the first two arguments.
   Lanczos run(double share, bool transposes, int steps) const {
     const Index block = blocks_.height;
     const Count nodes = blocks_.nodes.rows;

@@ -30,7 +30,7 @@ std::vector<double> fetch_for_ghosts(const RowShare& rows, Index width,
 /// A level's rows on other ranks than those that own them.
 struct CopiedRows {
   DeviceCsr pattern;
-  /// Null if the copy is whole.
+  /// A whole copy has no share.
   std::unique_ptr<RowShare> share{};
   /// These bring the copy a value for each row and for each entry, and take a vector back, with its ghosts.
   Route rows, entries, back;

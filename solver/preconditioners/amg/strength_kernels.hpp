@@ -8,11 +8,11 @@
 // Which entries of a matrix are strong. A node is `block` neighbouring rows, and its entries are all of theirs.
 namespace graphsolve {
 
-/// One byte for each entry.
+/// Each entry of the matrix has one, in a single byte.
 struct Coupling {
-  /// Beside the strongest in its node, in steps of 1/127. Zero is weak.
+  /// The strength is a share of the strongest in its node, in steps of 1/127. Zero is weak.
   std::uint8_t strength : 7;
-  /// It is strong for the nodes at both ends.
+  /// The coupling is strong for the nodes at both ends.
   bool mutual : 1;
 };
 
@@ -87,11 +87,11 @@ struct StrengthKernel {
     const double value = -values[position] * inverse_roots[row];
     return graph.block == 1 ? value : std::fabs(value);
   }
-  /// With the matrix scaled to a unit diagonal, so that both ends see the same.
+  /// The pull with the matrix scaled to a unit diagonal, so that both ends see the same.
   GS_HD double scaled(Index row, Index position) const {
     return pull(row, position) * std::fabs(inverse_roots[graph.pattern.columns[position]]);
   }
-  /// What interpolation goes by. Unscaled, so that a row leans on a far stiffer neighbour.
+  /// Interpolation goes by this pull. It is not scaled, so that a row leans on a far stiffer neighbour.
   GS_HD double one_sided(Index row, Index position) const {
     if (graph.block != 1) return scaled(row, position);
     return inverse_roots[graph.pattern.columns[position]] != 0 ? pull(row, position) : 0;

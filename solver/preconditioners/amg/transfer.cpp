@@ -8,7 +8,7 @@
 namespace graphsolve {
 namespace {
 
-/// Empty on all ranks, unless they have up to `limit` entries together.
+/// Drops the product on all ranks if their parts have more than `limit` entries together.
 std::optional<DeviceCsr> within(Count limit, const RowShare* share, std::optional<DeviceCsr> product) {
   if (on_all_ranks(share, product ? product->nonzeros() : limit + 1) > limit) product.reset();
   return product;
@@ -99,7 +99,8 @@ class SmoothedPatterns {
         tentative_(level.blocks != nullptr ? Tentative{transfer.aggregates.data(), 1, 1, nullptr, graph_.rows}
                                            : transfer.tentative()) {}
 
-  /// False if so many steps would fill the coarse level, as they do on graphs where all nodes are close.
+  /// Returns false if so many steps would fill the coarse level, as they do on graphs where all nodes are
+  /// close.
   bool find(Reach reach, int steps, ColumnPlaces places) {
     const RowShare* share = level_.share;
     const Count most = steps == 0 ? max_kernel_cells << 16U : most_entries();
@@ -124,7 +125,7 @@ class SmoothedPatterns {
   }
 
  private:
-  /// Of the coarse level, in the units of the graph.
+  /// The coarse level may have so many entries, in the units of the graph.
   Count most_entries() const {
     const Count growth = (transfer_.vectors + transfer_.block - 1) / transfer_.block;
     const Count most = 3 * growth * std::max<Count>(on_all_ranks(level_.share, level_.a.nonzeros), 10'000) / 2;

@@ -17,14 +17,14 @@ struct Transfer {
   Index own_rows = 0;
   Buffer<double> tentative_values{};
   bool is_classical = false;
-  /// Kept for classical coarsening alone.
+  /// Only classical coarsening keeps the couplings.
   Buffer<Coupling> couplings{};
   /// See TransferRecipe.
   int steps = 0;
   double damping = 0;
   /// P's patterns after each step but the last, if steps follow only the strong couplings.
   std::vector<DeviceCsr> narrower{};
-  /// Of P, R = Pᵀ, A·P and R·A·P.
+  /// The patterns of P, R = Pᵀ, A·P and R·A·P.
   DeviceCsr p{}, r{}, ap{}, coarse{};
   /// These two are not cut if the level has blocks.
   SplitProduct to_ap{}, to_coarse{};
@@ -34,7 +34,7 @@ struct Transfer {
   struct Blocks {
     BlockPattern p, r, ap, coarse;
   };
-  /// Set if the level has blocks. A·P then has no other pattern.
+  /// A level with blocks has these patterns too. A·P then has no other.
   std::optional<Blocks> blocks{};
   /// On several ranks P and A·P end with the ghosts' rows, whose values come by these routes.
   Route ghosts_of_p{}, ghosts_of_ap{};
@@ -52,19 +52,19 @@ struct Transfer {
 /// A level, as its coarsening sees it.
 struct FineLevel {
   CsrView<double> a;
-  /// ±1/√|aᵢᵢ|. They are used up.
+  /// ±1/√|aᵢᵢ|. Coarsening overwrites them.
   View<double> inverse_roots;
   /// Either may be null.
   const RowShare* share;
   const BlockPattern* blocks;
 };
 
-/// Empty if coarsening stalls. Otherwise `near_null` becomes the coarse level's.
+/// The result is empty if coarsening stalls. Otherwise `near_null` becomes the coarse level's.
 std::optional<Transfer> plan_transfer(Executor& executor, const FineLevel& level, NearNullSpace& near_null,
                                       const TransferRecipe& recipe);
 
-/// Adds the patterns of R, A·P and R·A·P to that of P. False if the last would have over `most` entries, or A·P
-/// far more. `places` are those of P's columns.
+/// Adds the patterns of R, A·P and R·A·P to that of P. Returns false if the last would have over `most`
+/// entries, or A·P far more. `places` are those of P's columns.
 bool find_product_patterns(Executor& executor, Transfer& transfer, const PatternView& a, Count coarse_rows,
                            Count most, const RowShare* share, ColumnPlaces& places);
 

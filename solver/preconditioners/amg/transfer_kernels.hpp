@@ -10,7 +10,7 @@ struct Tentative {
   const Index* aggregates;
   Index block;
   Index vectors;
-  /// Row by row. Null if all are 1.
+  /// The values lie row by row. They are null if all are 1.
   double* values;
   /// The ghosts that follow these have an aggregate each.
   Index own_rows;
@@ -28,7 +28,7 @@ struct LoadNearNull {
   static constexpr const char* name = "load near-null vectors";
   Tentative t;
   View<const double> given;
-  /// Zero in the rows that were set aside.
+  /// These are zero in the rows that were set aside.
   View<const double> inverse_roots;
 
   GS_HD void operator()(const Cell& cell) const {
@@ -90,7 +90,7 @@ struct StepPattern {
   bool is_whole;
 
   GS_HD bool has(Index row, Index column) const { return open.find(row, column) != nowhere; }
-  /// For an entry of P.
+  /// The entry must be one of P's.
   GS_HD bool admits(Index row, Index column) const { return is_whole || has(row, column); }
 };
 

@@ -12,7 +12,7 @@ struct TransferValues {
   CsrView<double> a;
   T* p_values;
   T* r_values;
-  /// Of the transfer's `scratch_size`.
+  /// It holds the transfer's `scratch_size` doubles.
   double* scratch;
 
   void record_prolongator(Recorder& rec, const double* inverse_diagonal, bool symmetric) const {

@@ -19,7 +19,7 @@ struct CouplingPair {
   GS_HD double lacking_diffusion() const { return (own < 0) != (mirror < 0) ? std::max(own, mirror) : 0; }
 };
 
-/// Adds that diffusion, which leaves each row's sum as it was.
+/// Adds the lacking diffusion, which leaves each row's sum as it was.
 struct Upwind {
   static constexpr const char* name = "upwind the flow";
   CsrView<double> a;

@@ -16,7 +16,7 @@ namespace graphsolve {
 struct LevelRegions {
   Singularity singularity{};
   RegionView finest{};
-  /// Set on every other level, and on several ranks on that one too.
+  /// Every level but the finest has labels of its own. On several ranks the finest has too.
   const Index* coarse = nullptr;
 
   GS_HD bool are_labelled() const { return finest.has_any(); }
@@ -164,7 +164,7 @@ struct InvertCoarsest {
   Singularity singularity;
   LevelRegions regions;
   double* inverse;
-  /// Set on a coarse level of a system, where sealed regions are bodies that float.
+  /// The level is a coarse one of a system, whose sealed regions are bodies that float.
   bool has_modes;
   RegionView bodies;
 

@@ -117,7 +117,7 @@ class DenseFactorisation final : public Factorisation {
 
   Index rows_;
   Buffer<double> factors_, inverse_, half_way_, workspace_;
-  /// The library's status follows them.
+  /// The library's status follows the exchanges.
   Buffer<int> exchanges_;
   Buffer<Index> unknowns_;
   std::shared_ptr<cusolverDnContext> solver_;

@@ -7,7 +7,7 @@
 // to cancellation.
 namespace graphsolve {
 
-/// Row after row.
+/// The values lie row after row.
 struct SquareArray {
   double* values;
   Index size;
@@ -50,7 +50,7 @@ struct Panel {
 };
 
 struct Exchanges {
-  /// They count from 1 at the start of their panel.
+  /// The pivots count from 1 at the start of their panel.
   const int* pivots;
   Index size;
 
@@ -105,7 +105,7 @@ struct CopyTriangle {
   static constexpr const char* name = "copy a triangle";
   static constexpr int dimensions = 2;
   SquareArray from, to;
-  /// The one with the diagonal, or the rest.
+  /// The lower triangle has the diagonal.
   bool is_lower;
 
   GS_HD void operator()(const Cell& cell) const {
@@ -113,7 +113,7 @@ struct CopyTriangle {
   }
 };
 
-/// First the lower triangle, and with `unknowns` the upper one, whose diagonal is 1.
+/// Multiplies by the lower triangle, or with `unknowns` by the upper one, whose diagonal is 1.
 struct MultiplyByTriangle {
   static constexpr const char* name = "product with a triangle";
   static constexpr int lanes = max_group_lanes;

@@ -22,7 +22,7 @@ struct BalanceLines {
   static constexpr const char* name = "balance rows or columns";
   int lanes;
   const Index* offsets;
-  /// Null for rows, whose entries follow each other.
+  /// Rows need none, because their entries follow each other.
   const Index* positions;
   /// The line that crosses this one at each position.
   const Index* crossing;
@@ -125,7 +125,7 @@ struct AddCorrection {
   static constexpr const char* name = "x += z";
   ScaledVector z;
   Singularity singularity;
-  /// Of z. It is taken out if constants are in the null space.
+  /// The mean of z is taken out if constants are in the null space.
   const double* mean;
   double* x;
   double* former_x;

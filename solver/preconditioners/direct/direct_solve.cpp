@@ -30,7 +30,7 @@ std::unique_ptr<Factorisation> make_factorisation(const CsrOperator& a) {
     return make_dense_factorisation(executor, a.view().rows);
   }
 #endif
-  // An hour's work, by which no memory would be left either.
+  // So many operations take an hour, by when no memory would be left either.
   constexpr double hopeless = 1e12;
   const SparseCost cost = estimate_sparse_cost(a.view(), hopeless);
   if (sparse_bytes(cost) > static_cast<double>(executor.free_bytes()))
@@ -49,7 +49,7 @@ bool DirectSolve::is_affordable(const CsrOperator& a) {
            can_load_dense_factorisation();
   }
 #endif
-  // This takes some seconds. A full matrix of `small_rows` is allowed its half minute.
+  // The lower limit takes some seconds. A full matrix of `small_rows` is allowed its half minute.
   const double most = a.size() <= small_rows ? 1e11 : 5e9;
   const SparseCost cost = estimate_sparse_cost(a.view(), most);
   return cost.operations <= most && fits(a.executor(), sparse_bytes(cost));

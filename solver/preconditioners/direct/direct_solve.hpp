@@ -11,16 +11,16 @@ namespace graphsolve {
 /// CPU.
 class DirectSolve final : public MatrixPreconditioner, public ExactInverse {
  public:
-  /// Up to here a factorisation is always affordable.
+  /// `auto` factorises a larger matrix only when all other methods have failed.
   static constexpr Count small_rows = 5000;
 
   explicit DirectSolve(Executor& executor) : MatrixPreconditioner(executor, "direct") {}
 
-  /// Whether `auto` may take it: as soon as another method fails, or only when all have.
+  /// Whether a factorisation takes so little time and memory that `auto` may fall back on it.
   static bool is_affordable(const CsrOperator& a);
   /// Whether it would solve a small matrix sooner than an iteration, after a set-up of milliseconds.
   static bool is_quick(const CsrOperator& a);
-  /// It leaves out the factors, which depend on the executor.
+  /// The estimate leaves out the factors, which depend on the executor.
   static double bytes(const SystemShape& shape, const Options& /*options*/) {
     return listed_bytes(shape) + vector_bytes(7, shape.rows);
   }
@@ -28,7 +28,8 @@ class DirectSolve final : public MatrixPreconditioner, public ExactInverse {
   void record_correction(Recorder& rec, View<double> r, const double* size, View<double> x) const override;
   View<const double> former_x() const override { return former_x_.view(); }
 
-  /// Whether the inverse is so large that rounding decides x. It is of the last refresh that has ended.
+  /// Whether the inverse is so large that rounding decides x. The answer is that of the last refresh that has
+  /// ended.
   bool is_singular() const;
 
  private:

@@ -14,18 +14,18 @@ class Factorisation {
   virtual void record_solve(Recorder& rec, View<const double> b, View<double> x) const = 0;
 };
 
-/// Eigen's sparse one, for the CPU.
+/// The CPU takes Eigen's sparse LU.
 std::unique_ptr<Factorisation> make_sparse_factorisation();
 
-/// Of a Cholesky factor of A + Aᵀ. LU takes a few times as much.
+/// The cost of a Cholesky factor of A + Aᵀ. LU takes a few times as much.
 struct SparseCost {
   double entries = 0;
   double operations = 0;
 };
-/// For a pattern on the host. Counting stops above `most_operations`.
+/// The pattern must be on the host. Counting stops above `most_operations`.
 SparseCost estimate_sparse_cost(const PatternView& a, double most_operations);
 
-/// cuSOLVER's dense one, for a GPU. Throws MachineError if that cannot be loaded.
+/// A GPU takes cuSOLVER's dense LU. Throws MachineError if that cannot be loaded.
 std::unique_ptr<Factorisation> make_dense_factorisation(Executor& executor, Index rows);
 bool can_load_dense_factorisation();
 inline double dense_factorisation_bytes(Count rows) {

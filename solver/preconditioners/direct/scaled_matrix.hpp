@@ -10,7 +10,7 @@ struct ScaledMatrix {
   CsrView<double> a;
   const double* row_factors;
   const double* column_factors;
-  /// An empty row that they know gets a 1 on its diagonal.
+  /// An empty row that the regions know gets a 1 on its diagonal.
   RegionView regions;
 
   GS_HD double entry(Index row, Index position) const {

@@ -8,15 +8,17 @@
 
 namespace graphsolve {
 
-/// For Jacobi sweeps that together are the polynomial with these roots. The first stays the first.
+/// The weights of Jacobi sweeps that together are the polynomial with these roots. The first root stays the
+/// first.
 std::vector<double> weights_with_roots(std::vector<double> roots);
 
+/// The interval of D⁻¹A's eigenvalues that a smoother must damp.
 struct RoughWaves {
   double lowest, highest;
 
-  /// For Jacobi sweeps that together are the Chebyshev polynomial over this interval.
+  /// The weights of Jacobi sweeps that together are the Chebyshev polynomial over this interval.
   std::vector<double> sweep_weights(int sweeps) const;
-  /// The same for two sweeps, in a kernel too.
+  /// A kernel can call this, which gives the same for two sweeps.
   GS_HD std::array<double, 2> two_weights() const {
     return {1 / root_at(std::numbers::sqrt2 / 2), 1 / root_at(-std::numbers::sqrt2 / 2)};
   }
@@ -71,9 +73,9 @@ struct LevelPlan {
   }
 
   /// The eigenvalues of D⁻¹A for the waves that the next level cannot hold. Unless the coefficients are
-  /// `uniform`, it must reach up to 2.
+  /// `uniform`, the interval must reach up to 2.
   GS_HD RoughWaves rough_waves(double reaction, bool uniform) const {
-    // Giving up the very smoothest rough waves damps the rest better; measured, it saves one iteration in nine.
+    // Giving up the very smoothest rough waves damps the rest better, which saves one iteration in nine.
     constexpr double lower_end_factor = 1.25;
     const double diagonal = smoother_diagonal(reaction);
     double couplings = 0;
@@ -98,7 +100,7 @@ struct LevelPlan {
     return {static_cast<T>(weights[0]), static_cast<T>(weights[1])};
   }
 
-  /// For the finest level: a power of two that brings its coefficients near 1, within reach of FP32.
+  /// A power of two that brings the finest level's coefficients near 1, within reach of FP32.
   GS_HD double scale(double typical_reaction) const {
     return 1 / power_of_two_near(smoother_diagonal(typical_reaction));
   }
@@ -118,8 +120,8 @@ GS_HD double least_coarsest_diagonal(const LevelPlan& finest, const LevelPlan& c
                           std::numeric_limits<T>::min());
 }
 
-/// From the grid down to a single cell, with at least two levels. Only strongly coupled axes are halved,
-/// because a point smoother leaves the error rough along the weak ones.
+/// The levels lead from the grid down to a single cell, and are at least two. Only strongly coupled axes are
+/// halved, because a point smoother leaves the error rough along the weak ones.
 std::vector<LevelPlan> plan_levels(const std::array<UniformAxis, 3>& grid);
 
 }  // namespace graphsolve

@@ -16,7 +16,7 @@ namespace graphsolve {
 
 /// The geometric mean of the positive values, to a few percent.
 struct TypicalValue {
-  /// Only the high word of each, less that of 1, so that the total fits.
+  /// The sum takes only the high word of each value, less that of 1, so that the total fits.
   static constexpr Count of_one = Count{1023} << 20U;
   Tally logarithms, count;
 
@@ -38,7 +38,7 @@ struct TypicalValue {
   }
 };
 
-/// Of the faces normal to each axis, and of the cells' reaction.
+/// The typical values of the faces normal to each axis, and of the cells' reaction.
 struct TypicalCoefficients {
   std::array<TypicalValue, 4> kinds;
 
@@ -91,7 +91,7 @@ struct FindLevelScalars {
   std::array<UniformAxis, 3> grid;
   std::array<std::array<bool, 3>, most_levels> halves;
   Index level_count;
-  /// The uniform part. Unless the cells have their own, the finest level takes it as a number.
+  /// Unless the cells have reactions of their own, the finest level takes this uniform part as a number.
   double reaction;
   bool has_cell_reaction;
   Singularity singularity;
@@ -123,9 +123,9 @@ template <class T>
 struct LevelArrays {
   static constexpr int dimensions = 3;
   Lattice lattice;
-  /// Null for an axis that the grid does not have.
+  /// An axis that the grid does not have has no array.
   std::array<T*, 3> faces{};
-  /// Null if the level has none.
+  /// A level without a reaction has no array.
   T* reaction = nullptr;
   T* inverse_diagonal = nullptr;
   /// With walls counted half, every row's eigenvalue bound stays 2, and the diagonal is the same beside a
@@ -191,7 +191,8 @@ struct Widths {
   Index cells = 1;
 
   GS_HD double operator[](Index position) const { return position == cells - 1 ? last : inner; }
-  /// Between the centres on either side of a face; across the ends for the first and last face.
+  /// The distance between the centres on either side of a face. For the first and the last face it leads across
+  /// the ends.
   GS_HD double distance(Index face) const {
     return ((*this)[face == 0 ? cells - 1 : face - 1] + (*this)[face == cells ? 0 : face]) / 2;
   }
@@ -207,7 +208,7 @@ struct CoarsenLevel : LevelArrays<T> {
   Parentage parentage;
   std::array<Widths, 3> fine_widths, coarse_widths;
   std::array<bool, 3> periodic;
-  /// For each wall: the part of a finest-level face's resistance that is the Robin condition's own, and so does
+  /// Each wall has the part of a finest-level face's resistance that is the Robin condition's own, and so does
   /// not grow with the cell. It is not yet scaled.
   std::array<std::array<double, 2>, 3> film_resistance;
 

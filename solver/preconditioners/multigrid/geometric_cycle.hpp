@@ -38,7 +38,7 @@ struct GeometricSteps {
   }
 
   GS_HD LevelVectors<T> vectors(int l) const { return static_cast<const Self&>(*this).vectors_of(l); }
-  /// Those that level l restricts to and is corrected from.
+  /// Level l restricts to these vectors, and is corrected from them.
   GS_HD LevelVectors<T> parents(int l) const { return static_cast<const Self&>(*this).parents_of(l); }
 };
 
@@ -48,7 +48,7 @@ template <class Op>
 struct CoarseCycle {
   using T = typename Op::T;
   static constexpr const char* name = "coarse levels";
-  /// In its top level, and in all the others together.
+  /// The top level may have so many cells, and so may all the others together.
   static constexpr Count max_cells = 1024;
   static constexpr int max_levels = 11;
   static constexpr std::size_t scratch_bytes = 2 * max_cells * 3 * sizeof(T);

@@ -4,7 +4,8 @@
 
 namespace graphsolve {
 
-/// How `a` is coarsened, which follows its present anisotropy. With stored coefficients it waits.
+/// How `a` is coarsened, which follows its present anisotropy. With stored coefficients the call waits for the
+/// device.
 HierarchyPlan plan_hierarchy(const GridOperator& a);
 
 /// One matrix-free V(2,2) cycle on a grid: symmetric and definite, so CG can use it. A new plan keeps the

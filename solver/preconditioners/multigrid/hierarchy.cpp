@@ -44,7 +44,7 @@ class GeometricHierarchy final : public Hierarchy {
   }
 
  private:
-  /// One launch a step, down to the first level that fits a CoarseCycle.
+  /// Each step is a launch, down to the first level that fits a CoarseCycle.
   struct Steps : GeometricSteps<Steps, Op, Recorder> {
     using Shared = GeometricSteps<Steps, Op, Recorder>;
     const GeometricHierarchy& hierarchy;
@@ -81,7 +81,7 @@ class GeometricHierarchy final : public Hierarchy {
       if (!is_shared(l + 1)) this->launcher.beside(*layout.network(), [&] { fill_ghosts_of_x(); });
     }
 
-    /// The way up needs them, and the gathered levels hide their messages.
+    /// The way up needs these ghosts, and the gathered levels hide their messages.
     void fill_ghosts_of_x() const {
       for (int l = 1; is_shared(l); ++l) hierarchy.shared_[l].ghosts.record(this->launcher, smoothed(l));
     }
@@ -102,7 +102,7 @@ class GeometricHierarchy final : public Hierarchy {
         run_leg(l, UpLeg<Op, false>{this->levels[l], v.b, v.temporary, parents_of(l).x, v.x, nullptr});
       }
     }
-    /// A leg's sum depends on its order.
+    /// A leg's sum depends on its order, so a reproducible cycle ends with the shared kernels.
     bool has_up_leg(int l) const {
       return hierarchy.has_legs(l) && (l > 0 || !this->launcher.is_reproducible());
     }
@@ -148,7 +148,7 @@ class GeometricHierarchy final : public Hierarchy {
                               shared_[l].is_in_place ? 0 : levels_[l].parentage.coarse.extent().cells());
   }
 
-  /// Never the finest level, because that one ends in a reduction, nor one that is shared.
+  /// The first level of the CoarseCycle is never the finest, which ends in a reduction, nor one that is shared.
   int find_first_resident() const {
     const auto count = static_cast<int>(levels_.size());
     int first = count - 1;
@@ -179,7 +179,7 @@ class GeometricHierarchy final : public Hierarchy {
   Buffer<T> vectors_;
   const GridShare* share_ = nullptr;
   SharedLevels shared_;
-  /// For each shared level.
+  /// Each shared level restricts into one of these, unless it works in place.
   std::vector<Buffer<T>> parents_;
   /// This rank's part of r·z. It cannot go into ρ, which a sum that is still waiting may read.
   Buffer<double> own_dot_;

@@ -9,7 +9,7 @@ namespace graphsolve {
 /// What a refresh leaves unchanged.
 struct HierarchyPlan {
   std::vector<LevelPlan> levels;
-  /// The uniform part. A negative one is left out, to keep the cycle definite.
+  /// This is the uniform part of the reaction. A negative one is left out, to keep the cycle definite.
   double reaction = 0;
 };
 

@@ -10,7 +10,7 @@ namespace graphsolve {
 struct Parentage {
   std::array<Index, 3> fine_cells;
   Lattice coarse;
-  /// 1 on a halved axis, else 0.
+  /// The shift is 1 on a halved axis, and else 0.
   std::array<Index, 3> shift;
 
   GS_HD Index first_child(const Cell& parent, int axis) const { return parent.at[axis] << shift[axis]; }
@@ -54,7 +54,8 @@ struct ChildWeights {
   T last_child = 1;
 };
 
-/// The same over all axes. `is_outer(axis, upper)` says whether the child lies at that side of its parent.
+/// A child's share over all axes. `is_outer(axis, upper)` says whether the child lies at that side of its
+/// parent.
 template <int D, class T, class IsOuter>
 GS_HD T child_weight(const std::array<ChildWeights<T>, 3>& weights, const Lattice& coarse, const Cell& parent,
                      const IsOuter& is_outer) {
@@ -123,7 +124,7 @@ struct InverseDiagonal<StoredCoefficients<T>> {
 template <class T>
 struct LevelScalars {
   std::array<T, 2> weights;
-  /// The part that all cells share.
+  /// All cells share this part of the reaction.
   T reaction;
   T least_diagonal;
   /// All levels' equations are multiplied by this power of two.
@@ -138,9 +139,9 @@ struct LevelOperator {
 
   Stencil<Coefficients, D> stencil;
   InverseDiagonal<Coefficients> inverse_diagonal;
-  /// Of the two sweeps on the way down. On the coarsest level the first solves the one equation.
+  /// The two sweeps on the way down take these. On the coarsest level the first solves the one equation.
   std::array<T, 2> weights;
-  /// Only with stored coefficients.
+  /// Only stored coefficients have these.
   const LevelScalars<T>* scalars;
 
   GS_HD void begin() {

@@ -183,7 +183,7 @@ class LevelBuilder<StoredCoefficients<T>, D> {
   const GridOperator* a_ = nullptr;
   const SharedLevels* shared_ = nullptr;
   std::vector<LevelArrays<T>> arrays_;
-  /// For each shared level: the next one's, before they are passed down.
+  /// Each shared level computes the next one's coefficients here, before they are passed down.
   std::vector<LevelArrays<T>> parents_;
   Buffer<T> storage_;
   Buffer<TypicalCoefficients> typical_;

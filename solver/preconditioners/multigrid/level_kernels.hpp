@@ -11,7 +11,7 @@ template <class Op>
 struct LevelKernel {
   using T = typename Op::T;
   static constexpr int dimensions = Op::dimensions;
-  /// As many as fit in registers.
+  /// So many cells fit in a thread's registers.
   static constexpr int batch =
       std::is_same_v<decltype(Op::stencil.coefficients), ConstantCoefficients<float>> ? 4 : 2;
   Op op;

@@ -11,18 +11,18 @@ struct SharedLevel {
   Placement stored, parents;
   /// The next level stores just those parents, so they need no arrays of their own.
   bool is_in_place = false;
-  /// The finest level has the operator's instead.
+  /// The finest level takes the operator's route instead.
   Route ghosts{};
-  /// From the parents to the next level, and back.
+  /// These lead from the parents to the next level, and back.
   Route down{}, up{};
-  /// Only with stored coefficients.
+  /// Only stored coefficients need these.
   std::array<Route, 3> faces_down{};
 };
 
 /// The levels before the first that is gathered. There are none on a rank that is alone.
 class SharedLevels {
  public:
-  /// It keeps the routes if the boxes and the coarsening are those of the last plan.
+  /// The routes are kept if the boxes and the coarsening are those of the last plan.
   void plan(const GridShare* finest, const std::vector<LevelPlan>& plans, int dimensions);
 
   int count() const { return static_cast<int>(levels_.size()); }

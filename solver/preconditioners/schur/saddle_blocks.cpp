@@ -25,7 +25,7 @@ SparseMatrix sorted_on_host(const CsrOperator& a) {
   return matrix_from_entries(given.rows, given.rows, entries);
 }
 
-/// The strongest first.
+/// The strongest crossing comes first.
 std::vector<Crossing> crossings_of(const CsrView<double>& a, const std::vector<double>& diagonal) {
   std::vector<Crossing> crossings;
   for (Index i = 0; i < a.rows; ++i) {
@@ -62,7 +62,7 @@ class TwoSidedSets {
   }
   Index size_of(Index root) const { return sizes_[root]; }
 
-  /// False if the two are on one side already.
+  /// Returns false if the two are on one side already.
   bool separate(Index row, Index other) {
     Place small = place_of(row);
     Place large = place_of(other);
@@ -78,7 +78,7 @@ class TwoSidedSets {
   std::vector<Index> sizes_;
 };
 
-/// In each set, the side with more zeros on the diagonal, or else the smaller.
+/// In each set, the second block takes the side with more zeros on the diagonal, or else the smaller.
 std::vector<bool> choose_sides(const TwoSidedSets& sets, const std::vector<double>& diagonal) {
   const auto rows = static_cast<Index>(diagonal.size());
   std::vector<Index> lead_in_zeros(rows);

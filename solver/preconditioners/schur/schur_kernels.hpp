@@ -24,7 +24,7 @@ struct GatherEntries {
   }
 };
 
-/// Nested preconditioners divide by it, so a zero becomes 1.
+/// Nested preconditioners divide by the diagonal, so a zero becomes 1.
 struct MendDiagonal {
   static constexpr const char* name = "mend a block's diagonal";
   PatternView pattern;
@@ -39,7 +39,7 @@ struct MendDiagonal {
 };
 
 struct SchurKernel {
-  /// In its own order, with dense rows that appear empty.
+  /// The matrix keeps its own order, and its dense rows appear empty.
   CsrView<double> a;
   /// The original of each row in the blocks' order, and the way back.
   const Index* order;
@@ -49,7 +49,8 @@ struct SchurKernel {
   CsrView<double> right;
   const double* diagonal;
   const double* reach;
-  /// In the original order. They scale K to a unit diagonal, and then each row of F to a length of 1.
+  /// The weights are in the original order. They scale K to a unit diagonal, and then each row of F to a length
+  /// of 1.
   double* row_weights;
 
   GS_HD double reach_of(Index row) const { return reach[row] > 1 ? reach[row] : 1; }
@@ -133,7 +134,7 @@ struct TakeSecondBlock {
   GS_HD void operator()(const Cell& cell) const { second[cell.index] = r[order[cell.index]]; }
 };
 
-/// It turns r₂ into z₂.
+/// Turns r₂ into z₂, in place.
 struct FinishSecondBlock {
   static constexpr const char* name = "z₂ = S⁻¹r₂";
   ScaledVector far;

@@ -9,7 +9,7 @@ namespace graphsolve {
 class Submatrix {
  public:
   struct Choice {
-    /// Of the original.
+    /// The rows have their numbers in the original.
     std::span<const Index> rows;
     Index width;
     /// The new column of the original's entry in a row and a column, or `nowhere`.
@@ -17,7 +17,7 @@ class Submatrix {
   };
 
   Submatrix() = default;
-  /// It has the place of a diagonal entry that the choice takes, even if the original stores none.
+  /// A diagonal entry that the choice takes gets a place, even if the original stores none.
   Submatrix(Executor& executor, const PatternView& on_host, const Choice& choice);
 
   void record_gather(Recorder& rec, const double* originals) const {

@@ -8,7 +8,8 @@
 
 namespace graphsolve {
 
-/// About as many as a GPU runs at once. A level with fewer nodes waits for latency, which more lanes shorten.
+/// A GPU runs about so many threads at once. A level with fewer nodes waits for latency, which more lanes
+/// shorten.
 inline constexpr Count gpu_threads = 1 << 17;
 
 /// What a level was like at its plan.
@@ -17,12 +18,12 @@ struct LevelFigures {
   Count links = 0;
   Count room = 0;
 
-  /// Half as many nodes again, and at least `least`.
+  /// The room is for half as many nodes again, and for at least `least`.
   static Count room_for(Count nodes, Count least) { return std::max<Count>({nodes + nodes / 2, least, 1}); }
 
-  /// A few more than at the plan. A level that is nearly empty then may fill later.
+  /// Launches expect a few more nodes than at the plan. A level that is nearly empty then may fill later.
   Count likely_nodes() const { return std::clamp<Count>(nodes + nodes / 16, (room + 7) / 8, room); }
-  /// More than the cells of a whole grid have.
+  /// Whether its nodes have more links than the cells of a whole grid.
   bool has_many_links() const { return links > 6 * nodes; }
   /// A node's share of the links grows as its blocks split, and as solids leave.
   Count link_room() const {
@@ -30,13 +31,14 @@ struct LevelFigures {
   }
 };
 
-/// For a level of which each rank builds a part.
+/// One rank's part of a level that several build.
 struct PartOfLevel {
-  /// May be null.
+  /// A rank that is alone has no network.
   Network* network = nullptr;
-  /// The lanes set the order of some sums, so they follow the whole level's room. Zero if this is all of it.
+  /// The lanes set the order of some sums, so they follow the whole level's room. That is zero if this part is
+  /// the whole level.
   Count whole_room = 0;
-  /// It takes what a cycle does not read, since the part is passed on as soon as it is built.
+  /// The scratch takes what a cycle does not read, since the part is passed on as soon as it is built.
   Scratch scratch{};
 };
 
@@ -45,7 +47,7 @@ struct PartOfLevel {
 template <class T>
 class CoarseLevel {
  public:
-  /// Builds it once, and keeps room for half as many nodes again, and for at least `least_room`.
+  /// Builds the level once, and keeps room for half as many nodes again, and for at least `least_room`.
   template <class Grouping>
   CoarseLevel(Executor& executor, Grouping& grouping, const PrefixSum& sum, Count least_room,
               PartOfLevel part = {})
@@ -62,7 +64,7 @@ class CoarseLevel {
     run_now(executor, [&](Recorder& rec) { record_links(rec, grouping); });
   }
 
-  /// For so many nodes that come from elsewhere. `make_link_room` must follow.
+  /// Makes room for so many nodes that come from elsewhere. `make_link_room` must follow.
   CoarseLevel(Executor& executor, Count nodes, Count least_room)
       : counts_(executor, 1), k_scalars_(executor, std::vector<KScalars>(1)), planned_nodes_(nodes) {
     make_node_room(executor, LevelFigures::room_for(nodes, least_room));
@@ -74,9 +76,9 @@ class CoarseLevel {
     values_ = part_.scratch.take<Stored<T>>(executor, neighbours_.size());
     seams_ = part_.scratch.take<Seam>(executor, neighbours_.size());
   }
-  /// What it has left of its part's scratch.
+  /// The level has left so much of its part's scratch.
   Scratch spare_scratch() const { return part_.scratch; }
-  /// With its part in the groupings on both sides.
+  /// The estimate includes a node's part in the groupings on both sides.
   static double bytes_a_node() {
     return 4 * sizeof(Index) + sizeof(NodeBox) + 6 * sizeof(T) +
            7 * (sizeof(Index) + sizeof(Stored<T>) + sizeof(Seam));
@@ -92,7 +94,7 @@ class CoarseLevel {
     record_links(rec, grouping);
   }
 
-  /// It waits.
+  /// Reading the counts waits for the device.
   NodeCounts counts() const { return counts_.download().front(); }
   LevelFigures figures() const { return {planned_nodes_, planned_links_, room_}; }
   Index link_room() const { return static_cast<Index>(values_.size()); }

@@ -6,7 +6,7 @@
 // The finest level's part of the cycle, besides the sweeps that it shares with geometric multigrid.
 namespace graphsolve {
 
-/// Between the finest level and one vector of the next.
+/// Leads between the finest level and one vector of the next.
 template <class T>
 struct BlockTransfer {
   Blocks blocks;
@@ -15,7 +15,7 @@ struct BlockTransfer {
   Index nodes = 0;
 
   GS_HD void begin() { nodes = counts->nodes; }
-  /// At cell n of a block.
+  /// The coarse value that corrects cell n of a block.
   GS_HD T correction(const BlockNodes& block, int n) const {
     const Index parent = block.parent_of(n, nodes);
     return parent != nowhere ? coarse[parent] : 0;

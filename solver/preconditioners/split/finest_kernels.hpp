@@ -14,7 +14,7 @@ struct DefiniteCells {
   static constexpr int dimensions = 3;
   Lattice lattice;
   StoredCoefficients<double> source;
-  /// May be null.
+  /// The weights are null if all are 1.
   const double* weights;
 
   GS_HD double sink(const Cell& cell) const {
@@ -35,7 +35,7 @@ struct DefiniteCells {
 };
 
 struct DiagonalRange {
-  /// The second is of the negated values.
+  /// `smallest` holds the largest of the negated values.
   Maximum largest, smallest;
 
   GS_HD void merge(const DiagonalRange& other) {
@@ -106,7 +106,7 @@ struct CountThinLayers : StoresTotal<Tally> {
   static constexpr const char* name = "count thin layers";
   DefiniteCells cells;
   Selection own_cells;
-  /// Of the whole grid.
+  /// The cells along each axis of the whole grid.
   std::array<Index, 3> lengths;
   Spans spans;
   Index rows_a_run;

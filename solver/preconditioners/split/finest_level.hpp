@@ -60,7 +60,7 @@ inline constexpr int block_cells = 8;
 struct BlockParts {
   /// The part of a cell that has no parent, or lies outside the grid.
   static constexpr std::uint32_t none = 0xf;
-  /// Four bits for each cell.
+  /// Each cell has four bits.
   std::uint32_t labels;
 
   GS_HD std::uint32_t of(int n) const { return labels >> (4 * n) & none; }
@@ -130,13 +130,13 @@ struct CycleProducts {
   }
 };
 
-/// Where they go.
+/// Where a cycle leaves its products.
 template <class T>
 struct CycleOutcome {
   /// The last cycle's b.
   T* last_b;
   double* rho;
-  /// Null outside CG.
+  /// Only CG has a recurrence.
   Recurrence* recurrence;
 
   GS_HD void report(const auto& products) const {

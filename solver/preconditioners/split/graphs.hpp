@@ -22,7 +22,7 @@ struct LaneShare {
 /// child's links.
 struct FamilyLanes {
   int lanes;
-  /// So many share one child: 1, 2 or 4.
+  /// So many lanes share one child: 1, 2 or 4.
   int per_child;
 
   GS_HD LaneShare of_children(int lane) const { return {lane >> (per_child / 2), lanes >> (per_child / 2)}; }
@@ -84,7 +84,7 @@ struct CellPacking {
 
 /// The box of finest cells that a node stands for.
 struct NodeBox {
-  /// Any cell in it.
+  /// Any cell of the box will do.
   PackedCell cell{};
   /// A byte for each axis: how often it has been halved. That differs from place to place, as the strong axes
   /// do.
@@ -111,7 +111,7 @@ struct NodeBox {
   }
 };
 
-/// Zero for a node with no equation, which then keeps the value zero.
+/// A node with no equation gets zero, and so keeps the value zero.
 template <class T>
 GS_HD T inverse_or_zero(T diagonal) {
   return diagonal >= std::numeric_limits<T>::min() ? 1 / diagonal : 0;
@@ -151,7 +151,8 @@ struct CellGraph {
 /// A node's largest link to a sibling, which stands for the resistance inside their parent.
 template <class T>
 struct InnerLink {
-  /// Negated if the parent is only this node thick along an axis that matters, as at the end of an odd one.
+  /// The link is negated if the parent is only this node thick along an axis that matters, as at the end of an
+  /// odd one.
   T signed_value;
 
   GS_HD T beside_links() const { return std::fabs(signed_value); }
@@ -161,9 +162,9 @@ struct InnerLink {
 
 /// The sizes of a coarse level. They live in device memory.
 struct NodeCounts {
-  /// Those in use.
+  /// So many nodes are in use.
   Index nodes;
-  /// Those that there was room to number. The last of them are dropped if their links do not fit.
+  /// There was room to number so many. The last of them are dropped if their links do not fit.
   Index numbered;
   /// There was no room for all parts, so blocks were left whole.
   Flag is_crowded;
@@ -181,7 +182,7 @@ struct CoarseGraph {
   T* sinks;
   T* inverse_diagonal;
   NodeBox* boxes;
-  /// What launches are planned for.
+  /// Launches are planned for so many nodes.
   Index likely_nodes;
 
   GS_HD Index nodes() const { return counts->nodes; }
@@ -242,7 +243,7 @@ struct CoarseGraph {
 
 /// How a coarse level's nodes join into those of the next.
 struct NodeFamilies {
-  /// Of each fine node. One that is not among the coarse nodes stands for none.
+  /// Each fine node has an entry. One that is not among the coarse nodes stands for no parent.
   Index* parents;
   /// Each coarse node's children, in rising order.
   Index* offsets;
@@ -260,7 +261,7 @@ struct NodeFamilies {
   }
 };
 
-/// The same for the finest level, while the next is built.
+/// How the finest level's cells join into nodes, while the next level is built.
 struct CellFamilies {
   Index* parents;
   Blocks blocks;

@@ -12,7 +12,7 @@ struct GroupingKernel {
   CoarseGraph<T> fine;
   /// `parents` first holds the disjoint sets.
   NodeFamilies families;
-  /// Scratch, for each fine node. `numbers` has one place more.
+  /// These are scratch, with a place for each fine node. `numbers` has one place more.
   T* largest_links;
   Index* numbers;
   Index* birth_order;
@@ -95,7 +95,7 @@ template <class T>
 struct ListChildren : GroupingKernel<T> {
   using GroupingKernel<T>::families;
   static constexpr const char* name = "list the children";
-  /// They take the place of the largest links.
+  /// The inner links take the place of the largest links.
   InnerLink<T>* inner_links;
 
   GS_HD void operator()(const Cell& node) const {
@@ -112,7 +112,7 @@ struct ListChildren : GroupingKernel<T> {
   }
 };
 
-/// This fixes the order of every sum over a family.
+/// Sorting fixes the order of every sum over a family.
 template <class T>
 struct SortChildren : GroupingKernel<T> {
   using GroupingKernel<T>::families;

@@ -61,7 +61,7 @@ class NodeGrouping {
   static constexpr int most_lanes = max_group_lanes;
   static constexpr int most_lanes_per_child = 4;
 
-  /// JoinNodes describes the last two.
+  /// JoinNodes describes the last two arguments.
   NodeGrouping(Executor& executor, const Graph& fine, Index fine_room, const LevelVectors<T>& scratch,
                const CellPacking& packing, int tile_halvings)
       : fine_(fine),

@@ -130,7 +130,7 @@ class Levels final : public SplitHierarchy {
                         {b_.data(), x_.data(), z_.data()});
   }
 
-  /// Its bytes must be whole words.
+  /// The buffer's bytes must be whole words.
   template <class Value>
   void clear(const Buffer<Value>& buffer) const {
     const auto words = static_cast<Count>(buffer.bytes() / sizeof(Index));
@@ -223,7 +223,7 @@ class Levels final : public SplitHierarchy {
     if (a_->share() != nullptr) a_->share()->all_ghosts.record(rec, b_.data());
     if constexpr (std::is_same_v<T, float>) {
       if (executor_.is_gpu()) {
-        // A leg's sums depend on their order, and take in the ghosts.
+        // A leg's sums depend on their order, and would take in the ghosts.
         const bool measures_apart = rec.is_reproducible() || a_->share() != nullptr;
         const CycleOutcome<T> fused =
             measures_apart ? CycleOutcome<T>{outcome.last_b, nullptr, nullptr} : outcome;
@@ -257,12 +257,12 @@ class Levels final : public SplitHierarchy {
   Buffer<Stored<T>> coefficients_;
   InverseDiagonal<CompactCoefficients<T>> rows_{};
   Buffer<T> b_, x_, z_, last_b_;
-  /// They stand in for the weights of equal cells.
+  /// These ones stand in for the weights of equal cells.
   Buffer<double> ones_;
   PrefixSum sum_;
   CellGrouping<T> cell_grouping_;
   CoarseLevels<T> coarse_;
-  /// Of the finest level and the tiled ones.
+  /// The largest room among the finest level and the tiled ones.
   Count largest_room_ = 0;
   NodeCycle<T> node_cycle_;
 };

@@ -23,7 +23,7 @@ class SplitHierarchy {
 template <class T>
 std::unique_ptr<SplitHierarchy> make_split_hierarchy(Executor& executor);
 
-/// For a grid whose cells are about as strongly coupled along every axis.
+/// The estimate is for a grid whose cells are about as strongly coupled along every axis.
 double split_hierarchy_bytes(const Grid& grid, Precision precision);
 
 }  // namespace graphsolve

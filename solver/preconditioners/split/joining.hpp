@@ -12,8 +12,8 @@ GS_HD T strong_share(bool splits) {
   return splits ? static_cast<T>(0.35) : 0;
 }
 
-/// Zero for a node that has no links, or that its sink holds far more firmly. It then gets no parent: the
-/// smoother solves its equation, and it would only pin its siblings down.
+/// Returns zero for a node that has no links, or that its sink holds far more firmly. Such a node gets no
+/// parent: the smoother solves its equation, and it would only pin its siblings down.
 template <class Graph, class Node, class T = typename Graph::T>
 GS_HD T largest_link(const Graph& graph, const Node& node) {
   T largest = 0;
@@ -85,7 +85,7 @@ GS_HD InnerLink<T> inner_link(const Graph& graph, const Node& node, const IsSibl
 struct CountsParents {
   using Accumulator = Tally;
   NodeCounts* coarse;
-  /// The most that fit.
+  /// The most nodes that fit.
   Index room;
   /// Whether this is the attempt that splits blocks, after which one that does not may follow.
   bool splits;

@@ -7,13 +7,13 @@
 // and the second b − Ac into d. The solution is the mix of c and d that leaves the error the least energy.
 namespace graphsolve {
 
-/// They live in device memory.
+/// A K-cycle's scalars live in device memory.
 struct KScalars {
   /// The second cycle is being taken.
   Flag goes_on;
   /// c·Ac
   double curvature;
-  /// Of c and of d in the solution.
+  /// The solution takes these multiples of c and of d.
   double first_share, second_share;
 };
 
@@ -22,9 +22,9 @@ struct KStep {
   KScalars* scalars;
   T* b;
   T* c;
-  /// It holds d, and then the solution.
+  /// This vector holds d, and then the solution.
   T* x;
-  /// For each node of a level that ranks share; otherwise null.
+  /// Only a level that ranks share has these, one for each node.
   const std::uint8_t* is_owned = nullptr;
 
   GS_HD bool is_summed(Index node) const { return is_owned == nullptr || is_owned[node] != 0; }
@@ -45,7 +45,7 @@ struct FirstProducts : KProducts<S, 5> {};
 template <class S>
 struct SecondProducts : KProducts<S, 3> {};
 
-/// It also replaces b with b − Ac, and starts the second cycle.
+/// Measures c, replaces b with b − Ac, and starts the second cycle.
 template <class T>
 struct MeasureFirstStep : NodeRowKernel<T>, KStep<T> {
   static constexpr const char* name = "K-cycle: first step";
@@ -106,7 +106,8 @@ struct MeasureSecondStep : NodeRowKernel<T>, KStep<T> {
   }
 };
 
-/// It also clears `goes_on`, so that the second cycle does not run when the cycle around it is skipped.
+/// Mixes c and d. It also clears `goes_on`, so that the second cycle does not run when the cycle around it is
+/// skipped.
 template <class T>
 struct CombineSteps : NodeKernel<T>, KStep<T> {
   static constexpr const char* name = "K-cycle: solution";

@@ -24,7 +24,7 @@ enum class Shape : std::uint8_t {
   seamed
 };
 
-/// As many threads, and as many blocks on a multiprocessor, as fit in its registers.
+/// A leg has as many threads, and as many blocks on a multiprocessor, as fit in its registers.
 constexpr int most_split_threads = 512;
 template <class Leg>
 constexpr int split_threads = Leg::dimensions == 2 ? 128 : most_split_threads;
@@ -70,11 +70,11 @@ struct ShortRows {
 template <int D, Shape S>
 struct Site {
   static constexpr bool is_paired = S == Shape::paired;
-  /// Of the corner, in vectors and among the coefficients, and of its block.
+  /// The corner's index in vectors and among the coefficients, and the index of its block.
   Index cell, place, block;
-  /// Zero where the second column or row lies outside the grid.
+  /// These steps are zero where the second column or row lies outside the grid.
   Index next_column, next_row;
-  /// It is the second layer of its block.
+  /// The layer is the second of its block.
   bool is_upper;
 
   __device__ BlockLayer<D> load(const float* vector) const {

@@ -29,7 +29,7 @@ struct SplitLegUp {
   const float* b;
   const float* x;
   float* result;
-  /// With no `rho` it measures nothing.
+  /// With no `rho` the leg measures nothing.
   CycleOutcome<float> outcome;
 };
 

@@ -7,7 +7,7 @@
 
 namespace graphsolve {
 
-/// It comes after every real one.
+/// This number comes after every real neighbour's.
 inline constexpr Index no_neighbour = std::numeric_limits<Index>::max();
 
 /// Hands out one lane's links by rising neighbour, with those to the same neighbour merged. It holds only the

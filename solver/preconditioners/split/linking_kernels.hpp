@@ -17,7 +17,7 @@ struct BareLink {
 
 struct SummedLink {
   Index neighbour;
-  /// That of the larger part.
+  /// A sum keeps the seam of its larger part.
   Seam seam{};
   /// Floats add up exactly in it, so both ends of a link round to the same value.
   double value = 0;

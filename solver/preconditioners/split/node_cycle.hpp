@@ -10,19 +10,20 @@
 
 namespace graphsolve {
 
-/// Of a pair of sweeps, on every level.
+/// A pair of sweeps has these weights on every level.
 template <class T>
 std::array<T, 2> split_weights() {
   const std::array<double, 2> weights = RoughWaves{1.0 / 3, 2}.two_weights();
   return {static_cast<T>(weights[0]), static_cast<T>(weights[1])};
 }
 
-/// The coarse levels. On several ranks the first are tiled, up to one that is gathered.
+/// The coarse levels. On several ranks, and in a reproducible plan, the first are tiled, up to one that is
+/// gathered.
 template <class T>
 struct CoarseLevels {
   std::vector<TiledLevel<T>> tiled;
   std::vector<CoarseLevel<T>> whole;
-  /// Each leads from the level of its number to the next.
+  /// Grouping l leads from level l to the next.
   std::vector<NodeGrouping<T>> groupings;
 
   int count() const { return static_cast<int>(tiled.size() + whole.size()); }
@@ -32,7 +33,7 @@ struct CoarseLevels {
     return is_tiled(l) ? tiled[l].stored() : whole[l - tiled.size()];
   }
   const CoarseLevel<T>& built(int l) const { return is_tiled(l) ? tiled[l].built() : stored(l); }
-  /// They are the same on every rank.
+  /// The figures are the same on every rank.
   LevelFigures figures(int l) const { return is_tiled(l) ? tiled[l].figures() : stored(l).figures(); }
 };
 
@@ -41,7 +42,7 @@ template <class T>
 class NodeCycle {
  public:
   NodeCycle() = default;
-  /// It keeps a pointer to the levels.
+  /// The cycle keeps a pointer to the levels.
   NodeCycle(Executor& executor, Count cells, const CoarseLevels<T>& levels)
       : levels_(&levels), network_(executor.network()) {
     std::vector<Count> rooms(levels.count());
@@ -78,7 +79,7 @@ class NodeCycle {
     return first;
   }
 
-  /// After the levels have been built.
+  /// Tabulates the smallest levels, once all have been built.
   void record_refresh(Recorder& rec) const { rec.run(views_.back().room, tabulate_); }
 
   /// Leaves an approximate solution for the first built level's b in its x.
@@ -92,7 +93,7 @@ class NodeCycle {
   /// A level with more nodes waits for memory, and one with fewer for latency.
   static constexpr Index large_level = 100'000;
 
-  /// With pairs of sweeps, and no vectors yet.
+  /// The view has pairs of sweeps, and no vectors yet.
   template <class V>
   static NodeLevel<T, V> view_of(const CoarseLevels<T>& levels, int l, Count threads) {
     constexpr int most_row_lanes = 4;
@@ -115,7 +116,9 @@ class NodeCycle {
     return view;
   }
 
-  /// Each doubles the visits to its level and those below, so their room must be ever smaller.
+  /// Each K-cycle doubles the visits to its level and those below, so their room must be ever smaller. The
+  /// first is taken as high up as its room allows, because starting lower costs rough media a third more
+  /// iterations.
   void choose_k_cycles(Count cells, const CoarseLevels<T>& levels) {
     // A first level that has shrunk little repays one only where the medium has made it irregular.
     const double first_share = levels.figures(0).has_many_links() ? 0.8 : 0.43;
@@ -134,8 +137,8 @@ class NodeCycle {
     }
   }
 
-  /// The first two always do. Further ones do on a large level, on one whose parents are too few to stand for
-  /// it, and on stretched grids, whose uneven coarse cells make a V-cycle overshoot.
+  /// The first two K-cycles are always taken. Further ones repay on a large level, on one whose parents are too
+  /// few to stand for it, and on stretched grids, whose uneven coarse cells make a V-cycle overshoot.
   bool repays_k_cycle(const CoarseLevels<T>& levels, int l, int chosen) const {
     constexpr Index large_room = 200'000;
     constexpr Count large_family = 12;
@@ -172,7 +175,7 @@ class NodeCycle {
     rec.run(level.room, SweepFromZero<T, T>{{level.graph}, level.first_sweep(), level.vectors.b});
   }
 
-  /// As the level before sees it.
+  /// The level as the one before it sees it.
   NodeLevel<T> built_view(int l) const {
     NodeLevel<T> view = views_[l];
     view.graph = levels_->built(l).graph();
@@ -183,7 +186,7 @@ class NodeCycle {
     return view;
   }
 
-  /// From the built level's b to its x.
+  /// Leads from the built level's b to its x.
   void record_visit(Recorder& rec, int l) const {
     if (levels_->is_tiled(l)) {
       levels_->tiled[l].record_down(rec);
@@ -253,7 +256,7 @@ class NodeCycle {
   const CoarseLevels<T>* levels_ = nullptr;
   Network* network_ = nullptr;
   int table_level_ = 0;
-  /// These end with that level.
+  /// These two end with the table's level.
   std::vector<NodeLevel<T>> views_;
 
   std::vector<std::optional<KStep<T>>> k_steps_;

@@ -7,19 +7,19 @@ namespace graphsolve {
 /// A coarse level, as a cycle sees it.
 template <class T, class V = T>
 struct NodeLevel {
-  /// Of a sweep that is not one of a pair.
+  /// A sweep that is not one of a pair has this weight.
   static constexpr double single_weight = 0.8;
 
   CoarseGraph<T> graph;
   Index room;
   LevelVectors<V> vectors;
-  /// For each node, in a sweep.
+  /// A sweep gives each node so many lanes.
   int lanes;
-  /// Of a pair of sweeps.
+  /// A pair of sweeps has these weights.
   std::array<V, 2> weights;
-  /// Whether there is a pair of them on the way down, and on the way up.
+  /// Whether there is a pair of sweeps on the way down, and on the way up.
   bool has_two_down, has_two_up;
-  /// From the coarse level before, and the lanes for each node in its restriction.
+  /// The families lead here from the coarse level before, whose restriction gives each node these lanes.
   NodeFamilies families;
   FamilyLanes family_lanes;
 

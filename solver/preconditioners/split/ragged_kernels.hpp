@@ -14,13 +14,13 @@ struct RaggedSegment {
 
 /// The slots of an outbox or an inbox, and then those that stay on the rank.
 struct RaggedSide {
-  /// In the order of their slots.
+  /// The segments are in the order of their slots.
   const RaggedSegment* segments;
   Index segment_count;
-  /// Of each slot's first item among all. Before they are summed up they are the slots' counts.
+  /// The offset of each slot's first item among all. Before they are summed up they are the slots' counts.
   Index* offsets;
 
-  /// Null between the segments of a gather.
+  /// Returns null between the segments of a gather.
   GS_HD const RaggedSegment* segment_of(Index slot) const {
     Index low = 0;
     for (Index high = segment_count - 1; low < high;) {
@@ -34,7 +34,7 @@ struct RaggedSide {
     return segments[low].first_slot <= slot && slot < segments[low].end_slot ? segments + low : nullptr;
   }
   GS_HD Index count(Index slot) const { return offsets[slot + 1] - offsets[slot]; }
-  /// Of a slot's first item; `nowhere` if its items do not all fit.
+  /// The place of a slot's first item, or `nowhere` if its items do not all fit.
   GS_HD Index place_of(Index slot) const {
     const RaggedSegment* segment = segment_of(slot);
     if (segment == nullptr) return nowhere;
@@ -90,10 +90,10 @@ struct ClampOffsets {
 /// Which items each entry has.
 struct ItemIndex {
   const Index* offsets;
-  /// Null if the items are in the order of their entries.
+  /// There is no list if the items are in the order of their entries.
   const Index* members = nullptr;
 
-  /// `nowhere` if it has not so many.
+  /// Returns `nowhere` if the entry has not so many.
   GS_HD Index item(Index entry, Index n) const {
     if (n >= offsets[entry + 1] - offsets[entry]) return nowhere;
     return members != nullptr ? members[offsets[entry] + n] : offsets[entry] + n;

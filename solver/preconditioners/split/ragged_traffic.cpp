@@ -7,7 +7,7 @@
 namespace graphsolve {
 namespace {
 
-/// With one more for the slots that stay.
+/// Adds a segment for the slots that stay.
 std::vector<Segment> with_staying(std::vector<Segment> segments, Count staying) {
   const Index first = segments.empty() ? 0 : segments.back().end();
   segments.push_back({nowhere, first, static_cast<Index>(std::min(staying, max_kernel_cells - first))});

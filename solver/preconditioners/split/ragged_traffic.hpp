@@ -20,7 +20,7 @@ class RaggedTraffic {
 
   /// Tells the receivers the counts, and places the items.
   void record_places(Recorder& rec, const Route& entries, const Index* offsets) const;
-  /// Then this gives the receivers' entries their offsets, for so much room.
+  /// Gives the receivers' entries their offsets, for so much room. It follows `record_places`.
   void record_offsets(Recorder& rec, const Route& entries, View<Index> offsets, Index room,
                       const PrefixSum& sum) const;
 
@@ -28,7 +28,7 @@ class RaggedTraffic {
   RaggedSide receivers() const { return receiving_.view(); }
   const Traffic& traffic() const { return traffic_; }
   Count staying() const { return staying_; }
-  /// At the plan.
+  /// So many items arrived at the plan.
   Count arriving() const { return arriving_; }
 
  private:

@@ -5,7 +5,7 @@
 namespace graphsolve {
 
 bool needs_split_multigrid(const StencilOperator& a, bool reproducible) {
-  // In cross-sections of the box. One large bubble has a hundredth, at its rim.
+  // The area is in cross-sections of the box. One large bubble has a hundredth, at its rim.
   constexpr double most_thin_area = 0.1;
   if (a.weights() != nullptr) return true;
   const auto stored = a.stored();

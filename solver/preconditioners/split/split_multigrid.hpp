@@ -5,8 +5,8 @@
 namespace graphsolve {
 
 /// Whether geometric multigrid cannot take this operator, or would be slow on it because its diffusion has many
-/// thin layers, drops or bubbles. It may wait.
-/// A reproducible choice counts every sharp jump, because the layers that a rank sees depend on its box.
+/// thin layers, drops or bubbles. The call may wait for the device. A reproducible choice counts every sharp
+/// jump, because the layers that a rank sees depend on its box.
 bool needs_split_multigrid(const StencilOperator& a, bool reproducible);
 
 /// Multigrid whose coarse cells follow the coefficients: each block of cells is split into the parts that

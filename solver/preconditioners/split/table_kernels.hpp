@@ -15,14 +15,14 @@ struct TabulateCycle {
   using Level = NodeLevel<T, double>;
   static constexpr const char* name = "tabulate the coarsest levels";
   static constexpr int most_levels = 16;
-  /// Of all levels together.
+  /// All levels together may have so much room.
   static constexpr Count most_room = 1900;
   static constexpr std::size_t scratch_bytes = 3 * most_room * sizeof(double);
-  /// Their vectors are in each team's scratch, from these places on.
+  /// The levels' vectors are in each team's scratch, from `starts` on.
   std::array<Level, most_levels> levels;
   std::array<Index, most_levels> starts;
   int level_count;
-  /// Its rows are as long as the first level's room.
+  /// The table's rows are as long as the first level's room.
   double* table;
 
   struct InScratch {

@@ -9,13 +9,13 @@ namespace graphsolve {
 
 /// How a level's nodes were made: from the blocks of the finest level, or from the tiles of a coarse one.
 struct TileSource {
-  /// Null for the second kind.
+  /// This is null if the nodes were made from tiles.
   const Index* block_firsts = nullptr;
   Lattice fine_tiles{};
   const Index* fine_offsets = nullptr;
   NodeFamilies families{};
 
-  /// In an order that depends only on the tile.
+  /// The order of the visits depends only on the tile.
   template <class Visit>
   GS_HD void for_each_node(const Cell& tile, Index nodes, const Visit& visit) const {
     if (block_firsts != nullptr) {

@@ -24,14 +24,14 @@ struct TileMap {
 template <class T>
 class TiledLevel {
  public:
-  /// Collective. The level is gathered if it has at most `most_gathered` nodes and tiles.
+  /// The call is collective. The level is gathered if it has at most `most_gathered` nodes and tiles.
   TiledLevel(Executor& executor, const TileMap& fine, CoarseLevel<T> built, const TileSource& source,
              Count least_room, Count most_gathered);
 
-  /// Follows that of the built level.
+  /// The built level's refresh must come first.
   void record_refresh(Recorder& rec) const;
 
-  /// From the built level's b to the stored one's, and from the stored level's x back.
+  /// These lead from the built level's b to the stored one's, and from the stored level's x back.
   void record_down(Recorder& rec) const { down_.nodes().record(rec, built_.vectors().b, stored().vectors().b); }
   void record_up(Recorder& rec) const { up_.nodes().record(rec, stored().vectors().x, built_.vectors().x); }
   /// Fills the ghosts of a stored vector, unless the level is gathered.
@@ -43,7 +43,7 @@ class TiledLevel {
   const Index* tile_offsets() const { return stored_offsets_.data(); }
   const std::uint8_t* is_owned() const { return is_owned_.data(); }
   bool is_gathered() const { return is_gathered_; }
-  /// Of the whole level.
+  /// The figures are those of the whole level.
   const LevelFigures& figures() const { return figures_; }
 
  private:
@@ -63,7 +63,7 @@ class TiledLevel {
   TileMap map_;
   bool is_gathered_ = false;
   LevelFigures figures_;
-  /// Just one, whose size is known only once the others have been built.
+  /// This holds just one level, whose size is known only once the members above have been built.
   std::vector<CoarseLevel<T>> stored_;
   Buffer<Index> stored_offsets_, node_tiles_;
   Buffer<std::uint8_t> is_owned_;
@@ -74,7 +74,7 @@ class TiledLevel {
   Mailbox links_;
 };
 
-/// Twice as coarse as these cells or tiles.
+/// The tiles that are twice as coarse as these cells or tiles.
 inline Extent tiles_over(const Extent& fine) {
   return {(fine[0] + 1) / 2, (fine[1] + 1) / 2, (fine[2] + 1) / 2};
 }

@@ -13,7 +13,7 @@ struct AxisTask {
   Lines lines;
   AxisRoute route = AxisRoute::none;
   Arithmetic arithmetic = Arithmetic::fp64;
-  /// Then neighbouring lines may differ in size by many powers of ten.
+  /// With layers, neighbouring lines may differ in size by many powers of ten.
   bool has_layers = false;
 
   bool operator==(const AxisTask&) const = default;

@@ -10,15 +10,15 @@ namespace graphsolve {
 /// An axis of equal cells whose eigenvectors are sines and cosines.
 struct Harmonics {
   bool is_periodic = false;
-  /// Dirichlet, and not Neumann.
+  /// A Dirichlet wall holds its end, and a Neumann wall does not.
   bool is_held_below = false, is_held_above = false;
-  /// Between two cells, over a cell's mass.
+  /// The link between two cells, over a cell's mass.
   double coupling = 0;
 };
 
 /// The factors of one axis, on the host. Its modes v solve Kv = λ·masses·v, where the links make up K.
 struct AxisOperator {
-  /// One more than the cells. The outermost are walls, or twice the same face on a periodic axis.
+  /// There is one more link than cells. The outermost are walls, or twice the same face on a periodic axis.
   std::vector<double> links;
   std::vector<double> masses;
   bool is_periodic = false;
@@ -31,7 +31,7 @@ struct AxisOperator {
   /// These two allow for the rounding of edges.
   std::optional<Harmonics> harmonics() const;
   bool is_symmetric() const;
-  /// For a symmetric axis: the lower half of its even or of its odd modes.
+  /// The lower half of a symmetric axis, for its even or for its odd modes.
   AxisOperator half(bool odd) const;
   /// No eigenvalue is larger.
   double largest_eigenvalue() const;

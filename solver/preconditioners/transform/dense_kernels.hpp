@@ -11,7 +11,7 @@ struct LineProduct {
   static constexpr const char* name = "product with eigenvectors";
   Lines lines;
   Index first, size;
-  /// By columns.
+  /// The entries lie by columns.
   const T* matrix;
   const T* from;
   T* to;
@@ -56,7 +56,7 @@ struct TensorTiles {
   /// The shape of the part of the matrix that one instruction takes.
   static constexpr Index warp_rows = 16, depth = 4;
   Lines lines;
-  /// Padded with zeros, and in the order of `place`.
+  /// The matrix is padded with zeros, and in the order of `place`.
   const double* matrix;
   Ports<double> ports;
 

@@ -33,7 +33,7 @@ MatrixXd symmetric_modes(const AxisOperator& axis, const VectorXd& roots) {
   return solver.eigenvectors();
 }
 
-/// As a sum of squares, it keeps the digits of small eigenvalues.
+/// The energy is a sum of squares, which keeps the digits of small eigenvalues.
 double energy(const AxisOperator& axis, const double* mode) {
   const Index last = axis.cells() - 1;
   const auto squared = [](double value) { return value * value; };

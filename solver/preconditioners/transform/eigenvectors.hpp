@@ -8,11 +8,11 @@ namespace graphsolve {
 /// begins with exactly the constant and the eigenvalue zero.
 struct Modes {
   std::vector<double> eigenvalues;
-  /// One after another.
+  /// The vectors lie one after another.
   std::vector<double> vectors;
 };
 
-/// It takes a time of the order of the cube of the cells.
+/// The time grows with the cube of the cells.
 Modes find_modes(const AxisOperator& axis);
 
 }  // namespace graphsolve

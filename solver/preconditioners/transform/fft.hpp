@@ -10,7 +10,7 @@ namespace graphsolve {
 
 struct FftStage {
   Index radix;
-  /// Between the values of one small transform.
+  /// The values of one small transform lie so far apart.
   Index span;
   /// Where its (radix − 1) × span twiddles begin.
   Index first_twiddle;
@@ -22,7 +22,7 @@ struct Fft {
   int stage_count = 0;
   std::array<FftStage, 20> stages{};
   OddRoots<T> odd_roots{};
-  /// There is one fewer than `length`.
+  /// There are `length` − 1 twiddles.
   const Complex<T>* twiddles = nullptr;
 
   /// The transform takes values in their order, and leaves them in that of reversed digits. Its transpose is

@@ -19,7 +19,6 @@ class Flow {
 
   Recorder& recorder() const { return rec_; }
 
-  /// For a stage that can work in place.
   Inlet<T> inlet() const {
     if (place_ >= 0) return {buffer()};
     if constexpr (std::is_same_v<T, double>) return {r_.data};
@@ -32,7 +31,7 @@ class Flow {
     return {in, is_last ? exit_ : Outlet<T>{buffer()}};
   }
 
-  /// For a stage that has no ports, and must write elsewhere.
+  /// A stage that has no ports takes this, and must write elsewhere.
   Move move() {
     if (place_ < 0 && !std::is_same_v<T, double>) copy(false);
     const T* from = inlet().work;
@@ -40,7 +39,8 @@ class Flow {
     return {from, buffer()};
   }
 
-  /// For the middle stage. In FP32 it moves, or else the last would write doubles over floats that are unread.
+  /// The middle stage takes this. In FP32 it moves, or else the last would write doubles over floats that are
+  /// unread.
   std::array<T*, 2> turn() {
     if (place_ < 0) copy(false);
     T* from = buffer();
@@ -75,7 +75,7 @@ class AxisTransform {
 
   virtual void record_forward(Flow<T>& flow) const = 0;
   virtual void record_back(Flow<T>& flow, bool is_last) const = 0;
-  /// In the order in which the amplitudes are stored. A null mode comes first.
+  /// The eigenvalues are in the order in which the amplitudes are stored. A null mode comes first.
   const std::vector<double>& eigenvalues() const { return eigenvalues_; }
 
  protected:

@@ -34,13 +34,13 @@ struct FourierTiles {
   Lines lines;
   /// A tile has two to this power of columns.
   int column_bits = 0;
-  /// The most that a thread block may have.
+  /// A thread block may have so much shared memory.
   std::size_t shared_bytes = 0;
   /// Without pairs, the imaginary parts are spent on nothing. But no line then takes rounding errors from
   /// another.
   bool pairs_lines = true;
   Fft<T> fft{};
-  /// Set if the FFT is longer than a line, which it then transforms by Bluestein's convolution.
+  /// An FFT that is longer than a line has a filter, and transforms the line by Bluestein's convolution.
   const Complex<T>* filter = nullptr;
   const CellEntry<T>* cells = nullptr;
   View<const ModePair<T>> pairs{};
@@ -49,7 +49,7 @@ struct FourierTiles {
   bool is_back = false;
   Ports<T> ports{};
 
-  /// For a tile of so many columns and lanes in all.
+  /// `width` counts a tile's columns, with all their lanes.
   GS_HD Index tile_lines(Index width) const { return pairs_lines ? 2 * width : width; }
 
   /// Where the lines of one column are. Those of its imaginary parts come a tile's width after its real ones.

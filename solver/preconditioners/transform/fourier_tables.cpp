@@ -14,7 +14,7 @@ bool is_smooth(Index count) {
   return count == 1;
 }
 
-/// One that has turned clockwise by this share of a circle.
+/// The number 1, turned clockwise by this share of a circle.
 Complex<double> turn(Count part, Count whole) {
   const double share = std::remainder(static_cast<double>(part % whole), static_cast<double>(whole));
   const double angle = 2 * std::numbers::pi * share / static_cast<double>(whole);

@@ -85,7 +85,7 @@ struct CheckLayers : LayerReader {
   static constexpr const char* name = "check the layers";
   static constexpr int dimensions = 3;
   using Accumulator = FirstFound;
-  /// For the diffusion and for the reaction.
+  /// A refusal names the first for the diffusion, and the second for the reaction.
   std::array<Subject, 2> subjects;
   Verdict* verdict;
 

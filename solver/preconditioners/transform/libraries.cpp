@@ -45,7 +45,7 @@ using GemmStridedBatchedEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, c
 bool start_emulation([[maybe_unused]] cublasHandle_t handle) {
 #if CUBLAS_VERSION >= 130100
   if (cublas().find<void()>("cublasSetFixedPointEmulationMantissaControl") == nullptr) return false;
-  // Seven bytes a number. A count that followed the values would need a workspace for the worst case.
+  // A number takes seven bytes. A count that followed the values would need a workspace for the worst case.
   constexpr int mantissa_bits = 55;
   GS_CALL(cublas(), cublasSetFixedPointEmulationMantissaControl, handle, CUDA_EMULATION_MANTISSA_CONTROL_FIXED);
   GS_CALL(cublas(), cublasSetFixedPointEmulationMaxMantissaBitCount, handle, mantissa_bits);

@@ -19,7 +19,7 @@ std::function<void(void* stream)> plan_library_fft(Executor& executor, Index len
 
 class LibraryProducts {
  public:
-  /// For products along these lines.
+  /// The workspace is made for products along these lines.
   LibraryProducts(Executor& executor, Arithmetic arithmetic, const Lines& lines);
 
   template <class T>

@@ -31,7 +31,7 @@ template <class T>
 struct CellRings {
   Lines lines;
   const Layer<T>* layers;
-  /// Of the two other axes. The first has so many modes.
+  /// The eigenvalues of the two other axes. The first axis has `first_modes` of them.
   std::array<const T*, 2> eigenvalues;
   Index first_modes;
   const T* from;
@@ -73,7 +73,7 @@ template <class T>
 struct SegmentRings {
   /// What a segment passes on belongs to the next node. The solution takes the place of `rhs`.
   enum Field { link, sink, rhs, passed_sink, passed_rhs, field_count };
-  /// They lie side by side.
+  /// The lines lie side by side.
   Lines lines;
   T* values;
 
@@ -152,7 +152,7 @@ class LineSegment {
   /// The first node, if the segment is the whole ring.
   GS_HD V close() const { return (kept.rhs + passed.rhs) * inverse_or_zero(kept.sink + passed.sink); }
 
-  /// Given the solution at the first node of this segment and of the next.
+  /// Stores the solution at all nodes, given that at the first node of this segment and of the next.
   template <class Ring>
   GS_HD void expand(const Ring& ring, const V& at_first, V next) const {
     GS_UNROLL
@@ -185,7 +185,7 @@ template <class T, class Rings, Index Nodes = segment_nodes>
 struct SweepSegments {
   static constexpr const char* name = "tridiagonal solve of lines";
   Rings rings;
-  /// If that has one node a line, it is not stored, and one sweep solves.
+  /// If the shorter rings have one node a line, they are not stored, and one sweep solves.
   SegmentRings<T> shorter;
   /// The way back computes the elimination again, which saves the memory to store it.
   bool expands;

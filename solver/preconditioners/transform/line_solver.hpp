@@ -12,7 +12,8 @@ class LineSolver {
  public:
   /// `scale` multiplies the operator. Storage is reused where it fits.
   void plan(const StencilOperator& a, int line_axis, double scale);
-  /// For the first or second of the other axes. They are kept until they are set again.
+  /// `which` is 0 or 1, for the first or second of the other axes. The values are kept until they are set
+  /// again.
   void set_eigenvalues(Executor& executor, int which, const std::vector<double>& eigenvalues);
   void record_layers(Recorder& rec) const { rec.run(lines_.length, measure_); }
   /// `from` and `to` may be the same.
@@ -27,7 +28,8 @@ class LineSolver {
   Singularity singularity_;
   Buffer<Layer<T>> layers_;
   std::array<Buffer<T>, 2> eigenvalues_;
-  /// From the longest rings to those of one node. Empty if thread blocks solve whole lines.
+  /// The levels run from the longest rings to those of one node. There are none if thread blocks solve whole
+  /// lines.
   std::vector<SegmentRings<T>> levels_;
   Buffer<T> level_values_;
   Buffer<double> mean_;

@@ -12,7 +12,7 @@ namespace graphsolve {
 struct Lines {
   Index length = 1;
   Index count = 1;
-  /// Between two cells of a line. So many lines lie side by side.
+  /// Two cells of a line are so far apart, and so many lines lie side by side.
   Index stride = 1;
 
   static Lines along(const Extent& cells, int axis) {

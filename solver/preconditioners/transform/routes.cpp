@@ -21,7 +21,7 @@ constexpr double widest_spectrum_in_fp64 = 1e13;
 
 struct Leg {
   AxisRoute route = AxisRoute::none;
-  /// Of both ways.
+  /// The cost covers both ways.
   double cost = 0;
 };
 
@@ -71,7 +71,7 @@ Leg best_leg(const AxisOperator& axis, const Hardware& hardware, Arithmetic arit
   });
 }
 
-/// Of the tables and workspaces for one axis.
+/// The bytes of one axis's tables and workspaces.
 double table_bytes(AxisRoute route, Index length, Count cells, bool has_layers) {
   const auto modes = static_cast<double>(length);
   const double per_cell = sizeof(CellEntry<double>) + sizeof(ModePair<double>) / 2.0;
@@ -91,7 +91,7 @@ double table_bytes(AxisRoute route, Index length, Count cells, bool has_layers) 
 
 Itinerary itinerary_for(const Separation& separation, int line_axis, const Hardware& hardware,
                         Arithmetic arithmetic) {
-  // This is for two residuals and the lines, which are slower along x.
+  // The first cost is that of two residuals and the lines, which are slower along x.
   Itinerary itinerary{line_axis, {}, arithmetic, line_axis == 0 ? 30.0 : 25.0};
   itinerary.table_bytes = 1.0 * sizeof(Layer<double>) * separation.factors.cells(line_axis);
   if (const Extent& cells = separation.grid().cells;

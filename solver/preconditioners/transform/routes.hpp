@@ -13,7 +13,7 @@ enum class AxisRoute {
   /// The axis of the lines, and any with a single cell.
   none,
   fourier,
-  /// Through cuFFT, for lines too long for shared memory.
+  /// cuFFT takes lines that are too long for shared memory.
   library_fourier,
   /// Products with the eigenvectors by cuBLAS, or by Eigen on the CPU.
   dense,
@@ -38,7 +38,7 @@ struct Hardware {
   bool is_gpu = false;
   /// The rate of FP32 over that of FP64.
   int fp64_ratio = 2;
-  /// The most that a thread block may have.
+  /// A thread block may have so much shared memory.
   std::size_t shared_bytes = 0;
   bool runs_tensor_tiles = false;
 
@@ -54,14 +54,14 @@ struct Itinerary {
   double cost = 0;
   /// Eigenvectors would take too long to find, or be too inexact for two passes.
   bool is_doubtful = false;
-  /// What it holds beyond `Transform::bytes`.
+  /// The plan holds so much beyond `Transform::bytes`.
   double table_bytes = 0;
 
-  /// Such as "FFTs along x and y, tridiagonal solves along z".
+  /// An example is "FFTs along x and y, tridiagonal solves along z".
   std::string describe() const;
 };
 
-/// For each axis along which the description lets the lines run, the best first.
+/// Each axis along which the description lets the lines run has an itinerary. The best comes first.
 std::vector<Itinerary> itineraries(const Separation& separation, const Hardware& hardware, Precision precision);
 
 /// Whether the description alone makes the transform exact, and it is expected to beat multigrid safely.
@@ -69,7 +69,7 @@ bool transform_is_faster(const Separation& separation, const Hardware& hardware,
 
 /// Tests and the benchmark reach through these the paths that a machine would not choose. Nothing is exported.
 struct TransformOverrides {
-  /// It is taken on every axis that allows it.
+  /// The route is taken on every axis that allows it.
   std::optional<AxisRoute> route{};
   std::optional<Arithmetic> arithmetic{};
   std::optional<int> fp64_ratio{};

@@ -6,9 +6,9 @@ namespace graphsolve {
 namespace {
 
 struct LowEnd {
-  /// Of the mode that is nearest to a constant.
+  /// The eigenvalue of the mode that is nearest to a constant.
   double first = 0;
-  /// It is infinite for a single cell.
+  /// The next eigenvalue is infinite for a single cell.
   double second = std::numeric_limits<double>::infinity();
 };
 

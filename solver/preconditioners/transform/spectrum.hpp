@@ -6,10 +6,11 @@
 // arrays of reaction as 0.
 namespace graphsolve {
 
-/// The smallest of an axis between two Dirichlet walls, or the second of a closed one, for a diffusion of 1.
+/// The smallest eigenvalue of an axis between two Dirichlet walls, or the second of a closed one, for a
+/// diffusion of 1.
 double gravest_eigenvalue(const Grid& grid, int axis);
 double largest_eigenvalue(const Separation& separation);
-/// It leaves out a null space.
+/// The condition number leaves out a null space.
 double condition_of(const Separation& separation);
 /// Whether walls and reaction may hold the mean of x so weakly that the rounding of b would decide it.
 bool may_be_nearly_singular(const Separation& separation);

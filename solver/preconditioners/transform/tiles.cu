@@ -27,7 +27,7 @@ struct SharedTables {
            kernel.fft.length * sizeof(Complex<T>);
   }
 
-  /// Moves `room` on.
+  /// Copies a table into `room`, and moves that on.
   template <class Entry>
   __device__ __forceinline__ static const Entry* copied(const Entry* entries, Index count, Complex<T>*& room) {
     auto* copy = reinterpret_cast<Entry*>(room);

@@ -67,7 +67,7 @@ class Transform::StagesIn final : public Stages {
  private:
   struct Axis {
     AxisTask task;
-    /// Null for a single cell.
+    /// An axis with a single cell has none.
     std::unique_ptr<AxisTransform<T>> transform;
   };
 

@@ -32,11 +32,11 @@ class Transform final : public Preconditioner, public ExactInverse {
   Itinerary choose_itinerary(const StencilOperator& grid, Precision precision) const;
 
   Itinerary itinerary_;
-  /// Set if the operator has arrays, whose values a refresh must look at.
+  /// This points to an operator that has arrays, whose values a refresh must look at.
   const StencilOperator* layered_ = nullptr;
   std::unique_ptr<Stages> stages_;
   Buffer<double> work_, size_;
-  /// Empty unless a Krylov method needs it.
+  /// Only a Krylov method needs z.
   Buffer<double> z_;
 };
 

@@ -13,7 +13,7 @@ struct ResidentCell {
   using T = typename Op::T;
   static constexpr int dimensions = Op::dimensions;
 
-  /// −1 in a thread that has none.
+  /// The level is −1 in a thread that has no cell.
   int level = -1;
   Index number = 0, parent = 0;
   /// Each holds the numbers of the cells below and above, in its halves.
@@ -71,7 +71,7 @@ struct Children {
     }
   }
 
-  /// In the order of RestrictResidual.
+  /// Adds up the children in the order of RestrictResidual, which keeps its bits.
   template <int D, class T>
   __device__ T sum(const T* values) const {
     T total = 0;

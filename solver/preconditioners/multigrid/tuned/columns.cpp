@@ -9,7 +9,7 @@ namespace {
 
 Index halo_along(const Lattice& lattice, int axis) { return has_seam(lattice, axis) ? 2 : 1; }
 
-/// Into as few boxes as so many threads allow. They must be more than both halos.
+/// Cuts an axis into as few boxes as so many threads allow. The threads must be more than both halos.
 Columns::Across cut(const Lattice& lattice, int axis, Index patches, Index threads) {
   if (patches <= threads) return {patches, 1, patches};
   const Index halo = halo_along(lattice, axis);
@@ -23,7 +23,7 @@ Count box_count(const std::array<Columns::Across, 2>& across) {
   return Count{across[0].boxes} * across[1].boxes;
 }
 
-/// Of the cuts with the fewest boxes, the one with the longest rows.
+/// Of the cuts with the fewest boxes, it takes the one with the longest rows.
 std::array<Columns::Across, 2> cut_layer(const Lattice& lattice, int dimensions, Index threads,
                                          Index cells_wide) {
   const Index along_x = ceil_div(lattice.cells[0], cells_wide);

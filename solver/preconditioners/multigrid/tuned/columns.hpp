@@ -4,8 +4,8 @@
 
 namespace graphsolve {
 
-/// A patch is one thread's cells in one layer: some along x and, in 3D, two rows of them. Those of geometric
-/// multigrid are so wide.
+/// A patch is one thread's cells in one layer: some along x and, in 3D, two rows of them. Geometric multigrid's
+/// patches are so wide.
 inline constexpr Index patch_width = 4;
 constexpr Index patch_height(int dimensions) { return dimensions - 1; }
 constexpr Index patch_cells(int dimensions, Index width = patch_width) {
@@ -20,12 +20,12 @@ inline bool has_seam(const Lattice& lattice, int axis) {
 /// How a level is cut into boxes. A thread block has a thread for each column of patches in a box and its halo,
 /// and marches through the layers of the last axis.
 struct Columns {
-  /// Along x or y, in patches.
+  /// The cut along x or y, counted in patches.
   struct Across {
     Index patches = 1;
     Index boxes = 1;
     Index box = 1;
-    /// Enough for two cells on each side, unless one box spans the axis.
+    /// The halo covers two cells on each side, unless one box spans the axis.
     Index halo = 0;
     /// Between walls, the first and the last box own their outer halos. This is then the halo, and else zero.
     Index at_wall = 0;
@@ -33,14 +33,14 @@ struct Columns {
     GS_HD Index threads() const { return box + 2 * halo; }
   };
   std::array<Across, 2> across;
-  /// Even, so that a box holds whole parents.
+  /// The count is even, so that a box holds whole parents.
   Index box_layers = 0;
   Index box_count = 0;
 
   GS_HD Index threads() const { return across[0].threads() * across[1].threads(); }
 };
 
-/// It depends on the level alone, so sums come out the same in every mode and on every card.
+/// The cut depends on the level alone, so sums come out the same in every mode and on every card.
 Columns plan_columns(const Lattice& lattice, int dimensions, Index threads, Index resident_blocks, Index width);
 
 }  // namespace graphsolve

@@ -12,7 +12,7 @@ namespace {
 template <class Op>
 inline constexpr int leg_threads = Op::dimensions == 2 ? block_threads / 2 : block_threads;
 
-/// Blocks on a multiprocessor: as many as fit in its registers.
+/// A multiprocessor runs as many blocks as fit in its registers.
 template <class Op>
 inline constexpr int resident_legs = Op::dimensions == 2 ? 6 : 2;
 template <int D>

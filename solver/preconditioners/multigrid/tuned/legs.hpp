@@ -33,7 +33,7 @@ struct UpLeg {
   const T* coarse_x;
   T* result;
   double* dot;
-  /// The cells that count towards it.
+  /// The cells that count towards the dot product.
   Selection summed{};
 };
 

@@ -6,7 +6,7 @@
 // One thread's view of a level while it marches: where its patches are, and the values around them.
 namespace graphsolve::detail {
 
-/// x varies fastest.
+/// The values of one patch, with x varying fastest.
 template <int D, int Width = patch_width>
 using Patch = std::array<float, patch_cells(D, Width)>;
 
@@ -30,7 +30,7 @@ template <int D>
 struct Place {
   Cell corner;
   std::array<std::array<bool, 2>, D> is_at_wall;
-  /// It repeats the first layer.
+  /// The layer lies below a wall, and repeats the first.
   bool is_below_wall;
 };
 
@@ -38,7 +38,7 @@ struct Place {
 template <int D, int Width = patch_width>
 class Column {
  public:
-  /// It is in the box, and not in its halo.
+  /// The column is in the box, and not in its halo.
   bool is_owned = true;
   Index first_layer, end_layer;
   /// The threads on each side. They wrap round, as a box that spans a periodic axis must.
@@ -99,7 +99,7 @@ struct Window {
   Shared& shared;
   Patch<D, Width> below{}, centre{}, above{};
 
-  /// Waits for the whole block.
+  /// Every thread of the block must call this, because it waits for them all.
   __device__ void move_up(const Patch<D, Width>& next) {
     below = centre;
     centre = above;
@@ -122,7 +122,7 @@ struct Window {
   }
 };
 
-/// For an entry that was compiled for `resident` blocks of so many threads on a multiprocessor.
+/// The entry was compiled for `resident` blocks of so many threads on a multiprocessor.
 template <class Leg>
 void launch_marching(void (*entry)(Leg, Columns, const Flag*, ReductionScratch*), const Leg& leg,
                      const Lattice& lattice, Index width, int threads, int resident,

@@ -60,7 +60,7 @@ template <int D>
 struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
   using Op = LevelOperator<StoredCoefficients<float>, D>;
   std::array<std::array<float, patch_width + 1>, patch_height(D)> x_faces;
-  /// Only in 3D.
+  /// Only three dimensions need these.
   std::array<Patch<2>, patch_height(D) + 1> y_faces;
   Patch<D> faces_below, faces_above, inverse_diagonal;
 
@@ -121,7 +121,7 @@ struct PatchRows {
   const Op& op;
   const PatchCoefficients<Op>& coefficients;
   Place<D> place;
-  /// Few problems have them, so they are loaded late instead of being held in registers.
+  /// Few problems have reactions, so they are loaded late instead of being held in registers.
   Patch<D> reactions = PatchCoefficients<Op>::reactions_at(op, place.corner);
 
   __device__ StencilRow<float, D> operator[](int n) const {
