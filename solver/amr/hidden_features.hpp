@@ -114,8 +114,9 @@ struct HiddenSearch {
     return most;
   }
 
-  /// If bounds stay far too wide down to a tiny box, and no sample bears them out, it cannot tell. It then
-  /// answers twice `least`, which asks for finer cells.
+  /// Follows one path of halves, because a whole warp waits for it, and going back to the others makes a run up
+  /// to three times as long. If bounds stay far too wide down to a tiny box, and no sample bears them out, it
+  /// cannot tell. It then answers twice `least`, which asks for finer cells.
   GS_HD double bisect(const SeenValues& seen, double widest, double least) const {
     constexpr int most_halvings = 24;
     constexpr int halvings_to_tiny = 8;

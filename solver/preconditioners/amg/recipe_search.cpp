@@ -22,8 +22,8 @@ constexpr double good_enough = 0.2;
 constexpr int steps_to_judge = 4;
 constexpr int steps_to_compare = 20;
 
-/// Two sweeps damp the eigenvalues that coarse levels miss. More are the polynomial of the fourth kind, which
-/// needs no such interval.
+/// Two sweeps damp the eigenvalues that coarse levels miss; a wider or a narrower interval costs up to an
+/// iteration. More are the polynomial of the fourth kind, which needs no such interval.
 std::vector<double> chebyshev_weights(int sweeps) {
   if (sweeps == 2) {
     const std::vector<double> weights = RoughWaves{.lowest = 0.15, .highest = 1}.sweep_weights(2);

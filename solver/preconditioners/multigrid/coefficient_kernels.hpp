@@ -11,7 +11,8 @@
 #include "solver/preconditioners/multigrid/level.hpp"
 
 // The refresh of a hierarchy with stored coefficients. A coarse face is the sum of the fine faces in it, scaled
-// by the distances between cell centres: half the Galerkin operator on an even grid.
+// by the distances between cell centres: half the Galerkin operator on an even grid. Harmonic means of the fine
+// faces would double the iterations on a bubble.
 namespace graphsolve {
 
 /// The geometric mean of the positive values, to a few percent.

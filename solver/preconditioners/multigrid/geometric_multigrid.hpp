@@ -8,8 +8,9 @@ namespace graphsolve {
 /// device.
 HierarchyPlan plan_hierarchy(const GridOperator& a);
 
-/// One matrix-free V(2,2) cycle on a grid: symmetric and definite, so CG can use it. A new plan keeps the
-/// storage and the cycle's topology unless the grid or its coarsening has changed.
+/// One matrix-free V(2,2) cycle on a grid: symmetric and definite, so CG can use it. Visiting the second level
+/// twice would cost more time than its fewer iterations save. A new plan keeps the storage and the cycle's
+/// topology unless the grid or its coarsening has changed.
 class GeometricMultigrid final : public Preconditioner {
  public:
   using Preconditioner::Preconditioner;

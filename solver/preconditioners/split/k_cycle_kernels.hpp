@@ -4,7 +4,9 @@
 #include "solver/preconditioners/split/cycle_kernels.hpp"
 
 // A K-cycle (Notay and Vassilevski, 2008) solves a coarse level by up to two cycles. The first turns b into c,
-// and the second b − Ac into d. The solution is the mix of c and d that leaves the error the least energy.
+// and the second b − Ac into d. The solution is the mix of c and d that leaves the error the least energy. A
+// V-cycle takes twice the iterations on a swarm of bubbles, and a W-cycle, which would need no sums, is often
+// indefinite.
 namespace graphsolve {
 
 /// A K-cycle's scalars live in device memory.

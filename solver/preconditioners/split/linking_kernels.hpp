@@ -98,9 +98,10 @@ struct Inheritance {
   }
 };
 
-/// A plain sum of links would be too stiff, since the way between two parents' centres also leads through
-/// their insides. So each fine link is put in series with half a link between siblings at either end. That
-/// halves it in an even medium, and leaves it alone across a weak axis or a wall.
+/// A plain sum of links would be too stiff, since the way between two parents' centres also leads through their
+/// insides. So each fine link is put in series with half a link between siblings at either end. That halves it
+/// in an even medium, and leaves it alone across a weak axis or a wall. Halving a link only where its parent is
+/// thicker along its axis would nearly double the iterations in a spiral channel.
 template <class Graph, class Families>
 struct SumLinks : LinkingKernel<Graph, Families> {
   using LinkingKernel<Graph, Families>::coarse;

@@ -36,6 +36,7 @@ bool suits_fp32(const Separation& separation) {
 
 Arithmetic arithmetic_for(const Separation& separation, const Hardware& hardware, Precision precision) {
   if (transform_overrides.arithmetic) return *transform_overrides.arithmetic;
+  // With fast FP64 a lower precision never pays, because each further pass brings another FP64 residual.
   const bool narrows = hardware.has_slow_fp64() && precision == Precision::mixed && suits_fp32(separation);
   return narrows ? Arithmetic::fp32 : Arithmetic::fp64;
 }

@@ -5,7 +5,8 @@
 namespace graphsolve {
 
 /// A patch is one thread's cells in one layer: some along x and, in 3D, two rows of them. Geometric multigrid's
-/// patches are so wide.
+/// patches are so wide. With one cell a thread, a leg is bound by its instructions, and in 3D is slower than
+/// the shared kernels.
 inline constexpr Index patch_width = 4;
 constexpr Index patch_height(int dimensions) { return dimensions - 1; }
 constexpr Index patch_cells(int dimensions, Index width = patch_width) {
