@@ -16,9 +16,9 @@ class AddressRange {
   virtual void* data() const = 0;
   virtual std::size_t granule() const = 0;
 
-  /// False when memory has run out.
+  /// It returns false when memory has run out.
   virtual bool try_map(std::size_t offset, std::size_t bytes) = 0;
-  /// One piece, as it was mapped. Waits for work in flight.
+  /// It takes one piece, as that was mapped, and waits for work in flight.
   virtual void unmap(std::size_t offset, std::size_t bytes) noexcept = 0;
 
   std::size_t whole_granules(std::size_t bytes) const {

@@ -7,7 +7,7 @@
 // Writes that many threads may make to one place. The outcome does not depend on their order.
 namespace graphsolve {
 
-/// For threads that all store the same value.
+/// The threads must all store the same value.
 template <class T>
 GS_HD void store_shared(T& place, T value) {
 #ifdef __CUDA_ARCH__
@@ -26,7 +26,7 @@ GS_HD T load_shared(T& place) {
 #endif
 }
 
-/// Returns the count before, which does depend on the order.
+/// It returns the count before, which does depend on the order.
 GS_HD Index increment_shared(Index& counter) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&counter, 1);
@@ -54,7 +54,7 @@ GS_HD void lower_shared(Count& least, Count value) {
 #endif
 }
 
-/// Stores `value` if the place holds `expected`. Returns what it held, which does depend on the order.
+/// Stores `value` if the place holds `expected`. It returns what it held, which does depend on the order.
 GS_HD Index replace_shared(Index& place, Index expected, Index value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(&place, expected, value);

@@ -11,7 +11,7 @@
 
 namespace graphsolve {
 
-/// Waits for earlier work.
+/// The copy waits for the executor's earlier work.
 template <class T>
 std::vector<std::remove_const_t<T>> to_host(Executor& executor, View<T> view) {
   std::vector<std::remove_const_t<T>> values(static_cast<std::size_t>(view.size));
@@ -48,7 +48,7 @@ class Buffer {
     if (executor_ != nullptr && !shared_memory_) executor_->release(view_.data, bytes(), kind_);
   }
 
-  /// Keeps the memory if the size is right. Otherwise frees first, so that the peak stays low.
+  /// Keeps the memory if the size is right. Otherwise it frees first, so that the peak stays low.
   void ensure_size(Executor& executor, Count size, MemoryKind kind = MemoryKind::device) {
     if (size == view_.size && &executor == executor_ && kind == kind_ && !shared_memory_) return;
     *this = Buffer();
@@ -84,7 +84,8 @@ class Buffer {
   Executor* executor_ = nullptr;
   View<T> view_;
   MemoryKind kind_ = MemoryKind::device;
-  /// Set if the array is borrowed, part of a Scratch or one of some GrowingArrays; it then frees the memory.
+  /// It is set if the array is borrowed, part of a Scratch or one of some GrowingArrays. The buffer then leaves
+  /// the freeing to it.
   std::shared_ptr<void> shared_memory_;
 };
 

@@ -47,7 +47,6 @@ class Runner {
   /// Patches the graph if only arguments differ from the last program, and instantiates otherwise.
   /// If this throws, no program is loaded.
   virtual void load(Program program) = 0;
-  /// The last that was given to `load`.
   const Program& program() const { return program_; }
 
   /// Runs the program and waits for it.
@@ -98,12 +97,12 @@ class Executor {
 
   void* allocate(std::size_t bytes, MemoryKind kind);
   void release(void* memory, std::size_t bytes, MemoryKind kind) noexcept;
-  /// Hands freed memory that is kept for reuse back to the device. Call it when a set-up ends. It may wait.
+  /// Hands freed memory that is kept for reuse back to the device. It may wait for the device.
   virtual void trim_memory() noexcept {}
   /// Destroys the graphs and memory that were put aside. If there are any, it waits for every stream.
   virtual void destroy_retired() {}
 
-  /// For memory that grows in place; see GrowingArrays.
+  /// These three serve memory that grows in place; see GrowingArrays.
   virtual std::unique_ptr<AddressRange> reserve_addresses(std::size_t bytes) = 0;
   void map(AddressRange& range, std::size_t offset, std::size_t bytes);
   void unmap(AddressRange& range, std::size_t offset, std::size_t bytes) noexcept;
@@ -120,7 +119,7 @@ class Executor {
   bool stop_requested() const { return stop_request_ != nullptr && stop_request_->load(); }
   virtual RunControl* control() = 0;
 
-  /// For work whose results are of no use after a stop request. A request makes its next program throw
+  /// Runs work whose results are of no use after a stop request. A request makes its next program throw
   /// Abandoned; on the CPU also the present one, which leaves that program's outputs undefined.
   void run_unless_stopped(const std::function<void()>& work);
 
@@ -129,9 +128,10 @@ class Executor {
   /// The present value of `control()->progress`. It does not wait for the program.
   virtual Progress progress() = 0;
 
-  /// Null unless the executor is one of several ranks'.
+  /// It returns null unless the executor is one of several ranks'.
   Network* network() const { return network_; }
-  /// Before a program that passes messages is started or captured. It throws if another rank has failed.
+  /// This must precede the start or capture of a program that passes messages. It throws if another rank has
+  /// failed.
   void check_in_for(const Program& program) const;
 
  protected:
@@ -139,7 +139,7 @@ class Executor {
   void beat() const {
     if (heartbeat_) heartbeat_();
   }
-  /// Null outside `run_unless_stopped`.
+  /// It returns null outside `run_unless_stopped`.
   const std::atomic<bool>* abandon_request() const { return may_abandon_ ? stop_request_ : nullptr; }
   Flag* stop_word() { return network_ != nullptr ? &control()->stop_asked : &control()->stop; }
   void abandon_if_requested() const {
@@ -150,7 +150,7 @@ class Executor {
   friend class Network;
 
   virtual std::size_t device_free_bytes() const = 0;
-  /// Null when memory has run out.
+  /// It returns null when memory has run out.
   virtual void* try_allocate(std::size_t bytes, MemoryKind kind) = 0;
   virtual void deallocate(void* memory, MemoryKind kind) noexcept = 0;
   std::size_t bytes_below_limit() const;

@@ -7,7 +7,7 @@ namespace graphsolve {
 /// Tells a forked child that something was started in an ancestor. Threads and CUDA do not survive a fork.
 class ForkMark {
  public:
-  /// The first call counts.
+  /// Only the first call counts.
   void set();
   bool is_inherited() const;
 

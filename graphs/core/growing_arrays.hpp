@@ -17,7 +17,7 @@ class GrowingArrays {
   Count items() const { return items_; }
   Count capacity() const { return capacity_; }
   Count most_items() const { return most_items_; }
-  /// In all arrays together.
+  /// The bytes that one item takes in all arrays together.
   std::size_t item_bytes() const;
 
   /// Puts memory for this many items behind every array. If it throws OutOfMemory, nothing has changed.

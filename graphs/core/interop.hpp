@@ -19,14 +19,14 @@ class SharedMemory {
   virtual ~SharedMemory() = default;
 
   virtual void* data() const = 0;
-  /// A new descriptor, which the caller closes.
+  /// It returns a new descriptor, which the caller closes.
   virtual int export_descriptor() const = 0;
 };
 
 /// A number that is larger at every call in this process. It tells which of two events came first.
 Count next_tick();
 
-/// Throws the InputError of a call that would wait inside a capture.
+/// It throws the InputError of a call that would wait inside a capture.
 [[noreturn]] void refuse_to_wait_in_capture();
 
 /// How an executor deals with its caller's streams and memory. The CPU has no streams, and keeps the defaults.
@@ -34,14 +34,14 @@ class Interop {
  public:
   virtual ~Interop() = default;
 
-  /// Throws InputError for memory on another GPU.
+  /// It throws InputError for memory on another GPU.
   virtual Residence residence_of(const void* /*pointer*/) const { return Residence::pageable; }
   /// Starts moving managed memory, in the stream's order. `to` is `device` or `pageable`.
   virtual void prefetch(const void* /*memory*/, std::size_t /*bytes*/, Residence /*to*/,
                         StreamHandle /*stream*/) {}
 
-  /// Orders the executor's later work after the stream's, and after all that its runners have enqueued. Throws
-  /// InputError if the stream is being captured.
+  /// Orders the executor's later work after the stream's, and after all that its runners have enqueued. It
+  /// throws InputError if the stream is being captured.
   virtual void come_after(StreamHandle /*stream*/) {}
   virtual void wait_for_enqueued() {}
 

@@ -12,7 +12,7 @@ struct LaunchLog {
   /// CUDA's number for the first failure.
   int error = 0;
 
-  /// For a copy on the host: throws MachineError if a launch failed.
+  /// Call it on a copy on the host. It throws MachineError if a launch failed.
   void check() const;
 };
 

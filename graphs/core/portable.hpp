@@ -20,7 +20,7 @@
 #define GS_UNROLL _Pragma("GCC unroll 8")
 #endif
 
-// For loops on rare paths, which nvcc would unroll into most of a kernel's code.
+// nvcc would otherwise unroll the loops on rare paths into most of a kernel's code.
 #ifdef __CUDA_ARCH__
 #define GS_ROLLED _Pragma("unroll 1")
 #else

@@ -36,7 +36,7 @@ struct CallStep {
   std::string name;
   std::function<void(void* stream)> enqueue;
   bool is_costly = false;
-  /// Set if the call passes them.
+  /// It is null unless the call passes messages.
   std::shared_ptr<const Messages> messages{};
   /// Only the CPU can skip messages. The flag must be the same on all ranks.
   const Flag* guard = nullptr;
@@ -45,13 +45,13 @@ struct CallStep {
 struct LoopStep {
   const Flag* running;
   Program body;
-  /// May be empty; see `Recorder::loop_while`.
+  /// It may be empty; see `Recorder::loop_while`.
   std::function<void()> cut_short;
   bool is_brief = false;
   /// See `Recorder::loop_mostly_once`.
   bool may_begin_untested = false;
 
-  /// Not if it is brief, or if its body holds a loop or a costly call.
+  /// A loop is not unrolled if it is brief, or if its body holds a loop or a costly call.
   bool may_unroll() const;
   /// How many times to repeat the body to get about `steps` steps.
   int repeats_for(int steps) const;
@@ -66,7 +66,7 @@ struct Step {
 };
 
 bool holds_loop(const Program& program);
-/// At any depth.
+/// These two look inside loops too.
 bool holds_call(const Program& program);
 bool holds_messages(const Program& program);
 

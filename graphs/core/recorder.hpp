@@ -59,14 +59,14 @@ class Recorder {
   /// A loop that seldom runs twice, and so is never unrolled. Unlike `only_if` it may hold any steps, and
   /// launches none of them if the flag is clear.
   void loop_briefly(const Flag* running, const std::function<void()>& body);
-  /// The same, but a first pass of kernels alone may be launched before the test, and left to their guards. So
-  /// any condition in `body` must be clear whenever `running` is.
+  /// This is a brief loop too, but a first pass of kernels alone may be launched before the test, and left to
+  /// their guards. So any condition in `body` must be clear whenever `running` is.
   void loop_mostly_once(const Flag* running, const std::function<void()>& body);
 
   /// The kernels in `body` run only if `*condition` is set. It replaces the guard of an enclosing loop.
   void only_if(const Flag* condition, const std::function<void()>& body);
 
-  /// Not skipped when a loop has stopped.
+  /// The copy is not skipped when a loop has stopped.
   template <class T>
   void copy_to_host(T* pinned, const T* source, Count count = 1) {
     add_copy(pinned, source, count * sizeof(T));
@@ -75,7 +75,7 @@ class Recorder {
   /// Work that a library puts on the stream (null on the CPU). It is not skipped when a loop has stopped, so
   /// repeating it must be harmless.
   void call(std::string name, std::function<void(void* stream)> enqueue);
-  /// The same for work that is too long to repeat in vain. The loop around it is not unrolled.
+  /// This is a `call` that takes too long to repeat in vain. The loop around it is not unrolled.
   void costly_call(std::string name, std::function<void(void* stream)> enqueue);
 
   /// A reduction over the cells of all ranks. With no network it is `run`.
@@ -98,7 +98,8 @@ class Recorder {
   /// Every rank records this, even one with no messages. As with `call`, a GPU does not skip it.
   void pass(Network& network, std::string name, Messages messages);
 
-  /// The same for a gather in place. Each rank's part begins with `spare_bytes` that a waiting sum may take.
+  /// This is a `pass` that gathers in place. Each rank's part begins with `spare_bytes` that a waiting sum may
+  /// take.
   void gather(Network& network, std::string name, void* all, std::size_t bytes_each, std::size_t spare_bytes);
 
   /// The steps of `body` may run at the same time as those that follow, up to `join`. They hold no reduction or

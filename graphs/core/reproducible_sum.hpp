@@ -101,10 +101,10 @@ class ReproducibleSum {
     top_ = top;
   }
 
-  /// Signed counts, in a type that may wrap.
+  /// These are signed counts, in a type that may wrap.
   std::uint64_t high_ = 0, middle_ = 0, low_ = 0;
   int top_ = 0;
-  /// Explicit, so that copying the bytes is defined.
+  /// The padding is explicit, so that copying the bytes is defined.
   int padding_ = 0;  // NOLINT(clang-diagnostic-unused-private-field): GCC 11 refuses maybe_unused here.
 };
 

@@ -11,7 +11,7 @@ class Scratch {
  public:
   /// It has nothing to lend.
   Scratch() = default;
-  /// With room for so many arrays of `bytes_each`.
+  /// The block has room for so many arrays of `bytes_each`.
   Scratch(Executor& executor, Count arrays, Count bytes_each)
       : block_(std::make_shared<const Buffer<std::byte>>(executor, arrays * aligned(bytes_each))) {}
 
@@ -20,7 +20,7 @@ class Scratch {
     return block_ && size >= 0 && size <= (block_->size() - used_) / Count{sizeof(T)};
   }
 
-  /// The next part, or else an array of its own.
+  /// It returns the block's next part, or a separate array if that does not fit.
   template <class T>
   Buffer<T> take(Executor& executor, Count size) {
     if (!has_room_for<T>(size)) return {executor, size};

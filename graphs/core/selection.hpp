@@ -12,7 +12,7 @@ struct Selection {
   Kind kind = Kind::all;
   std::array<Index, 3> first{};
   Extent counts{};
-  /// Indices, in the executor's memory.
+  /// A list's indices are in the executor's memory.
   const Index* listed = nullptr;
 
   static Selection box(const std::array<Index, 3>& first, const Extent& counts) {
@@ -23,7 +23,7 @@ struct Selection {
   GS_HD bool is_all() const { return kind == Kind::all; }
   Extent shape_in(const Extent& extent) const { return is_all() ? extent : counts; }
 
-  /// For a box.
+  /// The selection must be a box.
   GS_HD bool holds(Index at, int axis) const { return at >= first[axis] && at - first[axis] < counts[axis]; }
 
   Cell nth(Count n, const Extent& extent) const {

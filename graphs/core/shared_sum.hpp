@@ -16,7 +16,7 @@ struct SumPart {
 /// A reduction's role in a sum over ranks. Its launches only store their totals. Once those are gathered, one
 /// more step merges them and calls `finish`, so every rank gets the same bits.
 struct SharedSum {
-  /// Where a launch stores its part, or where rank 0's first part is. Null for a sum that is not shared.
+  /// Where a launch stores its part, or where rank 0's first part is. It is null for a sum that is not shared.
   std::byte* place = nullptr;
   /// A launch reads this rank's request from it, and the last step writes what all have agreed on.
   Flag* stop = nullptr;
@@ -34,7 +34,7 @@ struct SharedSum {
                                                Count{n / parts_a_rank} * bytes_a_rank)[n % parts_a_rank];
   }
 
-  /// Ends a launch.
+  /// Ends a launch: it finishes the sum, or stores its part if the sum is shared.
   template <class K, class A>
   GS_HD void conclude(const K& kernel, const A& total) const {
     if (place == nullptr) {

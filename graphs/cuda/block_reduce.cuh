@@ -38,8 +38,8 @@ __device__ __forceinline__ A warp_reduce(A total) {
   return total;
 }
 
-/// For whole warps, up to `MostThreads`. The result is valid in thread 0. Calls must be separated by a
-/// barrier.
+/// The block must consist of whole warps, and have up to `MostThreads`. The result is valid in thread 0. Calls
+/// must be separated by a barrier.
 template <int MostThreads = block_threads, class A>
 __device__ __forceinline__ A block_reduce(A total) {
   constexpr int warps = MostThreads / warp_threads;
@@ -54,8 +54,8 @@ __device__ __forceinline__ A block_reduce(A total) {
   return total;
 }
 
-/// Returns the count before, and wraps to zero after `last`. It orders this block's part before its arrival.
-/// In PTX, because including <cuda/atomic> doubles a file's compile time.
+/// It returns the count before, and wraps to zero after `last`. It orders this block's part before its arrival.
+/// It is written in PTX, because including <cuda/atomic> doubles a file's compile time.
 __device__ __forceinline__ unsigned count_arrival(unsigned* arrivals, unsigned last) {
   unsigned before = 0;
   asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(arrivals), "r"(last) : "memory");
@@ -96,9 +96,9 @@ __device__ __forceinline__ A collect_part(unsigned block, ReductionScratch* scra
   return part;
 }
 
-/// True in the one thread of the grid whose `total` has become the sum over all threads. One block adds up the
-/// parts, which saves a second kernel. In a small grid it is the highest, which waits for the others: that
-/// saves a fence and an atomic. In a large one it is the last to arrive.
+/// It returns true in the one thread of the grid whose `total` has become the sum over all threads. One block
+/// adds up the parts, which saves a second kernel. In a small grid it is the highest, which waits for the
+/// others: that saves a fence and an atomic. In a large one it is the last to arrive.
 template <int MostThreads = block_threads, class A>
 __device__ __forceinline__ bool grid_reduce(A& total, ReductionScratch* scratch) {
   const int rank = thread_rank();

@@ -53,7 +53,7 @@ std::unique_ptr<Runner> CudaExecutor::make_runner(const RunOptions& options) {
 }
 
 void CudaExecutor::make_second_branch() {
-  // Its few blocks must not queue behind a kernel that fills the card.
+  // The branch's few blocks must not queue behind a kernel that fills the card.
   int highest = 0;
   GS_CUDA(cudaDeviceGetStreamPriorityRange(nullptr, &highest));
   cudaStream_t made = nullptr;

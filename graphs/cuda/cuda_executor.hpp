@@ -42,7 +42,7 @@ class CudaExecutor final : public Executor {
   OrderedMemory& memory() { return memory_; }
   RetiredGraphs& retired_graphs() { return retired_graphs_; }
 
-  /// For the steps of `Recorder::beside`.
+  /// The steps of `Recorder::beside` run here.
   struct SecondBranch {
     Stream stream;
     Event event;

@@ -8,7 +8,7 @@ namespace graphsolve {
 
 /// Notes that CUDA has started in this process, which makes it unusable in forked children.
 void note_cuda_started();
-/// Why this process cannot use CUDA after a fork; null if it can.
+/// It says why this process cannot use CUDA after a fork, or returns null if it can.
 const char* fork_obstacle();
 
 /// The calling thread's GPU. Asking makes no context.

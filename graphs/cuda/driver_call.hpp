@@ -8,10 +8,10 @@ namespace graphsolve {
 
 constexpr unsigned first_version_with_virtual_memory = 10020;
 
-/// The function as CUDA `version` declares it. Throws MachineError if the driver lacks it.
+/// The function as CUDA `version` declares it. It throws MachineError if the driver lacks it.
 void* find_driver_function(const char* name, unsigned version);
 
-/// Looked up at run time, so that programs start on a machine with no driver.
+/// A function of the driver. It is looked up at run time, so that programs start on a machine with no driver.
 template <class Pointer>
 class DriverCall {
  public:
@@ -22,7 +22,7 @@ class DriverCall {
   CUresult operator()(Arguments... arguments) const noexcept {
     return function_(arguments...);
   }
-  /// False when memory has run out. Other failures throw.
+  /// It returns false when memory has run out. Other failures throw.
   bool succeeded(CUresult result) const {
     if (result != CUDA_ERROR_OUT_OF_MEMORY) check(result);
     return result == CUDA_SUCCESS;

@@ -8,7 +8,7 @@
 namespace graphsolve {
 namespace {
 
-/// Empty if there is a GPU.
+/// It returns why there is no GPU, or nothing if there is one.
 std::string count_gpus(int& count) {
   count = 0;
   if (const char* obstacle = fork_obstacle()) return obstacle;

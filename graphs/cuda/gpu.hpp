@@ -5,7 +5,7 @@
 
 #include "graphs/core/executor.hpp"
 
-// The way in to the GPU; available in builds without CUDA too.
+// This is the way in to the GPU. Builds without CUDA have it too.
 namespace graphsolve {
 
 struct GpuInfo {
@@ -17,7 +17,7 @@ struct GpuInfo {
 
 struct GpuSurvey {
   std::vector<GpuInfo> gpus;
-  /// Set when `gpus` is empty.
+  /// It is set when `gpus` is empty.
   std::string why_none;
 };
 
@@ -29,7 +29,7 @@ class NoUsableGpu : public MachineError {
   using MachineError::MachineError;
 };
 
-/// Throws NoUsableGpu; or another MachineError if that GPU is absent, is full, or cannot load the kernels.
+/// It throws NoUsableGpu, or another MachineError if that GPU is absent, is full, or cannot load the kernels.
 std::unique_ptr<Executor> make_gpu_executor(int ordinal = Device::current);
 
 }  // namespace graphsolve

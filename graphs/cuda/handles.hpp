@@ -8,7 +8,7 @@
 #include "graphs/cuda/device_scope.hpp"
 #include "graphsolve/errors.hpp"
 
-/// Throws MachineError, naming the call, unless it succeeds.
+/// It throws MachineError, naming the call, unless it succeeds.
 #define GS_CUDA(call) ::graphsolve::check_cuda((call), #call)
 
 namespace graphsolve {
@@ -50,22 +50,22 @@ using GraphExec = Handle<cudaGraphExec_t, cudaGraphExecDestroy>;
 
 /// A stream that does not synchronise with the default stream.
 Stream make_stream();
-/// For ordering only.
+/// The event can order streams, but cannot time them.
 Event make_event();
 
 /// A stream capture that ends even if an exception passes through, so that the stream stays usable.
 class Capture {
  public:
-  /// Into a new graph.
+  /// This one captures into a new graph.
   explicit Capture(cudaStream_t stream);
-  /// Into the body of a loop in `root`. If CUDA invalidates the capture it frees the body but leaves `root`
-  /// pointing to it, and destroying `root` would crash; `root` is then given up.
+  /// This one captures into the body of a loop in `root`. If CUDA invalidates the capture it frees the body but
+  /// leaves `root` pointing to it, and destroying `root` would crash; `root` is then given up.
   Capture(cudaStream_t stream, cudaGraph_t body, Graph& root);
   Capture(const Capture&) = delete;
   Capture& operator=(const Capture&) = delete;
   ~Capture();
 
-  /// The new graph; empty when capturing into a body, which its node owns.
+  /// It returns the new graph, or nothing for a loop's body, which its node owns.
   Graph finish();
 
  private:

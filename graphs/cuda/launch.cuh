@@ -13,7 +13,7 @@
 #define GS_DEVICE_KERNEL(...) \
   template void launch_on_device<__VA_ARGS__>(const void*, const Extent&, const DeviceLaunch&)
 
-/// The same for a kernel with a device version of its own, which `detail::launcher(kernel, launch)` starts.
+/// This does so for a kernel with a device version of its own, which `detail::launcher(kernel, launch)` starts.
 #define GS_TUNED_KERNEL(launcher, ...)                                                                   \
   template <>                                                                                            \
   void launch_on_device<__VA_ARGS__>(const void* arguments, const Extent&, const DeviceLaunch& launch) { \
@@ -23,8 +23,8 @@
 namespace graphsolve {
 namespace detail {
 
-/// Per multiprocessor. Four cap a thread at 64 registers; both more and fewer measured slower, unless the
-/// accumulator takes most of them.
+/// The blocks that should fit on one multiprocessor. Four cap a thread at 64 registers; both more and fewer
+/// measured slower, unless the accumulator takes most of them.
 constexpr int resident_blocks_for(std::size_t accumulator_bytes) {
   if (accumulator_bytes <= 10 * sizeof(Sum)) return 4;
   return accumulator_bytes <= 10 * sizeof(ReproducibleSum) ? 2 : 1;
@@ -32,7 +32,8 @@ constexpr int resident_blocks_for(std::size_t accumulator_bytes) {
 template <class K>
 inline constexpr int resident_blocks = resident_blocks_for(sizeof(AccumulatorOf<K>));
 
-/// Zero unless K is a reduction. Where the order is free, each thread takes more cells and merges less.
+/// The limit on a reduction's blocks; other kernels have zero. Where the order is free, each thread takes more
+/// cells and merges less.
 template <class K>
 inline constexpr Index most_blocks =
     Reduction<K> ? static_cast<Index>(
@@ -41,7 +42,7 @@ inline constexpr Index most_blocks =
 template <class K>
 inline constexpr Index most_blocks<Reproducibly<K>> = hopper_multiprocessors * resident_blocks<Reproducibly<K>>;
 
-/// Must come before a kernel's first access to memory. It also lets the next kernel be scheduled.
+/// This must come before a kernel's first access to memory. It also lets the next kernel be scheduled.
 __device__ __forceinline__ void wait_for_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
@@ -318,7 +319,7 @@ __global__ void __launch_bounds__(team_threads, 1)
   if (!is_skipped(guard)) kernel(DeviceTeam{scratch.data(), static_cast<Index>(blockIdx.x)});
 }
 
-/// For an entry whose shared memory is sized at its launch.
+/// Launches an entry with `shared_bytes` of dynamic shared memory.
 template <class... Parameters, class... Arguments>
 void launch_with_shared(void (*entry)(Parameters...), const char* name, dim3 blocks, dim3 threads,
                         std::size_t shared_bytes, const DeviceLaunch& launch, const Arguments&... arguments) {
@@ -362,7 +363,7 @@ void launch_on_device(const void* arguments, const Extent& extent, const DeviceL
     detail::launch_entry(detail::team_entry<K>, K::name, static_cast<unsigned>(extent.cells()), team_threads,
                          launch, kernel, launch.guard);
   } else {
-    // Measured: large reductions lose more by starting early than they gain.
+    // Large reductions were measured to lose more by starting early than they gain.
     constexpr Count largest_overlapped_reduction = 1 << 18;
     DeviceLaunch placed = launch;
     if (Reduction<K> && !launch.style.extent_may_change &&

@@ -13,7 +13,7 @@ class MemoryPool {
   static bool is_supported(int ordinal);
   /// The pool lives as long as someone holds it.
   static std::shared_ptr<MemoryPool> of(int ordinal);
-  /// Null if nobody holds it.
+  /// It returns null if nobody holds it.
   static std::shared_ptr<MemoryPool> existing(int ordinal);
 
   explicit MemoryPool(int ordinal);

@@ -11,8 +11,8 @@
 namespace graphsolve {
 namespace {
 
-/// The calls that we need, as NCCL 2 has them. It is loaded when first needed, so no build or program depends
-/// on it.
+/// The calls that we need, as NCCL 2 has them. The library is loaded when first needed, so no build or program
+/// depends on it.
 struct Nccl {
   using Comm = struct Opaque*;
   struct UniqueId {

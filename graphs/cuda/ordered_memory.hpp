@@ -16,7 +16,7 @@ class OrderedMemory {
   OrderedMemory& operator=(const OrderedMemory&) = delete;
   ~OrderedMemory();
 
-  /// Null when memory has run out.
+  /// It returns null when memory has run out.
   void* try_allocate(std::size_t bytes);
   void free(void* memory);
 
@@ -46,14 +46,14 @@ class OrderedMemory {
   int ordinal_;
   cudaStream_t stream_, idle_stream_;
   bool has_pools_;
-  /// It is joined at the first need, so that an Array or a Replay does not keep it alive.
+  /// The pool is joined at the first need, so that an Array or a Replay does not keep it alive.
   std::shared_ptr<MemoryPool> pool_;
   std::unordered_map<void*, Block> blocks_;
   std::size_t retired_bytes_ = 0;
   mutable bool has_large_frees_ = false;
 };
 
-/// Null for cudaErrorMemoryAllocation; other failures throw.
+/// It returns null for cudaErrorMemoryAllocation; other failures throw.
 void* allocated_or_null(cudaError_t status, void* memory);
 
 }  // namespace graphsolve

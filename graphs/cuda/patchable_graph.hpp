@@ -10,8 +10,8 @@ namespace graphsolve {
 
 struct CapturedGraph {
   Graph graph;
-  /// The numbers of nodes and of programmatic edges, in the graph and in each loop body. An update needs the
-  /// same.
+  /// The numbers of nodes and of programmatic edges, in the graph and in each loop body. A graph can be updated
+  /// only from one with the same numbers.
   std::vector<std::size_t> outline;
 
   void add_to_outline(cudaGraph_t part);

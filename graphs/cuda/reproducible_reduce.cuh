@@ -7,7 +7,7 @@
 namespace graphsolve::detail {
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-/// Its integer reductions take one instruction each.
+/// From compute capability 8.0, a warp's integer reductions take one instruction each.
 struct WholeWarp {
   __device__ static bool any(bool holds) { return __any_sync(~0U, holds) != 0; }
   __device__ static int largest(int value) { return __reduce_max_sync(~0U, value); }

@@ -101,7 +101,7 @@ class HostDrivenRunner final : public CudaRunner {
   struct Segment {
     std::span<const Step> steps;
     int repeats = 1;
-    /// Null in the program's last segment.
+    /// It is null in the program's last segment.
     const Flag* condition = nullptr;
     std::size_t next_if_set = 0;
     std::size_t next_if_clear = 0;

@@ -4,7 +4,7 @@
 
 namespace graphsolve {
 
-/// Null when memory has run out.
+/// Both return null when memory has run out.
 std::unique_ptr<SharedMemory> try_make_shared_device_memory(int ordinal, std::size_t bytes);
 std::unique_ptr<SharedMemory> try_map_shared_device_memory(int ordinal, int descriptor, std::size_t bytes);
 

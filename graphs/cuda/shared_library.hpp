@@ -13,13 +13,13 @@ class SharedLibrary {
   bool is_loaded() const { return handle_ != nullptr; }
   const std::string& name() const { return name_; }
 
-  /// Null if the library or the function is missing.
+  /// It returns null if the library or the function is missing.
   template <class Function>
   Function* find(const char* function) const {
     return reinterpret_cast<Function*>(address_of(function));
   }
 
-  /// Throws MachineError if the function is missing.
+  /// It throws MachineError if the function is missing.
   template <class Function>
   Function* require(const char* function) const {
     auto* found = find<Function>(function);
@@ -27,7 +27,7 @@ class SharedLibrary {
     return found;
   }
 
-  /// Throws MachineError unless the status is zero.
+  /// It throws MachineError unless the status is zero.
   static void check(const char* function, int status);
 
  private:
@@ -47,5 +47,5 @@ class SharedLibrary {
     return found;                                                       \
   }()(__VA_ARGS__))
 
-/// The same for a function that is declared, and not overloaded.
+/// This form takes the signature from the function's declaration, which must not be overloaded.
 #define GS_CALL(library, function, ...) GS_CALL_AS(decltype(function), library, function, __VA_ARGS__)

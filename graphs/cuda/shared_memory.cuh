@@ -12,7 +12,7 @@ __device__ __forceinline__ T* shared_memory() {
   return reinterpret_cast<T*>(shared_storage);
 }
 
-/// A kernel must ask to have more than 48 kB. Asking for the card's limit lets several threads do so at once.
+/// A kernel must ask to have more than 48 KiB. Asking for the card's limit lets several threads do so at once.
 template <class Entry>
 void allow_shared(Entry entry, std::size_t bytes) {
   if (bytes <= std::size_t{48} << 10U) return;

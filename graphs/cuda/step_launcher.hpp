@@ -11,7 +11,7 @@ namespace graphsolve {
 /// Puts steps on an executor's stream, or on the caller's.
 class StepLauncher {
  public:
-  /// For plain launches, which cannot hold a loop.
+  /// These two are for plain launches, which cannot hold a loop.
   explicit StepLauncher(CudaExecutor& executor) : StepLauncher(executor, executor.stream()) {}
   StepLauncher(CudaExecutor& executor, cudaStream_t stream) : executor_(executor), stream_(stream) {}
 
@@ -19,7 +19,7 @@ class StepLauncher {
   static CapturedGraph capture(CudaExecutor& executor, GraphCounts& counts,
                                const std::function<void(StepLauncher&)>& enqueue);
 
-  /// The same nodes, added to a capture that the caller has begun on a stream of their own.
+  /// Adds the program's nodes to a capture that the caller has begun on a stream of their own.
   static void add_to_capture(CudaExecutor& executor, cudaStream_t stream, GraphCounts& counts,
                              const Program& program);
 
@@ -43,7 +43,7 @@ class StepLauncher {
 
   CudaExecutor& executor_;
   cudaStream_t stream_;
-  /// Set while `stream_` is the branch's.
+  /// It holds the main stream while `stream_` is the second branch's.
   std::optional<cudaStream_t> main_stream_;
   bool follows_kernel_ = false;
   std::vector<EmptyLoop> empty_loops_;

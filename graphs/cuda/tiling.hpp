@@ -19,10 +19,11 @@ inline constexpr int max_posted_words = 20;
 
 /// Where the blocks of a reduction leave their parts.
 struct ReductionScratch {
-  /// For small reductions: each 32-bit word of each block's part, beside a mark. Zero between kernels.
+  /// A small reduction posts each 32-bit word of each block's part here, beside a mark. All are zero between
+  /// kernels.
   std::array<std::array<std::uint64_t, max_posting_blocks>, max_posted_words> mailboxes;
   alignas(16) std::array<unsigned char, reduction_bytes> parts;
-  /// Blocks that have finished; the last one sets it back to zero.
+  /// It counts the blocks that have finished, and the last one sets it back to zero.
   unsigned arrivals;
 };
 
@@ -32,7 +33,7 @@ struct Sieve {
   std::array<Index, 3> lower;
   std::array<unsigned, 3> counts;
   Divisor row, plane;
-  /// In three dimensions, a thread's place in a plane is `start` + x + `pitch`·y. Zero for a plain box.
+  /// In three dimensions, a thread's place in a plane is `start` + x + `pitch`·y. Otherwise the pitch is zero.
   Index start, pitch;
 
   GS_HD bool holds(Index at, int axis) const {
@@ -55,10 +56,10 @@ struct Tiling {
   Index run;
   Index tile_count;
   Index blocks;
-  /// The threads' coordinates. For a list they count its entries.
+  /// The range of the threads' coordinates. For a list they count its entries.
   std::array<Index, 3> first, end;
   bool selects;
-  /// Null for a box.
+  /// It is null unless the selection is a list.
   const Index* listed;
   Sieve sieve;
 };
@@ -68,14 +69,14 @@ struct Tiling {
 Tiling plan_tiling(const Extent& extent, int dimensions, Index most_blocks, const Selection& selection = {},
                    Index run_step = 1);
 
-/// The same for a group kernel.
+/// How a group kernel's items are cut into thread blocks.
 struct GroupTiling {
   Index items_per_block;
   Index blocks;
 };
 
 GroupTiling plan_groups(Count items, int lanes, Index most_blocks);
-/// For blocks that take one item a group at a time, in turn.
+/// Here the blocks take turns, and each group takes one item in a turn.
 GroupTiling plan_turns(Count items, int lanes, Index most_blocks);
 
 }  // namespace graphsolve

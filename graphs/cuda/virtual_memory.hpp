@@ -35,10 +35,10 @@ class VirtualMemory {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's pointers are integers.
   void* data() const { return reinterpret_cast<void*>(start_); }
   std::size_t granule() const { return granule_; }
-  /// In whole granules.
+  /// The size is rounded up to whole granules.
   std::size_t bytes() const { return bytes_; }
 
-  /// Both are false when memory has run out.
+  /// Both return false when memory has run out.
   bool try_create(Allocation& allocation, std::size_t bytes) const;
   bool try_map(Allocation allocation, std::size_t offset, std::size_t bytes) const;
   void unmap(std::size_t offset, std::size_t bytes) const noexcept { unmap_(start_ + offset, bytes); }

@@ -12,17 +12,17 @@ class DeviceChannel {
   virtual void pass(const Messages& messages, void* stream) = 0;
   /// Whether a WHILE node can hold its messages.
   virtual bool fits_in_loops() const = 0;
-  /// For when a graph that holds its messages may outlive it.
+  /// Leaves the connection open for good, because a graph that holds its messages may outlive the channel.
   virtual void never_close() = 0;
 };
 
 struct NcclOffer {
   std::unique_ptr<DeviceChannel> channel;
-  /// Set if there is none.
+  /// It is set if there is no channel.
   std::string why_not{};
 };
 
-/// Collective, for ranks that all have a GPU.
+/// It is collective, and every rank must have a GPU.
 NcclOffer connect_by_nccl(Executor& executor, Communicator& ranks);
 
 }  // namespace graphsolve

@@ -33,7 +33,8 @@ class Communicator {
   /// If `work` throws on any rank, this throws the lowest one's error on all, and names that rank.
   void together(const std::function<void()>& work);
 
-  /// The same for a caller that will recover: it returns the error. It throws only one from before the call.
+  /// This is `together` for a caller that will recover: it returns the error. It throws only one from before
+  /// the call.
   std::exception_ptr attempt(const std::function<void()>& work);
 
   template <class T>
@@ -60,7 +61,7 @@ class Communicator {
     return lists;
   }
 
-  /// Sends list n to rank n. Returns what each has sent here.
+  /// Sends list n to rank n. It returns what each has sent here.
   template <class T>
   std::vector<std::vector<T>> deliver(std::vector<std::vector<T>> lists) {
     std::vector<Count> sizes(count());
@@ -81,10 +82,10 @@ class Communicator {
     return arrived;
   }
 
-  /// Each line is "key: value". Throws InputError for the first that differs from rank 0's.
+  /// Each line is "key: value". It throws InputError for the first that differs from rank 0's.
   void require_same(const std::string& lines);
 
-  /// In host memory, and with no check-in.
+  /// The messages must be in host memory. This call alone has no check-in.
   void pass(const Messages& messages) const;
 
  private:
@@ -110,7 +111,7 @@ inline bool on_any_rank(Communicator* ranks, bool holds) {
   return ranks != nullptr ? ranks->any(holds) : holds;
 }
 
-/// Throws the error again, unless it is null or an `Expected`. Says whether there is one.
+/// It throws the error again, unless it is null or an `Expected`. It returns whether there is one.
 template <class Expected>
 bool has_failed_with(const std::exception_ptr& error) {
   try {

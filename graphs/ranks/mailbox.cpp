@@ -5,7 +5,7 @@
 namespace graphsolve {
 namespace {
 
-/// Before each rank's segment of a gather, for a sum to travel in.
+/// So many slots come before each rank's segment of a gather, for a sum to travel in.
 constexpr Index spare_slots = 32;
 
 Index slots_a_rank(const Traffic& gathering) {

@@ -37,7 +37,7 @@ struct Traffic {
 class Mailbox {
  public:
   Mailbox() = default;
-  /// For values of up to `widest` bytes.
+  /// A value may have up to `widest` bytes.
   Mailbox(Executor& executor, Traffic traffic, std::size_t widest);
 
   const Traffic& traffic() const { return traffic_; }
@@ -55,7 +55,7 @@ class Mailbox {
   /// Passes values of `width` bytes. The steps of `meanwhile` overlap that where they can, and hold no
   /// messages.
   void record_passing(Recorder& rec, std::size_t width, const std::function<void()>& meanwhile = {}) const;
-  /// From the inboxes back to the outboxes. It is not for a gather.
+  /// Passes values from the inboxes back to the outboxes. It is not for a gather.
   void record_returning(Recorder& rec, std::size_t width) const;
 
  private:

@@ -11,7 +11,7 @@ namespace graphsolve {
 /// they can, and otherwise through pinned memory and the hosts. It must outlive the executor's runners.
 class Network {
  public:
-  /// Collective.
+  /// It is collective.
   Network(Executor& executor, Communicator& ranks);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
@@ -22,25 +22,25 @@ class Network {
   int rank() const { return ranks_.rank(); }
   int count() const { return ranks_.count(); }
 
-  /// Of the arrays that messages are in.
+  /// The kind of memory that messages must be in.
   MemoryKind memory() const { return is_staged() ? MemoryKind::pinned : MemoryKind::device; }
   /// Whether kernels can run while messages are under way.
   bool overlaps() const;
-  /// The nearest that these messages allow.
+  /// It returns the mode nearest to `wanted` that these messages allow.
   Mode mode_for(Mode wanted) const;
-  /// Such as "NCCL".
+  /// It names the way that messages take, such as "NCCL".
   std::string describe() const;
 
-  /// Throws InputError unless messages can be part of a caller's graph.
+  /// It throws InputError unless messages can be part of a caller's graph.
   void join_callers_graph();
 
   void pass(const Messages& messages, void* stream);
-  /// Room for so many bytes from each rank.
+  /// The place has room for so many bytes from each rank.
   void* place_for_sums(std::size_t bytes_each) const;
-  /// For messages. It is cleared, because unused slots travel too.
+  /// A room for messages is cleared, because unused slots travel too.
   std::shared_ptr<const Buffer<std::byte>> new_room(Count bytes) const;
-  /// At least so many bytes, which others may be given too. Exchanges take turns, so they can share their
-  /// boxes.
+  /// The room has at least so many bytes, and others may be given it too. Exchanges take turns, so they can
+  /// share their boxes.
   std::shared_ptr<const Buffer<std::byte>> room_for_exchange(Count bytes);
 
  private:
@@ -53,7 +53,7 @@ class Network {
   std::weak_ptr<const Buffer<std::byte>> largest_room_;
 };
 
-/// Null for an executor that is alone.
+/// It returns null for an executor that is alone.
 inline Communicator* communicator_of(const Executor& executor) {
   return executor.network() != nullptr ? &executor.network()->communicator() : nullptr;
 }

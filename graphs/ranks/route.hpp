@@ -17,7 +17,7 @@ struct RouteLists {
   Traffic traffic{};
   /// The entry that each slot of the outbox is taken from, and that each of the inbox goes to.
   std::vector<Index> sources{}, targets{};
-  /// It is so on every rank: no message is needed.
+  /// No rank needs a message, since all entries stay where they are.
   bool is_local = false;
 };
 
@@ -26,14 +26,14 @@ struct RouteLists {
 class Route {
  public:
   Route() = default;
-  /// For values of up to `widest` bytes.
+  /// A value may have up to `widest` bytes.
   Route(Executor& executor, const RouteLists& lists, std::size_t widest = sizeof(double))
       : Route(executor, lists.traffic, std::ssize(lists.sources) - lists.traffic.sent(), lists.is_local,
               widest) {
     sources_.upload(lists.sources);
     targets_.upload(lists.targets);
   }
-  /// Its lists are left for kernels to fill.
+  /// This route's lists are left for kernels to fill.
   Route(Executor& executor, const Traffic& traffic, Count staying, bool is_local, std::size_t widest)
       : mailbox_(executor, traffic, widest),
         sources_(executor, traffic.sent() + staying),
@@ -63,7 +63,7 @@ class Route {
     record<T>(rec, array, array);
   }
 
-  /// The same from an array with a value for each of `sources`, to one with a value for each of `targets`.
+  /// This goes from an array with a value for each of `sources`, to one with a value for each of `targets`.
   template <class T>
   void record_by_slot(Recorder& rec, const T* from, T* to) const {
     record_move(rec, staying(), from + sent(), nullptr, to + received(), nullptr);
@@ -73,7 +73,7 @@ class Route {
     record_move(rec, received(), mailbox_.inbox<T>(), nullptr, to, nullptr);
   }
 
-  /// The way back, for a route on which nothing stays.
+  /// This goes the way back. Nothing on the route may stay on its rank.
   template <class T>
   void record_back_by_slot(Recorder& rec, const T* from, T* to) const {
     record_move(rec, received(), from, nullptr, mailbox_.inbox<T>(), nullptr);

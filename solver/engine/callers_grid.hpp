@@ -19,7 +19,7 @@ class CallersGrid {
   const Grid& grid() const { return grid_; }
   const Stretching& stretching() const { return stretching_; }
   const RoughCoefficients& coefficients() const { return coefficients_; }
-  /// Whether it needs a RoughGridOperator, which checks the arrays' values itself.
+  /// Whether the grid needs a RoughGridOperator, which checks the arrays' values itself.
   bool is_rough() const { return is_rough_; }
   const std::optional<Partition>& partition() const { return partition_; }
 

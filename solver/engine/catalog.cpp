@@ -64,7 +64,7 @@ constexpr std::array preconditioners{
     preconditioner<SchurPreconditioner>("schur", entries, {"blocks"}),
 };
 
-// These have no enumerator.
+// These preconditioners have no PreconditionerKind of their own.
 constexpr PreconditionerRow callers_function = preconditioner<CustomPreconditioner>("custom");
 constexpr PreconditionerRow split_multigrid = preconditioner<SplitMultigrid>("multigrid", grid);
 constexpr PreconditionerRow composite_multigrid = preconditioner<CompositeMultigrid>("multigrid", grid);

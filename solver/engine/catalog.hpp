@@ -14,12 +14,12 @@ struct MethodRow {
   std::string_view name;
   std::unique_ptr<IterativeMethod> (*make)(Executor&) = nullptr;
   BytesOf bytes = nullptr;
-  /// Set for a method that is defined by one preconditioner, and takes no other.
+  /// It is set for a method that is defined by one preconditioner, and takes no other.
   std::optional<PreconditionerKind> own_preconditioner{};
 };
 
 struct PreconditionerRow {
-  /// What it asks of the operator.
+  /// What the preconditioner asks of the operator.
   enum Needs : unsigned { nothing = 0, diagonal = 1, entries = 2, grid = 4 };
   using Keys = std::array<std::string_view, 6>;
 
@@ -27,7 +27,7 @@ struct PreconditionerRow {
   std::unique_ptr<Preconditioner> (*make)(Executor&) = nullptr;
   BytesOf bytes = nullptr;
   unsigned needs = nothing;
-  /// Of its YAML section, besides `type`.
+  /// The keys of its YAML section, besides `type`.
   Keys keys{};
 
   bool asks_for(Needs what) const { return (needs & what) != 0; }
@@ -37,7 +37,7 @@ const MethodRow& row_of(Method method);
 const PreconditionerRow& row_of(PreconditionerKind kind);
 /// What `multigrid` stands for, which depends on the operator.
 enum class Multigrid { geometric, split, composite };
-/// The one that these options put to work.
+/// The preconditioner that these options put to work.
 const PreconditionerRow& preconditioner_for(const Options& options, Multigrid multigrid = Multigrid::geometric);
 
 std::span<const std::string_view> method_names();

@@ -9,7 +9,7 @@ namespace graphsolve {
 struct ColumnPlan {
   struct Column {
     std::unique_ptr<IterativeMethod> method;
-    /// Empty unless the system is reordered.
+    /// These are empty unless the system is reordered.
     Buffer<double> b, x;
   };
 

@@ -8,7 +8,7 @@
 namespace graphsolve {
 namespace {
 
-/// For failures of the two methods that take any matrix.
+/// Explains a failure of BiCGSTAB or GMRES, the two methods that take any matrix.
 std::string general_cause(Status status, const Options& options) {
   if (status == Status::breakdown)
     return "A sends a search direction to zero. The matrix is probably singular, with no solution for this b";

@@ -17,18 +17,18 @@ constexpr bool is_failure_of_method(Status status) {
 /// What is known about a solve besides its result.
 struct Circumstances {
   const Options& options;
-  /// Of the solver's last solve.
+  /// It is that of the solver's last solve, which need not be the one that gave the result.
   const Outcome& outcome;
   bool is_asymmetric;
-  /// May be null.
+  /// It may be null.
   const LinearOperator* a;
   NearlySealed nearly_sealed;
-  /// As a factorisation has found it.
+  /// A factorisation has found the matrix singular.
   bool is_singular;
 };
 
-/// Why a solve did not converge and what to try; that a null space removed part of b; that the rows' scales
-/// or their rounding may hide an error. Empty if all is well.
+/// The remarks say why a solve did not converge and what to try; that a null space removed part of b; that the
+/// rows' scales or their rounding may hide an error. There are none if all is well.
 std::vector<std::string> remarks_on(const SolveResult& result, const Circumstances& known);
 
 }  // namespace graphsolve

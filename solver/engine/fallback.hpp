@@ -14,8 +14,8 @@ class Fallback {
  public:
   Fallback() = default;
   explicit Fallback(Choice choice) : choice_(std::move(choice)) {}
-  /// For new options on the same matrix. If they lead to the same attempts, those that failed are still left
-  /// out.
+  /// This one is for new options on the same matrix. If they lead to the same attempts, those that failed are
+  /// still left out.
   Fallback(Choice choice, const Fallback& before);
 
   const Attempt& attempt() const { return choice_.attempts.at(position_); }
@@ -34,13 +34,13 @@ class Fallback {
   void rule_out(PreconditionerKind kind);
   /// The state after giving up the present attempt.
   Fallback after(const SolveResult& failure) const;
-  /// The same, if new values have led to another choice.
+  /// This is that state if new values have led to another choice.
   Fallback after(const SolveResult& failure, Choice anew) const;
   void end_solve(const SolveResult& result) { all_failed_ = !failed_.empty() && !is_success(result.status); }
 
-  /// Why `automatic` came to this attempt. Empty if there was nothing to choose.
+  /// Why `automatic` came to this attempt. It is empty if there was nothing to choose.
   std::string reason() const;
-  /// Those that the last solve gave up.
+  /// The attempts that the last solve gave up.
   const std::vector<FailedAttempt>& failed() const { return failed_; }
 
  private:

@@ -20,7 +20,7 @@ class GraphCache {
   /// Other arrays of one shape then get graphs of their own, up to so many. Ranks still keep one.
   void keep_for_each_shape(int graphs) { most_of_a_shape_ = graphs; }
 
-  /// The last that was asked for.
+  /// The program of the last runner that was asked for.
   const Program& program() const { return last_->runner->program(); }
   GraphCounts counts() const;
 

@@ -76,7 +76,7 @@ struct Exponentiate {
 struct ListCorrectionRows {
   static constexpr const char* name = "equations for a correction of weights";
   CsrView<double> a;
-  /// With sorted rows.
+  /// Its rows are sorted.
   PatternView transposed;
   RegionView regions;
   const double* w;

@@ -23,8 +23,8 @@ void solve_to_the_floor(const CsrOperator& like, const CsrView<double>& matrix, 
   solver.solve(b.view(), x.view());
 }
 
-/// Exact for a symmetric matrix with scaled rows. For any other it takes out the scaling, and leaves a
-/// correction that is smooth enough for AMG.
+/// These weights are exact for a symmetric matrix with scaled rows. For any other they take out the scaling,
+/// and leave a correction that is smooth enough for AMG.
 Buffer<double> fit_to_links(const CsrOperator& a, const Options& options) {
   Executor& executor = a.executor();
   const Buffer<double> values(executor, a.nonzeros());

@@ -18,14 +18,15 @@ class LinearSolver {
   /// Chooses and plans anew. The operator must outlive the solves; call again after it has been planned again.
   /// If this throws, the solver is left with no plan. `first_reduction` is that of StoppingCriteria.
   void set_operator(const LinearOperator& a, const Options& options, double first_reduction = 1);
-  /// The same for the last operator, with its values unchanged. A matrix is not judged again, and what was
-  /// built from its entries stays if it fits.
+  /// Chooses and plans anew for the last operator, whose values are unchanged. A matrix is not judged again,
+  /// and what was built from its entries stays if it fits.
   void set_options(const LinearOperator& a, const Options& options, double first_reduction = 1);
-  /// After the operator has been given new values in the same structure. `reuse` is not `rebuild`.
+  /// Call it after the operator has been given new values in the same structure. `reuse` is not `rebuild`.
   void follow_values(Reuse reuse, bool values_moved = false);
-  /// Of the last `enqueue_update`, which alone can leave a bad one behind. It waits.
+  /// The verdict of the last `enqueue_update`, which alone can leave a bad one behind. Reading it waits for the
+  /// device.
   Verdict verdict() const { return has_enqueued_updates_ ? verdict_.download().front() : Verdict(); }
-  /// Throws InputError if the operator holds a value that no options would make good.
+  /// It throws InputError if the operator holds a value that no options would make good.
   void require_usable_values() const;
   /// Calls `change`, which plans anew, and goes back to the present plan if that throws. Both plans are held at
   /// once, so it is for when bad values would not let the present one be made again.
@@ -37,7 +38,7 @@ class LinearSolver {
   void restart_extrapolation() { extrapolation_.restart(); }
   /// See Solver::Hosting.
   void host(int graphs, VectorFunction observer);
-  /// Without b and x.
+  /// The estimate leaves out b and x.
   static double bytes(const SystemShape& shape, const Options& attempt,
                       Multigrid multigrid = Multigrid::geometric);
 
@@ -50,8 +51,8 @@ class LinearSolver {
   SolveResult solve(View<const double> b, View<double> x) { return solve({b, x}); }
   /// How many of so many right-hand sides the next `solve_columns` should take. It may allocate.
   int columns_at_once(Count left);
-  /// Solves for that many in shared passes. Their arrays must lie one after another. `after` gets the number of
-  /// each in turn, while that one counts as the last solve.
+  /// Solves for several right-hand sides in shared passes. Their arrays must lie one after another. `after`
+  /// gets the number of each in turn, while that one counts as the last solve.
   void solve_columns(std::span<const SolveVectors> columns, const std::function<void(int)>& after);
 
   /// Adds a solve to a caller's capture. `vectors` may allocate.
@@ -64,27 +65,27 @@ class LinearSolver {
   /// Whether a graph of the caller's may still read the operator's arrays.
   bool has_enqueued_updates() const { return has_enqueued_updates_; }
 
-  /// Of the last solve, once it is done.
+  /// These describe the last solve, once it is done.
   SolveResult result() const { return outcome().result; }
   Count sealed_regions() const { return outcome().sealed_regions; }
   void reset_result();
   const SolveResult* device_result() const { return &outcome_.data()->result; }
   std::vector<double> residual_history() const;
-  /// The same, if the last solve was a `solve`.
+  /// It gives the same, from pinned memory where it can. The last solve must have been a `solve`.
   std::vector<double> last_history() const;
 
-  /// With `automatic` resolved.
+  /// In these, `automatic` has been resolved.
   const Attempt& attempt() const { return fallback_.attempt(); }
   const Options& options() const { return attempt().options; }
-  /// Why `automatic` came to these options. Empty if there was nothing to choose.
+  /// Why `automatic` came to these options. It is empty if there was nothing to choose.
   std::string reason() const;
   std::string describe_choice() const;
   /// What a person should be told about a result of this solver.
   std::vector<std::string> remarks_on(const SolveResult& result) const;
-  /// Those that the last `solve` gave up.
+  /// The attempts that the last `solve` gave up.
   const std::vector<FailedAttempt>& failed_attempts() const { return fallback_.failed(); }
 
-  /// Empty unless the preconditioner is AMG.
+  /// It is empty unless the preconditioner is AMG.
   std::vector<LevelSize> algebraic_levels() const {
     return plan_ ? plan_->algebraic_levels() : std::vector<LevelSize>();
   }
@@ -114,9 +115,9 @@ class LinearSolver {
 
   Executor& executor_;
   std::unique_ptr<Plan> plan_;
-  /// With `automatic` left in them.
+  /// The options as they were given, with `automatic` left in them.
   Options asked_;
-  /// Those that the choice for a matrix rests on. New values renew them only when a solve fails.
+  /// The traits that the choice for a matrix rests on. New values renew them only when a solve fails.
   std::optional<MatrixTraits> traits_;
   bool has_new_values_ = false;
   NearlySealed nearly_sealed_;
@@ -131,7 +132,7 @@ class LinearSolver {
   /// After `host`, the solver's own graphs end by copying the start of the history here.
   Buffer<double> host_history_;
   VectorFunction observer_;
-  /// For a method that borrows a spare vector, from vectors that have none.
+  /// A method that borrows a spare vector gets this one if the solve's vectors have none.
   Buffer<double> spare_;
   CallersGraphs callers_graphs_;
   GraphCache graphs_;

@@ -57,7 +57,7 @@ Choice only(const Options& options, const Pair& pair, const char* reason) {
 /// GMRES is sturdier the later it restarts. Its two bases may take half a gigabyte.
 Count long_restart(Count rows) { return std::clamp<Count>((Count{1} << 25) / rows, 30, 300); }
 
-/// For a method that `auto` has chosen. A restart other than the default is the user's.
+/// The restart of a method that `auto` has chosen. A restart other than the default is the user's.
 Count restart_for(const Options& options, Count rows) {
   return options.restart == Options().restart ? long_restart(rows) : options.restart;
 }

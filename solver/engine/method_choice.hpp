@@ -27,7 +27,7 @@ struct Attempt {
 struct Choice {
   /// The first to try, then the fallbacks.
   std::vector<Attempt> attempts = std::vector<Attempt>(1);
-  /// Why the first was chosen. Empty if the options left nothing to choose.
+  /// Why the first was chosen. It is empty if the options left nothing to choose.
   std::string reason{};
 };
 
@@ -41,24 +41,24 @@ struct Openings {
     first,
   };
   Factorising factorising = Factorising::never;
-  /// Of a saddle point; else zero.
+  /// It is zero unless the matrix is a saddle point.
   Count second_block_rows = 0;
 };
 
 Choice choose_for_grid(const Options& options, const Separation& separation, const Hardware& hardware);
 Choice choose_for_grid(const Options& options, const StencilOperator& grid);
-/// For an adaptive mesh, whose cycle is in FP64.
+/// An adaptive mesh's cycle is in FP64, so it gets no wider attempt.
 Choice choose_for_mesh(const Options& options, Count cells);
-/// For a matrix that only the caller can apply.
+/// The operator is a matrix that only the caller can apply.
 Choice choose_for_operator(const Options& options, bool has_diagonal);
 Choice choose_for_matrix(const Options& options, const MatrixTraits& traits, const Openings& openings = {});
-/// It looks only for what the options leave open. It waits.
+/// It looks only for what the options leave open, and waits for the device.
 Openings find_openings(const Options& options, const CsrOperator& a, const MatrixTraits& traits);
 
 /// Whoever owns a grid's operator calls this before a solver gets it. Only the transform needs no arrays.
 void store_coefficients_for(const Options& options, LinearOperator& a);
 
-/// Such as "gmres(30) with ilu0".
+/// It names the method and its preconditioner, such as "gmres(30) with ilu0".
 std::string name_of(const Options& options);
 
 }  // namespace graphsolve

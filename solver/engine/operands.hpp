@@ -36,7 +36,7 @@ class Operands {
 
   SolveVectors vectors(OperandCopies& copies) const;
 
-  /// After `vectors`: the work before and after a launch.
+  /// These do the work before and after a launch. `vectors` must have been called.
   void send(const OperandCopies& copies) const;
   void bring_back(const OperandCopies& copies) const;
 

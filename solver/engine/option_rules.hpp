@@ -27,9 +27,9 @@ std::string_view name_in(const std::array<std::string_view, N>& names, Enum valu
 struct NumberOption {
   using Place = std::variant<double*, Count*, int*>;
 
-  /// Dotted.
+  /// The dotted key of a configuration, such as "solver.rtol".
   std::string_view key;
-  /// As a caller knows it.
+  /// The name by which a caller of the library knows it.
   std::string_view name;
   std::string_view help;
   Place (*place)(Options&);
@@ -40,7 +40,7 @@ struct NumberOption {
   bool is_whole() const;
   double value_in(Options options) const;
   void set(Options& options, double value) const;
-  /// Such as "is -1; it must be 0 or more". Empty if the value is allowed.
+  /// It returns a text such as "is -1; it must be 0 or more", or nothing if the value is allowed.
   std::optional<std::string> complaint(double value) const;
 };
 
@@ -52,10 +52,10 @@ struct OptionConflict {
   std::string reason;
 };
 
-/// Options that contradict each other.
+/// Finds the first options that contradict each other.
 std::optional<OptionConflict> find_conflict(const Options& options);
 
-/// Both kinds of check. Throws InputError.
+/// It throws InputError for a number that is out of range, or for a conflict.
 void validate(const Options& options);
 
 }  // namespace graphsolve

@@ -17,7 +17,7 @@ struct SolveRecords {
   const Extrapolation& extrapolation;
   /// See LinearSystem.
   BoxView<double> spare;
-  /// May be null. It gets x before each iteration.
+  /// Unless it is null, it gets x before each iteration.
   const VectorFunction* observer;
 };
 
@@ -36,28 +36,30 @@ class Plan {
   void record_refresh(Recorder& rec, Verdict* verdict) const;
   void record_solve(Recorder& rec, const SolveVectors& vectors, const SolveRecords& records) const;
   bool borrows_spare() const { return method_->borrows_spare(); }
-  /// Makes room to solve for several right-hand sides at once. False if this plan cannot, or memory is short.
+  /// Makes room to solve for several right-hand sides at once. It returns false if this plan cannot, or memory
+  /// is short.
   bool plan_for_columns();
-  /// For up to `pack_width` of them, whose vectors have one shape.
+  /// It takes up to `pack_width` right-hand sides, whose vectors have one shape.
   Program record_columns(std::span<const SolveVectors> vectors,
                          const std::function<SolveRecords(int)>& records) const;
   /// x = M⁻¹b
   void record_precondition(Recorder& rec, const SolveVectors& vectors) const;
 
-  /// After a solve with these vectors, alone or as a column; see SolveResult. It waits.
+  /// Measures SolveResult's `scaled_residual` after a solve with these vectors, alone or as a column. It waits
+  /// for the device.
   double measure_scaled_residual(const SolveVectors& vectors, std::optional<int> column = {}) const;
-  /// Empty unless the preconditioner is a factorisation, which can tell.
+  /// It is empty unless the preconditioner is a factorisation, which can tell.
   std::optional<bool> finds_singular() const;
 
-  /// No two plans have the same.
+  /// No two plans have the same serial.
   Count serial() const { return serial_; }
-  /// For when the operator's arrays have moved, so that graphs must be recorded again.
+  /// Call it when the operator's arrays have moved, so that graphs are recorded again.
   void renew_serial() { serial_ = next_tick(); }
   const LinearOperator& matrix() const { return a_; }
   /// What the plan made of the operator, to follow the reason for choosing it. It may be empty.
   std::string particulars() const { return preconditioner_->findings(); }
   bool is_reordered() const { return reordered_ != nullptr; }
-  /// Empty unless the preconditioner is AMG.
+  /// It is empty unless the preconditioner is AMG.
   std::vector<LevelSize> algebraic_levels() const;
 
  private:
@@ -91,7 +93,7 @@ class Plan {
   std::unique_ptr<ColumnPlan> columns_;
   std::optional<HostReduction<ScaledNorms>> scaled_norms_;
   Buffer<RowScales> place_for_scales_;
-  /// In device memory; null if the rows are alike.
+  /// The scales are in device memory. It is null if the rows are alike.
   const RowScales* scales_ = nullptr;
 };
 

@@ -11,10 +11,10 @@ namespace graphsolve {
 // What several ranks must agree on, as lines for `Communicator::require_same`, and what they cannot do.
 
 std::string shared_settings(const Options& options);
-/// All but the arrays' values and those on walls.
+/// The lines hold all but the arrays' values and the values on walls.
 std::string shared_settings(const GridMatrix& a);
 
-/// Throws InputError for options that need the whole system in one place.
+/// It throws InputError for options that need the whole system in one place.
 void require_shareable(const Options& options, const Layout& layout);
 
 }  // namespace graphsolve

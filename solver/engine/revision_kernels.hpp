@@ -3,8 +3,8 @@
 #include "graphs/core/portable.hpp"
 #include "graphsolve/result.hpp"
 
-// A graph that the caller has captured holds frozen arguments, and the solver cannot patch it. These two put
-// the work in a loop that runs once, or not at all if the solver has changed since.
+// A graph that the caller has captured holds frozen arguments, and the solver cannot patch it. These two
+// kernels put the work in a loop that runs once, or not at all if the solver has changed since.
 namespace graphsolve {
 
 struct Revision {

@@ -26,7 +26,7 @@ struct SolveVectors {
   void record_load_x(Recorder& rec) const {
     if (load_x) record_copy(rec, clears_x ? Extent(x.size) : extent, *load_x);
   }
-  /// For another attempt. The caller's b may be its x, and so be overwritten by now.
+  /// Another attempt loads nothing again. The caller's b may be its x, and so be overwritten by now.
   SolveVectors going_on() const {
     SolveVectors next = *this;
     next.load_b.reset();

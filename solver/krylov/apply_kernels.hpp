@@ -15,7 +15,7 @@ struct Gain {
   GS_HD double value() const { return varying != nullptr ? fixed * *varying : fixed; }
 };
 
-/// They live in device memory.
+/// These scalars live in device memory.
 struct ApplyScalars {
   /// The power of two by which r was divided.
   double unit;
@@ -28,7 +28,7 @@ struct ScaledVector {
   const double* doubles = nullptr;
   const float* floats = nullptr;
   Gain gain{};
-  /// May be null.
+  /// It may be null.
   const double* unit = nullptr;
   double factor = 1;
 
@@ -53,7 +53,7 @@ struct FeedIntake {
   static constexpr const char* name = "take in r";
   Intake intake;
   View<const double> r;
-  /// May be null.
+  /// It may be null.
   const double* unit;
   double scale = 1;
 

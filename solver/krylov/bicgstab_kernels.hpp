@@ -6,12 +6,12 @@
 
 namespace graphsolve {
 
-/// They live in device memory.
+/// These scalars live in device memory.
 struct BicgstabScalars {
   double rho = 0, alpha = 0, beta = 0, omega = 0;
   double shadow_norm = 0;
   double half_step_norm = 0;
-  /// Zero unless constants are in the null space.
+  /// It is zero unless constants are in the null space.
   double residual_mean = 0;
   /// The next iteration takes a new shadow residual, and p = r.
   Flag restart = 1;
@@ -157,7 +157,7 @@ struct ChooseOmega : BicgstabKernel {
 
 struct BicgstabFullStep : BicgstabKernel {
   static constexpr const char* name = "x += ωy, r = s − ωt, stop test";
-  /// Its z is the shadow residual.
+  /// In these products, z is the shadow residual.
   using Accumulator = ResidualProducts<Sum>;
   double omega = 0, unscale = 1;
 

@@ -19,9 +19,9 @@ class ConjugateGradient final : public IterativeMethod {
   template <class Intake>
   void iterate(Recorder& rec, const Iteration& it, const Intake& intake) const;
 
-  /// Otherwise β is zero: each step follows M⁻¹r alone, at the best step length.
+  /// If it is false, β is zero: each step follows M⁻¹r alone, at the best step length.
   bool conjugate_ = true;
-  /// An FP32 direction takes the first half of each.
+  /// An FP32 direction takes the first half of each buffer.
   Buffer<double> even_p_, odd_p_;
 };
 

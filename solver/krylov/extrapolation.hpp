@@ -13,7 +13,8 @@ class Extrapolation {
 
   explicit Extrapolation(Executor& executor) : executor_(executor) {}
 
-  /// Collective. The history stays if the order and the size do. Order 0 holds nothing, and records nothing.
+  /// It is collective. The history stays if the order and the size do. Order 0 holds nothing, and records
+  /// nothing.
   void plan(const Layout& layout, int order);
   static double bytes(Count rows, int order) { return order > 0 ? vector_bytes(2 * order, rows) : 0; }
   bool is_on() const { return !differences_.empty(); }
@@ -43,7 +44,7 @@ class Extrapolation {
 
   Executor& executor_;
   std::vector<Buffer<double>> differences_;
-  /// For the products with A that the spare vectors cannot hold.
+  /// These take the products with A that the spare vectors cannot hold.
   std::vector<Buffer<double>> products_;
   Buffer<ExtrapolationState> state_;
   Placed placed_;

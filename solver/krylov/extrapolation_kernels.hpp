@@ -10,15 +10,15 @@ namespace graphsolve {
 inline constexpr int highest_extrapolation = 3;
 inline constexpr int most_remembered = highest_extrapolation + 1;
 
-/// It lives in device memory, and starts as zeros.
+/// This state lives in device memory, and starts as zeros.
 struct ExtrapolationState {
-  /// Solutions in the history.
+  /// How many solutions the history holds.
   Index count;
   /// The guess replaces the caller's x; the last solve's x joins the history.
   Flag is_better, is_kept;
   /// A power of two that brought the last b near 1, so that squares stay in range.
   double scale;
-  /// Of each difference in the guess.
+  /// The share of each difference in the guess.
   std::array<double, most_remembered> shares;
 };
 
@@ -53,7 +53,7 @@ struct FitGuess {
   using Values = std::array<double, most_remembered + 2>;
   RuntimeWeights weights;
   BoxView<const double> b;
-  /// Subtracted from b; null for none.
+  /// It is subtracted from b, unless it is null.
   const double* b_mean;
   RegionView regions;
   Differences products;
@@ -104,8 +104,8 @@ struct FitGuess {
     solve->given_residual_norm = is_better && std::isfinite(given) ? std::sqrt(given) / scale : 0;
   }
 
-  /// By elimination, leaving out the vectors that depend on earlier ones. Returns a bound on the squared
-  /// residual.
+  /// It solves by elimination, and leaves out the vectors that depend on earlier ones. It returns a bound on
+  /// the squared residual.
   GS_HD static double solve_normal_equations(double* gram, std::array<double, most_remembered>& shares) {
     const auto entry = [gram](int i, int j) -> double& { return gram[Accumulator::at(i, j)]; };
     std::array<double, most_remembered + 1> noise{};

@@ -7,15 +7,15 @@
 
 namespace graphsolve {
 
-/// It lives in device memory.
+/// The state between two restarts. It lives in device memory.
 struct GmresCycle {
   /// The basis is still growing.
   Flag extending = 0;
-  /// Finished columns. As a flag it says that x has an update coming.
+  /// It counts the finished columns. As a flag it says that x has an update coming.
   Flag columns = 0;
-  /// Of w, which becomes the next basis vector.
+  /// The norm of w, which becomes the next basis vector.
   double norm = 0;
-  /// Of the residual that the cycle started from.
+  /// The norm of the residual that the cycle started from.
   double starting_norm = 0;
 
   GS_HD double normaliser() const { return norm != 0 ? 1 / norm : 0; }
@@ -97,7 +97,7 @@ struct Projections {
   }
 };
 
-/// For the basis vectors from `first` on, as many as one pass can sum.
+/// Projects w on the basis vectors from `first` on, as many as one pass can sum.
 struct Project : GmresKernel {
   static constexpr const char* name = "h = Vᵀw";
   using Accumulator = Projections<Sum>;

@@ -13,9 +13,9 @@ struct Hessenberg {
   Index most_columns;
   double* cosines;
   double* sines;
-  /// Rotated with the matrix. Its last entry is the residual's norm, up to sign.
+  /// The right-hand side is rotated with the matrix. Its last entry is the residual's norm, up to sign.
   double* rhs;
-  /// Projections of w on the basis; after `solve`, the residual's coordinates in it.
+  /// It holds the projections of w on the basis, and after `solve` the residual's coordinates in that.
   double* work;
   double* triangle;
 
@@ -33,7 +33,7 @@ struct Hessenberg {
     for (Index i = 0; i <= j; ++i) h[i] = keep_present ? h[i] + work[i] : work[i];
   }
 
-  /// Rotates away the entry below the diagonal. False if the column depends on the earlier ones.
+  /// Rotates away the entry below the diagonal. It returns false if the column depends on the earlier ones.
   GS_HD bool close_column(Index j, double below) const {
     double* h = column(j);
     double largest = below;

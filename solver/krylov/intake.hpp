@@ -34,7 +34,7 @@ struct ScaleResidual {
 struct NarrowResidual : PassResidual {
   using Z = float;
   float* narrow;
-  /// If set, r is multiplied by them first.
+  /// If there are factors, r is multiplied by them first.
   const double* factors = nullptr;
 
   GS_HD double take(const Cell& cell, Values /*values*/, double r) const {

@@ -11,11 +11,11 @@
 // The kernels that begin and end a solve.
 namespace graphsolve {
 
-/// Recorded only where constants may be in the null space.
+/// It is recorded only where constants may be in the null space.
 struct DecideProjection {
   static constexpr const char* name = "is there a null space?";
   Singularity singularity;
-  /// May be null.
+  /// It may be null.
   const RegionState* regions;
   const Verdict* verdict;
   SolveState* state;
@@ -78,11 +78,11 @@ struct MeasureStartingMeans {
 struct CheckResidual {
   static constexpr const char* name = "check the fresh residual";
   Monitor monitor;
-  /// Set in the first check only.
+  /// It is set in the first check only.
   const Verdict* verdict;
   /// The norm of the vector of ones, if b's mean may have been taken out; else zero.
   double norm_of_ones;
-  /// May be null.
+  /// It may be null.
   const RegionState* regions;
   const RowScales* scales;
   Imprecision imprecision;
@@ -152,7 +152,7 @@ struct ReplaceSolution {
   }
 };
 
-/// Also notes whether x is beyond the range of FP32, where it loses more than its last digits.
+/// It also notes whether x is beyond the range of FP32, where it loses more than its last digits.
 struct RoundSolution {
   static constexpr const char* name = "round x to FP32";
   static constexpr int batch = 4;

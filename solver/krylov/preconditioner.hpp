@@ -33,21 +33,22 @@ class Preconditioner : public Component {
  public:
   explicit Preconditioner(Executor& executor) : Component(executor), scalars_(executor, 1) {}
 
-  /// For `a`, which must outlive the use of this plan. Storage is reused where it fits. Throws InputError if
+  /// The operator must outlive the use of this plan. Storage is reused where it fits. It throws InputError if
   /// the operator or its values do not suit this preconditioner.
   void plan(const LinearOperator& a, const Options& options) {
     a_ = &a;
     make_plan(options);
   }
   void record_apply(Recorder& rec, View<const double> r, View<double> z) const override;
-  /// The same, but z stays in this preconditioner's memory, for the next kernel to read.
+  /// This is `record_apply`, but z stays in this preconditioner's memory, for the next kernel to read.
   ScaledVector record_nested(Recorder& rec, View<const double> r) const;
 
   virtual AnyIntake intake() const { return PassResidual{}; }
   /// Records the second stage, which gives z = M⁻¹r over `gain`, and sets `*rho` = r·z. If the intake is all
   /// there is, it records nothing: the kernel that held the intake has set `*rho` already.
   virtual Preconditioned record_fused(Recorder& rec, View<const double> r, double* rho) const = 0;
-  /// The same for CG. A preconditioner that is not linear also calls `Recurrence::stay_conjugate`.
+  /// This is `record_fused` for CG. A preconditioner that is not linear also calls
+  /// `Recurrence::stay_conjugate`.
   virtual Preconditioned record_for_direction(Recorder& rec, View<const double> r,
                                               Recurrence* recurrence) const {
     return record_fused(rec, r, &recurrence->rho);
@@ -56,10 +57,10 @@ class Preconditioner : public Component {
   virtual bool fills_ghosts() const { return false; }
   /// A power of two that keeps z within reach of FP32. No Krylov method notices it.
   virtual Gain gain() const { return {}; }
-  /// In device memory: factors that bring the rows to one unit, if it knows such. A solve is then judged by
-  /// them too.
+  /// It returns factors in device memory that bring the rows to one unit, if it knows such. A solve is then
+  /// judged by them too.
   virtual const double* row_weights() const { return nullptr; }
-  /// Makes room to take several right-hand sides in one pass. False if it cannot do that.
+  /// Makes room to take several right-hand sides in one pass. It returns false if it cannot do that.
   virtual bool plan_for_columns() { return false; }
   virtual void record_for_columns(Recorder& /*rec*/, const PreconditionedColumns& /*columns*/) const {}
   /// What it made of the operator, to follow the reason for choosing it. It may be empty.

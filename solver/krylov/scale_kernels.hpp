@@ -12,7 +12,7 @@
 // those too that miss the error.
 namespace graphsolve {
 
-/// A contrast of 1000 stays below it.
+/// A contrast of 1000 stays below this amplification.
 inline constexpr double harmless_amplification = 3000;
 
 /// The amplification cannot exceed the range of the scales.
@@ -30,7 +30,7 @@ struct LargestOfSystem {
   }
 };
 
-/// Runs after a solve has succeeded on rows that may mislead, and may take it up again.
+/// It runs after a solve has succeeded on rows that may mislead, and may take it up again.
 struct JudgeScales {
   static constexpr const char* name = "do the rows' scales hide an error?";
   static constexpr int batch = 2;
@@ -41,12 +41,12 @@ struct JudgeScales {
   RegionView regions;
   BoxView<const double> b;
   View<const double> x, r;
-  /// Subtracted from b; null for none.
+  /// It is subtracted from b, unless it is null.
   const double* b_mean;
   Outcome* outcome;
-  /// On all ranks.
+  /// It counts the rows of all ranks.
   Count rows;
-  /// See Preconditioner. If they are given, the weighted residual stands for the error.
+  /// See `Preconditioner::row_weights`. If they are given, the weighted residual stands for the error.
   const double* row_weights;
 
   struct Values {

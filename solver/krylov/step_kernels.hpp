@@ -14,10 +14,10 @@ namespace graphsolve {
 struct StepScalars {
   Recurrence recurrence;
   double curvature = 0;
-  /// Zero in a run's first iteration.
+  /// It is zero in a run's first iteration.
   double previous_curvature = 0;
   double previous_rho = 0;
-  /// Zero unless constants are in the null space.
+  /// It is zero unless constants are in the null space.
   double residual_mean = 0;
   /// Each step takes out the mean that rounding left in r. Multigrid would amplify it until CG diverged.
   Flag projects = 0;
@@ -63,7 +63,7 @@ struct MinimisingStep {
   }
 };
 
-/// The same α every time.
+/// Every step has the same α.
 struct FixedStep {
   const double* p;
   double alpha;

@@ -31,11 +31,10 @@ struct StoppingCriteria {
 /// All that the host learns from a solve. It lives in device memory, and is copied back in one piece.
 struct Outcome {
   SolveResult result;
-  /// Entries of the residual history.
   Count history_length = 0;
   /// The status is due to rounding x to FP32.
   Flag is_due_to_float32 = 0;
-  /// Of the last solve that ended with `bad_matrix`.
+  /// The fault of the last solve that ended with `bad_matrix`.
   Fault fault;
   Count sealed_regions = 0;
   /// A cell of the region from whose b the most was taken out, if regions are projected one by one.
@@ -43,7 +42,7 @@ struct Outcome {
   Flag least_balanced_is_empty = 0;
   /// See RegionState.
   Flag lacks_weights = 0;
-  /// If the operator's own imprecision set the rounding floor: that imprecision.
+  /// It is the operator's own imprecision if that set the rounding floor, and otherwise zero.
   double imprecision = 0;
   /// Unless it is zero, the rows' scales let x be off by this share of its largest value; see
   /// scale_kernels.hpp.
@@ -64,9 +63,9 @@ struct SolveState {
   Flag refines_rhs_mean;
   /// x may have a mean beyond rounding, even if the runs add none.
   Flag centres_x;
-  /// As `projects`, for sealed regions, one by one.
+  /// Means are taken out of sealed regions, one by one.
   Flag projects_regions;
-  /// Set when x is rounded: its largest value is a normal float, or zero.
+  /// Rounding x sets it if the largest value is a normal float, or zero.
   Flag fits_float32;
   /// The solve has succeeded, but the rows' scales must be judged before it may end.
   Flag judges_scales;
@@ -84,9 +83,9 @@ struct SolveState {
   double rhs_mean;
   double solution_mean;
   double rhs_norm;
-  /// Of the caller's x, if an extrapolated guess has replaced that; else zero.
+  /// It belongs to the caller's x if an extrapolated guess has replaced that, and is otherwise zero.
   double given_residual_norm;
-  /// Of the x that is returned.
+  /// These two belong to the x that is returned.
   double residual_norm;
   double rounding_floor;
   /// See Outcome.
@@ -190,7 +189,7 @@ struct Monitor {
     *state = s;
   }
 
-  /// After `converged`: sets up one more run, towards a norm below the tolerance, if that can be of use. The
+  /// After `converged`, it sets up one more run, towards a norm below the tolerance, if that can be of use. The
   /// status will be `converged` again, unless a stop is requested.
   GS_HD void go_deeper(double aim) const {
     SolveState s = *state;
@@ -230,7 +229,7 @@ struct Monitor {
     return std::max(criteria.atol, criteria.first_reduction * std::max(s.residual_norm, s.given_residual_norm));
   }
 
-  /// Sets the final status if so.
+  /// If the solve is over, this also sets its final status.
   GS_HD bool is_over(SolveState& s, const FloorAllowance& allowance) const {
     const auto end_with = [&](Status status) {
       s.status = status;

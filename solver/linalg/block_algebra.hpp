@@ -13,7 +13,7 @@ struct BlockPattern {
 
   BlockPatternView view() const { return {nodes.view(), height, width}; }
   Count nonzeros() const { return nodes.nonzeros() * height * width; }
-  /// It must not outlive this one.
+  /// The borrowed pattern must not outlive this one.
   BlockPattern borrowed(Executor& executor) const {
     const auto borrow = [&](const Buffer<Index>& array) {
       return Buffer<Index>::borrow(executor, array.data(), array.size());
@@ -26,7 +26,7 @@ struct BlockPattern {
 BlockPattern blocks_of(Executor& executor, const PatternView& a, Index block);
 /// Whether the matrix stores every entry of these blocks, in their order.
 bool is_made_of(Executor& executor, const PatternView& a, const BlockPattern& blocks);
-/// Throws InputError if there are more entries than 32-bit indices can count.
+/// It throws InputError if there are more entries than 32-bit indices can count.
 DeviceCsr expanded(Executor& executor, const BlockPattern& blocks);
 
 template <class Left, class Right>

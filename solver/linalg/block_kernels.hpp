@@ -35,7 +35,7 @@ struct ExpandBlocks {
   }
 };
 
-/// The two must have equally many entries.
+/// The matrix and the blocks must have equally many entries.
 struct CountStrayEntries : StoresTotal<Tally> {
   static constexpr const char* name = "compare with the blocks";
   int lanes;

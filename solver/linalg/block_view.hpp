@@ -8,14 +8,14 @@
 namespace graphsolve {
 
 struct BlockPatternView {
-  /// An entry for each block, in sorted rows.
+  /// It has an entry for each block, in sorted rows.
   PatternView nodes{};
   Index height = 1;
   Index width = 1;
   Divisor by_height = Divisor::of(height);
   Divisor by_width = Divisor::of(width);
 
-  /// Of one of the rows of a node, in entries.
+  /// How many entries each row of a node has.
   GS_HD Index length(Index node) const { return (nodes.offsets[node + 1] - nodes.offsets[node]) * width; }
   GS_HD Index begin(Index node, Index part) const {
     return nodes.offsets[node] * height * width + part * length(node);

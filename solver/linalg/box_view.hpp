@@ -33,7 +33,7 @@ struct BoxPlaces {
 template <class T>
 struct BoxView {
   T* data = nullptr;
-  /// Of the whole vector.
+  /// The size of the whole vector, not of the box.
   Count size = 0;
   BoxPlaces places{};
 
@@ -48,7 +48,7 @@ struct BoxView {
 
   /// The entry must lie in the box.
   GS_HD T& operator[](Index i) const { return data[places(i)]; }
-  /// Only for one that stores every entry.
+  /// The view must store every entry.
   GS_HD View<T> whole() const { return {data, size}; }
   bool operator==(const BoxView&) const = default;
 };

@@ -15,12 +15,12 @@ void record_copy(Recorder& rec, const Extent& extent, const CopyCells& copy);
 /// An array that a caller has handed over, checked against the extent that it must cover.
 class CallersArray {
  public:
-  /// The matrix has `dimensions` axes. Throws InputError, which begins with `name`.
+  /// The matrix has `dimensions` axes. It throws InputError, which begins with `name`.
   CallersArray(const char* name, const InputArray& array, const Extent& extent, int dimensions);
 
   const RealView<const void>& view() const { return view_; }
   bool is_dense() const { return is_dense_; }
-  /// From the first cell to the last, with whatever lies between.
+  /// It counts from the first cell to the last, with whatever lies between.
   std::size_t bytes() const {
     return static_cast<std::size_t>(span_) * (view_.is_float32 ? sizeof(float) : sizeof(double));
   }

@@ -43,7 +43,6 @@ void record_judged(Recorder& rec, Verdict* verdict, const RecordWithVerdict& rec
 /// Runs such work, waits, and throws InputError if it refused a value.
 void run_judged(Executor& executor, const RecordWithVerdict& record);
 
-/// For estimates of memory.
 inline double vector_bytes(double vectors, Count size) {
   return vectors * sizeof(double) * static_cast<double>(size);
 }

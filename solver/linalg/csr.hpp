@@ -24,7 +24,7 @@ struct Csr {
   }
 };
 
-/// In an executor's memory.
+/// Its arrays are in an executor's memory.
 using DeviceCsr = Csr<Buffer>;
 
 inline double csr_bytes(Count rows, Count nonzeros) {

@@ -71,10 +71,10 @@ struct PatternView {
   GS_HD bool is_dense(Index row) const { return offsets[row + 1] - offsets[row] > longest; }
   GS_HD Index begin(Index row) const { return offsets[row]; }
   GS_HD Index end(Index row) const { return is_dense(row) ? offsets[row] : offsets[row + 1]; }
-  /// For sorted rows.
+  /// The row must be sorted.
   GS_HD Index find(Index row, Index column) const { return find_sorted(columns, begin(row), end(row), column); }
 
-  /// For a group kernel in which each lane should take about `entries` of a row.
+  /// The lanes of a group kernel in which each should take about `entries` of a row.
   int lanes_for(double entries, int fewest = 1) const {
     const double wanted = std::ceil(nonzeros / (entries * std::max(rows, 1)));
     return static_cast<int>(
@@ -86,7 +86,7 @@ template <class T>
 struct CsrView : PatternView {
   const T* values = nullptr;
 
-  /// Sums duplicates, and reads dense rows too.
+  /// It sums duplicates, and reads dense rows too.
   GS_HD T at(Index row, Index column) const {
     return sparse_dot(values, offsets[row], offsets[row + 1], 1,
                       [&](Index n) { return columns[n] == column ? T{1} : T{0}; });

@@ -9,10 +9,10 @@ namespace graphsolve {
 
 /// The distinct values of column − row, in rising order.
 struct DiagonalSet {
-  /// Enough for trilinear elements.
+  /// This is enough for trilinear elements.
   static constexpr Index most = 27;
   std::array<Index, most> distances{};
-  /// Above `most`, there are too many.
+  /// A count above `most` means that there are too many.
   Index count = 0;
 
   GS_HD void add(Index distance) {

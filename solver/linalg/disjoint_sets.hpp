@@ -9,7 +9,7 @@ namespace graphsolve {
 struct DisjointSets {
   Index* lower;
 
-  /// For when no thread unites any more.
+  /// No thread may still be uniting sets.
   GS_HD Index root_of(Index member) const {
     for (Index next = load_shared(lower[member]); next != member; next = load_shared(lower[member]))
       member = next;

@@ -15,7 +15,7 @@ struct Fragment {
   /// The fragment that stands for all of this rank's with that name; `nowhere` for the ground.
   Index alias;
   Flag is_shared;
-  /// That lowest entry is its own.
+  /// The entry that names the region lies in this fragment.
   Flag leads;
 };
 
@@ -80,7 +80,7 @@ struct NameFragments : FragmentView {
   }
 };
 
-/// Runs over the slots of the halo's outbox or inbox, whichever has more.
+/// It runs over the slots of the halo's outbox or inbox, whichever has more.
 struct PostNames : FragmentView {
   static constexpr const char* name = "post the fragments' names";
   const Index* sources;
@@ -138,7 +138,7 @@ struct ChooseAliases : FragmentTable {
   using Accumulator = Tally;
   Numbering numbering;
   Index* tabled;
-  /// May be null.
+  /// It may be null.
   Verdict* verdict;
 
   GS_HD void operator()(const Cell& number, Tally& shared) const {

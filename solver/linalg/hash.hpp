@@ -16,7 +16,7 @@ GS_HD std::uint32_t shuffled(Index index, std::uint32_t seed = 0) {
   return bits ^ bits >> 16U;
 }
 
-/// In [0, 1).
+/// The result lies in [0, 1).
 GS_HD double irregular(Count index, std::uint32_t seed = 0) {
   return shuffled(static_cast<Index>(index), seed) * 0x1p-31;
 }

@@ -23,18 +23,18 @@ struct Difference {
 struct Layout {
   Count size = 0;
   AnyWeights weights = EqualWeights{static_cast<double>(size)};
-  /// Set if vectors grow in place with a mesh.
+  /// It is set if vectors grow in place with a mesh.
   GrowingArrays* arrays = nullptr;
   /// The neighbours on a grid. Any other vector is one row.
   Lattice lattice{size, {}};
   Singularity singularity{};
-  /// Set if the null space is found region by region, whenever `singularity` does not hold.
+  /// It is set if the null space is found region by region, whenever `singularity` does not hold.
   const SealedRegions* regions = nullptr;
   /// Whether a caller's vectors may hold anything, even NaN, in the entries of weight zero.
   bool has_gaps = false;
-  /// What a solution has in those entries; null for zero.
+  /// What a solution has in those entries. Null stands for zero.
   const double* gap_values = nullptr;
-  /// Set if several ranks share the vectors. `size` and `lattice` then count this rank's ghosts too.
+  /// It is set if several ranks share the vectors. `size` and `lattice` then count this rank's ghosts too.
   const Share* share = nullptr;
 
   Count global_size() const { return share != nullptr ? share->global_size : size; }
@@ -61,21 +61,20 @@ struct Layout {
   void reduce(Recorder& rec, const K& kernel) const {
     rec.sum_over(network(), extent_for<K>(), kernel, own());
   }
-  /// The same at once, for a reduction of the StoresTotal kind.
+  /// Runs a reduction of the StoresTotal kind at once, and returns its total.
   template <class K>
   auto measure(Executor& executor, const K& kernel) const {
     return HostReduction<typename K::Accumulator>(executor)(extent_for<K>(), kernel, network(), own());
   }
 
-  /// Records a kernel that reads the neighbours of its entries, and may sum too. The ghosts that it reads are
-  /// filled.
+  /// Records a kernel that reads the neighbours of its entries, and may sum too. The ghosts that it reads must
+  /// be filled already.
   template <class K>
   void read_neighbours(Recorder& rec, const K& kernel) const {
     record_over(rec, kernel, own());
   }
 
-  /// The same, but it fills the ghosts of `values` while the interior is under way. `after` follows their
-  /// arrival.
+  /// This one fills the ghosts of `values` while the interior is under way. `after` follows their arrival.
   template <class K, class T>
   void read_neighbours(Recorder& rec, const K& kernel, const T* values,
                        const std::function<void()>& after = {}) const {

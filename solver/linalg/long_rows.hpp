@@ -6,7 +6,7 @@
 // many rows lean on one.
 namespace graphsolve {
 
-/// Zero for a matrix with so many rows that none could hold the others up. It waits.
+/// It returns zero for a matrix with so many rows that none could hold the others up. It waits for the device.
 Index find_longest_row(Executor& executor, const PatternView& a);
 
 /// The lanes with which even the longest row takes only a few trips to memory, as far as a GPU has them to
@@ -19,7 +19,7 @@ inline int lanes_for_longest(Index longest, Index rows) {
 /// pattern alone.
 class SplitProduct {
  public:
-  /// As `try_product_pattern`. It cuts only if that is worth it.
+  /// It returns what `try_product_pattern` does, and cuts rows only if that is worth it.
   std::optional<DeviceCsr> try_plan(Executor& executor, const PatternView& a, Index longest,
                                     const PatternView& b, Count most);
 

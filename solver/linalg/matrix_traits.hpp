@@ -10,15 +10,16 @@ namespace graphsolve {
 
 /// What the choice of a method and the plan of a preconditioner depend on.
 struct MatrixTraits : RowSurvey {
-  /// On all ranks.
+  /// It counts the rows of all ranks.
   Count rows = 0;
-  /// To about 1e-10 of the entries, after scaling to a unit diagonal.
+  /// Symmetry is judged to about 1e-10 of the entries, after scaling to a unit diagonal.
   bool symmetric = false;
-  /// As it is treated, which a user can override.
+  /// It says how the matrix is treated, which a user can override.
   bool constant_null_space = false;
-  /// With the matrix scaled to a unit diagonal, if that has no zero. It is at most 1 in a definite matrix.
+  /// The matrix is scaled to a unit diagonal, if that has no zero. No entry is then above 1 in a definite
+  /// matrix.
   double largest_scaled_entry = 0;
-  /// Without the rows that have only a diagonal and their columns, which codes often leave in.
+  /// This leaves out the rows that have only a diagonal and their columns, which codes often leave in.
   bool symmetric_among_free_rows = false;
 };
 
@@ -26,10 +27,10 @@ struct MatrixTraits : RowSurvey {
 void record_survey(Recorder& rec, const CsrView<double>& a, NullSpace null_space, RowSurvey* survey,
                    Verdict* verdict, int index_base = 0, const Share* share = nullptr);
 
-/// Adds the symmetry to a survey in the executor's memory. It waits.
+/// Adds the symmetry to a survey in the executor's memory. It waits for the device.
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const RowSurvey* survey,
                          const Share* share = nullptr);
-/// Both steps at once.
+/// This one makes the survey too.
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a);
 
 }  // namespace graphsolve

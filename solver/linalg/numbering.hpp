@@ -25,7 +25,7 @@ struct Span {
 struct Spans {
   std::array<Span, 3> along{};
 
-  /// Only its coordinates change.
+  /// Only the cell's coordinates change, and not its index.
   GS_HD Cell global(Cell cell) const {
     GS_UNROLL
     for (int axis = 0; axis < 3; ++axis) cell.at[axis] = along[axis].global(cell.at[axis]);
@@ -36,9 +36,9 @@ struct Spans {
 
 /// The number that each entry of a rank's vectors has in the whole system. By default it is its own.
 struct Numbering {
-  /// For a matrix.
+  /// A matrix lists the numbers.
   const Count* numbers = nullptr;
-  /// For a grid: the rank's cells along x and y, and the whole grid's.
+  /// A grid computes them, from the rank's cells along x and y and the whole grid's.
   std::array<Index, 2> cells{}, all_cells{};
   Spans spans{};
 

@@ -8,17 +8,17 @@ namespace graphsolve {
 class PrefixSum {
  public:
   PrefixSum() = default;
-  /// For arrays of up to so many places.
+  /// It can take arrays of up to so many places.
   PrefixSum(Executor& executor, Count places);
 
   void record(Recorder& rec, View<Index> counts) const {
     record_total(rec, counts);
     record_offsets(rec, counts);
   }
-  /// The two halves. After the first, the counts are still there.
+  /// These are the two halves of `record`. After the first, the counts are still there.
   void record_total(Recorder& rec, View<Index> counts) const;
   void record_offsets(Recorder& rec, View<Index> counts) const;
-  /// Of the last array, even if an Index cannot hold it. It waits.
+  /// It returns the last array's total, even if an Index cannot hold it. It waits for the device.
   Count total() const { return totals_.download().front().value(); }
 
  private:
@@ -26,7 +26,7 @@ class PrefixSum {
   std::vector<View<Index>> tiers_over(View<Index> counts) const;
 
   Buffer<Index> storage_;
-  /// The first tier's, and a place for the others'.
+  /// It holds the first tier's total, and a place for the others'.
   Buffer<Tally> totals_;
 };
 

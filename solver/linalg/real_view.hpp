@@ -53,7 +53,7 @@ struct CopyCells {
   static constexpr int batch = 4;
   RealView<const void> from;
   RealView<void> to;
-  /// Laid out as `to` is.
+  /// It is laid out as `to` is.
   const double* added = nullptr;
 
   GS_HD double read(const Cell& cell) const {
@@ -64,7 +64,7 @@ struct CopyCells {
   bool operator==(const CopyCells&) const = default;
 };
 
-/// The same along one row, which a GPU shares out far better.
+/// This is the same copy along one row, which a GPU shares out far better.
 struct CopyRow : CopyCells {
   static constexpr int dimensions = 1;
 };

@@ -16,15 +16,15 @@ class RegionFragments {
   RegionFragments(const Share& share, Index* labels, View<Region> regions, RegionState* state,
                   Count most_shared);
 
-  /// Follows the labelling. It does nothing if `condition` is given and clear. `verdict` may be null, and so
-  /// may `may_be_divided`; see NameFragments.
+  /// It must follow the labelling. It does nothing if `condition` is given and clear. `verdict` may be null,
+  /// and so may `may_be_divided`; see NameFragments.
   void record_joining(Recorder& rec, const Flag* condition, const Flag* may_be_divided,
                       const RecordLinks& links, Verdict* verdict) const;
   /// Adds the other ranks' digits to those of each region.
   void record_sums(Recorder& rec) const;
   void record_common_labels(Recorder& rec, Index* labels) const;
 
-  /// Of the last joining. It waits.
+  /// How many regions this rank shared at the last joining. Reading that waits for the device.
   Count shared() const { return tabled_.download().front(); }
 
  private:

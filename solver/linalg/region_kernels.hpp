@@ -21,7 +21,7 @@ struct NumberRegions {
   Index* members;
   View<Region> regions;
   RegionState* state;
-  /// Takes the refusal of more regions than fit. May be null.
+  /// It takes the refusal of more regions than fit, and may be null.
   Verdict* verdict;
 
   GS_HD void operator()(const Cell& cell, Tally& found) const {
@@ -57,9 +57,9 @@ struct LabelRegions {
 struct RegionTerms {
   RegionSum of;
   RegionView view;
-  /// Null if all are 1.
+  /// It is null if all are 1.
   const double* weights;
-  /// Null for a volume.
+  /// A sum of volumes has no values.
   BoxView<const double> values;
   RegionState* state;
 
@@ -170,7 +170,7 @@ struct MeasureEmptyRows {
   using Accumulator = Imbalance;
   RegionView view;
   BoxView<const double> b;
-  /// The caller's number of each row; null if it is ours.
+  /// The caller's number of each row. It is null unless the rows are reordered.
   const Index* order;
   Numbering numbering;
   RegionState* state;
@@ -187,7 +187,7 @@ struct MeasureEmptyRows {
   }
 };
 
-/// Runs over the regions. It leaves their digits at zero, for the next sum.
+/// It runs over the regions, and leaves their digits at zero, for the next sum.
 struct FinishRegionSums : RegionTerms {
   static constexpr const char* name = "means of the sealed regions";
   using Accumulator = Imbalance;
@@ -243,7 +243,7 @@ struct ReorderRegions {
   const Index* order;
   const Index* labels;
   Index* new_labels;
-  /// May be null.
+  /// It may be null.
   const double* weights;
   double* new_weights;
 

@@ -13,7 +13,7 @@ struct RowScales {
   double largest = 0;
 };
 
-/// Of positive values; zeros are left out.
+/// The range of some positive values. Zeros are left out.
 struct ScaleRange {
   Maximum largest, largest_negated;
 

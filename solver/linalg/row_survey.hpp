@@ -11,12 +11,13 @@ struct RowSurvey {
   /// in the null space of it and of its transpose.
   Flag rows_sum_to_zero = 0;
   Flag is_balanced = 0;
-  /// The first, counting from 0. Empty rows count only if there is to be no null space.
+  /// The first row with a zero diagonal, counting from 0. Empty rows count only if there is to be no null
+  /// space.
   Count zero_diagonal_row = nowhere;
   Flag diagonal_has_both_signs = 0;
   /// The largest absolute sum of a row's other entries, over its diagonal.
   double off_diagonal_share = 0;
-  /// Magnitudes, zeros aside.
+  /// These are magnitudes, and leave out zeros.
   double smallest_diagonal = 0;
   double largest_diagonal = 0;
   /// The smallest leaves out the rows that have only a diagonal, which any method solves at once.
@@ -29,7 +30,7 @@ struct RowSurvey {
   double loose_surplus = 0;
   double loose_deficit = 0;
   Count empty_rows = 0;
-  /// Of all that sealed regions depend on: which entries are zero, and which rows sum to zero.
+  /// It changes with all that sealed regions depend on: which entries are zero, and which rows sum to zero.
   Signature structure{};
 
   GS_HD bool has_zero_diagonal() const { return zero_diagonal_row != nowhere; }

@@ -22,7 +22,7 @@ struct Share {
   Route halo{};
   Selection ghosts{};
   Numbering numbering{};
-  /// What those point into.
+  /// The selections and the numbering point into these.
   Buffer<Index> listed{};
   Buffer<Count> numbers{};
   /// A solve keeps its first work vectors here. Between solves, each stage of a refresh or of sampling may use
@@ -35,10 +35,10 @@ struct RowShare : Share {
   /// Each rank's first row, and then the number of all.
   std::vector<Count> starts{};
   std::vector<Count> ghost_numbers{};
-  /// The halo, for set-up.
+  /// The halo's lists stay on the host for set-up.
   RouteLists lists{};
 
-  /// Collective.
+  /// It is collective.
   RowShare(Network& ranks, std::vector<Count> first_rows, std::vector<Count> others);
 
   Count first() const { return starts[network->rank()]; }
@@ -49,12 +49,12 @@ struct RowShare : Share {
   }
 };
 
-/// Collective. The `starts` of a RowShare.
+/// It is collective, and returns the `starts` of a RowShare.
 std::vector<Count> starts_of(Communicator& ranks, Count own_rows);
 inline int owner_of(std::span<const Count> starts, Count number) {
   return static_cast<int>(std::ranges::upper_bound(starts, number) - starts.begin()) - 1;
 }
-/// Collective. Brings the entries with these numbers to places that follow each other.
+/// It is collective. The route brings the entries with these numbers to places that follow each other.
 RouteLists lists_to_fetch(Communicator& ranks, std::span<const Count> starts, std::span<const Count> numbers,
                           Index first_place = 0);
 
@@ -63,7 +63,7 @@ class ColumnPlaces {
  public:
   ColumnPlaces(Count first_row, Count rows) : first_(first_row), rows_(rows) {}
 
-  /// Throws InputError if 32 bits cannot count the places.
+  /// It throws InputError if 32 bits cannot count the places.
   Index place_of(Count number);
   Count number_of(Index place) const { return place < rows_ ? first_ + place : ghosts_[place - rows_]; }
   Index width() const { return static_cast<Index>(rows_ + std::ssize(ghosts_)); }

@@ -7,7 +7,8 @@ namespace graphsolve {
 /// Whether constants are in the null space of an operator and of its transpose.
 struct Singularity {
   bool is_possible = false;
-  /// In device memory, where the answer depends on the values. If it is null, what is possible is so.
+  /// Where the answer depends on the values, this flag in device memory has it. Without one, `is_possible`
+  /// decides.
   const Flag* flag = nullptr;
 
   GS_HD bool holds() const { return is_possible && (flag == nullptr || *flag != 0); }

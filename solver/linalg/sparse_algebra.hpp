@@ -10,10 +10,11 @@
 // often as needed. Every executor gives the same bits.
 namespace graphsolve {
 
-/// Throws InputError if 32-bit indices cannot count so many entries.
+/// It throws InputError if 32-bit indices cannot count so many entries.
 void require_countable(Count nonzeros);
 
-/// For a kernel of set-up whose result does not depend on them. A matrix with few rows gets many.
+/// The lanes of a kernel of set-up whose result does not depend on their number. A matrix with few rows gets
+/// many.
 inline int lanes_for_set_up(const Executor& executor, const PatternView& a) {
   return executor.is_gpu() ? std::max(a.lanes_for(12), lanes_each(a.rows, 1 << 19)) : 1;
 }
@@ -23,11 +24,11 @@ inline int lanes_for_set_up(const Executor& executor, const PatternView& a) {
 Count counts_to_offsets(Executor& executor, View<Index> counts, Count most = max_kernel_cells);
 
 /// Runs `list(offsets, columns)` twice: with null columns it counts each row's entries into the offsets, and
-/// then it lists them. Empty if there would be more than `most`.
+/// then it lists them. There is no pattern if it would have more than `most` entries.
 using ListEntries = std::function<void(Index* offsets, Index* columns)>;
 std::optional<DeviceCsr> try_make_pattern(Executor& executor, Index rows, Index width, Count most,
                                           const ListEntries& list);
-/// Throws InputError if there are more entries than 32-bit indices can count.
+/// It throws InputError if there are more entries than 32-bit indices can count.
 DeviceCsr make_pattern(Executor& executor, Index rows, Index width, const ListEntries& list);
 
 /// Row i has the one column labels[i], or none if that is `nowhere`.
@@ -37,10 +38,10 @@ DeviceCsr pattern_of_labels(Executor& executor, View<const Index> labels, Index 
 DeviceCsr transposed_pattern(Executor& executor, const PatternView& a);
 void sort_rows(Executor& executor, DeviceCsr& pattern);
 
-/// Of a left factor. They decide only how quickly a product is found.
+/// The lengths of a left factor's rows decide only how quickly a product is found.
 enum class RowLengths { even, uneven };
 
-/// With sorted rows.
+/// The product's rows are sorted.
 DeviceCsr product_pattern(Executor& executor, const PatternView& a, const PatternView& b);
 std::optional<DeviceCsr> try_product_pattern(Executor& executor, const PatternView& a, const PatternView& b,
                                              Count most, RowLengths lengths = RowLengths::even);

@@ -6,10 +6,10 @@
 
 namespace graphsolve {
 
-/// On the host.
+/// Its arrays are on the host.
 using SparseMatrix = Csr<std::vector>;
 
-/// Zero-based.
+/// Rows and columns count from 0.
 struct MatrixEntry {
   Index row;
   Index column;

@@ -15,7 +15,7 @@ namespace graphsolve {
 
 /// How near the rows come to summing to zero.
 struct SumFindings {
-  /// Rows beyond the usual tolerance. Of those within it, the ones beyond the least error, by their sign.
+  /// A held row is beyond the usual tolerance. A slight sum is within it, but beyond the least error.
   Tally held_rows, slight_surpluses, slight_deficits, empty_rows;
   Maximum largest_error, loose_surplus, loose_deficit;
   /// `slight_rows` adds to `structure` if slight sums are taken for real.
@@ -107,7 +107,7 @@ struct SurveyRows {
   int index_base;
   RowSurvey* survey;
   Verdict* verdict;
-  /// As in Numbering; null on a rank that is alone.
+  /// They are as in Numbering, and null on a rank that is alone.
   const Count* numbers;
   Count all_rows;
 
@@ -180,7 +180,7 @@ struct InvertDiagonalRoots {
   static constexpr const char* name = "scale to a unit diagonal";
   CsrView<double> a;
   double* inverse_roots;
-  /// Fixed rows then get a zero too.
+  /// If it is set, fixed rows get a zero too.
   bool leaves_out_fixed = false;
 
   GS_HD void operator()(const Cell& row) const {
@@ -198,12 +198,12 @@ struct ScaledNorms {
   }
 };
 
-/// Of D⁻¹(b − Ax) and D⁻¹b, without the rows whose diagonal is zero.
+/// Measures the norms of D⁻¹(b − Ax) and D⁻¹b, without the rows whose diagonal is zero.
 struct MeasureScaledResidual : StoresTotal<ScaledNorms> {
   static constexpr const char* name = "scaled residual";
   CsrView<double> a;
   BoxView<const double> b;
-  /// Subtracted from b; null for none.
+  /// It is subtracted from b, unless it is null.
   const double* b_mean;
   RegionView regions;
   const double* x;
@@ -233,7 +233,7 @@ struct Asymmetry {
   }
 };
 
-/// Needs no search for mirror images, so rows may be unsorted.
+/// It needs no search for mirror images, so rows may be unsorted.
 struct MeasureAsymmetry : StoresTotal<Asymmetry> {
   static constexpr const char* name = "measure asymmetry";
   CsrView<double> a;

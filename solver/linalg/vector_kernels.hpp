@@ -19,7 +19,7 @@ struct Fill {
 struct FillGaps {
   static constexpr const char* name = "fill solid and fixed cells";
   RuntimeWeights weights;
-  /// Null for zero.
+  /// Null stands for zero.
   const double* values;
   View<double> x;
 

@@ -47,20 +47,19 @@ struct Fault {
   /// A cell or a face; a row and a column as the caller counts them; or a row, counting from 0.
   std::array<Count, 3> at{};
   double value = 0;
-  /// Set if only some ranks have found one.
+  /// It is set if only some ranks have found a fault.
   std::int32_t rank = -1;
 
-  /// Whether it is one only for some preconditioners.
+  /// Whether it is a fault only for some preconditioners.
   bool depends_on_options() const { return kind == Kind::zero_diagonal || kind == Kind::not_layered; }
 };
 
-/// The text of the error.
 std::string describe(const Fault& fault);
 
 /// What a refresh has made of the values that it read. It lives in device memory.
 struct Verdict {
   Flag usable = 1;
-  /// The first that was found.
+  /// Only the first fault is kept.
   Fault fault;
 
   GS_HD void refuse(const Fault& found) {

@@ -21,13 +21,14 @@ struct BlockWeights {
   double total;
   const double* weights;
   int shift;
-  /// If set, a byte for each `busy_run` unknowns, which is zero if all their weights are. CG may skip those.
+  /// If it is set, it has a byte for each `busy_run` unknowns, which is zero if all their weights are. CG may
+  /// skip those.
   const std::uint8_t* busy = nullptr;
-  /// All are 1 or 0, and where they are 0 so are the residual and Ax.
+  /// All weights are 1 or 0, and where they are 0 so are the residual and Ax.
   bool are_ones = false;
 
   GS_HD double at(const Cell& cell) const { return weights[cell.index >> shift]; }
-  /// For a product with one of those two. It may save reading the array.
+  /// The weight in a product with the residual or Ax. It may save reading the array.
   GS_HD double in_product(const Cell& cell) const { return are_ones ? 1 : at(cell); }
 };
 
@@ -35,7 +36,7 @@ using AnyWeights = std::variant<EqualWeights, BlockWeights>;
 
 /// Either kind, for kernels that are not worth compiling twice.
 struct RuntimeWeights {
-  /// With no array, all are 1.
+  /// With no array, all weights are 1.
   BlockWeights blocks;
 
   static RuntimeWeights of(const AnyWeights& any) {

@@ -16,7 +16,7 @@ class CallingOperator final : public LinearOperator {
     plan(description);
   }
 
-  /// Throws InputError if the description is incomplete.
+  /// It throws InputError if the description is incomplete.
   void plan(const CustomOperator& description);
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   void record_apply(Recorder& rec, View<const double> x, View<double> y) const override;

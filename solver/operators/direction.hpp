@@ -42,7 +42,7 @@ struct NextDirection {
   const T* z;
   DirectionBuffers<T> p;
   const Recurrence* recurrence;
-  /// Then z need not travel between ranks.
+  /// If z has its ghosts already, it need not travel between ranks.
   bool z_has_ghosts = false;
 
   T beta = 0;

@@ -45,13 +45,13 @@ struct ResidualSums {
 /// How far products with an operator may be off beyond the rounding of FP64, as a share of |A||x|.
 struct Imprecision {
   double always = 0;
-  /// In device memory, and may be null. It counts while means are taken out of x.
+  /// It is in device memory, and may be null. It counts while means are taken out of x.
   const double* of_null_space = nullptr;
 };
 
 struct ResidualArguments {
   BoxView<const double> b;
-  /// Subtracted from b; null for none.
+  /// It is subtracted from b, unless it is null.
   const double* b_mean;
   View<const double> x;
   View<double> r;

@@ -162,7 +162,7 @@ struct UpdateDirection {
   }
 };
 
-/// For operators that need their input in one fixed array.
+/// It also copies p, for operators that need their input in one fixed array.
 template <class Z>
 struct StoreDirection {
   static constexpr const char* name = "p = z + βp";

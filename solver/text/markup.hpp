@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// For text or a quoted attribute, in XML or HTML. Bytes that neither can hold become U+FFFD.
+/// The result suits text or a quoted attribute, in XML or HTML. Bytes that neither can hold become U+FFFD.
 std::string escaped(std::string_view text);
 
 /// Undoes `escaped`.

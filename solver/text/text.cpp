@@ -69,7 +69,7 @@ std::string lower_case(std::string_view text) {
 
 std::string in_quotes(std::string_view text) {
   std::size_t length = std::min(text.size(), longest_shown);
-  // Not inside a UTF-8 character.
+  // The cut must not fall inside a UTF-8 character.
   while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80U)
     --length;
   std::string shown(text.substr(0, length));

@@ -11,9 +11,9 @@ namespace graphsolve {
 struct ImportedPattern {
   DeviceCsr matrix;
   Count longest_row = 0;
-  /// Then there are no duplicates either.
+  /// Sorted rows have no duplicates either.
   bool is_sorted = true;
-  /// Set on several ranks, where the columns are places in this rank's vectors.
+  /// It is set on several ranks, where the columns are places in this rank's vectors.
   std::unique_ptr<RowShare> share{};
 };
 
@@ -22,11 +22,11 @@ ImportedPattern import_pattern(Executor& executor, const CsrArrays& a);
 
 struct ImportedValues {
   Buffer<double> values;
-  /// The caller's array, if kernels can read it again; otherwise null.
+  /// It is the caller's array if kernels can read that again, and otherwise null.
   RealView<const void> source{};
 };
 
-/// Their values are left to `record_survey`.
+/// It checks the array, and leaves the values in it to `record_survey`.
 ImportedValues import_values(Executor& executor, Count nonzeros, const InputArray& values);
 
 }  // namespace graphsolve

@@ -7,7 +7,7 @@
 
 namespace graphsolve {
 
-/// To zero-based 32-bit indices. One that does not fit becomes −1.
+/// Converts to zero-based 32-bit indices. One that does not fit becomes −1.
 struct NarrowIndices {
   static constexpr const char* name = "narrow indices";
   const void* from;

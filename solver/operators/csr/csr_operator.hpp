@@ -43,7 +43,7 @@ class CsrOperator final : public RowOperator {
   };
   /// Refreshes at once from another array, for the same pattern. Bad values change nothing.
   Moved set_values(const InputArray& values);
-  /// Must follow `set_values`.
+  /// It must follow `set_values`.
   Moved follow_regions();
   /// See MatrixRegions.
   bool needs_left_null_vector() const { return regions_ && regions_->needs_left_null_vector(); }
@@ -51,7 +51,7 @@ class CsrOperator final : public RowOperator {
   NearlySealed find_nearly_sealed() const {
     return regions_ ? regions_->find_nearly_sealed(view()) : NearlySealed();
   }
-  /// Whether it has sealed regions that are projected one by one. It waits.
+  /// Whether it has sealed regions that are projected one by one. It waits for the device.
   bool has_separate_regions() const;
   NullSpace null_space() const { return null_space_; }
 
@@ -67,21 +67,21 @@ class CsrOperator final : public RowOperator {
                               double* curvature) const override;
 
   CsrView<double> view() const { return matrix_.view(); }
-  /// The same for preconditioners, in which the few rows that are far longer than the rest appear empty.
+  /// Preconditioners take this view, in which the few rows that are far longer than the rest appear empty.
   CsrView<double> sparse_rows() const;
   bool has_dense_rows() const { return longest_row_ > sparse_rows().longest; }
   bool has_short_rows() const { return choose_spmv(size(), nonzeros(), longest_row_) == Spmv::fused; }
   Count nonzeros() const { return matrix_.nonzeros(); }
-  /// It waits.
+  /// It waits for the device.
   SparseMatrix download() const;
-  /// Null on a rank that is alone.
+  /// It returns null on a rank that is alone.
   const RowShare* share() const { return share_.get(); }
-  /// Never `automatic`. Reproducible programs always take our own kernel.
+  /// It is never `automatic`. Reproducible programs always take our own kernel.
   Spmv spmv() const { return library_product_ ? Spmv::cusparse : Spmv::fused; }
 
-  /// In device memory, and of the last refresh.
+  /// The survey of the last refresh is in device memory.
   const RowSurvey* survey() const { return original_ != nullptr ? original_->survey() : survey_.data(); }
-  /// Looks at the present values, and waits.
+  /// It looks at the present values, and waits for the device.
   MatrixTraits traits() const;
 
  private:
@@ -94,18 +94,18 @@ class CsrOperator final : public RowOperator {
 
   DeviceCsr matrix_;
   std::unique_ptr<RowShare> share_;
-  /// On all ranks.
+  /// It counts the entries of all ranks.
   Count all_nonzeros_ = 0;
   Count longest_row_ = 0;
   int index_base_ = 0;
   NullSpace null_space_ = NullSpace::none;
   std::optional<MatrixRegions> regions_;
-  /// Empty if the values are used in place.
+  /// It is empty if the values are used in place.
   RecordValues record_values_;
   RealView<const void> source_;
   bool can_refresh_ = false;
   const LinearOperator* derived_from_ = nullptr;
-  /// Set if this is a reordered copy.
+  /// It is set if this is a reordered copy.
   const CsrOperator* original_ = nullptr;
   SealedRegions reordered_regions_;
   Buffer<RowSurvey> survey_;

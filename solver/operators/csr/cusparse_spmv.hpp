@@ -13,7 +13,7 @@ class CusparseSpmv {
  public:
   CusparseSpmv(Executor& executor, const CsrView<double>& rows, cusparseSpMVAlg_t algorithm);
 
-  /// Loads the library if need be.
+  /// Asking loads the library if need be.
   static bool is_available();
 
   void enqueue(void* stream, const double* x, double* y) const;

@@ -32,8 +32,8 @@ struct CompareStructure {
   }
 };
 
-/// Grounds the rows that do not sum to zero. So it does empty ones, because x = 0 there holds their neighbours.
-/// Any other row points to an earlier neighbour, which leaves little to unite.
+/// Grounds the rows that do not sum to zero. It grounds empty ones too, because x = 0 there holds their
+/// neighbours. Any other row points to an earlier neighbour, which leaves little to unite.
 struct StartMatrixRegions {
   static constexpr const char* name = "start the search for sealed regions";
   CsrView<double> a;
@@ -67,7 +67,7 @@ struct JoinMatrixRegions {
   }
 };
 
-/// Runs over a rank's rim.
+/// It runs over a rank's rim.
 struct LinkMatrixRegions {
   static constexpr const char* name = "link regions across ranks";
   CsrView<double> a;
@@ -117,7 +117,7 @@ struct CheckLeftNullVector {
   using Accumulator = Balance<ReproducibleSum>;
   CsrView<double> a;
   RegionView regions;
-  /// Null if all are 1.
+  /// It is null if all are 1.
   const double* weights;
   const RowSurvey* survey;
   RegionState* state;
@@ -132,8 +132,8 @@ struct CheckLeftNullVector {
     const Index row = cell.index;
     const Region* region = regions.region_of(row);
     if (region == nullptr) return;
-    // Each region has its own scale, so that a large one cannot hide a small one.
-    // Only one rank could find it, so several do without.
+    // Each region has its own scale, so that a large one cannot hide a small one. Only one rank could find that
+    // scale, so several do without.
     const double factor = numbering.numbers == nullptr ? weight(row) / scale_of(region->first_entry) : 1;
     Balance<> terms;
     for (Index n = a.offsets[row]; n < a.offsets[row + 1]; ++n)

@@ -25,7 +25,7 @@ T download(Executor& executor, const T* value) {
   return to_host(executor, View<const T>{value, 1}).front();
 }
 
-/// Of the shortest decimal that gives this double.
+/// Counts the digits of the shortest decimal that gives this double.
 int significant_digits(double value) {
   std::string text = fmt::format("{}", std::fabs(value));
   text = text.substr(0, text.find('e'));
@@ -34,7 +34,7 @@ int significant_digits(double value) {
 }
 
 /// The most that such values have lost, as a share, if they look like floats or decimals that were cut short.
-/// Zero if most are round numbers.
+/// It is zero if most are round numbers.
 double rounding_of(std::vector<double> values) {
   std::erase(values, 0.0);
   if (values.empty()) return 0;

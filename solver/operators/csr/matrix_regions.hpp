@@ -8,7 +8,7 @@ namespace graphsolve {
 
 /// A connected set of rows that would be sealed, if their sums are only the rounding of saved digits.
 struct NearlySealed {
-  /// The first, counting from 0.
+  /// The set's first row, counting from 0.
   Count row = nowhere;
   /// The most by which such rows miss zero, as a share of their absolute sums.
   double error = 0;
@@ -24,17 +24,17 @@ class MatrixRegions {
   MatrixRegions(Executor& executor, const Layout& vectors, const RowSurvey* survey, bool is_declared);
   static double bytes(Count rows) { return SealedRegions::bytes(rows, true); }
 
-  /// Both follow a survey of these values.
+  /// Either kind of refresh must follow a survey of these values.
   void record_refresh(Recorder& rec, const CsrView<double>& a, Verdict* verdict) const;
-  /// It waits, and makes room. It returns true if that has moved the regions.
+  /// It waits for the device, and makes room. It returns true if that has moved the regions.
   bool refresh(const CsrView<double>& a);
 
   /// Whether the last `refresh` found regions whose columns do not cancel with the present weights.
   bool needs_left_null_vector() const { return needs_left_null_vector_; }
-  /// Returns true for the first, which recorded programs do not know.
+  /// It returns true for the first vector, which recorded programs do not know.
   bool take_left_null_vector(const CsrView<double>& a, Buffer<double> weights);
 
-  /// It waits.
+  /// It waits for the device.
   NearlySealed find_nearly_sealed(const CsrView<double>& a) const;
 
   Singularity singularity() const { return {true, &sealing_.data()->is_whole}; }

@@ -14,17 +14,17 @@ struct UniformAxis {
   bool periodic = false;
   std::array<Wall, 2> walls;
 
-  /// Between two inner cells, per unit volume.
+  /// The coupling between two inner cells, per unit volume.
   GS_HD double coupling() const { return diffusion / (width * width); }
 
-  /// Of both walls, if the axis has a single cell.
+  /// The conductance of both walls together, if the axis has a single cell.
   GS_HD double wall_conductance() const {
     return periodic || diffusion == 0
                ? 0
                : walls[0].conductance(diffusion, last_width) + walls[1].conductance(diffusion, last_width);
   }
 
-  /// Per unit volume, times `scale`.
+  /// The couplings are per unit volume, times `scale`.
   template <class T>
   typename ConstantCoefficients<T>::Axis couplings(double scale) const {
     if (diffusion == 0) return {};

@@ -36,23 +36,24 @@ struct Wall {
   GS_HD double conductance(double diffusion, double h) const { return a * weight(diffusion, h); }
 };
 
-/// By Side::number(), for messages.
+/// Messages use these names, by Side::number().
 inline constexpr std::array wall_value_names{"the value on x_min", "the value on x_max", "the value on y_min",
                                              "the value on y_max", "the value on z_min", "the value on z_max"};
 
-/// Throws InputError, which begins with `origin`, if its a and b are not allowed.
+/// It throws InputError, which begins with `origin`, if its a and b are not allowed.
 Wall checked_wall(const Wall& wall, Side side, const std::string& origin);
 
 /// All that defines the matrix of reaction·u − div(diffusion·grad u) on a grid.
 struct GridCoefficients {
   std::array<CellValues, 3> diffusion{CellValues{{}, 1}, CellValues{{}, 1}, CellValues{{}, 1}};
-  /// If set, the diffusion on each of `Lattice::faces(axis)`, instead of a mean of the cells beside it.
+  /// If it is set, it holds the diffusion on each of `Lattice::faces(axis)`, instead of a mean of the cells
+  /// beside it.
   std::array<const double*, 3> face_diffusion{};
   CellValues reaction;
-  /// By Side::number(); not used on a periodic axis.
+  /// The walls go by Side::number(). A periodic axis does not use its two.
   std::array<Wall, 6> walls;
   std::array<bool, 3> periodic{};
-  /// Over the layer of cells beside each wall. They make the operator's `added_to_b`.
+  /// These cover the layer of cells beside each wall, and make the operator's `added_to_b`.
   std::array<CellValues, 6> wall_values{};
   /// The arrays stay where they are, so a refresh can read them again.
   bool arrays_last = false;

@@ -11,7 +11,7 @@ struct Factors {
   Geometry geometry;
   /// It is 1 where the diffusion is an array.
   std::array<double, 3> diffusion{1, 1, 1};
-  /// By Side::number(); not used on a periodic axis.
+  /// The walls go by Side::number(). A periodic axis does not use its two.
   std::array<Wall, 6> walls{};
   std::array<bool, 3> periodic{};
 
@@ -21,8 +21,8 @@ struct Factors {
     return geometry.width(axis, at) / geometry.grid.spacing(axis) * girth(axis, geometry.middle(axis, at));
   }
 
-  /// Of the face below the cell `at`, which may be one past the last. It is for a diffusion of 1, so that
-  /// eigenvectors outlast a change of that.
+  /// The link of the face below the cell `at`, which may be one past the last. It is for a diffusion of 1, so
+  /// that eigenvectors outlast a change of that.
   GS_HD double link(int axis, Index at) const {
     const Index count = cells(axis);
     if (axis >= geometry.grid.dimensions || (periodic[axis] && count == 1)) return 0;

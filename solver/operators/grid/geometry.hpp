@@ -7,7 +7,7 @@ namespace graphsolve {
 /// Where a grid's cells are. The edges are in the memory of whoever calls its functions.
 struct Geometry {
   Grid grid;
-  /// Null for an even axis.
+  /// An even axis has null for its edges.
   std::array<const double*, 3> edges{};
   bool is_cylindrical = false;
 
@@ -27,7 +27,8 @@ struct Geometry {
     return grid.lower[axis] + (at + 0.5) * grid.spacing(axis);
   }
 
-  /// The cell's centre. Along `face_axis`, if that is one, the cell's lower edge instead.
+  /// The point is the cell's centre. Along `face_axis`, if that is given, it is at the cell's lower edge
+  /// instead.
   GS_HD SpaceTime point(const Cell& cell, double t, int face_axis = -1) const {
     SpaceTime point{0, 0, 0, t};
     GS_UNROLL
@@ -38,11 +39,11 @@ struct Geometry {
     return point;
   }
 
-  /// Of a cell along an axis, as a length even if the axis is an angle.
+  /// A cell's size along an axis is a length even if the axis is an angle.
   GS_HD double length(const Cell& cell, int axis) const {
     return width(axis, cell.at[axis]) * (is_angle(axis) ? middle(0, cell.at[0]) : 1);
   }
-  /// Over the mean volume of the box's cells. It is exactly 1 if they are equal.
+  /// A cell's volume, over the mean volume of the box's cells. It is exactly 1 if they are equal.
   GS_HD double volume(const Cell& cell) const {
     double volume = is_cylindrical ? middle(0, cell.at[0]) / (grid.lower[0] / 2 + grid.upper[0] / 2) : 1;
     GS_UNROLL

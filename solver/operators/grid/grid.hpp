@@ -36,10 +36,10 @@ struct Grid {
     return point;
   }
 
-  /// Throws InputError if the box is empty or has too many cells. A grid that ranks share may have far more.
+  /// It throws InputError if the box is empty or has too many cells. A grid that ranks share may have far more.
   void validate(bool is_shared = false) const;
 
-  /// Such as "x = 0.5, y = 0.25".
+  /// It returns a text such as "x = 0.5, y = 0.25".
   std::string describe(const SpaceTime& point) const;
 
   bool operator==(const Grid&) const = default;
@@ -53,7 +53,7 @@ struct Side {
   GS_HD int number() const { return 2 * axis + (upper ? 1 : 0); }
   GS_HD Side opposite() const { return {axis, !upper}; }
   std::string name() const { return axis_names.at(axis) + std::string(upper ? "_max" : "_min"); }
-  /// The cells beside it.
+  /// The layer of cells beside this side.
   Extent layer_in(const Grid& grid) const {
     Extent layer = grid.cells;
     layer.counts.at(axis) = 1;

@@ -10,7 +10,7 @@ namespace graphsolve {
 /// What the memory of a grid's operator and multigrid depends on.
 struct GridShape {
   Grid grid;
-  /// Typical values, by axis.
+  /// These are typical values, by axis.
   std::array<double, 3> diffusion{1, 1, 1};
   bool has_stored_coefficients = false;
   bool has_cell_reaction = false;
@@ -26,7 +26,8 @@ class GridOperator final : public StencilOperator {
   GridOperator(Executor& executor, const Grid& grid, const GridCoefficients& coefficients,
                std::optional<Partition> partition = {});
 
-  /// Reuses its storage. The values must have been checked; the arrays are read in stream order.
+  /// The plan reuses the operator's storage. The values must have been checked; the arrays are read in stream
+  /// order.
   void plan(const GridCoefficients& coefficients);
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   static double bytes(const GridShape& shape);
@@ -39,12 +40,12 @@ class GridOperator final : public StencilOperator {
 
   /// The reaction that all cells share, with the shift.
   double uniform_reaction() const { return given_.reaction.constant + shift_; }
-  /// Its diffusion is meaningful only without stored coefficients.
+  /// An axis's diffusion is meaningful only without stored coefficients.
   const UniformAxis& axis(int axis) const { return axes_.at(axis); }
-  /// Empty if the coefficients are constant, and no arrays exist.
+  /// It is empty if the coefficients are constant, and no arrays exist.
   std::optional<StoredCoefficients<double>> stored() const override;
   Separation separation() const override { return separate({grid()}, {grid()}, {given_}, shift_); }
-  /// What it would be with this uniform reaction.
+  /// What the singularity would be with this uniform reaction.
   Singularity singularity_with(double reaction) const;
 
  private:
@@ -55,7 +56,7 @@ class GridOperator final : public StencilOperator {
   template <class Use>
   void with_stencil(double reaction, const Use& use) const;
 
-  /// As they were given, and as kernels read them.
+  /// The first is as the coefficients were given, and the second as kernels read them.
   GridCoefficients unpadded_, given_;
   std::array<UniformAxis, 3> axes_;
   double shift_ = 0;

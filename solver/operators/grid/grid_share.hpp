@@ -15,9 +15,10 @@ struct GridShare : Share {
 
   Partition partition;
   bool has_arrays;
-  /// Of all ranks.
+  /// Each rank has one.
   std::vector<Placement> placements;
-  /// These fill every ghost, of cells and of the faces along each axis. Only arrays have the second kind.
+  /// These fill every ghost, of cells and of the faces along each axis. Only a share with arrays has routes for
+  /// faces.
   Route all_ghosts;
   std::array<Route, 3> all_faces;
 

@@ -110,7 +110,7 @@ concept CanMarch = requires(Rows rows, StencilRow<double, Rows::dimensions> row)
 
 }  // namespace graphsolve
 
-/// Its loads take more than the usual 64 registers.
+/// The kernel's loads take more than the usual 64 registers.
 #define GS_DEVICE_MARCHING_RESIDUAL(...)                                           \
   template <>                                                                      \
   inline constexpr int detail::resident_blocks<MarchingResidual<__VA_ARGS__>> = 2; \

@@ -19,7 +19,7 @@ class PaddedCoefficients {
  private:
   struct Copy {
     RealView<const void> from;
-    /// Of the given array, and of the padded one.
+    /// The extents of the given array, and of the padded one.
     Extent given, stored;
     const Route* ghosts;
     Buffer<double> values;

@@ -229,7 +229,7 @@ Partition Partition::split(const Extent& cells, int ranks, int rank) {
     for (int along_y = ranks / along_z; along_y > 0; --along_y) {
       if (ranks % (along_y * along_z) != 0) continue;
       const std::array parts{ranks / (along_y * along_z), along_y, along_z};
-      // The largest box with its ghosts. Of equals, the first has the longest rows.
+      // The cost is the largest box with its ghosts. Of equals, the first has the longest rows.
       double cost = 1;
       for (int axis = 0; axis < 3; ++axis)
         cost *= static_cast<double>(std::min(

@@ -32,7 +32,7 @@ struct Placement {
   bool ends_with(Count cells, int axis) const;
   /// The parents of these cells, in a grid that goes from `fine` to `coarse` cells by halving some axes.
   Placement parents(const Extent& fine, const Extent& coarse) const;
-  /// Of the array of faces normal to an axis.
+  /// The placement of the array of faces normal to an axis.
   Placement faces(int axis) const;
   bool operator==(const Placement&) const = default;
 };
@@ -47,10 +47,10 @@ struct Partition {
   /// A single rank sends its periodic halos to itself, which shows what they cost.
   bool echoes = false;
 
-  /// Collective. Throws InputError if the boxes leave the grid, overlap or leave a gap.
+  /// It is collective, and throws InputError if the boxes leave the grid, overlap or leave a gap.
   static Partition agree(Communicator& ranks, const Extent& cells, const std::array<Count, 3>& first,
                          const Extent& counts);
-  /// Into boxes that are as near to cubes as the count allows.
+  /// Splits a grid into boxes that are as near to cubes as the count allows.
   static Partition split(const Extent& cells, int ranks, int rank);
 
   const CellBox& own() const { return boxes[rank]; }
@@ -59,9 +59,9 @@ struct Partition {
   /// A face belongs to the cell above it, and a last one to the cell below.
   Partition faces(int axis) const;
 
-  /// For each rank: its box, grown to whole parents and by `ghosts` cells, which must be even.
+  /// Each rank stores its box, grown to whole parents and by `ghosts` cells, which must be even.
   std::vector<Placement> placements(Index ghosts) const;
-  /// For each rank, the whole grid.
+  /// Each rank stores the whole grid.
   std::vector<Placement> copies() const;
 };
 
@@ -72,7 +72,7 @@ RouteLists lists_between(const Partition& owners, const Placement& from, std::sp
 inline RouteLists lists_of_ghosts(const Partition& owners, std::span<const Placement> stored) {
   return lists_between(owners, stored[owners.rank], stored, true);
 }
-/// Only the ghosts that share a face with an own cell.
+/// Fills only the ghosts that share a face with an own cell.
 RouteLists lists_of_neighbours(const Partition& owners, std::span<const Placement> stored);
 /// Gives each rank the whole grid, in one gather.
 RouteLists lists_to_gather(const Partition& owners, const Placement& from);

@@ -16,7 +16,7 @@ struct CheckCells {
   using Accumulator = FirstFound;
   Lattice lattice;
   CellValues values;
-  /// It lacks only the value, and its place is that of the first cell.
+  /// The fault lacks only the value, and its place is that of the first cell.
   Fault fault;
   Verdict* verdict;
 

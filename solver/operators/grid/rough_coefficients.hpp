@@ -31,7 +31,7 @@ struct RoughCoefficients : GridCoefficients {
   /// A cell is solid, or else fixed, where these are positive.
   CellValues solid{}, fixed{};
   CellValues fixed_value{};
-  /// Over the layer of cells beside each wall. An array stands in for the number in `walls`.
+  /// These cover the layer of cells beside each wall. An array stands in for the number in `walls`.
   std::array<CellValues, 6> wall_a{}, wall_b{};
 
   GS_HD bool may_be_solid() const { return !solid.is_constant() || !(solid.constant <= 0); }

@@ -13,7 +13,7 @@ namespace graphsolve {
 
 /// Notes the values that are not allowed, and hands the first to the verdict.
 struct RoughChecks {
-  /// For each RoughField; they lack only the place and the value.
+  /// Each RoughField has a fault, which lacks only the place and the value.
   const Fault* faults;
   Verdict* verdict;
   Spans spans;
@@ -102,11 +102,11 @@ struct FindBusyRuns {
 struct MeasureRoughCells : RoughKernel {
   static constexpr const char* name = "conductances of a rough grid";
   using Accumulator = FirstFound;
-  /// May be null.
+  /// They may be null.
   std::array<double*, 3> faces;
-  /// The reaction that varies, and the conductances to fixed cells. May be null.
+  /// The reaction that varies, and the conductances to fixed cells. It may be null.
   double* sinks;
-  /// Per unit volume. A fixed cell has no b, and keeps its value here. May be null.
+  /// The terms are per unit volume. A fixed cell has no b, and keeps its value here. The array may be null.
   double* terms;
 
   /// What one face means to an unknown cell.
@@ -186,7 +186,8 @@ struct MeasureRoughCells : RoughKernel {
     return {wall.a * share, 0, value * share};
   }
 
-  /// That of `cell`, or else that of the face below the cell at the coordinates of `face`.
+  /// The diffusion of `cell` or, if it is given on faces, that of the face below the cell at the coordinates of
+  /// `face`.
   GS_HD double diffusion_at(const Cell& cell, const Cell& face, int axis, FirstFound& refused) const {
     if (!given.has_faces) {
       const double k = given.diffusion[axis](cell);
@@ -297,7 +298,7 @@ struct JoinRegions : RegionKernel {
   }
 };
 
-/// Runs over a rank's rim.
+/// It runs over a rank's rim.
 struct LinkRegions : RegionKernel {
   static constexpr const char* name = "link regions across ranks";
   Crossings crossings;

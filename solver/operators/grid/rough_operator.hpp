@@ -18,8 +18,8 @@ class RoughGridOperator final : public StencilOperator {
                     const RoughCoefficients& coefficients, const FieldNames& names = {},
                     std::optional<Partition> partition = {});
 
-  /// Reuses its storage. Throws InputError for a bad value, and must then be planned again. The names must
-  /// outlive the plan.
+  /// The plan reuses the operator's storage. It throws InputError for a bad value, and must then be planned
+  /// again. The names must outlive the plan.
   void plan(const RoughCoefficients& coefficients, const FieldNames& names = {});
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   /// Reads the values of walls and fixed cells again, from the same arrays. All else must be as it was.
@@ -41,7 +41,7 @@ class RoughGridOperator final : public StencilOperator {
 
  private:
   double uniform_reaction() const { return given_.reaction.constant + shift_; }
-  /// For rows with this uniform reaction.
+  /// The weights suit rows with this uniform reaction.
   BlockWeights cell_weights(double reaction) const;
   StoredCoefficients<double> with_reaction(double reaction) const;
   RoughKernel kernel_for(const RoughCoefficients& from, Verdict* verdict) const;
@@ -61,14 +61,14 @@ class RoughGridOperator final : public StencilOperator {
   RoughCoefficients given_;
   Lattice lattice_;
   double shift_ = 0;
-  /// Its rows come from `factors_`, and it has no faces and no regions.
+  /// If it is set, the rows come from `factors_`, and the operator has no faces and no regions.
   bool is_factored_ = true;
   FactorTables factors_;
-  /// Of the unknown cells, when they were last planned.
+  /// The weight of the unknown cells, when they were last planned.
   double total_weight_ = 0;
   std::array<Buffer<double>, 3> faces_;
   Buffer<double> weights_, sinks_, terms_;
-  /// Empty unless cells may be solid or fixed.
+  /// It is empty unless cells may be solid or fixed.
   Buffer<std::uint8_t> busy_;
   Buffer<Fault> faults_;
   Buffer<RegionWork> region_work_;

@@ -14,23 +14,23 @@ struct Separation {
   /// Its edges are on the host.
   Factors factors;
   std::array<const double*, 3> edges_on_device{};
-  /// The part that all cells share.
+  /// The part of the reaction that all cells share.
   double reaction = 0;
   std::array<bool, 3> diffusion_is_array{};
   bool reaction_is_array = false;
-  /// As in GridCoefficients.
+  /// See GridCoefficients.
   unsigned uniform_along = 0;
-  /// A term that no separable grid has, as a clause. Empty if there is none.
+  /// A term that no separable grid has, as a clause. It is empty if there is none.
   std::string obstacle{};
 
   const Grid& grid() const { return factors.geometry.grid; }
   Factors on_device() const;
   bool has_arrays() const { return reaction_is_array || diffusion_is_array != std::array<bool, 3>{}; }
   bool has_constant_coefficients() const;
-  /// For constant coefficients.
+  /// The coefficients must be constant.
   bool is_singular() const;
 
-  /// Why the lines cannot run along this axis, as a clause. Empty if they can, given suitable values.
+  /// Why the lines cannot run along this axis, as a clause. It is empty if they can, given suitable values.
   std::string obstacle_to_lines(int line_axis) const;
   /// Whether the values are sure to be suitable.
   bool is_surely_layered(int line_axis) const;

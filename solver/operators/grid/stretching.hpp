@@ -8,14 +8,15 @@ namespace graphsolve {
 
 /// What sets a grid's cells apart from equal boxes, on the host.
 struct Stretching {
-  /// Empty for an even axis.
+  /// An even axis has no edges.
   std::array<std::vector<double>, 3> edges{};
   Coordinates coordinates = Coordinates::cartesian;
 
   bool is_none() const { return *this == Stretching(); }
-  /// Checks the edges of one axis, and makes their ends the grid's. Throws InputError, which begins with `key`.
+  /// Checks the edges of one axis, and makes their ends the grid's. It throws InputError, which begins with
+  /// `key`.
   void set_edges(Grid& grid, int axis, std::vector<double> values, const std::string& key);
-  /// Throws InputError, which begins with `key`, if the box does not suit the coordinates.
+  /// It throws InputError, which begins with `key`, if the box does not suit the coordinates.
   void check_coordinates(const Grid& grid, bool first_axis_is_periodic, const std::string& key) const;
   Geometry on_host(const Grid& grid) const;
 
