@@ -19,6 +19,12 @@ std::vector<std::remove_const_t<T>> to_host(Executor& executor, View<T> view) {
   return values;
 }
 
+/// This copy of a single value waits too.
+template <class T>
+T value_to_host(Executor& executor, const T* value) {
+  return to_host(executor, View<const T>{value, 1}).front();
+}
+
 /// An owned, uninitialised array in an executor's memory. It must not outlive the executor.
 template <class T>
 class Buffer {

@@ -57,13 +57,8 @@ void CudaInterop::prefetch(const void* memory, std::size_t bytes, Residence to, 
 void CudaInterop::come_after(StreamHandle stream) {
   const DeviceScope scope(executor_.ordinal());
   if (has_open_capture(stream)) refuse_to_wait_in_capture();
-  hand_over(stream, executor_.stream());
+  hand_over(stream, executor_.stream(), handover_);
   come_after_enqueued();
-}
-
-void CudaInterop::hand_over(cudaStream_t from, cudaStream_t to) {
-  GS_CUDA(cudaEventRecord(handover_.get(), from));
-  GS_CUDA(cudaStreamWaitEvent(to, handover_.get()));
 }
 
 void CudaInterop::come_after_enqueued() {
@@ -104,7 +99,7 @@ void CudaInterop::launch(StreamHandle stream, const Program& program) {
 
 void CudaInterop::enqueue(StreamHandle stream, const std::function<void()>& start) {
   if (enqueued_ != Enqueued::finished) GS_CUDA(cudaStreamWaitEvent(stream, enqueued_work_.get()));
-  if (executor_.has_set_up_in_flight()) hand_over(executor_.stream(), stream);
+  if (executor_.has_set_up_in_flight()) hand_over(executor_.stream(), stream, handover_);
   const auto mark_the_end = [&] {
     enqueued_ = Enqueued::unordered;
     return cudaEventRecord(enqueued_work_.get(), stream);

@@ -33,8 +33,6 @@ class CudaInterop final : public Interop {
  private:
   enum class Enqueued { unordered, before_own_work, finished };
 
-  void hand_over(cudaStream_t from, cudaStream_t to);
-
   CudaExecutor& executor_;
   /// This marks the work of one stream for another, which is told at once to wait for it.
   Event handover_;

@@ -29,6 +29,11 @@ Event make_event() {
   return Event(event);
 }
 
+void hand_over(cudaStream_t from, cudaStream_t to, const Event& event) {
+  GS_CUDA(cudaEventRecord(event.get(), from));
+  GS_CUDA(cudaStreamWaitEvent(to, event.get()));
+}
+
 // Thread-local mode leaves other threads free to allocate and to wait for their own streams.
 Capture::Capture(cudaStream_t stream) : stream_(stream) {
   GS_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));

@@ -52,6 +52,8 @@ using GraphExec = Handle<cudaGraphExec_t, cudaGraphExecDestroy>;
 Stream make_stream();
 /// The event can order streams, but cannot time them.
 Event make_event();
+/// Orders the later work of `to` after what `from` has been given so far. `event` is free again at once.
+void hand_over(cudaStream_t from, cudaStream_t to, const Event& event);
 
 /// A stream capture that ends even if an exception passes through, so that the stream stays usable.
 class Capture {

@@ -88,17 +88,13 @@ void StepLauncher::move_to(Branch branch) {
   if (branch == (main_stream_ ? Branch::beside : Branch::main)) return;
   follows_kernel_ = false;
   const CudaExecutor::SecondBranch& second = executor_.second_branch();
-  const auto hand_over = [&](cudaStream_t from, cudaStream_t to) {
-    GS_CUDA(cudaEventRecord(second.event.get(), from));
-    GS_CUDA(cudaStreamWaitEvent(to, second.event.get()));
-  };
   if (branch == Branch::beside) {
-    hand_over(stream_, second.stream.get());
+    hand_over(stream_, second.stream.get(), second.event);
     main_stream_ = std::exchange(stream_, second.stream.get());
     return;
   }
   stream_ = std::exchange(main_stream_, std::nullopt).value_or(stream_);
-  if (branch == Branch::after_both) hand_over(second.stream.get(), stream_);
+  if (branch == Branch::after_both) hand_over(second.stream.get(), stream_, second.event);
 }
 
 void StepLauncher::launch(const KernelStep& step) {

@@ -8,6 +8,9 @@
 namespace graphsolve {
 namespace {
 
+/// So many blocks run at once.
+constexpr Index wave = 4 * hopper_multiprocessors;
+
 Index threads_for(Count cells, Count most) {
   return static_cast<Index>(std::min(most, static_cast<Count>(std::bit_ceil(static_cast<std::size_t>(cells)))));
 }
@@ -25,7 +28,6 @@ std::array<Index, 3> block_shape(const Extent& extent, int dimensions) {
 
 /// Long runs amortise a thread's set-up and its share of a reduction, but the blocks should fill whole waves.
 Index run_length(const Extent& extent, const std::array<Index, 3>& threads, int dimensions) {
-  constexpr Count wave = Count{4} * hopper_multiprocessors;
   if (extent.cells() == 0) return 1;
   const Count wanted_run = dimensions == 1 ? 16 : 64;
   Count columns = 1;
@@ -84,7 +86,7 @@ Tiling plan_tiling(const Extent& extent, int dimensions, Index most_blocks, cons
     tiling.tile_count *= tiling.tiles[axis];
   }
   // A list's tiles are short, and a reduction's blocks cost more than those.
-  if (is_list && most_blocks > 0) most_blocks = std::min(most_blocks, 4 * hopper_multiprocessors);
+  if (is_list && most_blocks > 0) most_blocks = std::min(most_blocks, wave);
   // An empty extent still launches a block: leaving the node out would change the graph's topology.
   tiling.blocks = std::max(1, most_blocks > 0 ? std::min(tiling.tile_count, most_blocks) : tiling.tile_count);
   return tiling;
@@ -107,9 +109,8 @@ GroupTiling plan_turns(Count items, int lanes, Index most_blocks) {
   // A reduction's last block collects the parts of `block_threads` others in each trip to memory.
   const Count in_reduction =
       std::min(most_blocks, needed <= Count{4} * block_threads ? block_threads : 2 * block_threads);
-  constexpr Count wave = Count{4} * hopper_multiprocessors;
   return {static_cast<Index>(groups),
-          static_cast<Index>(std::min(needed, most_blocks > 0 ? in_reduction : wave))};
+          static_cast<Index>(std::min(needed, most_blocks > 0 ? in_reduction : Count{wave}))};
 }
 
 }  // namespace graphsolve

@@ -93,8 +93,7 @@ const PreconditionerRow& row_of(PreconditionerKind kind) {
 
 const PreconditionerRow& preconditioner_for(const Options& options, Multigrid multigrid) {
   if (options.custom_preconditioner) return callers_function;
-  if (options.method == Method::richardson && options.preconditioner != PreconditionerKind::direct)
-    return row_of(PreconditionerKind::transform);
+  if (options.method == Method::richardson) return row_of(inverse_for_richardson(options.preconditioner));
   const PreconditionerKind kind = row_of(options.method).own_preconditioner.value_or(options.preconditioner);
   if (kind != PreconditionerKind::multigrid || multigrid == Multigrid::geometric) return row_of(kind);
   return multigrid == Multigrid::split ? split_multigrid : composite_multigrid;

@@ -48,6 +48,10 @@ inline std::string_view name_of(PreconditionerKind kind) { return row_of(kind).n
 inline bool is_exact_inverse(PreconditionerKind kind) {
   return kind == PreconditionerKind::transform || kind == PreconditionerKind::direct;
 }
+/// Richardson takes the exact inverse that the options name, and otherwise the transform.
+inline PreconditionerKind inverse_for_richardson(PreconditionerKind asked) {
+  return is_exact_inverse(asked) ? asked : PreconditionerKind::transform;
+}
 inline bool takes_preconditioner(Method method) { return !row_of(method).own_preconditioner; }
 
 }  // namespace graphsolve

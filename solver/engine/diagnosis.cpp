@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/operators/grid/stencil_operator.hpp"
 
 namespace graphsolve {

@@ -5,7 +5,8 @@
 
 #include "graphsolve/options.hpp"
 #include "solver/krylov/stopping.hpp"
-#include "solver/operators/csr/csr_operator.hpp"
+#include "solver/operators/csr/matrix_regions.hpp"
+#include "solver/operators/linear_operator.hpp"
 
 namespace graphsolve {
 

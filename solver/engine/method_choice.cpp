@@ -26,8 +26,8 @@ struct Advice {
 
 /// The options with their automatic parts taken from `pair`.
 Options completed(Options options, const Pair& pair) {
-  if (options.method == Method::richardson && options.preconditioner != Kind::direct)
-    options.preconditioner = Kind::transform;
+  if (options.method == Method::richardson)
+    options.preconditioner = inverse_for_richardson(options.preconditioner);
   if (options.method == Method::automatic) {
     const Kind given = options.custom_preconditioner ? Kind::none : options.preconditioner;
     // A factorisation of a singular matrix may need GMRES after all.
@@ -139,18 +139,18 @@ Choice with_multigrid(const Options& options, Count cells) {
 }
 
 Choice for_grid(const Options& options, const Separation& separation, const Hardware& hardware) {
-  const Pair direct{Method::richardson, Kind::transform};
+  const Pair exact{Method::richardson, Kind::transform};
   const Count cells = separation.grid().cells.cells();
   if (options.custom_preconditioner || !takes_preconditioner(options.method))
     return with_multigrid(options, cells);
   if (options.preconditioner == Kind::direct)
-    return only(options, direct, "a factorisation is the exact inverse");
+    return only(options, exact, "a factorisation is the exact inverse");
   if (options.preconditioner == Kind::transform || options.method == Method::richardson)
-    return only(options, direct, "the transform is the exact inverse of a separable grid");
+    return only(options, exact, "the transform is the exact inverse of a separable grid");
   // The transform's tables and library calls differ in their last bits from machine to machine.
   if (options.preconditioner == Kind::automatic && !options.reproducible &&
       transform_is_faster(separation, hardware, options.precision))
-    return only(options, direct, "the grid is separable, so a transform is exact, and faster than multigrid");
+    return only(options, exact, "the grid is separable, so a transform is exact, and faster than multigrid");
   return with_multigrid(options, cells);
 }
 

@@ -215,7 +215,7 @@ void Plan::record_precondition(Recorder& rec, const SolveVectors& vectors) const
 double Plan::measure_scaled_residual(const SolveVectors& vectors, std::optional<int> column) const {
   if (!scaled_norms_) return 0;
   const IterativeMethod& method = column ? *columns_->columns.at(*column).method : *method_;
-  const double* mean = a_.layout().singularity.is_possible ? method.rhs_mean() : nullptr;
+  const double* mean = method.mean_to_remove(a_.layout());
   const CsrView<double> rows = dynamic_cast<const CsrOperator&>(a_).view();
   // The solve's last check has filled the ghosts of x.
   const ScaledNorms norms = (*scaled_norms_)(

@@ -93,7 +93,7 @@ class Plan {
   std::unique_ptr<ColumnPlan> columns_;
   std::optional<HostReduction<ScaledNorms>> scaled_norms_;
   Buffer<RowScales> place_for_scales_;
-  /// The scales are in device memory. It is null if the rows are alike.
+  /// It points into device memory, and is null if the rows are alike.
   const RowScales* scales_ = nullptr;
 };
 

@@ -139,17 +139,17 @@ std::vector<SolveResult> Solver::solve_many_any(std::int64_t count, const Input&
     if (after) after(result);
   };
   for (Count n = 0; n < count;) {
-    const int together = state().solver().columns_at_once(count - n);
-    if (together == 1) {
+    const int at_once = state().solver().columns_at_once(count - n);
+    if (at_once == 1) {
       note(n, solve_any(vector_in(b, n, size), vector_in(x, n, size), call));
     } else {
       std::vector<Operands> columns;
-      for (Count column = n; column < n + together; ++column)
+      for (Count column = n; column < n + at_once; ++column)
         columns.emplace_back(state().matrix(), vector_in(b, column, size), vector_in(x, column, size), call);
       state().solve_columns(columns, call, [&](int column) { note(n + column, state().solver().result()); });
       if (call.prefetch_back) std::ignore = result(call.stream);
     }
-    n += together;
+    n += at_once;
   }
   return results;
 }

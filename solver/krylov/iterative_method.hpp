@@ -15,15 +15,15 @@ struct LinearSystem {
   const Preconditioner& m;
   BoxView<const double> b;
   View<double> x;
-  /// The rest is in device memory. A solve refuses a matrix that the verdict has.
+  /// The rest is in device memory. A solve refuses a matrix that the verdict has refused.
   const Verdict* verdict;
   Outcome* outcome;
-  /// Takes the relative residuals.
+  /// It takes the relative residuals.
   View<double> history;
   const Extrapolation& extrapolation;
   /// x ends rounded to FP32, and the result is of that x.
   bool rounds_x = false;
-  /// In device memory; null if the rows are alike.
+  /// It points into device memory, and is null if the rows are alike.
   const RowScales* scales = nullptr;
   /// A solve may overwrite this, if its method `borrows_spare`.
   BoxView<double> spare{};
@@ -53,8 +53,11 @@ class IterativeMethod {
   /// Records a whole solve that starts from the values in x.
   void record(Recorder& rec, const LinearSystem& system, const StoppingCriteria& criteria) const;
 
-  /// In device memory. A solve sets it if constants may be in the null space.
-  const double* rhs_mean() const { return &state_.data()->rhs_mean; }
+  /// The mean that a solve takes out of b, in device memory. It is null unless constants may be in the null
+  /// space.
+  const double* mean_to_remove(const Layout& layout) const {
+    return layout.singularity.is_possible ? &state_.data()->rhs_mean : nullptr;
+  }
 
  protected:
   /// What an iteration works with.
@@ -134,9 +137,6 @@ class IterativeMethod {
   void record_in_regions(Recorder& rec, const Layout& layout,
                          const std::function<void(const SealedRegions&)>& work) const;
   void record_rounding(Recorder& rec, const Iteration& it) const;
-  const double* mean_to_remove(const Layout& layout) const {
-    return layout.singularity.is_possible ? rhs_mean() : nullptr;
-  }
   void record_run_start(Recorder& rec, const Iteration& it) const;
 
   Executor& executor_;

@@ -19,8 +19,7 @@ std::optional<DeviceCsr> SplitProduct::try_plan(Executor& executor, const Patter
   // The pieces could not leave out dense rows.
   if (longest <= 2 * piece || longest > a.longest) return try_product_pattern(executor, a, b, most);
   joiner_ = make_pattern(executor, a.rows, 0, [&](Index* offsets, Index* columns) {
-    if (columns != nullptr)
-      cuts_ = Buffer<Index>(executor, to_host(executor, View<Index>{offsets + a.rows, 1}).front() + 1);
+    if (columns != nullptr) cuts_ = Buffer<Index>(executor, value_to_host(executor, offsets + a.rows) + 1);
     run_now(executor, a.rows, CutRows{a, piece, offsets, columns, cuts_.data()});
   });
   joiner_.column_count = joiner_.nonzeros();

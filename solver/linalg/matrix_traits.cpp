@@ -15,7 +15,7 @@ void record_survey(Recorder& rec, const CsrView<double>& a, NullSpace null_space
 MatrixTraits find_traits(Executor& executor, const CsrView<double>& a, const RowSurvey* survey,
                          const Share* share) {
   const Layout layout{.size = a.rows, .share = share};
-  const RowSurvey rows = to_host(executor, View<const RowSurvey>{survey, 1}).front();
+  const RowSurvey rows = value_to_host(executor, survey);
   const Buffer<double> inverse_roots(executor, rows.has_zero_diagonal() ? 0 : a.width);
   const auto measure = [&](bool leaves_out_fixed) {
     run_now(executor, [&](Recorder& rec) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "graphs/core/accumulators.hpp"
 
 namespace graphsolve {

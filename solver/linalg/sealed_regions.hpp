@@ -16,19 +16,16 @@ namespace graphsolve {
 /// found on the device, so they may change inside a graph. Every executor gives the same bits.
 class SealedRegions {
  public:
-  /// The member of `sets` that stands for all that is not sealed. Entry n is member n + 1.
-  static constexpr Index ground = 0;
-
-  /// Before a plan: the vectors are shared with other ranks, unless this is null.
+  /// Call it before a plan. Unless the share is null, the vectors are shared with other ranks.
   void set_share(const Share* share) { share_ = share; }
 
-  /// For vectors with these weights, one for each entry. It keeps room for at least `regions`.
+  /// The vectors have these weights, one for each entry. The plan keeps room for at least `regions`.
   void plan(Executor& executor, const Lattice& lattice, View<const double> weights, Count regions);
-  /// For a matrix, which may have empty rows and weighs all entries alike. Its regions count only while
-  /// `*applies` is set.
+  /// A matrix may have empty rows, and weighs all entries alike. Its regions count only while `*applies` is
+  /// set.
   void plan_for_matrix(Executor& executor, Count rows, Count regions, const Flag* applies);
-  /// The same regions, with the original's entry `order[n]` as entry n. `original` must outlive this and keep
-  /// its plan.
+  /// It takes the original's regions, with its entry `order[n]` as entry n. `original` must outlive this and
+  /// keep its plan.
   void plan_reordered(Executor& executor, const SealedRegions& original, const Index* order);
   void record_reordering(Recorder& rec, const SealedRegions& original) const;
   static double bytes(Count entries, bool is_matrix = false);
@@ -36,25 +33,28 @@ class SealedRegions {
   /// From now on b and residuals have these weights, a matrix's left null vector, in their means. The array
   /// stays where the first one was.
   void take_rhs_weights(Executor& executor, Buffer<double> weights);
-  /// Null unless there are such.
+  /// It returns null until such weights have been taken.
   const double* rhs_weights() const { return rhs_weights_.data(); }
 
-  /// The operator unites neighbours here, and joins to the ground whatever has a sink or takes no part.
+  /// The operator unites neighbours here, and joins to member 0, the *ground*, whatever has a sink or takes no
+  /// part. Entry n is member n + 1.
   DisjointSets sets() const { return {members_.data()}; }
   /// Turns those sets into regions. `verdict`, which may be null, takes the refusal of too many.
   void record_labels(Recorder& rec, Verdict* verdict) const;
-  /// Follows that on several ranks, where only a rank's own entries may have been united. See RegionFragments.
+  /// It must follow `record_labels` on several ranks, where only a rank's own entries may have been united. See
+  /// RegionFragments.
   void record_joining(Recorder& rec, const Flag* condition, const Flag* may_be_divided,
                       const RegionFragments::RecordLinks& links, Verdict* verdict) const {
     if (fragments_) fragments_->record_joining(rec, condition, may_be_divided, links, verdict);
   }
-  /// On several ranks: labels that are the same on all, with their ghosts.
+  /// On several ranks it writes labels that are the same on all, with their ghosts.
   void record_common_labels(Recorder& rec, Index* labels) const {
     if (fragments_) fragments_->record_common_labels(rec, labels);
   }
-  /// After a search: whether any rank shares so many regions that the next plan will make more room. It waits.
+  /// After a search, it says whether any rank shares so many regions that the next plan will make more room. It
+  /// waits for the device.
   bool outgrows_shared_room();
-  /// After `record_labels`, and after a change of weights.
+  /// It must follow `record_labels`, and any change of weights.
   void record_volumes(Recorder& rec) const;
 
   /// Measures what `RegionView::balanced` takes out of b.
@@ -65,7 +65,8 @@ class SealedRegions {
   RegionView view() const { return {labels(), regions_.data(), applies_}; }
   Index* labels() const { return members_.data() + 1; }
   RegionState* state() const { return state_.data(); }
-  /// Of this rank. It waits. It may be more than `room`, until the next plan.
+  /// It counts this rank's regions, and waits for the device. They may be more than `room`, until the next
+  /// plan.
   Count count() const { return state_.download().front().numbered; }
   Count room() const { return regions_.size(); }
 
@@ -85,7 +86,7 @@ class SealedRegions {
   Buffer<double> rhs_weights_;
   const Flag* applies_ = nullptr;
   const Index* order_ = nullptr;
-  /// Between the entries that one thread sums.
+  /// The distance between the entries that one thread sums.
   Index stride_ = 1;
   Buffer<Index> members_;
   Buffer<Region> regions_;

@@ -20,7 +20,6 @@ class CallingOperator final : public LinearOperator {
   void plan(const CustomOperator& description);
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
   void record_apply(Recorder& rec, View<const double> x, View<double> y) const override;
-  static double bytes(Count rows, bool has_diagonal) { return vector_bytes(has_diagonal ? 2 : 1, rows); }
 
   bool can_refresh() const override { return can_refresh_; }
   bool has_diagonal() const override { return diagonal_.size() != 0; }

@@ -6,8 +6,8 @@ namespace graphsolve {
 
 bool LinearOperator::has_constant_null_space() const {
   const Singularity& singularity = layout_.singularity;
-  return singularity.is_possible && (singularity.flag == nullptr ||
-                                     to_host(executor(), View<const Flag>{singularity.flag, 1}).front() != 0);
+  return singularity.is_possible &&
+         (singularity.flag == nullptr || value_to_host(executor(), singularity.flag) != 0);
 }
 
 AnyProduct LinearOperator::record_apply_dot_in_parts(Recorder& rec, const AnyDirection& p, View<double> input,

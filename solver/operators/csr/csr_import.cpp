@@ -19,14 +19,10 @@ void require_index_width(const char* name, const IndexArray& indices) {
         fmt::format("{} has indices of {} bytes; they must have 4 or 8", name, indices.bytes_each));
 }
 
-template <class T>
-T fetch(Executor& executor, const void* array, Count position) {
-  return to_host(executor, View<const T>{static_cast<const T*>(array) + position, 1}).front();
-}
-
 Count index_at(Executor& executor, const IndexArray& indices, Count position) {
-  return indices.bytes_each == sizeof(Count) ? fetch<Count>(executor, indices.data, position)
-                                             : fetch<Index>(executor, indices.data, position);
+  return indices.bytes_each == sizeof(Count)
+             ? value_to_host(executor, static_cast<const Count*>(indices.data) + position)
+             : value_to_host(executor, static_cast<const Index*>(indices.data) + position);
 }
 
 bool is_on_device(Executor& executor, const void* array) {

@@ -203,7 +203,7 @@ SparseMatrix CsrOperator::download() const {
 bool CsrOperator::has_separate_regions() const {
   const RegionView regions = layout().region_view();
   return regions.labels != nullptr &&
-         (regions.applies == nullptr || to_host(executor(), View<const Flag>{regions.applies, 1}).front() != 0);
+         (regions.applies == nullptr || value_to_host(executor(), regions.applies) != 0);
 }
 
 MatrixTraits CsrOperator::traits() const {

@@ -20,11 +20,6 @@ void record_search(Recorder& rec, const CsrView<double>& a, const Share* share, 
   regions.record_joining(rec, condition, nullptr, link, verdict);
 }
 
-template <class T>
-T download(Executor& executor, const T* value) {
-  return to_host(executor, View<const T>{value, 1}).front();
-}
-
 /// Counts the digits of the shortest decimal that gives this double.
 int significant_digits(double value) {
   std::string text = fmt::format("{}", std::fabs(value));
@@ -91,7 +86,7 @@ bool MatrixRegions::refresh(const CsrView<double>& a) {
     return false;
   const auto search = [&] {
     run_now(executor_, [&](Recorder& rec) { record_refresh(rec, a, nullptr); });
-    return download(executor_, regions_.state());
+    return value_to_host(executor_, regions_.state());
   };
   RegionState found = search();
   bool moves = false;
@@ -110,13 +105,13 @@ bool MatrixRegions::take_left_null_vector(const CsrView<double>& a, Buffer<doubl
   const bool is_first = regions_.rhs_weights() == nullptr;
   regions_.take_rhs_weights(executor_, std::move(weights));
   run_now(executor_, [&](Recorder& rec) { record_weighing(rec, a); });
-  needs_left_null_vector_ = download(executor_, regions_.state()).lacks_weights != 0;
+  needs_left_null_vector_ = value_to_host(executor_, regions_.state()).lacks_weights != 0;
   return is_first;
 }
 
 NearlySealed MatrixRegions::find_nearly_sealed(const CsrView<double>& a) const {
   constexpr double six_digits = 1e-5;
-  const RowSurvey survey = download(executor_, survey_);
+  const RowSurvey survey = value_to_host(executor_, survey_);
   const double one_way = std::max(survey.loose_surplus, survey.loose_deficit);
   const double both_ways = std::min(survey.loose_surplus, survey.loose_deficit);
   if (one_way == 0) return {};
