@@ -33,7 +33,7 @@ bool couplings_disagree(const CsrOperator& a, const double* mode) {
                      CountDisagreement{{}, a.sparse_rows(), mode})(CountDisagreement::disagreeing) > 0.05;
 }
 
-Flow flow_of(const CsrOperator& a) {
+FlowCharacter flow_of(const CsrOperator& a) {
   const SampleKernel sample = sample_of(a, 8192);
   const auto share = count_votes(a, sample.samples, CountFlow{sample, {}});
   return {share(CountFlow::one_sided) > 0.2, share(CountFlow::central) > 0.02};

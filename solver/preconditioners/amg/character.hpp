@@ -23,12 +23,12 @@ Signs signs_of(const CsrOperator& a);
 /// no mere scaling of a diffusion problem would leave.
 bool couplings_disagree(const CsrOperator& a, const double* mode);
 
-struct Flow {
+struct FlowCharacter {
   bool dominates = false;
   /// The flow is differenced centrally, at a cell Péclet number above 2.
   bool is_central = false;
 };
-Flow flow_of(const CsrOperator& a);
+FlowCharacter flow_of(const CsrOperator& a);
 
 enum class UnknownOrder { by_node, by_component };
 

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "solver/linalg/scaling.hpp"
 #include "solver/linalg/traits_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/amg/hints.hpp"
@@ -115,7 +116,7 @@ void RecipeSearch::seek_remedies() {
 
 void RecipeSearch::adapt_to_flow() {
   if (recipe_.near_null.is_one_constant() && options_.coarsening != AmgCoarsening::aggregation) {
-    const Flow flow = flow_of(a_);
+    const FlowCharacter flow = flow_of(a_);
     recipe_.upwinds = flow.is_central;
     if (flow.is_central)
       findings_.emplace_back("its flow is differenced centrally, so the levels are those of an upwinded copy");

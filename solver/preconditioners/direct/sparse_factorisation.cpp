@@ -22,7 +22,7 @@ HostMatrix assemble(const PatternView& a, const Entry& entry, const Diagonal& ad
   return matrix;
 }
 
-struct Factors {
+struct HostFactors {
   Eigen::SparseLU<HostMatrix> lu;
   bool has_order = false;
   bool is_usable = false;
@@ -63,7 +63,7 @@ class SparseFactorisation final : public Factorisation {
   }
 
  private:
-  std::unique_ptr<Factors> factors_ = std::make_unique<Factors>();
+  std::unique_ptr<HostFactors> factors_ = std::make_unique<HostFactors>();
 };
 
 }  // namespace

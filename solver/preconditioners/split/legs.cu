@@ -11,7 +11,7 @@ namespace {
 constexpr int block_width = 2;
 
 template <int D>
-using BlockLayer = Patch<D, block_width>;
+using BlockLayer = PatchValues<D, block_width>;
 template <int D>
 using BlockColumn = Column<D, block_width>;
 

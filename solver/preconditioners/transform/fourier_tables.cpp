@@ -28,7 +28,7 @@ Complex<double> chirp(Count at, Count cells) { return turn(at * at, 2 * cells); 
 /// Cosines with a Neumann wall below follow Makhoul (1980): even cells go first, and odd ones follow in
 /// reverse. Unlike walls shift each frequency by a half. A Dirichlet wall below turns cosines into sines, which
 /// is the same as changing the sign of every other cell.
-struct Recipe {
+struct AxisRecipe {
   Harmonics axis;
   Count cells;
   bool is_shifted = axis.is_held_below != axis.is_held_above;
@@ -69,7 +69,7 @@ Index fft_length(Index cells) {
 
 FourierTables::FourierTables(const Harmonics& axis, Index cell_count, bool for_library)
     : fft{for_library ? cell_count : fft_length(cell_count)}, eigenvalues(cell_count) {
-  const Recipe recipe{axis, cell_count};
+  const AxisRecipe recipe{axis, cell_count};
   const bool convolves = fft.length != cell_count;
   if (!for_library) plan_stages();
   if (convolves) plan_filter(cell_count);

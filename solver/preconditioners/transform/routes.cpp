@@ -19,7 +19,7 @@ constexpr Index most_quick_modes = 768;
 constexpr double widest_spectrum_in_fp32 = 1e5;
 constexpr double widest_spectrum_in_fp64 = 1e13;
 
-struct Leg {
+struct PricedRoute {
   AxisRoute route = AxisRoute::none;
   /// The cost covers both ways.
   double cost = 0;
@@ -42,33 +42,34 @@ Arithmetic arithmetic_for(const Separation& separation, const Hardware& hardware
 }
 
 /// The costs are estimates. `solverbench --table routes` shows whether they rank the routes rightly.
-std::vector<Leg> possible_legs(const AxisOperator& axis, const Hardware& hardware, Arithmetic arithmetic) {
+std::vector<PricedRoute> possible_routes(const AxisOperator& axis, const Hardware& hardware,
+                                         Arithmetic arithmetic) {
   const Index cells = axis.cells();
   const bool is_wide = !is_narrow(arithmetic);
   const double pass = hardware.has_slow_fp64() ? 10 : 5;
   double products = cells * (hardware.is_gpu ? 0.027 : 0.12);
   if (hardware.has_slow_fp64()) products *= is_wide ? 16 : 1;
 
-  std::vector<Leg> legs{{AxisRoute::dense, pass + 2 + products}};
-  if (axis.is_symmetric()) legs.push_back({AxisRoute::folded, 2 * pass + products / 2});
+  std::vector<PricedRoute> routes{{AxisRoute::dense, pass + 2 + products}};
+  if (axis.is_symmetric()) routes.push_back({AxisRoute::folded, 2 * pass + products / 2});
   if (hardware.runs_tensor_tiles && !hardware.has_slow_fp64() && arithmetic == Arithmetic::fp64 &&
       cells <= TensorTiles::most_cells)
-    legs.push_back({AxisRoute::tensor_tiles, pass + 0.1 + products * (cells <= 128 ? 1 : 1.4)});
-  if (!axis.harmonics()) return legs;
+    routes.push_back({AxisRoute::tensor_tiles, pass + 0.1 + products * (cells <= 128 ? 1 : 1.4)});
+  if (!axis.harmonics()) return routes;
 
   const Index length = fft_length(cells);
   const std::size_t tile_bytes =
       padded_place(length) * (is_wide ? sizeof(Complex<double>) : sizeof(Complex<float>));
   if (!hardware.is_gpu || tile_bytes <= hardware.shared_bytes)
-    legs.push_back({AxisRoute::fourier, length == cells ? pass : 3.5 * pass});
-  if (hardware.is_gpu) legs.push_back({AxisRoute::library_fourier, (length == cells ? 4 : 8) * pass});
-  return legs;
+    routes.push_back({AxisRoute::fourier, length == cells ? pass : 3.5 * pass});
+  if (hardware.is_gpu) routes.push_back({AxisRoute::library_fourier, (length == cells ? 4 : 8) * pass});
+  return routes;
 }
 
-Leg best_leg(const AxisOperator& axis, const Hardware& hardware, Arithmetic arithmetic) {
+PricedRoute best_route(const AxisOperator& axis, const Hardware& hardware, Arithmetic arithmetic) {
   if (axis.cells() == 1) return {};
-  return std::ranges::min(possible_legs(axis, hardware, arithmetic), {}, [](const Leg& leg) {
-    return std::pair(leg.route != transform_overrides.route, leg.cost);
+  return std::ranges::min(possible_routes(axis, hardware, arithmetic), {}, [](const PricedRoute& choice) {
+    return std::pair(choice.route != transform_overrides.route, choice.cost);
   });
 }
 
@@ -102,13 +103,13 @@ Itinerary itinerary_for(const Separation& separation, int line_axis, const Hardw
   for (int axis = 0; axis < separation.grid().dimensions; ++axis) {
     if (axis == line_axis) continue;
     const AxisOperator along = AxisOperator::of(separation.factors, axis);
-    const Leg leg = best_leg(along, hardware, arithmetic);
-    itinerary.routes.at(axis) = leg.route;
-    itinerary.cost += leg.cost;
+    const PricedRoute choice = best_route(along, hardware, arithmetic);
+    itinerary.routes.at(axis) = choice.route;
+    itinerary.cost += choice.cost;
     itinerary.table_bytes +=
-        table_bytes(leg.route, along.cells(), separation.grid().cells.cells(), separation.has_arrays());
-    if (leg.route < AxisRoute::dense) continue;
-    const Index modes = separation.factors.cells(axis) / (leg.route == AxisRoute::folded ? 2 : 1);
+        table_bytes(choice.route, along.cells(), separation.grid().cells.cells(), separation.has_arrays());
+    if (choice.route < AxisRoute::dense) continue;
+    const Index modes = separation.factors.cells(axis) / (choice.route == AxisRoute::folded ? 2 : 1);
     if (modes > most_quick_modes ||
         along.largest_eigenvalue() > widest_spectrum_in_fp64 * gravest_eigenvalue(separation.grid(), axis))
       itinerary.is_doubtful = true;

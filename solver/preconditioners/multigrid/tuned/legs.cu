@@ -24,8 +24,9 @@ __device__ __forceinline__ Index first_parent(const Level<Op>& level, const Cell
 }
 
 template <class Op, int D, class Window>
-__device__ __forceinline__ Patch<D> sweep(const PatchRows<Op>& rows, float weight, const Column<D>& column,
-                                          const Patch<D>& b, const Window& x) {
+__device__ __forceinline__ PatchValues<D> sweep(const PatchRows<Op>& rows, float weight,
+                                                const Column<D>& column, const PatchValues<D>& b,
+                                                const Window& x) {
   return make_patch<D>([&](int n) {
     return jacobi_update(rows[n], weight * rows.coefficients.inverse_diagonal[n], b[n], x.centre[n],
                          x.around(column, n));
@@ -39,7 +40,7 @@ template <class Op>
 struct Stages<DownLeg<Op>> {
   using Operator = Op;
   static constexpr int dimensions = Op::dimensions;
-  using Values = Patch<dimensions>;
+  using Values = PatchValues<dimensions>;
   const DownLeg<Op>& leg;
   const Op& op;
   Index nx = leg.level.op.stencil.lattice.cells[0];
@@ -85,7 +86,7 @@ template <class Op, bool WithDot>
 struct Stages<UpLeg<Op, WithDot>> {
   using Operator = Op;
   static constexpr int dimensions = Op::dimensions;
-  using Values = Patch<dimensions>;
+  using Values = PatchValues<dimensions>;
   const UpLeg<Op, WithDot>& leg;
   const Op& op;
   Index nx = leg.level.op.stencil.lattice.cells[0];
@@ -149,8 +150,8 @@ __device__ __forceinline__ void march(Stages<Leg>& stages, const Column<Op::dime
   auto next = load(column.first_layer);
   Layers started{shared[0], {}, stages.start(lowest), stages.start(second)};
   Layers swept{shared[1]};
-  Patch<Op::dimensions> b = second.b;
-  Patch<Op::dimensions> b_below{};
+  PatchValues<Op::dimensions> b = second.b;
+  PatchValues<Op::dimensions> b_below{};
 
   PatchCoefficients<Op> coefficients(op, column.in(column.first_layer - 1));
   PatchCoefficients<Op> coefficients_below = coefficients;

@@ -8,11 +8,11 @@ namespace graphsolve::detail {
 
 /// The values of one patch, with x varying fastest.
 template <int D, int Width = patch_width>
-using Patch = std::array<float, patch_cells(D, Width)>;
+using PatchValues = std::array<float, patch_cells(D, Width)>;
 
 template <int D, int Width = patch_width, class Value>
-__device__ __forceinline__ Patch<D, Width> make_patch(const Value& value) {
-  Patch<D, Width> patch;
+__device__ __forceinline__ PatchValues<D, Width> make_patch(const Value& value) {
+  PatchValues<D, Width> patch;
 #pragma unroll
   for (int n = 0; n < patch_cells(D, Width); ++n) patch[n] = value(n);
   return patch;
@@ -95,12 +95,12 @@ class Column {
 /// memory.
 template <int D, int Threads, int Width = patch_width>
 struct Window {
-  using Shared = std::array<std::array<float, Threads>, std::tuple_size_v<Patch<D, Width>>>;
+  using Shared = std::array<std::array<float, Threads>, std::tuple_size_v<PatchValues<D, Width>>>;
   Shared& shared;
-  Patch<D, Width> below{}, centre{}, above{};
+  PatchValues<D, Width> below{}, centre{}, above{};
 
   /// Every thread of the block must call this, because it waits for them all.
-  __device__ void move_up(const Patch<D, Width>& next) {
+  __device__ void move_up(const PatchValues<D, Width>& next) {
     below = centre;
     centre = above;
     above = next;

@@ -9,8 +9,8 @@ namespace graphsolve::detail {
 /// The read-only path needs data that nothing writes while the kernel runs. A kernel starts before the last one
 /// has ended, so that holds for coefficients but not for vectors.
 template <int D, bool IsReadOnly = false>
-__device__ __forceinline__ Patch<D> load_patch(const float* corner, Count row_stride) {
-  Patch<D> patch;
+__device__ __forceinline__ PatchValues<D> load_patch(const float* corner, Count row_stride) {
+  PatchValues<D> patch;
 #pragma unroll
   for (int row = 0; row < patch_height(D); ++row) {
     const auto* place = reinterpret_cast<const float4*>(corner + row * row_stride);
@@ -21,7 +21,7 @@ __device__ __forceinline__ Patch<D> load_patch(const float* corner, Count row_st
 }
 
 template <int D>
-__device__ __forceinline__ void store_patch(float* corner, Count row_stride, const Patch<D>& patch) {
+__device__ __forceinline__ void store_patch(float* corner, Count row_stride, const PatchValues<D>& patch) {
 #pragma unroll
   for (int row = 0; row < patch_height(D); ++row) {
     const float* values = &patch[Count{row} * patch_width];
@@ -36,16 +36,16 @@ struct PatchCoefficients;
 template <int D>
 struct PatchCoefficients<LevelOperator<ConstantCoefficients<float>, D>> {
   using Op = LevelOperator<ConstantCoefficients<float>, D>;
-  Patch<D> inverse_diagonal;
+  PatchValues<D> inverse_diagonal;
 
   __device__ PatchCoefficients(const Op& op, const Place<D>& place)
       : inverse_diagonal(inverse_diagonal_at(op, place.corner)) {}
   __device__ PatchCoefficients next(const Op& /*op*/, const Place<D>& /*place*/) const { return *this; }
 
-  __device__ static Patch<D> inverse_diagonal_at(const Op& op, const Cell& /*corner*/) {
+  __device__ static PatchValues<D> inverse_diagonal_at(const Op& op, const Cell& /*corner*/) {
     return make_patch<D>([&](int) { return op.inverse_diagonal.values[0]; });
   }
-  __device__ static Patch<D> reactions_at(const Op& op, const Cell& /*corner*/) {
+  __device__ static PatchValues<D> reactions_at(const Op& op, const Cell& /*corner*/) {
     return make_patch<D>([&](int) { return op.stencil.coefficients.reaction; });
   }
   __device__ static float coupling(const Op& op, int /*n*/, int axis, bool /*upper*/) {
@@ -61,8 +61,8 @@ struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
   using Op = LevelOperator<StoredCoefficients<float>, D>;
   std::array<std::array<float, patch_width + 1>, patch_height(D)> x_faces;
   /// Only three dimensions need these.
-  std::array<Patch<2>, patch_height(D) + 1> y_faces;
-  Patch<D> faces_below, faces_above, inverse_diagonal;
+  std::array<PatchValues<2>, patch_height(D) + 1> y_faces;
+  PatchValues<D> faces_below, faces_above, inverse_diagonal;
 
   __device__ PatchCoefficients(const Op& op, const Place<D>& place)
       : PatchCoefficients(op, place,
@@ -71,13 +71,14 @@ struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
     return {op, place, faces_above};
   }
 
-  __device__ static Patch<D> inverse_diagonal_at(const Op& op, const Cell& corner) {
+  __device__ static PatchValues<D> inverse_diagonal_at(const Op& op, const Cell& corner) {
     return load_patch<D, true>(op.inverse_diagonal.values + corner.index, op.stencil.lattice.cells[0]);
   }
-  __device__ static Patch<D> reactions_at(const Op& op, const Cell& corner) {
+  __device__ static PatchValues<D> reactions_at(const Op& op, const Cell& corner) {
     const StoredCoefficients<float>& given = op.stencil.coefficients;
     if (given.cell_reaction == nullptr) return make_patch<D>([&](int) { return given.reaction; });
-    const Patch<D> own = load_patch<D, true>(given.cell_reaction + corner.index, op.stencil.lattice.cells[0]);
+    const PatchValues<D> own =
+        load_patch<D, true>(given.cell_reaction + corner.index, op.stencil.lattice.cells[0]);
     return make_patch<D>([&](int n) { return given.reaction + own[n]; });
   }
   __device__ float coupling(const Op& /*op*/, int n, int axis, bool upper) const {
@@ -91,7 +92,7 @@ struct PatchCoefficients<LevelOperator<StoredCoefficients<float>, D>> {
   }
 
  private:
-  __device__ PatchCoefficients(const Op& op, const Place<D>& place, const Patch<D>& below)
+  __device__ PatchCoefficients(const Op& op, const Place<D>& place, const PatchValues<D>& below)
       : faces_below(below), inverse_diagonal(inverse_diagonal_at(op, place.corner)) {
     const Lattice& lattice = op.stencil.lattice;
     const Index nx = lattice.cells[0];
@@ -122,7 +123,7 @@ struct PatchRows {
   const PatchCoefficients<Op>& coefficients;
   Place<D> place;
   /// Few problems have reactions, so they are loaded late instead of being held in registers.
-  Patch<D> reactions = PatchCoefficients<Op>::reactions_at(op, place.corner);
+  PatchValues<D> reactions = PatchCoefficients<Op>::reactions_at(op, place.corner);
 
   __device__ StencilRow<float, D> operator[](int n) const {
     // Adding to −0 is exact, so the compiler drops the first addition.
