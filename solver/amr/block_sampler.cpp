@@ -45,14 +45,9 @@ BlockMesh BlockSampler::fetch_block(Count cell, Block& copy) const {
   return mesh;
 }
 
-void average_down(Recorder& rec, const Forest& forest, View<double> values) {
-  for (int level = forest.levels() - 2; level >= 0; --level) {
-    rec.run(forest.level(level).extent(), AverageDown{forest.mesh(), forest.level(level), values});
-  }
-}
-
 void average_to_root(Recorder& rec, const Forest& forest, View<double> values, View<double> on_grid) {
-  average_down(rec, forest, values);
+  for (int level = forest.levels() - 2; level >= 0; --level)
+    rec.run(forest.level(level).extent(), AverageDown{forest.mesh(), forest.level(level), values});
   rec.run(on_grid.size, GatherRoot{forest.mesh(), values, on_grid});
 }
 

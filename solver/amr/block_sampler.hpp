@@ -32,10 +32,7 @@ class BlockSampler {
   HostReduction<FirstFound> find_refused_;
 };
 
-/// Records the kernels that give every covered cell the mean of the leaves under it.
-void average_down(Recorder& rec, const Forest& forest, View<double> values);
-
-/// Records the same, and a copy of the root level in grid order.
+/// Gives every covered cell the mean of the leaves under it, and copies the root level in grid order.
 void average_to_root(Recorder& rec, const Forest& forest, View<double> values, View<double> on_grid);
 
 }  // namespace graphsolve

@@ -132,10 +132,10 @@ void CompositeSystem::sample_reaction(GridCoefficients& root) {
   root.reaction.array = StridedView<const double>::dense(root_reaction_.data(), problem_.grid.cells);
 }
 
-CompositeRows CompositeSystem::shifted_rows(double shift) const {
-  CompositeRows rows = rows_;
-  rows.reaction += shift;
-  return rows;
+CompositeRows CompositeSystem::rows() const {
+  CompositeRows shifted = rows_;
+  shifted.reaction += shift_;
+  return shifted;
 }
 
 void CompositeSystem::record_unshifted(Recorder& rec, View<const double> x, View<double> y) const {

@@ -42,7 +42,7 @@ class CompositeSystem final : public DiscreteSystem, public RowOperator {
   const GridProblem& problem() const { return problem_; }
   ForestFields& fields() { return fields_; }
   Forest& forest() const { return forest_; }
-  CompositeRows rows() const { return shifted_rows(shift_); }
+  CompositeRows rows() const;
   /// The same operator on the root grid, with its coefficients averaged from the leaves.
   const GridOperator& root() const { return *root_; }
 
@@ -50,7 +50,6 @@ class CompositeSystem final : public DiscreteSystem, public RowOperator {
   void record_means(Recorder& rec) const;
   void sample_faces(GridCoefficients& root);
   void sample_reaction(GridCoefficients& root);
-  CompositeRows shifted_rows(double shift) const;
 
   Forest& forest_;
   GridProblem problem_;

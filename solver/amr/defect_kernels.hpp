@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graphs/core/accumulators.hpp"
+#include "graphs/core/kernel.hpp"
 #include "solver/amr/solution_on_mesh.hpp"
 
 namespace graphsolve {

@@ -3,6 +3,7 @@
 #include "graphs/core/accumulators.hpp"
 #include "solver/amr/regrid.hpp"
 #include "solver/amr/solution_on_mesh.hpp"
+#include "solver/amr/survey_kernels.hpp"
 
 // The error estimate of each block; docs/refinement.md gives the reasons for its terms.
 namespace graphsolve {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/amr/composite_rows.hpp"
-#include "solver/amr/survey_kernels.hpp"
+#include "solver/amr/problem_data.hpp"
 
 namespace graphsolve {
 

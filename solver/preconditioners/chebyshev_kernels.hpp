@@ -2,7 +2,6 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
-#include "graphs/core/view.hpp"
 #include "solver/linalg/hash.hpp"
 #include "solver/linalg/numbering.hpp"
 #include "solver/linalg/weights.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graphs/core/executor.hpp"
+#include "graphs/core/portable.hpp"
 #include "graphs/core/test_hooks.hpp"
 
 namespace graphsolve {

@@ -2,7 +2,6 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "solver/linalg/hash.hpp"
-#include "solver/linalg/numbering.hpp"
 #include "solver/preconditioners/amg/upwinding.hpp"
 
 // What kind of matrix AMG has been given. Rows vote, so that no sum depends on its order.

@@ -2,7 +2,6 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "solver/linalg/csr_view.hpp"
-#include "solver/linalg/scaling.hpp"
 
 // The kernels that look for the slow mode of a matrix whose unknowns have scales of their own.
 namespace graphsolve {

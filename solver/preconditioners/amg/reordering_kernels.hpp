@@ -1,7 +1,6 @@
 #pragma once
 
 #include "solver/linalg/csr_view.hpp"
-#include "solver/preconditioners/amg/strength_kernels.hpp"
 
 // An `order` lists the old rows in their new sequence, and `ranks` is its inverse.
 namespace graphsolve {

@@ -4,7 +4,6 @@
 
 #include "graphs/core/accumulators.hpp"
 #include "graphs/core/kernel.hpp"
-#include "graphs/core/view.hpp"
 #include "solver/linalg/numbering.hpp"
 #include "solver/linalg/singularity.hpp"
 #include "solver/preconditioners/multigrid/coarsening.hpp"

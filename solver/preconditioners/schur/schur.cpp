@@ -49,8 +49,7 @@ void SchurPreconditioner::make_plan(const Options& options) {
   if (is_second.empty()) {
     throw InputError(
         "schur finds no block of constraints in this matrix, whose diagonal would be zero, tiny or of the "
-        "other "
-        "sign; give the blocks, or use preconditioner auto");
+        "other sign; give the blocks, or use preconditioner auto");
   }
   plan_patterns(is_second);
   run_judged(executor(), [this](Recorder& rec, Verdict* /*verdict*/) { record_first_block(rec); });

@@ -12,6 +12,11 @@
 // The fine level's vectors serve as scratch. Those of a coarse level have a place to spare.
 namespace graphsolve {
 
+/// The blocks or tiles that are twice as coarse as these cells or tiles.
+inline Extent tiles_over(const Extent& fine) {
+  return {(fine[0] + 1) / 2, (fine[1] + 1) / 2, (fine[2] + 1) / 2};
+}
+
 template <class T>
 class CellGrouping {
  public:
@@ -23,8 +28,7 @@ class CellGrouping {
   void plan(Executor& executor, const Graph& fine, const LevelVectors<T>& scratch) {
     fine_ = fine;
     scratch_ = scratch;
-    const auto halved = [&](int axis) { return (fine.lattice.cells.at(axis) + 1) / 2; };
-    lattice_ = Lattice({halved(0), halved(1), halved(2)}, {});
+    lattice_ = Lattice(tiles_over(fine.lattice.extent()), {});
     firsts_.ensure_size(executor, lattice_.extent().cells() + 1);
     parts_.ensure_size(executor, lattice_.extent().cells());
   }

@@ -74,11 +74,6 @@ class TiledLevel {
   Mailbox links_;
 };
 
-/// The tiles that are twice as coarse as these cells or tiles.
-inline Extent tiles_over(const Extent& fine) {
-  return {(fine[0] + 1) / 2, (fine[1] + 1) / 2, (fine[2] + 1) / 2};
-}
-
 /// A part of a level's room, in proportion to the tiles. A small part may be far from typical, and gets more.
 inline Count share_of_room(Count room, const Extent& tiles, const Extent& all_tiles) {
   constexpr Count small_room = 4096;

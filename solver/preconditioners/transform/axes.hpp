@@ -6,6 +6,24 @@
 
 namespace graphsolve {
 
+/// Takes values to the amplitudes of one axis's modes, and back.
+template <class T>
+class AxisTransform {
+ public:
+  AxisTransform() = default;
+  AxisTransform(const AxisTransform&) = delete;
+  AxisTransform& operator=(const AxisTransform&) = delete;
+  virtual ~AxisTransform() = default;
+
+  virtual void record_forward(Flow<T>& flow) const = 0;
+  virtual void record_back(Flow<T>& flow, bool is_last) const = 0;
+  /// The eigenvalues are in the order in which the amplitudes are stored. A null mode comes first.
+  const std::vector<double>& eigenvalues() const { return eigenvalues_; }
+
+ protected:
+  std::vector<double> eigenvalues_;
+};
+
 /// All that an AxisTransform is made from. The reaction is no part of it, and the diffusion only in a Robin
 /// wall.
 struct AxisTask {

@@ -19,11 +19,7 @@ class Flow {
 
   Recorder& recorder() const { return rec_; }
 
-  Inlet<T> inlet() const {
-    if (place_ >= 0) return {buffer()};
-    if constexpr (std::is_same_v<T, double>) return {r_.data};
-    return {nullptr, r_.data, exit_.size};
-  }
+  /// A stage that can work in place takes these.
   Ports<T> ports(bool is_last) {
     const Inlet<T> in = inlet();
     place_ = std::max(place_, 0);
@@ -53,6 +49,11 @@ class Flow {
 
  private:
   T* buffer() const { return reinterpret_cast<T*>(buffers_.at(place_)); }
+  Inlet<T> inlet() const {
+    if (place_ >= 0) return {buffer()};
+    if constexpr (std::is_same_v<T, double>) return {r_.data};
+    return {nullptr, r_.data, exit_.size};
+  }
   void copy(bool is_last) { rec_.run(r_.size, MoveValues<T>{ports(is_last)}); }
 
   Recorder& rec_;
@@ -62,24 +63,6 @@ class Flow {
   /// The buffer that holds the values; negative while they are in r.
   int place_ = -1;
   bool is_done_ = false;
-};
-
-/// Takes values to the amplitudes of one axis's modes, and back.
-template <class T>
-class AxisTransform {
- public:
-  AxisTransform() = default;
-  AxisTransform(const AxisTransform&) = delete;
-  AxisTransform& operator=(const AxisTransform&) = delete;
-  virtual ~AxisTransform() = default;
-
-  virtual void record_forward(Flow<T>& flow) const = 0;
-  virtual void record_back(Flow<T>& flow, bool is_last) const = 0;
-  /// The eigenvalues are in the order in which the amplitudes are stored. A null mode comes first.
-  const std::vector<double>& eigenvalues() const { return eigenvalues_; }
-
- protected:
-  std::vector<double> eigenvalues_;
 };
 
 }  // namespace graphsolve

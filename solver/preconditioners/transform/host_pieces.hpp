@@ -3,8 +3,8 @@
 #include <exception>
 #include <mutex>
 
+#include "graphs/core/ceil_div.hpp"
 #include "graphs/cpu/run_on_host.hpp"
-#include "solver/preconditioners/transform/lines.hpp"
 
 namespace graphsolve {
 
