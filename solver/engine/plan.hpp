@@ -3,7 +3,7 @@
 #include "solver/engine/column_plan.hpp"
 #include "solver/engine/method_choice.hpp"
 #include "solver/engine/solve_vectors.hpp"
-#include "solver/linalg/traits_kernels.hpp"
+#include "solver/linalg/scaled_residual_kernels.hpp"
 #include "solver/preconditioners/amg/level_size.hpp"
 #include "solver/preconditioners/amg/reordering.hpp"
 

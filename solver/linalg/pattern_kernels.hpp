@@ -4,7 +4,7 @@
 #include "graphs/core/atomics.hpp"
 #include "solver/linalg/csr_view.hpp"
 
-// The kernels behind sparse_algebra.hpp that deal in indices: prefix sums, transposes and products' patterns.
+// The kernels behind sparse_algebra.hpp that deal in indices: transposes and products' patterns.
 namespace graphsolve {
 
 /// A bitonic network in which every comparison points upward, so that missing keys act as infinity.
@@ -34,73 +34,6 @@ struct FillIndices {
   Index value;
 
   GS_HD void operator()(const Cell& cell) const { indices[cell.index] = value; }
-};
-
-inline constexpr Index scan_run = 16;
-inline constexpr Index scan_chunk = scan_run * max_group_lanes;
-
-/// A group takes a chunk of counts, and each of its lanes a run of them.
-struct ChunkKernel {
-  static constexpr int lanes = max_group_lanes;
-  Index* places;
-  /// So many of the places hold a count.
-  Index counts;
-
-  GS_HD static Index first_of(Index chunk, int lane) { return chunk * scan_chunk + lane * scan_run; }
-  GS_HD std::array<Index, scan_run> run_of(Index chunk, int lane) const {
-    const Index first = first_of(chunk, lane);
-    std::array<Index, scan_run> run;
-    GS_UNROLL
-    for (Index n = 0; n < scan_run; ++n) run[n] = first + n < counts ? places[first + n] : 0;
-    return run;
-  }
-  GS_HD Count sum_of(Index chunk, int lane) const {
-    Count sum = 0;
-    GS_UNROLL
-    for (const Index count : run_of(chunk, lane)) sum += count;
-    return sum;
-  }
-};
-
-/// The total is exact even where a chunk's sum overflows.
-struct SumChunks : ChunkKernel, StoresTotal<Tally> {
-  static constexpr const char* name = "sum chunks";
-  Index* sums;
-
-  template <class Group>
-  GS_HD void operator()(Index chunk, const Group& group, Tally& all) const {
-    const Count sum = group.sum([&](int lane) { return sum_of(chunk, lane); });
-    if (!group.leads()) return;
-    sums[chunk] = static_cast<Index>(sum);
-    all.add(sum);
-  }
-};
-
-/// Gives each place the sum of the counts before it.
-struct ScanChunks : ChunkKernel {
-  static constexpr const char* name = "scan chunks";
-  static constexpr std::size_t scratch_per_lane = sizeof(Index);
-  Index place_count;
-  /// Null for a single chunk.
-  const Index* starts;
-
-  template <class Group>
-  GS_HD void operator()(Index chunk, const Group& group) const {
-    const Index start = starts != nullptr ? starts[chunk] : 0;
-    auto* run_sums = static_cast<Index*>(group.scratch);
-    group.run([&](int lane) { run_sums[lane] = static_cast<Index>(sum_of(chunk, lane)); });
-    group.run([&](int lane) {
-      const std::array<Index, scan_run> run = run_of(chunk, lane);
-      const Index first = first_of(chunk, lane);
-      Index sum = start;
-      for (int before = 0; before < lane; ++before) sum += run_sums[before];
-      GS_UNROLL
-      for (Index n = 0; n < scan_run; ++n) {
-        if (first + n < place_count) places[first + n] = sum;
-        sum += run[n];
-      }
-    });
-  }
 };
 
 /// A row for each label, with one entry unless that is `nowhere`. Without `columns`, it only counts.
@@ -138,7 +71,7 @@ struct SpreadToColumns {
   }
 };
 
-/// Dense rows count.
+/// It measures dense rows too.
 struct MeasureRows : StoresTotal<Maximum> {
   static constexpr const char* name = "longest row";
   PatternView a;
@@ -270,7 +203,7 @@ struct FindProductColumns {
   }
 };
 
-/// The same with a bit for each column, which suits long rows in a narrow matrix.
+/// This finds the same columns with a bit for each, which suits long rows in a narrow matrix.
 struct MarkProductColumns {
   static constexpr const char* name = "product's pattern, by bits";
   static constexpr int lanes = max_group_lanes;
@@ -279,7 +212,7 @@ struct MarkProductColumns {
   static constexpr Index window = 32 * most_words_per_lane * lanes;
   static constexpr std::size_t scratch_per_lane = (most_words_per_lane + 1) * sizeof(unsigned);
   PatternView a, b;
-  /// A power of two.
+  /// It must be a power of two.
   int lanes_along_b;
   Index* offsets;
   Index* columns;

@@ -1,6 +1,6 @@
 #include "solver/linalg/prefix_sum.hpp"
 
-#include "solver/linalg/pattern_kernels.hpp"
+#include "solver/linalg/prefix_sum_kernels.hpp"
 
 namespace graphsolve {
 namespace {

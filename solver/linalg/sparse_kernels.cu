@@ -2,7 +2,9 @@
 #include "solver/linalg/block_kernels.hpp"
 #include "solver/linalg/diagonals.hpp"
 #include "solver/linalg/pattern_kernels.hpp"
+#include "solver/linalg/prefix_sum_kernels.hpp"
 #include "solver/linalg/product_kernels.hpp"
+#include "solver/linalg/scaled_residual_kernels.hpp"
 #include "solver/linalg/traits_kernels.hpp"
 
 namespace graphsolve {

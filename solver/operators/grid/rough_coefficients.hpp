@@ -43,11 +43,4 @@ struct RoughCoefficients : GridCoefficients {
   }
 };
 
-/// What is left to do once each cell has joined one neighbour. It lives in device memory.
-struct RegionWork {
-  Flag has_barriers;
-  /// Without barriers, the one set that all cells belong to.
-  Index common_root;
-};
-
 }  // namespace graphsolve

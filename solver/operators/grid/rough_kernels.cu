@@ -3,6 +3,7 @@
 #include "solver/operators/grid/factored_stencil.hpp"
 #include "solver/operators/grid/marching_residual.hpp"
 #include "solver/operators/grid/rough_kernels.hpp"
+#include "solver/operators/grid/rough_region_kernels.hpp"
 #include "solver/operators/grid/rough_stencil.hpp"
 #include "solver/operators/row_kernels.hpp"
 

@@ -4,6 +4,7 @@
 #include "solver/operators/grid/factor_tables.hpp"
 #include "solver/operators/grid/grid_operator.hpp"
 #include "solver/operators/grid/rough_coefficients.hpp"
+#include "solver/operators/grid/rough_region_kernels.hpp"
 #include "solver/operators/grid/stretching.hpp"
 
 namespace graphsolve {
