@@ -93,6 +93,11 @@ class Engine:
             self.native.update(self._description(system), stream)
         self._loaded = self._stored = system
 
+    def load_unless_traced(self, system: System) -> None:
+        """A solver from `replace` may have loaded another system since. The lock must be held."""
+        if not system.is_abstract():
+            self.load(system)
+
     def _start(self, system: System, stream: int) -> None:
         settings, array = self.settings, system.array_on_gpu()
         defaults = {} if array is None else {"device": f"gpu:{library_of(array).gpu_of(array)}"}

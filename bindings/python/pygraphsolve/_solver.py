@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, Library, is_same_memory, library_of, real, reshaped
+from ._arrays import Array, Library, library_of, real
 from ._csr_system import NULL_SPACES, CsrSystem
 from ._engine import Engine
 from ._errors import InputError, require_known
-from ._functions import OperatorSystem
 from ._grid import Grid
 from ._matrices import system_of
 from ._operands import axis_of_several, count_right_hand_sides, require_output
 from ._preconditioner import Preconditioner
 from ._ranks import require_communicator, together
-from ._result import Result, WorstOutcome, result_of
+from ._result import Result
 from ._settings import Settings
+from ._solves import solve_checked
 from ._system import System
 
 
@@ -71,11 +71,7 @@ class Solver:
             library, b, x0, axis = self._operands(b, x0, out)
         else:
             library, b, x0, axis = together(comm, lambda: self._operands(b, x0, out), count_right_hand_sides)
-        if axis is None:
-            return self._solve_one(library, b, x0, out)
-        if self._can_share_passes(library, b, x0):
-            return self._solve_together(library, b, x0, out)
-        return self._solve_each(library, b, x0, out, axis)
+        return solve_checked(self._engine, self._system, library, b, x0, out, axis)
 
     def update(self, A: Any = None, **changes: Any) -> None:
         """Takes another matrix, and waits. After bad input the solver keeps the one it had.
@@ -94,7 +90,7 @@ class Solver:
         """
         given, system = self._described(None, changes, keeps_pattern=True)
         with self._engine.lock:
-            self._load()
+            self._engine.load_unless_traced(self._system)
             self._take(given, system, self._engine.refresh)
 
     def replace(self, A: Any = None, **changes: Any) -> "Solver":
@@ -118,7 +114,7 @@ class Solver:
     def choice(self) -> str:
         """The method and the preconditioner in use, and why they were chosen."""
         with self._engine.lock:
-            self._load()
+            self._engine.load_unless_traced(self._system)
             return self._engine.native.choice()
 
     @property
@@ -151,11 +147,6 @@ class Solver:
     def _hold(self, given: Any, system: System) -> None:
         self._given, self._system = given, system
         self._is_trained = self._engine.comm is None and _may_be_trained(given)
-
-    def _load(self) -> None:
-        """A solver from `replace` may have used the engine since."""
-        if not self._system.is_abstract():
-            self._engine.load(self._system)
 
     def _described(self, a: Any, changes: dict[str, Any], keeps_pattern: bool = False) -> tuple[Any, System]:
         comm = self._engine.comm
@@ -226,86 +217,6 @@ class Solver:
         filled = np.full(self._system.shape, field)
         like = next(iter(self._system.arrays.values()), filled)
         return library_of(like).moved(filled, like)
-
-    def _solve_one(self, library: Library, given: Array, x0: Array | None, out: Array | None) -> Result:
-        system, engine = self._system, self._engine
-        b = reshaped(given, system.shape)
-        guess = None if x0 is None else reshaped(x0, system.shape)
-        if (
-            library.is_tracked(b)
-            or system.tracker()
-            or (guess is not None and library_of(guess).is_abstract(guess))
-        ):
-            result = self._solve_tracked(library, b, guess, out)
-            result.x = reshaped(result.x, given.shape)
-            return result
-        if out is None:
-            x = library.empty_like(b) if guess is None else library.copy_of(guess, b)
-        else:
-            x = reshaped(out, system.shape)
-            if guess is not None and not is_same_memory(guess, x):
-                b = library.copy_of(b, b) if library.may_overlap(b, x) else b
-                library.assign(x, guess)
-        outcome = engine.solve(system, library, b, x, guess is None)
-        if outcome is not None and outcome.remarks:
-            engine.report(outcome)
-        return result_of(engine, reshaped(x, given.shape) if out is None else out, outcome)
-
-    def _solve_tracked(self, library: Library, b: Array, guess: Array | None, out: Array | None) -> Result:
-        if out is not None:
-            raise InputError("out cannot take a solution that has a gradient")
-        if self._engine.comm is not None or isinstance(self._system, OperatorSystem):
-            raise InputError("gradients and jax.jit need a grid or a stored matrix, on one rank")
-        with self._engine.lock:
-            self._load()
-        if library.is_mutable:
-            from ._torch_gradients import solve
-        else:
-            from ._jax_gradients import solve
-        return solve(self._engine, self._system.preserved(library), b, guess)
-
-    def _can_share_passes(self, library: Library, b: Array, x0: Array | None) -> bool:
-        system, settings = self._system, self._engine.settings
-        return (
-            isinstance(system, CsrSystem)
-            and library.is_mutable
-            and self._engine.comm is None
-            and settings.operator is None
-            and settings.observer is None
-            and not (library.is_tracked(b) or system.tracker())
-            and (x0 is None or not library_of(x0).is_abstract(x0))
-            and not (library.stream_of(b) != 0 and library.is_capturing())
-        )
-
-    def _solve_together(self, library: Library, b: Array, x0: Array | None, out: Array | None) -> Result:
-        """For the columns of b."""
-        rows = library.copy_of(b.T, b.T)
-        x = library.empty_like(rows)
-        if x0 is not None:
-            library.assign(x, x0.reshape(len(b), -1).T)
-        outcomes = self._engine.solve_rows(self._system, library, rows, x, x0 is None)
-        for outcome in outcomes:
-            if outcome.remarks:
-                self._engine.report(outcome)
-        if out is None:
-            out = library.empty_like(b)
-        library.assign(out, x.T)
-        results = [Result(out[:, n], outcome) for n, outcome in enumerate(outcomes)]
-        return Result(out, WorstOutcome(results), results)
-
-    def _solve_each(self, library: Library, b: Array, x0: Array | None, out: Array | None, axis: int) -> Result:
-        def one_of(array: Array | None, n: int) -> Array | None:
-            if array is None or array.shape != b.shape:
-                return array
-            return array[n] if axis == 0 else array[:, n]
-
-        results = [
-            self._solve_one(library, one_of(b, n), one_of(x0, n), one_of(out, n)) for n in range(b.shape[axis])
-        ]
-        x = library.xp.stack([result.x for result in results], axis) if out is None else out
-        for n, result in enumerate(results):
-            result.x = one_of(x, n)
-        return Result(x, WorstOutcome(results), results)
 
 
 class _NewValues:
