@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "solver/operators/linear_operator.hpp"
 
 namespace graphsolve {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <numbers>
+#include <optional>
 #include <span>
 
 #include "graphsolve/errors.hpp"

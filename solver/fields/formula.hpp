@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +27,9 @@ class Formula {
   double at_time(double t) const { return (*this)({0, 0, 0, t}); }
 
   bool uses(Operation variable) const;
+  bool varies_along(int axis) const {
+    return uses(std::array{Operation::x, Operation::y, Operation::z}.at(axis));
+  }
   bool varies_in_space() const { return uses(Operation::x) || uses(Operation::y) || uses(Operation::z); }
   bool varies_in_time() const { return uses(Operation::t); }
   const std::vector<Instruction>& code() const { return code_; }

@@ -1,7 +1,5 @@
 #include "solver/fields/grid_problem.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "graphsolve/errors.hpp"
@@ -61,15 +59,17 @@ bool GridProblem::has_uniform_coefficients() const {
 
 unsigned GridProblem::uniform_along() const {
   unsigned axes = 0;
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    const auto varies = [&](const Field& field) {
-      return field.values || field.formula.uses(std::array{Operation::x, Operation::y, Operation::z}.at(axis));
-    };
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto varies = [&](const Field& field) { return field.values || field.formula.varies_along(axis); };
     if (!varies(reaction) && std::ranges::none_of(diffusion, varies) &&
         std::ranges::none_of(face_diffusion, varies))
       axes |= 1U << axis;
   }
   return axes;
+}
+
+bool GridProblem::has_moving_cells() const {
+  return (solid && solid->varies_in_time()) || (fixed && fixed->where.varies_in_time());
 }
 
 bool GridProblem::matrix_varies_in_time() const {
@@ -79,8 +79,8 @@ bool GridProblem::matrix_varies_in_time() const {
     return condition.a.varies_in_time() || condition.b.varies_in_time();
   };
   return reaction.varies_in_time() || std::ranges::any_of(diffusion, &Field::varies_in_time) ||
-         std::ranges::any_of(face_diffusion, &Field::varies_in_time) || (solid && solid->varies_in_time()) ||
-         (fixed && fixed->where.varies_in_time()) || std::ranges::any_of(walls(), wall_varies);
+         std::ranges::any_of(face_diffusion, &Field::varies_in_time) || has_moving_cells() ||
+         std::ranges::any_of(walls(), wall_varies);
 }
 
 bool GridProblem::varies_in_time() const {

@@ -69,6 +69,7 @@ struct GridProblem {
   /// Throws InputError for a bad grid, or the wrong number of diffusion fields.
   void validate() const;
 
+  const Field& diffusion_along(int axis) const { return diffusion.at(diffusion.size() == 1 ? 0 : axis); }
   /// The sides that are not periodic.
   std::vector<Side> walls() const;
   /// Throws InputError if its a and b are not allowed.
@@ -78,6 +79,8 @@ struct GridProblem {
   bool has_uniform_coefficients() const;
   /// As in GridCoefficients.
   unsigned uniform_along() const;
+  /// Whether time changes which cells are solid or fixed.
+  bool has_moving_cells() const;
   bool matrix_varies_in_time() const;
   /// The matrix or the right-hand side.
   bool varies_in_time() const;

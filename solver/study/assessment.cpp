@@ -53,4 +53,18 @@ std::vector<std::string> missed_expectations(const Expectations& expected, const
   return missed;
 }
 
+Verification compare(const std::vector<double>& x, const std::vector<double>& reference,
+                     const SolveResult& result) {
+  Norm<> difference;
+  Norm<> size;
+  Maximum largest;
+  for (std::size_t n = 0; n < x.size(); ++n) {
+    difference.add(x[n] - reference[n]);
+    size.add(reference[n]);
+    largest.add(std::fabs(x[n] - reference[n]));
+  }
+  return {result.status, result.iterations, largest.value(),
+          difference.value() == 0 ? 0 : difference.value() / size.value()};
+}
+
 }  // namespace graphsolve

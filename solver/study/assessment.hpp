@@ -12,4 +12,8 @@ std::string explain(const RefinementSummary& summary, const RefinementOptions& o
 /// expected.
 std::vector<std::string> missed_expectations(const Expectations& expected, const Report& report);
 
+/// Measures how far x is from the CPU's solution, which ended with `result`.
+Verification compare(const std::vector<double>& x, const std::vector<double>& reference,
+                     const SolveResult& result);
+
 }  // namespace graphsolve

@@ -106,9 +106,8 @@ class LoadedGrid final : public LoadedProblem {
     start_time_ = config.start_time();
     // A bad exact solution should be refused before the solve, not after it. But it may be anything
     // inside solid and fixed cells, and those that move are not yet where they will be.
-    const bool cells_move = (problem.solid && problem.solid->varies_in_time()) ||
-                            (problem.fixed && problem.fixed->where.varies_in_time());
-    if (problem.exact && !cells_move) system_->sample(*problem.exact, config.end_time(), b_.view());
+    if (problem.exact && !problem.has_moving_cells())
+      system_->sample(*problem.exact, config.end_time(), b_.view());
     if (!config.time) system_->compute_rhs(b_.view());
   }
 

@@ -56,7 +56,7 @@ class LoadedProblem {
   std::vector<double> download_samples(const Field& field, double t);
   virtual SparseMatrix assemble() = 0;
   /// The right-hand side that goes with `assemble`.
-  virtual std::vector<double> assemble_rhs() { return to_host(executor_, b()); }
+  virtual std::vector<double> assemble_rhs() = 0;
 
   /// Fills in the sizes.
   virtual void describe(Report& report) const = 0;

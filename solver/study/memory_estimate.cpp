@@ -16,7 +16,7 @@ GridShape shape_for(const GridProblem& problem) {
   // Diffusion that varies is taken to be equally strong along all axes.
   if (!std::ranges::all_of(problem.diffusion, &Field::is_uniform)) return shape;
   for (int a = 0; a < problem.grid.dimensions; ++a)
-    shape.diffusion.at(a) = problem.diffusion.at(problem.diffusion.size() == 1 ? 0 : a).formula.at_time(0);
+    shape.diffusion.at(a) = problem.diffusion_along(a).formula.at_time(0);
   return shape;
 }
 
@@ -41,7 +41,7 @@ Separation separation_of(const GridProblem& problem, double t) {
   RoughCoefficients given;
   given.has_faces = !problem.face_diffusion.empty();
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-    given.diffusion.at(axis) = described(problem.diffusion.at(problem.diffusion.size() == 1 ? 0 : axis));
+    given.diffusion.at(axis) = described(problem.diffusion_along(axis));
     if (given.has_faces) given.faces.at(axis) = described(problem.face_diffusion.at(axis));
   }
   given.reaction = described(problem.reaction);

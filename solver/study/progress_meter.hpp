@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "solver/krylov/stopping.hpp"
+#include "graphsolve/result.hpp"
 #include "solver/study/timing.hpp"
 
 namespace graphsolve {

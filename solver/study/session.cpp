@@ -68,16 +68,16 @@ void Session::solve(const Config& config, Timings& times, const OnSolve& on_solv
   for (Count n = 0; n < columns && (n == 0 || !is_stopping());) {
     problem_->select(n);
     if (!solver_has_operator_) hand_over_operator(config, times);
-    int together = 1;
-    set_up(times, [&] { together = solver_.columns_at_once(columns - n); });
+    int at_once = 1;
+    set_up(times, [&] { at_once = solver_.columns_at_once(columns - n); });
     const SolvePlace place{columns > 1 ? SolvePlace::Kind::column : SolvePlace::Kind::only, n + 1, share(n),
-                           share(n + together)};
-    if (together == 1) {
+                           share(n + at_once)};
+    if (at_once == 1) {
       on_solve(solve_system(config, false, place, times), std::nullopt);
     } else {
-      solve_columns(config, together, place, times, on_solve);
+      solve_columns(config, at_once, place, times, on_solve);
     }
-    n += together;
+    n += at_once;
   }
 }
 

@@ -17,20 +17,6 @@ Config read_all_points(ConfigFile& file) {
   return file.point(0);
 }
 
-Verification compare(const std::vector<double>& x, const std::vector<double>& reference,
-                     const SolveResult& result) {
-  Norm<> difference;
-  Norm<> size;
-  Maximum largest;
-  for (std::size_t n = 0; n < x.size(); ++n) {
-    difference.add(x[n] - reference[n]);
-    size.add(reference[n]);
-    largest.add(std::fabs(x[n] - reference[n]));
-  }
-  return {result.status, result.iterations, largest.value(),
-          difference.value() == 0 ? 0 : difference.value() / size.value()};
-}
-
 std::string context_of(const SolveRecord& solve) {
   std::string context;
   for (const auto& [key, value] : solve.point) context += fmt::format("{} = {}: ", key, value);

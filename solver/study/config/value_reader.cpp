@@ -80,7 +80,7 @@ Field ValueReader::formula(const Setting& setting, int dimensions) const {
   const Formula formula = compile(setting, "a number or a formula", parameters_);
   if (dimensions == 0 && formula.varies_in_space()) setting.refuse("this value cannot depend on x, y or z");
   for (int axis = dimensions; axis < 3; ++axis) {
-    if (formula.uses(std::array{Operation::x, Operation::y, Operation::z}.at(axis))) {
+    if (formula.varies_along(axis)) {
       setting.refuse(fmt::format("uses {}, but the grid is {}D", axis_names.at(axis), dimensions));
     }
   }

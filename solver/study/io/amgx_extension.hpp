@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/study/io/line_reader.hpp"
-#include "solver/study/io/matrix_market.hpp"
+#include "solver/study/io/matrix_file.hpp"
 
 namespace graphsolve {
 

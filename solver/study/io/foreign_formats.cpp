@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graphsolve/errors.hpp"
+#include "solver/study/io/line_reader.hpp"
 #include "solver/text/text.hpp"
 
 namespace graphsolve {
@@ -41,9 +42,7 @@ constexpr auto formats =
 void refuse_foreign_format(const Path& path, std::string_view bytes) {
   const std::string_view start = bytes.substr(0, 512);
   // The parser's own message is the better one for these.
-  if (lower_case(start).find("%matrixmarket") != std::string::npos || start.starts_with("\xFF\xFE") ||
-      start.starts_with("\xFE\xFF"))
-    return;
+  if (lower_case(start).find("%matrixmarket") != std::string::npos || is_utf16(start)) return;
   const auto* format = std::ranges::find_if(
       formats, [&](const Format& one) { return !one.magic.empty() && start.starts_with(one.magic); });
   if (format == formats.end()) {

@@ -30,8 +30,7 @@ bool take_plain(std::string_view& line, T& value, const IsAllowed& is_allowed) {
 
 LineReader::LineReader(std::string_view text, std::string name)
     : rest_(without_byte_order_mark(text)), name_(std::move(name)) {
-  if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF"))
-    fail("the file is UTF-16; save it as UTF-8");
+  if (is_utf16(rest_)) fail("the file is UTF-16; save it as UTF-8");
 }
 
 bool LineReader::next_line() {

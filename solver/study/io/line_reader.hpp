@@ -7,6 +7,10 @@
 
 namespace graphsolve {
 
+inline bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
 /// Walks through a text word by word. Its errors name the file and the line.
 class LineReader {
  public:

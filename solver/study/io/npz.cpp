@@ -25,12 +25,10 @@ Npz::Npz(std::string_view bytes, std::string file, std::size_t most_bytes)
     refuse("it is a spreadsheet; save it as CSV");
 }
 
-NpyArray Npz::array(const std::string& name) const {
-  return parse_npy(member(name), fmt::format("the array {} of {}", in_quotes(name), file_));
-}
+NpyArray Npz::array(const std::string& name) const { return parse_npy(member(name), describe_array(name)); }
 
 std::string Npz::text(const std::string& name) const {
-  return parse_npy_text(member(name), fmt::format("the array {} of {}", in_quotes(name), file_));
+  return parse_npy_text(member(name), describe_array(name));
 }
 
 double Npz::number(const std::string& name) const {
@@ -84,6 +82,10 @@ void Npz::refuse(const std::string& problem) const {
 std::string Npz::member(const std::string& name) const {
   if (!has(name)) refuse(fmt::format("it has no array '{}'; {}", name, describe_contents()));
   return naming_the_file([&] { return zip_.read(zip_.files().at(name + ".npy")); });
+}
+
+std::string Npz::describe_array(const std::string& name) const {
+  return fmt::format("the array {} of {}", in_quotes(name), file_);
 }
 
 std::string Npz::describe_contents() const {

@@ -32,6 +32,7 @@ class Npz {
   auto naming_the_file(const Work& work) const;
   std::string member(const std::string& name) const;
   std::size_t main_member() const;
+  std::string describe_array(const std::string& name) const;
   std::string describe_contents() const;
 
   std::string file_;
