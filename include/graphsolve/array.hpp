@@ -7,7 +7,7 @@
 
 namespace graphsolve {
 
-/// On the CPU all three are host memory.
+/// The kind of memory that an Array has. On the CPU all three are host memory.
 enum class Memory {
   device,
   managed,    ///< the host can use its pointer too
@@ -28,14 +28,14 @@ class GRAPHSOLVE_API Array {
   /// Maps another process's array, without a copy. Both must use the same device. The caller
   /// keeps the descriptor.
   static Array from_descriptor(const Device& device, int descriptor, std::int64_t size);
-  /// For `Memory::shareable`: a new file descriptor, which the caller must close.
+  /// Returns a new file descriptor, which the caller must close. The array must be `Memory::shareable`.
   int export_descriptor() const;
 
   double* data();
   const double* data() const;
   std::int64_t size() const;
 
-  /// Both come after the work on `stream`, and wait.
+  /// Both copies come after the work on `stream`, and have ended when the call returns.
   void upload(const std::vector<double>& values, StreamHandle stream = nullptr);
   std::vector<double> download(StreamHandle stream = nullptr) const;
 

@@ -17,18 +17,20 @@ struct GRAPHSOLVE_API Device {
   static constexpr int current = -1;
 
   DeviceKind kind = DeviceKind::automatic;
-  /// Which GPU.
+  /// CUDA's number for the GPU. `current` takes the calling thread's current one.
   int ordinal = current;
-  /// On the CPU; 0 takes OpenMP's default.
+  /// How many threads the CPU uses. 0 takes OpenMP's default.
   int threads = 0;
 
-  /// The calling thread's current GPU if there is one, else the CPU. A GPU that is older than this build counts
-  /// as none. One that is full, or cannot load the kernels, gives OutOfMemory or MachineError when it is used.
+  /// Takes the calling thread's current GPU if there is one, and otherwise the CPU. A GPU that is older than
+  /// this build counts as none. One that is full, or cannot load the kernels, gives OutOfMemory or MachineError
+  /// when it is used.
   static Device best() { return {}; }
   static Device gpu(int ordinal = current) { return {DeviceKind::gpu, ordinal}; }
   static Device cpu(int threads = 0) { return {DeviceKind::cpu, current, threads}; }
 
-  /// Both throw MachineError if a GPU is demanded and there is none, or if there is one and it fails.
+  /// `is_gpu` and `name` throw MachineError if a GPU is demanded and there is none, or if there is one and it
+  /// fails.
   bool is_gpu() const;
   std::string name() const;
 
@@ -44,7 +46,7 @@ enum class Mode {
   stream,  ///< plain launches
 };
 
-/// Counts of real CUDA calls.
+/// How often each kind of CUDA call has really been made.
 struct GRAPHSOLVE_API GraphCounts {
   std::int64_t captures = 0;
   std::int64_t instantiations = 0;

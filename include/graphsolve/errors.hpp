@@ -28,7 +28,7 @@ class GRAPHSOLVE_API OutOfMemory : public MachineError {
  public:
   OutOfMemory(std::size_t needed_bytes, std::size_t free_bytes);
 
-  /// For the allocation that failed.
+  /// Both figures describe the allocation that failed.
   std::size_t needed_bytes() const { return needed_bytes_; }
   std::size_t free_bytes() const { return free_bytes_; }
 

@@ -1,4 +1,4 @@
-/* The C interface. Each function mirrors one in solver.hpp or array.hpp, which say more. */
+/* The C interface. Each function mirrors one in solver.hpp, options.hpp or array.hpp, which say more. */
 #pragma once
 
 /* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
@@ -97,7 +97,7 @@ typedef struct {
   int32_t is_periodic;
 } graphsolve_boundary;
 
-/* Start from graphsolve_unit_grid. */
+/* A grid of zeros has no box and no diffusion, so start from graphsolve_unit_grid. */
 typedef struct {
   int32_t dimensions;
   int64_t cells[3];
@@ -149,9 +149,9 @@ typedef struct {
   int32_t skip_prefetch, prefetch_back;
 } graphsolve_call;
 
-/* Of this thread's last failed call; valid until its next. */
+/* Says why this thread's last failed call failed. The text is valid until its next call. */
 GRAPHSOLVE_API const char* graphsolve_last_error(void);
-/* For bindings to other languages: sets that text, and returns GRAPHSOLVE_INPUT_ERROR. */
+/* Lets a binding to another language set that text. It returns GRAPHSOLVE_INPUT_ERROR. */
 GRAPHSOLVE_API graphsolve_code graphsolve_refuse(const char* text);
 GRAPHSOLVE_API const char* graphsolve_status_name(int32_t status);
 GRAPHSOLVE_API const char* graphsolve_version(void);
@@ -164,8 +164,8 @@ GRAPHSOLVE_API graphsolve_code graphsolve_options_parse(graphsolve_options** opt
 GRAPHSOLVE_API graphsolve_code graphsolve_options_load(graphsolve_options** options, const char* path);
 GRAPHSOLVE_API graphsolve_code graphsolve_options_set_preconditioner(graphsolve_options* options,
                                                                      graphsolve_function apply, void* context);
-/* Copies `count` values from the host: whole vectors, one after another. With none, only the block size is set.
- */
+/* Copies `count` values from the host: whole vectors, one after another. With no values, it sets the block
+   size and removes any earlier vectors. */
 GRAPHSOLVE_API graphsolve_code graphsolve_options_set_near_null(graphsolve_options* options, int32_t block_size,
                                                                 const double* values, int64_t count);
 GRAPHSOLVE_API void graphsolve_options_destroy(graphsolve_options* options);
@@ -210,15 +210,16 @@ GRAPHSOLVE_API graphsolve_code graphsolve_enqueue(graphsolve_solver* solver, con
                                                   const graphsolve_call* call);
 GRAPHSOLVE_API graphsolve_code graphsolve_prepare(graphsolve_solver* solver, const double* b, double* x,
                                                   const graphsolve_call* call);
-/* It returns at once, and may be captured. `call` gives the stream, and describes r as b and z as x. */
+/* Applies the preconditioner to r. It returns at once, and may be captured. `call` gives the stream, and
+   describes r as b and z as x. */
 GRAPHSOLVE_API graphsolve_code graphsolve_precondition(graphsolve_solver* solver, const double* r, double* z,
                                                        const graphsolve_call* call);
-/* Waits, and returns what graphsolve_solve would have. */
+/* Waits for the last solve, and returns what graphsolve_solve would have. */
 GRAPHSOLVE_API graphsolve_code graphsolve_wait(graphsolve_solver* solver, graphsolve_stream stream,
                                                graphsolve_result* result);
 
-/* Matrices with floats, which replace the doubles in `a`. With NULL for `values` or `floats`, the doubles stay.
- */
+/* These take matrices of floats, which replace the doubles in `a`. With NULL for `values` or `floats`, the
+   doubles stay. */
 GRAPHSOLVE_API graphsolve_code graphsolve_create_csr_f32(graphsolve_solver** solver, const graphsolve_csr* a,
                                                          const float* values, const graphsolve_options* options,
                                                          graphsolve_stream stream);
@@ -235,7 +236,8 @@ GRAPHSOLVE_API graphsolve_code graphsolve_update_values_f32(graphsolve_solver* s
                                                             int64_t count, int32_t reuse,
                                                             graphsolve_stream stream);
 
-/* Grids with stretching, coefficients on faces, solid or fixed cells, or mixed walls. `floats` may be NULL. */
+/* These take grids with stretching, coefficients on faces, solid or fixed cells, or mixed walls. `floats` may
+   be NULL. */
 GRAPHSOLVE_API graphsolve_code graphsolve_create_rough_grid(
     graphsolve_solver** solver, const graphsolve_grid* a, const graphsolve_grid_floats* floats,
     const graphsolve_rough* rough, const graphsolve_options* options, graphsolve_stream stream);
@@ -243,17 +245,18 @@ GRAPHSOLVE_API graphsolve_code graphsolve_update_rough_grid(graphsolve_solver* s
                                                             const graphsolve_grid_floats* floats,
                                                             const graphsolve_rough* rough,
                                                             graphsolve_stream stream);
-/* Of the last solve. It waits as graphsolve_wait does. */
+/* Counts the sealed regions that the last solve projected. It waits as graphsolve_wait does. */
 GRAPHSOLVE_API graphsolve_code graphsolve_sealed_regions(const graphsolve_solver* solver,
                                                          graphsolve_stream stream, int64_t* count);
 
-/* The part of a grid that one of several ranks owns: its first cell, counting from 0, and how many there are.
- */
+/* The part of a grid that one of several ranks owns. Along each axis it has a first cell, counting from 0, and
+   a number of cells. */
 typedef struct {
   int64_t first[3], cells[3];
 } graphsolve_box;
 
-/* For several ranks; <graphsolve/mpi.h> is the way to these. `floats`, `rough` and `values` may be NULL. */
+/* These make a solver that several ranks share; <graphsolve/mpi.h> calls them for MPI. `floats`, `rough` and
+   `values` may be NULL. */
 GRAPHSOLVE_API graphsolve_code graphsolve_create_shared_grid(
     graphsolve_solver** solver, const graphsolve_ranks* ranks, const graphsolve_grid* a,
     const graphsolve_grid_floats* floats, const graphsolve_rough* rough, const graphsolve_box* own,
@@ -263,12 +266,14 @@ GRAPHSOLVE_API graphsolve_code graphsolve_create_shared_csr(graphsolve_solver** 
                                                             const graphsolve_csr* own_rows, const float* values,
                                                             const graphsolve_options* options,
                                                             graphsolve_stream stream);
-/* Collective. If any rank's last call has failed with `code`, all get the lowest one's code and text. */
+/* All ranks pass the code of their last call. If any has failed, all get the lowest such rank's error. */
 GRAPHSOLVE_API graphsolve_code graphsolve_agree(const graphsolve_ranks* ranks, int32_t code);
-/* As graphsolve_refuse, in place of a call that the solver's other ranks are making. `solver` may be NULL. */
+/* Does what graphsolve_refuse does, in place of a call that the solver's other ranks are making. `solver` may
+   be NULL. */
 GRAPHSOLVE_API graphsolve_code graphsolve_refuse_call(const graphsolve_solver* solver, const char* text);
 
-/* Vectors of doubles or floats, each followed by its graphsolve_type. Strides and sizes count values. */
+/* These take vectors of doubles or floats, each followed by its graphsolve_type. Strides and sizes count
+   values, not bytes. */
 GRAPHSOLVE_API graphsolve_code graphsolve_solve_typed(graphsolve_solver* solver, const void* b, int32_t b_type,
                                                       void* x, int32_t x_type, const graphsolve_call* call,
                                                       graphsolve_result* result);
@@ -286,12 +291,12 @@ GRAPHSOLVE_API graphsolve_code graphsolve_precondition_typed(graphsolve_solver* 
                                                              int32_t r_type, void* z, int32_t z_type,
                                                              const graphsolve_call* call);
 
-/* Each gives NULL or 0 for a NULL solver. */
+/* Each of these returns NULL or 0 for a NULL solver. */
 GRAPHSOLVE_API const graphsolve_result* graphsolve_device_result(const graphsolve_solver* solver);
 GRAPHSOLVE_API int64_t graphsolve_rows(const graphsolve_solver* solver);
 GRAPHSOLVE_API int32_t graphsolve_is_on_gpu(const graphsolve_solver* solver);
 
-/* Arrays on the device that `options` name. `memory` is a graphsolve_memory. */
+/* An array lives on the device that `options` name. `memory` is a graphsolve_memory. */
 GRAPHSOLVE_API graphsolve_code graphsolve_array_create(graphsolve_array** array, int64_t size, int32_t memory,
                                                        const graphsolve_options* options);
 GRAPHSOLVE_API graphsolve_code graphsolve_array_from_descriptor(graphsolve_array** array, int descriptor,

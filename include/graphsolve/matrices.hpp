@@ -16,18 +16,18 @@ inline constexpr std::int64_t unknown_size = -1;
 /// Distances in values between neighbours along x, y and z. All zero means dense, with x varying fastest.
 using Strides = std::array<std::int64_t, 3>;
 
-/// `T` is double or float, and may be const.
+/// Points to an array of the caller's. `T` is double or float, and may be const.
 template <class T>
 struct ArrayRef {
-  /// The first cell, past any ghost cells.
+  /// It points to the first cell, past any ghost cells.
   T* data = nullptr;
   Strides strides{};
-  /// Checked if it is known.
+  /// The solver checks the number of values if it is known.
   std::int64_t size = unknown_size;
 
   ArrayRef() = default;
   ArrayRef(T* first, Strides distances = {}) : data(first), strides(distances) {}
-  /// From a std::vector, an Array, or anything else with `data` and `size`.
+  /// Takes a std::vector, an Array, or anything else with `data` and `size`.
   template <class Container,
             class = std::enable_if_t<std::is_convertible_v<decltype(std::declval<Container&>().data()), T*>>>
   ArrayRef(Container&& values)
@@ -37,7 +37,7 @@ struct ArrayRef {
   ArrayRef(const ArrayRef<U>& other) : data(other.data), strides(other.strides), size(other.size) {}
 };
 
-/// The inside of an array that has `ghosts` more cells at both ends of every axis.
+/// Describes the inside of an array that has `ghosts` more cells at both ends of every axis.
 template <class T>
 ArrayRef<T> inside_ghosts(T* start, const std::vector<std::int64_t>& cells, std::int64_t ghosts = 1) {
   Strides strides{};
@@ -80,7 +80,7 @@ RealArray<Void> real_array(Values&& values) {
 /// An array of doubles or floats in a description of a matrix. It refuses temporaries, which would be gone
 /// before they were read.
 struct LastingArray : ArrayRef<const double> {
-  /// Stands in for `data` if that is null.
+  /// These values stand in for `data` if that is null.
   const float* floats = nullptr;
 
   LastingArray() = default;
@@ -131,7 +131,7 @@ struct Boundary {
   static Boundary robin(const Coefficient& a, const Coefficient& b, Coefficient value = 0) {
     return {a.constant, b.constant, value, false, a, b};
   }
-  /// For both ends of an axis.
+  /// Both ends of the axis must have this condition.
   static Boundary periodic() { return {1, 0, 0, true}; }
 };
 
@@ -146,31 +146,32 @@ struct FixedCells {
 
 /// reaction·u − div(diffusion·grad u) on a box of cells. The solver adds the boundary values to b.
 struct GridMatrix {
-  /// One, two or three counts, x first.
+  /// The number of cells along each of one, two or three axes, x first.
   std::vector<std::int64_t> cells{};
   std::array<double, 3> lower{0, 0, 0};
   std::array<double, 3> upper{1, 1, 1};
   Coefficient diffusion = 1;
-  /// If given, one for each axis, in place of `diffusion`.
+  /// If given, this has a coefficient for each axis, and replaces `diffusion`.
   std::vector<Coefficient> diffusion_by_axis{};
   Coefficient reaction{};
-  /// x_min, x_max, y_min, y_max, z_min, z_max
+  /// The walls come in the order x_min, x_max, y_min, y_max, z_min, z_max.
   std::array<Boundary, 6> boundary{};
 
-  /// For a stretched axis: one rising value more than it has cells, in place of `lower` and `upper`.
+  /// A stretched axis lists the positions of its faces here, in place of `lower` and `upper`. They rise, and
+  /// are one more than it has cells.
   std::array<std::vector<double>, 3> edges{};
   Coordinates coordinates = Coordinates::cartesian;
-  /// If given, one for each axis, in place of `diffusion`: its values on the faces normal to that axis. An
-  /// array has one more value along its axis, walls included. Zero closes a face.
+  /// If given, this replaces `diffusion`, and has for each axis the values on the faces normal to it. An array
+  /// has one more value along its axis, walls included. Zero closes a face.
   std::vector<Coefficient> face_diffusion{};
-  /// Cells in which it is positive take no part, and x is 0 there.
+  /// Cells in which this is positive take no part, and x is 0 there.
   Coefficient solid{};
   FixedCells fixed{};
 };
 
 /// The part of a grid that one of several ranks owns. It may be empty.
 struct Box {
-  /// One number for each axis: the first cell, counting from 0, and how many there are.
+  /// Each has one number for each axis: the first cell, counting from 0, and how many there are.
   std::vector<std::int64_t> first{}, cells{};
 };
 
@@ -185,7 +186,7 @@ struct IndexArray {
   IndexArray(const Integer* first) : data(first), bytes_each(sizeof(Integer)) {
     static_assert(std::is_integral_v<Integer> && (sizeof(Integer) == 4 || sizeof(Integer) == 8));
   }
-  /// From a std::vector, or anything else with `data` and `size`, but not from a temporary.
+  /// Takes a std::vector, or anything else with `data` and `size`, but not a temporary.
   template <class Container, class = decltype(std::declval<const Container&>().size())>
   IndexArray(const Container& indices) : IndexArray(indices.data()) {
     size = static_cast<std::int64_t>(indices.size());
@@ -204,11 +205,11 @@ enum class NullSpace { automatic, constant, none };
 /// outlive the solver. Everything else is copied.
 struct CsrArrays {
   std::int64_t rows = 0;
-  /// One more than the rows.
+  /// There is one offset more than there are rows.
   IndexArray offsets{};
   IndexArray columns{};
   LastingArray values{};
-  /// 0, or 1 as in Fortran.
+  /// Offsets and columns count from this: 0, or 1 as in Fortran.
   int index_base = 0;
   NullSpace null_space = NullSpace::automatic;
 };
@@ -216,9 +217,9 @@ struct CsrArrays {
 /// A matrix that only the caller can apply. `Method::automatic` takes it to be symmetric and definite.
 struct CustomOperator {
   std::int64_t rows = 0;
-  /// y = Ax
+  /// It must compute y = Ax.
   VectorFunction apply{};
-  /// Optional, and copied. Jacobi and Chebyshev need it.
+  /// The diagonal is optional, but Jacobi and Chebyshev need it. The solver copies it.
   LastingArray diagonal{};
   bool has_constant_null_space = false;
 };

@@ -52,8 +52,8 @@ static inline int graphsolve_mpi_all_gather(intptr_t copy, void* all, int64_t by
   return MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, (int)bytes_each, MPI_BYTE, MPI_Comm_f2c((MPI_Fint)copy));
 }
 
-/* For the functions that take a graphsolve_ranks. They refuse what it gives for MPI_COMM_NULL, or outside MPI.
- */
+/* Describes a communicator to the functions that take a graphsolve_ranks. They refuse what it gives for
+   MPI_COMM_NULL, or outside MPI. */
 static inline graphsolve_ranks graphsolve_mpi_ranks(MPI_Comm comm) {
   graphsolve_ranks ranks = {0,
                             0,

@@ -15,7 +15,8 @@ class MpiSolver : public Solver {
             StreamHandle stream = nullptr)
       : Solver(graphsolve_mpi_ranks(comm), a, own, options, stream) {}
 
-  /// This rank's rows follow those of the rank before, and have the whole matrix's columns. It may have none.
+  /// This rank's rows follow those of the rank before, and have the whole matrix's columns. A rank may have no
+  /// rows.
   MpiSolver(MPI_Comm comm, const CsrArrays& own_rows, const Options& options = {},
             StreamHandle stream = nullptr)
       : Solver(graphsolve_mpi_ranks(comm), own_rows, options, stream) {}

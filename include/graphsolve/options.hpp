@@ -34,25 +34,25 @@ enum class Spmv { automatic, fused, cusparse };
 /// What becomes of AMG's hierarchy, or ILU's factors, when a matrix gets new values.
 enum class Reuse {
   refresh,  ///< new values in the old structure
-  keep,     ///< as it is: the answer is still right, but may take more iterations
-  rebuild,  ///< from scratch, and `automatic` chooses anew
+  keep,     ///< nothing changes; the answer is still right, but may take more iterations
+  rebuild,  ///< all is built from scratch, and `automatic` chooses anew
 };
 
 enum class AmgCoarsening { automatic, aggregation, classical };
-/// Both are Jacobi sweeps. `chebyshev` gives each its own weight.
+/// Both smoothers are Jacobi sweeps. `chebyshev` gives each sweep its own weight.
 enum class AmgSmoother { automatic, chebyshev, jacobi };
 
 /// Algebraic multigrid finds from the matrix whatever is left at its default.
 struct AmgOptions {
-  /// The unknowns of a node, which must be neighbouring rows.
+  /// How many unknowns a node has. They must be neighbouring rows.
   int block_size = 1;
   /// Vectors that A nearly annihilates, such as rigid-body modes, one after another.
   std::shared_ptr<const std::vector<double>> near_null{};
-  /// In place of `near_null`, for elasticity: x of every node, then y, and in 3D then z.
+  /// For elasticity, the nodes' positions can replace `near_null`: x of every node, then y, and in 3D then z.
   std::shared_ptr<const std::vector<double>> coordinates{};
   AmgCoarsening coarsening = AmgCoarsening::automatic;
   AmgSmoother smoother = AmgSmoother::automatic;
-  /// On each side of the coarse correction, from 2 to 8. 0 chooses.
+  /// How many sweeps run on each side of the coarse correction, from 2 to 8. With 0 the solver chooses.
   int sweeps = 0;
 
   friend bool operator==(const AmgOptions& a, const AmgOptions& b) {
@@ -70,34 +70,37 @@ using VectorFunction = std::function<void(const double* in, double* out, StreamH
 struct GRAPHSOLVE_API Options {
   Method method = Method::automatic;
   PreconditionerKind preconditioner = PreconditionerKind::automatic;
-  /// z = M⁻¹r, in place of `preconditioner`. For CG, M must be symmetric and definite.
+  /// If set, this computes z = M⁻¹r in place of `preconditioner`. For CG, M must be symmetric and definite.
   VectorFunction custom_preconditioner{};
+  /// A solve has converged once ‖b − Ax‖ ≤ max(rtol·‖b‖, atol).
   double rtol = 1e-8;
   double atol = 0;
   std::int64_t max_iterations = 10000;
+  /// The Jacobi method's weight.
   double relaxation = 1;
+  /// GMRES restarts after so many iterations.
   std::int64_t restart = 30;
   Precision precision = Precision::mixed;
-  /// The same bits on the CPU and on every GPU.
+  /// Asks for the same bits on the CPU and on every GPU.
   bool reproducible = false;
   int chebyshev_degree = 3;
   AmgOptions amg{};
 
-  /// These are fixed when a solver is made.
+  /// `device`, `mode`, `check_every` and `spmv` are fixed when a solver is made.
   Device device{};
   Mode mode = Mode::loop;
-  /// 0 chooses.
+  /// The iterations between two looks by the host, in `replay` and `stream`. With 0 the solver chooses.
   int check_every = 0;
   Spmv spmv = Spmv::automatic;
 
   /// The solver throws OutOfMemory rather than hold more.
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
 
-  /// 1 to 3: the guess is extrapolated, to that order, from this solver's last solutions.
+  /// With 1 to 3, the guess is extrapolated, to that order, from this solver's last solutions.
   int extrapolation = 0;
 
-  /// For `schur`: 1 in the rows of the second block, such as pressures, and 0 in the others. If it is null, the
-  /// blocks are found from the matrix.
+  /// Marks the blocks for `schur`, with 1 in the rows of the second block, such as pressures, and 0 in the
+  /// others. If it is null, the blocks are found from the matrix.
   std::shared_ptr<const std::vector<double>> schur_blocks{};
 
   GRAPHSOLVE_LAYOUT_TAG static Options parse(const std::string& yaml);

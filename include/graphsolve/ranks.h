@@ -10,7 +10,7 @@
 typedef struct graphsolve_message {
   int32_t peer;
   int32_t is_send;
-  /* In host memory. */
+  /* The bytes lie in host memory. */
   void* data;
   int64_t bytes;
 } graphsolve_message;
@@ -20,12 +20,12 @@ typedef struct graphsolve_ranks {
   int32_t rank;
   int32_t count;
   intptr_t handle;
-  /* Collective. The library passes messages only through a copy of its own, which it releases. */
+  /* All ranks call this. The library passes messages only through a copy of its own, which it releases. */
   int (*duplicate)(intptr_t handle, intptr_t* copy);
   void (*release)(intptr_t copy);
-  /* All of them are under way at once. Between two ranks they arrive in order. */
+  /* All the messages are under way at once. Between two ranks they arrive in order. */
   int (*exchange)(intptr_t copy, const graphsolve_message* messages, int32_t count);
-  /* Collective, and in place: rank r's bytes are at r * bytes_each. */
+  /* All ranks call this. It gathers in place: rank r's bytes are at r * bytes_each. */
   int (*all_gather)(intptr_t copy, void* all, int64_t bytes_each);
 } graphsolve_ranks;
 

@@ -24,9 +24,9 @@ class GRAPHSOLVE_API Replay {
   /// such as `solve` or `update`, throws InputError, and a solver that has changed since reports `stale_graph`.
   void record(std::function<void(StreamHandle)> work);
 
-  /// Returns at once on a GPU.
+  /// Runs what was recorded. On a GPU it returns at once.
   void launch(StreamHandle stream = nullptr);
-  /// Until every launch is done.
+  /// Waits until every launch is done.
   void wait();
 
   GraphCounts graph_counts() const;

@@ -13,15 +13,15 @@ namespace graphsolve {
 struct Call {
   /// The solve comes after the work on this stream; `enqueue` runs on it.
   StreamHandle stream = nullptr;
-  /// Otherwise x holds the initial guess.
+  /// Unless this is set, x holds the initial guess.
   bool start_from_zero = false;
-  /// Managed arrays: move b and x to the GPU before the launch, and x to the host after it. CUDA allows neither
-  /// inside a capture.
+  /// For managed arrays, `prefetch` moves b and x to the GPU before the launch, and `prefetch_back` moves x to
+  /// the host after it. CUDA allows neither inside a capture.
   bool prefetch = true;
   bool prefetch_back = false;
 };
 
-/// A level of algebraic multigrid, over all ranks.
+/// The size of a level of algebraic multigrid, summed over all ranks.
 struct MatrixLevel {
   std::int64_t rows = 0;
   std::int64_t nonzeros = 0;
@@ -41,7 +41,7 @@ class GRAPHSOLVE_API Solver {
                                         StreamHandle stream = nullptr);
   GRAPHSOLVE_LAYOUT_TAG explicit Solver(const CustomOperator& a, const Options& options = {},
                                         StreamHandle stream = nullptr);
-  /// For several ranks; <graphsolve/mpi.hpp> is the way to these.
+  /// These two make a solver that several ranks share. MpiSolver, in <graphsolve/mpi.hpp>, calls them for MPI.
   Solver(const graphsolve_ranks& ranks, const GridMatrix& a, const Box& own, const Options& options = {},
          StreamHandle stream = nullptr);
   Solver(const graphsolve_ranks& ranks, const CsrArrays& own_rows, const Options& options = {},
@@ -50,20 +50,21 @@ class GRAPHSOLVE_API Solver {
   Solver& operator=(Solver&& other) noexcept;
   ~Solver();
 
-  /// Waits. Not converging is a status, not an exception; x is then the best that was found. Where an
-  /// automatic choice fails, a sturdier one takes over for good, and captured graphs become stale.
+  /// Solves Ax = b, and waits for the answer. Not converging is a status, not an exception; x is then the best
+  /// that was found. Where an automatic choice fails, a sturdier one takes over for good, and captured graphs
+  /// become stale.
   [[nodiscard]] SolveResult solve(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
   [[nodiscard]] SolveResult solve(ArrayRef<const double> b, ArrayRef<double> x, StreamHandle stream) {
     return solve(b, x, Call{stream});
   }
 
-  /// `solve` for each of `count` dense right-hand sides that lie one after another, as their solutions will.
-  /// Under AMG, up to eight share each pass over the matrix.
+  /// Does `solve` for each of `count` dense right-hand sides that lie one after another, as their solutions
+  /// will. Under AMG, up to eight share each pass over the matrix.
   [[nodiscard]] std::vector<SolveResult> solve_many(std::int64_t count, ArrayRef<const double> b,
                                                     ArrayRef<double> x, const Call& call = {});
 
-  /// Returns at once. If the stream is being captured, the solve becomes part of that graph. On a GPU, host
-  /// arrays must be pinned, and outside a capture the mode must be `loop`.
+  /// Puts a solve on the stream, and returns at once. If the stream is being captured, the solve becomes part
+  /// of that graph. On a GPU, host arrays must be pinned, and outside a capture the mode must be `loop`.
   void enqueue(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
   void enqueue(ArrayRef<const double> b, ArrayRef<double> x, StreamHandle stream) {
     enqueue(b, x, Call{stream});
@@ -73,9 +74,9 @@ class GRAPHSOLVE_API Solver {
   /// dense copy for an array that needs one.
   void prepare(ArrayRef<const double> b, ArrayRef<double> x, const Call& call = {});
 
-  /// The same four where b, x or both hold floats. The solve meets the tolerance in FP64, and x is then
-  /// rounded. The result describes the rounded x: if only that rounding misses the tolerance, it is
-  /// `rounding_limit`.
+  /// These are the same four calls for when b, x or both hold floats. The solve meets the tolerance in FP64,
+  /// and x is then rounded. The result describes the rounded x: if only that rounding misses the tolerance, it
+  /// is `rounding_limit`.
   template <class B, class X, class = IfFloats<const B&, X>>
   [[nodiscard]] SolveResult solve(const B& b, X&& x, const Call& call = {}) {
     return solve_any(input(b), output(x), call);
@@ -102,8 +103,8 @@ class GRAPHSOLVE_API Solver {
     prepare_any(input(b), output(x), call);
   }
 
-  /// z = M⁻¹r with the preconditioner in use, for a Krylov method of your own. It returns at once, and may be
-  /// captured. r and z are as b and x for `enqueue`, but no boundary values are added. On a GPU it takes
+  /// Computes z = M⁻¹r with the preconditioner in use, for a Krylov method of your own. It returns at once, and
+  /// may be captured. r and z are as b and x for `enqueue`, but no boundary values are added. On a GPU it takes
   /// pageable arrays too, outside a capture, and then waits.
   void precondition(ArrayRef<const double> r, ArrayRef<double> z, StreamHandle stream = nullptr);
   template <class R, class Z, class = IfFloats<const R&, Z>>
@@ -111,31 +112,35 @@ class GRAPHSOLVE_API Solver {
     precondition_any(input(r), output(z), stream);
   }
 
-  /// Of the last solve. Waits for `stream`, and for every `enqueue` outside a capture.
+  /// Returns the result of the last solve. It waits for `stream`, and for every `enqueue` outside a capture.
   [[nodiscard]] SolveResult result(StreamHandle stream = nullptr) const;
-  /// The same in device memory, for the caller's next kernel. The pointer never changes.
+  /// Points to that result in device memory, for the caller's next kernel. The pointer never changes.
   const SolveResult* device_result() const;
-  /// Relative residuals of the last solve, from the start's on. Waits as `result` does.
+  /// Returns the last solve's relative residuals, beginning with that of the initial guess. It waits as
+  /// `result` does.
   std::vector<double> residual_history(StreamHandle stream = nullptr) const;
-  /// How many sealed regions the last solve projected. Waits as `result` does.
+  /// Counts the sealed regions that the last solve projected. It waits as `result` does.
   std::int64_t sealed_regions(StreamHandle stream = nullptr) const;
-  /// Why a solve did not converge and what to try, or why its answer is doubtful. Empty if all is well.
+  /// Says why a solve did not converge and what to try, or why its answer is doubtful. The text is empty if all
+  /// is well.
   std::string explain(const SolveResult& result) const;
-  /// The method and preconditioner in use, why they were chosen, and what failed before them.
+  /// Names the method and preconditioner in use, and says why they were chosen, and what failed before them.
   std::string choice() const;
-  /// From the finest on. It is empty unless the preconditioner in use is `amg`.
+  /// Lists the levels from the finest on. The list is empty unless the preconditioner in use is `amg`.
   std::vector<MatrixLevel> levels() const;
 
-  /// Each of these comes after the work on `stream`, and waits. Storage is reused, and the solver's graph is
-  /// patched. A graph that the caller has captured must be captured again, or it will report `stale_graph`.
-  /// After bad input the solver keeps the matrix and options it had; docs/embedding.md lists the exceptions.
+  /// Each `update` takes a new matrix. It comes after the work on `stream`, and waits. Storage is reused, and
+  /// the solver's graph is patched. A graph that the caller has captured must be captured again, or it will
+  /// report `stale_graph`. After bad input the solver keeps the matrix and options it had; docs/embedding.md
+  /// lists the exceptions.
   void update(const GridMatrix& a, StreamHandle stream = nullptr);
   void update(const CsrArrays& a, StreamHandle stream = nullptr);
   void update(const CustomOperator& a, StreamHandle stream = nullptr);
-  /// Replaces all options but those that are fixed. To change one, start from `options()`.
+  /// Replaces all options but those that are fixed, and otherwise behaves as `update` does. To change one,
+  /// start from `options()`.
   void set_options(const Options& options, StreamHandle stream = nullptr);
 
-  /// New values for the same CSR pattern. Captured graphs stay valid, unless `reuse` is `rebuild`, or the
+  /// Takes new values for the same CSR pattern. Captured graphs stay valid, unless `reuse` is `rebuild`, or the
   /// values have moved and were used in place or by `enqueue_update`.
   void update_values(ArrayRef<const double> values, Reuse reuse, StreamHandle stream = nullptr);
   void update_values(ArrayRef<const double> values, StreamHandle stream = nullptr) {
@@ -157,15 +162,16 @@ class GRAPHSOLVE_API Solver {
   void enqueue_update(StreamHandle stream = nullptr);
 
   const Options& options() const;
-  /// Those of this rank.
+  /// On several ranks, this counts only the rank's own rows.
   std::int64_t rows() const;
   bool is_on_gpu() const;
-  /// Held by this solver.
+  /// Counts only what this solver holds.
   std::size_t memory_bytes() const;
   GraphCounts graph_counts() const;
 
  protected:
-  /// For bindings, whose own checks may fail on some ranks; see <graphsolve/ranks.hpp>.
+  /// Bindings run their own checks through this, as those may fail on only some ranks; see
+  /// <graphsolve/ranks.hpp>.
   void together(const std::function<void()>& work) const;
 
   /// What a binding to an interpreter needs, whose callers get a new x from every solve.
@@ -176,12 +182,13 @@ class GRAPHSOLVE_API Solver {
     const std::atomic<bool>* stop_request = nullptr;
     /// The thread that waits for work calls it again and again. It must be quick, and must not throw.
     std::function<void()> heartbeat{};
-    /// Gets x as `in`, before each iteration or each cycle of GMRES. On a GPU it needs the mode `stream`.
+    /// It gets x as `in`, before each iteration or each cycle of GMRES. On a GPU it needs the mode `stream`.
     VectorFunction observer{};
   };
-  /// Call it before the first solve.
+  /// A binding calls this before the first solve.
   void host(const Hosting& hosting);
-  /// Straight after `solve`: as `residual_history`, but after `host` a short one comes with no wait.
+  /// Straight after `solve`, this gives what `residual_history` would. After `host`, a short history comes with
+  /// no wait.
   std::vector<double> last_history() const;
 
   using Input = detail::RealArray<const void>;

@@ -14,30 +14,30 @@
 namespace graphsolve {
 
 struct StudyOptions {
-  /// Solve again on the CPU, and report the difference.
+  /// The study solves again on the CPU, and reports the difference.
   bool verify = false;
-  /// Timed solves after one warm-up; 0 solves once.
+  /// So many timed solves follow one warm-up. With 0 the study solves once.
   int repeat = 0;
-  /// Takes the recorded solve as Graphviz DOT.
+  /// The recorded solve is written to this file as Graphviz DOT.
   std::optional<std::string> graph_file{};
   /// Setting it ends the run and keeps its result. A signal handler may do so.
   const std::atomic<bool>* stop_request = nullptr;
-  /// Called once, after reading and the first set-up, which do not look at `stop_request`. Until then there is
-  /// nothing to keep.
+  /// It is called once, after reading and the first set-up, which do not look at `stop_request`. Until then
+  /// there is nothing to keep.
   std::function<void()> before_first_solve{};
-  /// Gets a line for a person, such as "iteration 120, residual 3.1e-05, about 4 s left", up to ten times a
+  /// It gets a line for a person, such as "iteration 120, residual 3.1e-05, about 4 s left", up to ten times a
   /// second. It is called on the solving thread, and must not throw.
   std::function<void(const std::string&)> show_progress{};
 };
 
 struct StudyCheck {
-  /// With all defaults, and the memory estimate as a comment.
+  /// The configuration with all its defaults, and with the memory estimate as a comment.
   std::string yaml;
   std::vector<std::string> warnings;
 };
 
 struct StudyResult {
-  /// The first failure.
+  /// If any solve failed, this is the status of the first that did.
   Status status = Status::not_run;
   /// Whether every expectation held; with no `expect` block, whether the status is a success.
   bool as_expected = false;
@@ -45,7 +45,7 @@ struct StudyResult {
   std::string report, summary;
   /// `output.report` is "-": the caller is to print the report.
   bool prints_report = false;
-  /// Why `device: auto` ended on the CPU.
+  /// Why `device: auto` ended on the CPU, if it did.
   std::string device_note;
   std::vector<std::string> warnings, missed_expectations;
 };
@@ -53,7 +53,7 @@ struct StudyResult {
 /// A whole configuration, as solverapp runs it; docs/configuration.md describes the keys.
 class GRAPHSOLVE_API Study {
  public:
-  /// Empty, to be filled by `set`.
+  /// The configuration starts empty, and `set` fills it.
   Study();
   static Study load(const std::string& path);
   static Study parse(const std::string& yaml);
@@ -61,7 +61,7 @@ class GRAPHSOLVE_API Study {
   Study& operator=(Study&& other) noexcept;
   ~Study();
 
-  /// A JSON Schema of configurations.
+  /// Returns a JSON Schema of configurations.
   static std::string schema();
 
   /// Applies "dotted.key=YAML value".
@@ -69,11 +69,11 @@ class GRAPHSOLVE_API Study {
   /// Sets a key to a text that is not parsed, such as a path. `source` names it in errors.
   void set_text(const std::string& key, const std::string& text, const std::string& source);
 
-  /// Validates everything. Solves and writes nothing.
+  /// Validates everything, but neither solves nor writes.
   StudyCheck check(const StudyOptions& options = {});
   /// Solves, and writes the outputs.
   StudyResult run(const StudyOptions& options = {});
-  /// The same on several ranks, which all call it. It splits the problem, and rank 0 writes.
+  /// Does the same on several ranks, which must all call it. It splits the problem, and rank 0 writes.
   StudyResult run(const graphsolve_ranks& ranks, const StudyOptions& options = {});
 
  private:
@@ -83,10 +83,10 @@ class GRAPHSOLVE_API Study {
   std::unique_ptr<State> state_;
 };
 
-/// Such as "0.1.0".
+/// Returns the library's version, such as "0.1.0".
 GRAPHSOLVE_API const char* version();
 
-/// A line for each GPU, or why there is none, and one for the CPU.
+/// Returns a line for each GPU, or why there is none, and one for the CPU.
 GRAPHSOLVE_API std::string list_devices();
 
 }  // namespace graphsolve
