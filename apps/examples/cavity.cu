@@ -106,7 +106,7 @@ graphsolve::Solver pressure_solver(const graphsolve::Device& device, int n) {
   return graphsolve::Solver(laplacian, options);
 }
 
-/// From u on the vertical centre line in Ghia, Ghia and Shin (1982).
+/// Compares u on the vertical centre line with Ghia, Ghia and Shin (1982).
 double largest_deviation(const Velocity& flow) {
   const std::vector<std::pair<double, double>> reference{
       {0.0547, -0.03717}, {0.1016, -0.06434}, {0.1719, -0.10150}, {0.2813, -0.15662},

@@ -98,7 +98,7 @@ struct MoveInterface : Flow {
 /// All forces but the pressure's, in one explicit step. It also writes the pressure matrix.
 struct Predict : Flow {
   HOST_DEVICE double viscosity(int i, int j) const { return kinematic_viscosity * density_of(gas(i, j)); }
-  /// At a cell's lower left corner.
+  /// The shear stress at a cell's lower left corner.
   HOST_DEVICE double shear(int i, int j) const {
     const double mean =
         (viscosity(i, j) + viscosity(i - 1, j) + viscosity(i, j - 1) + viscosity(i - 1, j - 1)) / 4;
@@ -140,7 +140,7 @@ struct MeasureInflow : Flow {
 
 struct Project : Flow {
   const graphsolve::SolveResult* solve;
-  /// Of failed solves, and of iterations.
+  /// The counts of failed solves, and of iterations.
   double* counts;
 
   HOST_DEVICE void operator()(int i, int j) const {
@@ -227,7 +227,7 @@ class Simulation {
   graphsolve::Device device_;
   int n_;
   int steps_ = 0;
-  /// The first is the gas.
+  /// The first array holds the gas.
   std::vector<Array> arrays_;
   Array counts_{device_, 2};
   Flow flow_{};

@@ -24,7 +24,7 @@ struct CommandLine {
   Study load_study() const;
 };
 
-/// An exit code if there is nothing more to do, as after --help or a mistake.
+/// Returns an exit code if there is nothing more to do, as after --help or a mistake.
 std::variant<CommandLine, ExitCode> parse_command_line(int argc, const char* const* argv);
 
 }  // namespace graphsolve::app

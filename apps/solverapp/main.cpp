@@ -95,6 +95,7 @@ int main(int argc, char** argv) {
     world.emplace();
     const auto parsed = parse_command_line(argc, argv);
     const auto* line = std::get_if<CommandLine>(&parsed);
+    // A rank that will only exit stands for its code by a negative number, which no task has.
     world->require_same_task(line != nullptr ? static_cast<int>(task_of(*line))
                                              : -1 - std::get<ExitCode>(parsed));
     return line != nullptr ? run(*line, *world) : std::get<ExitCode>(parsed);

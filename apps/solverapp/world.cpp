@@ -13,7 +13,8 @@
 namespace graphsolve::app {
 namespace {
 
-/// As Open MPI, the MPICH family, and Slurm with PMIx say it. Zero without a launcher.
+/// Reads the count that Open MPI, the MPICH family, or Slurm with PMIx announces. It is zero without a
+/// launcher.
 long launched_ranks() {
   const char* slurm = std::getenv("PMIX_RANK") != nullptr ? std::getenv("SLURM_STEP_NUM_TASKS") : nullptr;
   for (const char* count : {static_cast<const char*>(std::getenv("OMPI_COMM_WORLD_SIZE")),
@@ -42,7 +43,8 @@ void* load_plugin() {
 World::World() {
   const long launched = launched_ranks();
   if (launched < (std::getenv("GRAPHSOLVE_HALOS_TO_SELF") != nullptr ? 1 : 2)) return;
-  // It lets a WHILE node hold NCCL's messages. These programs never start others while such a graph runs.
+  // This setting lets a WHILE node hold NCCL's messages. These programs never start others while such a graph
+  // runs.
   setenv("NCCL_GRAPH_MIXING_SUPPORT", "0", 0);
   plugin_ = load_plugin();
   ranks_ = reinterpret_cast<graphsolve_ranks (*)()>(dlsym(plugin_, "graphsolve_join_world"))();

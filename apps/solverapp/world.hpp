@@ -16,7 +16,7 @@ class World {
   World& operator=(const World&) = delete;
   ~World();
 
-  /// Null for a process that is alone.
+  /// A process that is alone gives null.
   const graphsolve_ranks* ranks() const { return ranks_ ? &*ranks_ : nullptr; }
   bool is_first() const { return !ranks_ || ranks_->rank == 0; }
 

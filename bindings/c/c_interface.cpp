@@ -8,7 +8,7 @@ namespace {
 
 static_assert(GRAPHSOLVE_BAD_MATRIX == static_cast<int>(Status::bad_matrix));
 
-/// A fixed size, so that reporting an error cannot fail.
+/// The text has a fixed size, so that reporting an error cannot fail.
 thread_local std::array<char, 1024> last_error{};
 
 }  // namespace

@@ -55,7 +55,7 @@ T& given(T* pointer, const char* name) {
   return *pointer;
 }
 
-/// For a call that all of a solver's ranks make. `work` takes the solver.
+/// Guards a call that all of a solver's ranks make. `work` takes the solver.
 template <class Work>
 graphsolve_code collective(graphsolve_solver* solver, const Work& work) noexcept {
   return guarded([&] {

@@ -43,7 +43,7 @@ graphsolve_code report(const Solver& solver, const SolveResult& outcome, graphso
 graphsolve_code report(const Solver& solver, const std::vector<SolveResult>& outcomes,
                        graphsolve_result* results) {
   graphsolve_code code = GRAPHSOLVE_OK;
-  // Backwards, so that the first failure's text is the one that stays.
+  // The loop runs backwards, so that the first failure's text is the one that stays.
   for (auto n = std::ssize(outcomes) - 1; n >= 0; --n)
     code = std::max(code, report(solver, outcomes[n], results != nullptr ? results + n : nullptr));
   return code;

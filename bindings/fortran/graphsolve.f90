@@ -40,7 +40,7 @@ module graphsolve
     real(c_double) :: relative_residual, rounding_floor, projected_out, scaled_residual
   end type
 
-  ! For arrays on the device, and for enqueue_update. Other host arrays can be passed to create as they are.
+  ! Arrays on the device and enqueue_update need this type. Other host arrays can be passed to create as they are.
   type, bind(c), public :: graphsolve_csr
     integer(c_int64_t) :: rows
     type(c_ptr) :: offsets, columns, values
@@ -123,7 +123,7 @@ module graphsolve
     ! For several ranks, set these before create. A matrix needs no box.
     type(graphsolve_ranks) :: ranks = graphsolve_ranks()
     type(graphsolve_box) :: box = graphsolve_box()
-    ! Zero unless the matrix is a grid.
+    ! The counts are zero unless the matrix is a grid.
     integer(c_int64_t), private :: cells(3) = 0
     ! Whether the CSR values came from a copy that is gone. It is shared, as the handle is.
     logical, pointer, private :: values_are_gone => null()
@@ -139,7 +139,7 @@ module graphsolve
     procedure :: set_options, prepare, enqueue, enqueue_update, precondition, wait, device_result, sealed_regions, destroy
   end type
 
-  ! Each has a body of its own: through a shared abstract interface, gfortran 12 loses `value` after the first call.
+  ! Each interface has its own body: through a shared abstract one, gfortran 12 loses `value` after the first call.
   interface
     integer(c_int) function c_create_csr(solver, matrix, floats, options, stream) &
         bind(c, name="graphsolve_create_csr_f32")
@@ -332,7 +332,8 @@ contains
     if (code == graphsolve_ok) allocate (self%values_are_gone, source=.false.)
   end function
 
-  ! One-based. Here and below, sections are packed by hand: gfortran ignores `contiguous` for associate names.
+  ! Indices count from 1. Here and below, sections are packed by hand: gfortran ignores `contiguous` for associate
+  ! names.
   integer function create_csr32(self, offsets, columns, values, options, options_file) result(code)
     class(graphsolve_solver), intent(inout) :: self
     integer(c_int32_t), intent(in) :: offsets(:), columns(:)
@@ -514,7 +515,7 @@ contains
     call c_destroy_options(parsed)
   end function
 
-  ! Host arrays: vectors, or shaped like the grid. Sections, such as the inside of ghost cells, work too.
+  ! These take vectors or grid-shaped arrays on the host. Sections, such as the inside of ghost cells, work too.
   integer function solve_1d(self, b, x, outcome, start_from_zero) result(code)
     class(graphsolve_solver), intent(inout) :: self
     real(c_double), intent(in) :: b(:)
@@ -631,14 +632,14 @@ contains
     code = c_wait(self%handle, self%stream, outcome)
   end function
 
-  ! Of the last solve. It waits.
+  ! Counts the sealed regions that the last solve projected, and waits for that solve.
   integer function sealed_regions(self, count) result(code)
     class(graphsolve_solver), intent(in) :: self
     integer(c_int64_t), intent(out) :: count
     code = c_sealed_regions(self%handle, self%stream, count)
   end function
 
-  ! A graphsolve_result in device memory.
+  ! Points to a graphsolve_result in device memory.
   type(c_ptr) function device_result(self)
     class(graphsolve_solver), intent(in) :: self
     device_result = c_device_result(self%handle)
@@ -718,7 +719,7 @@ contains
     if (is_shared(self)) cells(:grid%dimensions) = self%box%cells(:grid%dimensions)
   end function
 
-  ! With a solver, it stands in for a call that the other ranks are making.
+  ! With a solver, the refusal stands in for a call that the other ranks are making.
   integer function refuse(text, self)
     character(*), intent(in) :: text
     class(graphsolve_solver), intent(in), optional :: self

@@ -7,7 +7,7 @@ module graphsolve_mpi
   public :: graphsolve_mpi_ranks
 
   interface
-    ! For a solver's `ranks`. With the module mpi_f08, pass comm%mpi_val.
+    ! Gives the value for a solver's `ranks`. With the module mpi_f08, pass comm%mpi_val.
     type(graphsolve_ranks) function graphsolve_mpi_ranks(comm) bind(c, name="graphsolve_mpi_ranks_of_fortran")
       import
       integer(c_int), value :: comm

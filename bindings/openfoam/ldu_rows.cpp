@@ -38,7 +38,7 @@ const Kind* patch_as(const LduSystem& system, label patch) {
       "for this field");
 }
 
-/// Those with faces on this rank. Each joins a cell to exactly one other.
+/// Lists the coupled patches that have faces on this rank. Each joins a cell to exactly one other.
 std::vector<label> coupled_patches(const LduSystem& system) {
   std::vector<label> patches;
   for (label patch = 0; patch < system.interfaces().size(); ++patch) {
@@ -51,7 +51,7 @@ std::vector<label> coupled_patches(const LduSystem& system) {
   return patches;
 }
 
-/// Null for a processor patch.
+/// A processor patch gives null.
 const labelUList* cells_across_cyclic(const LduSystem& system, label patch) {
   const auto* cyclic = dynamic_cast<const Foam::cyclicLduInterface*>(&system.interfaces()[patch].interface());
   return cyclic != nullptr ? &addressing_of(system).patchAddr(cyclic->neighbPatchID()) : nullptr;
@@ -73,7 +73,8 @@ struct Entries {
   labelList rows, columns;
 };
 
-/// In the order of `take_values`. It leaves the columns of a row sorted, but for those of patches.
+/// The entries come in the order of `take_values`, which leaves the columns of a row sorted, but for those of
+/// patches.
 std::vector<Entries> entries_of(const LduSystem& system) {
   const Foam::lduAddressing& addressing = addressing_of(system);
   const label communicator = communicator_of(system);

@@ -12,15 +12,16 @@ static_assert(std::is_same_v<Foam::scalar, double>, "GraphSolve needs an OpenFOA
 /// OpenFOAM's solver holds the matrix together with the coefficients of its coupled patches.
 using LduSystem = Foam::lduMatrix::solver;
 
-/// This rank's rows of an lduMatrix, with its cyclic and processor patches, in compressed sparse rows.
+/// This rank's rows of an lduMatrix, with its cyclic and processor patches, in compressed sparse rows. Every
+/// function but `arrays` is collective.
 class LduRows {
  public:
-  /// Collective. Throws InputError, naming the patch, for a coupling of another kind.
+  /// Throws InputError, naming the patch, for a coupling of another kind.
   explicit LduRows(const LduSystem& system);
 
-  /// Collective. Whether every rank still has the cells, faces and couplings from which this was made.
+  /// Whether every rank still has the cells, faces and couplings from which this was made.
   bool fits(const LduSystem& system) const;
-  /// Collective. Returns whether a value has changed on any rank.
+  /// Returns whether a value has changed on any rank.
   bool take_values(const LduSystem& system, Foam::direction component);
 
   CsrArrays arrays() const {

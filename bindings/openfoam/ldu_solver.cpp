@@ -34,7 +34,7 @@ class KeptSystems final : public Foam::regIOobject {
     return kept != nullptr ? *kept : store(new KeptSystems({name, mesh.time().constant(), mesh}));
   }
 
-  /// By field and configuration.
+  /// The key is the field's name and the configuration's.
   std::map<std::pair<std::string, std::string>, std::unique_ptr<FieldSystem>> systems;
 
   bool writeData(Foam::Ostream& /*out*/) const override { return true; }

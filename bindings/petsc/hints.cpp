@@ -21,7 +21,7 @@ struct Basis {
     vectors = {first, static_cast<std::size_t>(count)};
   }
 
-  /// One vector after another.
+  /// The values lie one vector after another.
   std::vector<double> values(PetscInt rows) const {
     std::vector<double> all(has_constant ? rows : 0, 1);
     for (Vec vector : vectors) {

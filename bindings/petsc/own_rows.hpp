@@ -21,8 +21,8 @@ class OwnRows {
   OwnRows& operator=(const OwnRows&) = delete;
   ~OwnRows();
 
-  /// Collective. The values are at `place`, and the pattern is on the host. `is_unchanged` is PETSc's word that
-  /// this is the last matrix again, with its pattern.
+  /// All ranks call this. The values are at `place`, and the pattern is on the host. `is_unchanged` is PETSc's
+  /// word that this is the last matrix again, with its pattern.
   void lend(Mat matrix, Place place, bool is_unchanged, const Use& use);
 
  private:

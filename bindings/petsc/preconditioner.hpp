@@ -14,7 +14,7 @@ namespace graphsolve::petsc {
 /// What PETSc's command line says.
 struct Settings {
   std::string config;
-  /// In place of the configuration's.
+  /// This tolerance replaces the configuration's.
   std::optional<double> rtol;
   bool applies_cycle = false;
 
@@ -61,7 +61,7 @@ class Preconditioner {
   MPI_Comm comm_;
   OwnRows rows_;
   bool has_read_pattern_ = false;
-  /// Without the matrix's hints.
+  /// These options lack the matrix's hints.
   Options options_;
   /// Where the solver reads the matrix, and where it read the last vectors.
   Place matrix_place_ = Place::host, vector_place_ = Place::host;

@@ -12,7 +12,7 @@ enum class Sign { any, positive, unchecked };
 /// with the field's origin and the position.
 class CheckedField {
  public:
-  /// Checks a field from a file at once. With a box, it covers only that part of the grid.
+  /// Checks a field from a file at once. With a box, the field covers only that part of the grid.
   CheckedField(Executor& executor, const Grid& grid, Field field, Sign sign,
                const std::optional<CellBox>& box = {});
 
@@ -21,12 +21,12 @@ class CheckedField {
   const CellBox& box() const { return box_; }
   bool must_be_positive() const { return sign_ == Sign::positive; }
 
-  /// For a uniform field.
+  /// The field must be uniform.
   double uniform_value(double t) const;
-  /// For a boundary value.
+  /// Whether the field, as a boundary value, adds nothing to b.
   bool is_zero_on_wall(double t) const;
 
-  /// In device memory.
+  /// Both lie in device memory, and are uploaded by the first call.
   FormulaCode code();
   const double* uploaded_values();
 

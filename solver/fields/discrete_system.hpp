@@ -12,14 +12,14 @@ class DiscreteSystem {
   /// Moves to time t, and says whether the matrix changed.
   virtual bool set_time(double t) = 0;
 
-  /// An extra constant reaction, such as a time step's 1/Δt.
+  /// Sets an extra constant reaction, such as a time step's 1/Δt.
   virtual void set_shift(double shift) = 0;
 
-  /// The source plus the boundary terms.
+  /// Writes the source plus the boundary terms.
   virtual void compute_rhs(View<double> b) = 0;
 
   virtual const LinearOperator& linear_operator() const = 0;
-  /// y = Ax without the shift.
+  /// Records y = Ax without the shift.
   virtual void record_unshifted(Recorder& rec, View<const double> x, View<double> y) const = 0;
 };
 

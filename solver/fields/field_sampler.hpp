@@ -15,10 +15,10 @@ class FieldSampler {
   FieldSampler(Executor& executor, const Grid& grid, Field field, Sign sign = Sign::any,
                const std::optional<CellBox>& box = {});
 
-  /// At cell centres.
+  /// Samples the field at the cells' centres.
   void sample(double t, View<double> values);
 
-  /// The same, but a uniform field needs no array. Otherwise `storage` is sized and filled.
+  /// Does the same, but a uniform field needs no array. Otherwise `storage` is sized and filled.
   CellValues sample(double t, Buffer<double>& storage);
 
   /// Takes the field as the boundary value on one side, and adds its part of the right-hand side to b. Its own

@@ -12,7 +12,7 @@ namespace graphsolve {
 
 inline constexpr int formula_stack_size = 32;
 
-/// Ordered by operand count: none, one, two, three.
+/// `operand_count` relies on this order: operations with no operand, then with one, two and three.
 enum class Operation {
   // clang-format off
   constant, x, y, z, t,
@@ -100,7 +100,7 @@ struct FormulaCode {
 
   GS_HD double operator()(const SpaceTime& point) const { return run(point); }
 
-  /// For numbers, or for any type that has an `apply_operation`.
+  /// `Value` is a number, or any type that has an `apply_operation`.
   template <class Value>
   GS_HD Value run(const std::array<Value, 4>& point) const {
     // The top of the stack has a variable of its own, which stays in a register on the device.
@@ -128,7 +128,7 @@ struct FormulaCode {
     return top;
   }
 
-  /// A bit for each of x, y, z and t.
+  /// Has a bit for each of x, y, z and t that the code uses.
   GS_HD int variables() const {
     int used = 0;
     for (Index n = 0; n < length; ++n) {

@@ -15,7 +15,8 @@ namespace graphsolve {
 /// A formula, or one value for each cell or face.
 struct Field {
   Formula formula;
-  /// Replaces the formula if set; x varies fastest. On several ranks they are those of this rank's box.
+  /// If set, the values replace the formula; x varies fastest. On several ranks they are those of this rank's
+  /// box.
   std::shared_ptr<const std::vector<double>> values{};
   /// How error messages name this field.
   std::string origin = "field";
@@ -45,25 +46,25 @@ CellBox wall_part(CellBox box, const Grid& grid, Side side);
 /// reaction·u − div(diffusion·grad u) = source
 struct GridProblem {
   Grid grid;
-  /// One for all axes, or one for each.
+  /// It has one field for all axes, or one for each.
   std::vector<Field> diffusion{Field{1}};
   Field reaction{};
   Field source{};
-  /// By Side::number(); not used on a periodic axis.
+  /// The index is Side::number(). A periodic axis has no use for its two.
   std::array<BoundaryCondition, 6> boundary{};
   std::array<bool, 3> periodic{};
   Field initial_guess{};
   std::optional<Field> exact{};
   Stretching stretching{};
-  /// Empty, or one for each axis in place of `diffusion`.
+  /// If given, it has a field for each axis, and replaces `diffusion`.
   std::vector<Field> face_diffusion{};
   std::optional<Field> solid{};
   std::optional<FixedFields> fixed{};
-  /// Set if several ranks share the grid.
+  /// It is set if several ranks share the grid.
   std::optional<CellBox> own_box{};
 
   CellBox box() const { return own_box.value_or(CellBox::all_of(grid.cells)); }
-  /// Collective. Empty unless the grid is shared.
+  /// The call is collective. Only a shared grid has a partition.
   std::optional<Partition> partition(const Executor& executor) const;
 
   /// Throws InputError for a bad grid, or the wrong number of diffusion fields.
@@ -72,17 +73,17 @@ struct GridProblem {
   const Field& diffusion_along(int axis) const { return diffusion.at(diffusion.size() == 1 ? 0 : axis); }
   /// The sides that are not periodic.
   std::vector<Side> walls() const;
-  /// Throws InputError if its a and b are not allowed.
+  /// Throws InputError if that wall's a and b are not allowed.
   Wall wall_at(Side side, double t) const;
-  /// Whether it needs a RoughGridOperator.
+  /// Whether the problem needs a RoughGridOperator.
   bool is_rough() const;
   bool has_uniform_coefficients() const;
-  /// As in GridCoefficients.
+  /// Has a bit for each axis along which diffusion and reaction do not vary.
   unsigned uniform_along() const;
   /// Whether time changes which cells are solid or fixed.
   bool has_moving_cells() const;
   bool matrix_varies_in_time() const;
-  /// The matrix or the right-hand side.
+  /// Whether the matrix or the right-hand side does.
   bool varies_in_time() const;
 };
 

@@ -33,7 +33,7 @@ struct Interval {
   GS_HD double excess_of(const Interval& other) const { return std::max(low - other.low, other.high - high); }
 };
 
-/// x, y, z and t.
+/// The ranges of x, y, z and t.
 using IntervalBox = std::array<Interval, 4>;
 
 namespace intervals {
@@ -66,18 +66,18 @@ GS_HD_CALLED double value_of(Operation operation, double a, double b = 0) {
   return apply_operation(operation, a, b, 0);
 }
 
-/// For a function that only rises or only falls.
+/// The function must only rise, or only fall.
 GS_HD Interval at_ends(Operation operation, const Interval& a) {
   return {value_of(operation, a.low), value_of(operation, a.high)};
 }
-/// For one that does so in each operand by itself.
+/// The function must only rise, or only fall, in each operand by itself.
 GS_HD Interval at_corners(Operation operation, const Interval& a, const Interval& b) {
   const Interval one{value_of(operation, a.low, b.low), value_of(operation, a.low, b.high)};
   const Interval other{value_of(operation, a.high, b.low), value_of(operation, a.high, b.high)};
   return one.is_finite() && other.is_finite() ? one.joined(other) : Interval::everything();
 }
 
-/// Whether it holds `phase` plus a multiple of `period`.
+/// Whether the interval holds `phase` plus a multiple of `period`.
 GS_HD bool meets(const Interval& a, double phase, double period) {
   return std::ceil((a.low - phase) / period) <= (a.high - phase) / period;
 }

@@ -10,7 +10,7 @@ namespace graphsolve {
 /// A box of equal cells within a mesh.
 struct Patch {
   Grid grid;
-  /// Halvings of the root grid.
+  /// How often the root grid's cells have been halved.
   int level = 0;
   /// Its first cell, among all that its level would have.
   std::array<Count, 3> first{};
@@ -21,7 +21,7 @@ struct Patch {
 /// A value for each cell of a mesh, on the host. A uniform grid is one patch.
 struct PatchField {
   std::vector<Patch> patches;
-  /// Patch after patch; x varies fastest.
+  /// The values lie patch after patch, and x varies fastest.
   std::vector<double> values;
   /// These two are only for a mesh of one patch. `solid` is empty, or as long as `values`.
   Stretching stretching{};

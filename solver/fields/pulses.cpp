@@ -37,8 +37,8 @@ struct Course {
   }
 };
 
-/// The formula, after its largest parts that depend on t alone. Bounds over the whole grid would let a steady
-/// source elsewhere hide a pulse in those.
+/// Lists the formula's largest parts that depend on t alone, and then the whole. Bounds over the whole grid
+/// would let a steady source elsewhere hide a pulse in those.
 std::vector<FormulaCode> parts_to_search(const FormulaCode& whole) {
   constexpr int only_t = 1 << 3;
   std::vector<FormulaCode> parts;

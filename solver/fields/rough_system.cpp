@@ -9,7 +9,7 @@
 namespace graphsolve {
 namespace {
 
-/// Adds the time to the message of any InputError, unless nothing depends on it.
+/// Adds the time to the message of any InputError, if the time matters.
 void at_time(bool matters, double t, const std::function<void()>& work) {
   try {
     work();

@@ -31,7 +31,7 @@ struct SampleFormula : StoresTotal<FirstFound> {
   }
 };
 
-/// At true positions: those of cells, or of faces normal to `face_axis`.
+/// Samples at true positions: those of cells, or of faces normal to `face_axis`.
 struct SampleOnGeometry {
   static constexpr const char* name = "sample a formula";
   static constexpr int dimensions = 3;
@@ -57,7 +57,7 @@ struct AddWallTerm : StoresTotal<FirstFound> {
   Wall wall;
   CellValues diffusion;
   FormulaCode formula;
-  /// If set, they take the formula's place.
+  /// If set, these values take the formula's place.
   const double* values;
   double t;
   View<double> b;

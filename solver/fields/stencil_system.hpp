@@ -10,14 +10,15 @@ namespace graphsolve {
 /// A grid problem, discretised on its own grid without refinement.
 class StencilSystem : public DiscreteSystem {
  public:
-  /// Another problem of the same kind on the same cells. Arrays are reused.
+  /// Takes another problem of the same kind on the same cells. Arrays are reused.
   virtual void set_problem(GridProblem problem, double t) = 0;
   virtual const GridProblem& problem() const = 0;
   virtual StencilOperator& matrix() const = 0;
 
-  /// At the centres of the unknown cells, where it must be finite. Other cells get what a solution has there.
+  /// Samples a field at the centres of the unknown cells, where it must be finite. Other cells get what a
+  /// solution has there.
   virtual void sample(const Field& field, double t, View<double> values) = 0;
-  /// In the box, at the present time. Empty if the problem has no `solid`.
+  /// Marks the box's cells that are solid at the present time. The list is empty if the problem has no `solid`.
   virtual std::vector<bool> solid_cells() { return {}; }
   /// What b becomes for the matrix that `assemble` gives.
   virtual std::vector<double> symmetric_rhs(View<const double> b) const {

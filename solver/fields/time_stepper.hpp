@@ -12,7 +12,7 @@ struct TimeInterval {
   Field initial{};
   double start = 0;
   double end = 0;
-  /// A function of the time at the step's beginning.
+  /// The step's size, as a function of the time at the step's beginning.
   Field step{};
   TimeScheme scheme = TimeScheme::crank_nicolson;
   /// What earlier parts of the same run have done before `start`.
@@ -20,9 +20,9 @@ struct TimeInterval {
   double time_before = 0;
 
   double duration() const { return time_before + (end - start); }
-  /// Up to the digits with which people and files give a time.
+  /// Compares only the digits with which people and files give a time.
   bool starts_at(double t) const { return std::fabs(t - start) <= 1e-3 * step_at(start); }
-  /// Throws InputError unless it is positive and moves t.
+  /// Throws InputError unless the step is positive and moves t.
   double step_at(double t) const;
 };
 
@@ -41,11 +41,12 @@ class TimeStepper {
 
   /// Gives up the step that was begun last. Returns u as it was at its beginning.
   View<const double> take_back_step();
-  /// du/dt at the last step's beginning. Empty if the scheme has no use for it.
+  /// du/dt at the last step's beginning. It is empty if the scheme has no use for it.
   View<const double> rate() const { return rate_.view(); }
 
-  /// Before a regrid: du/dt, which must move to the new mesh with u. Empty if the scheme has no use for it.
-  /// Computing it there instead would amplify interpolation errors, which Crank-Nicolson then never damps.
+  /// Before a regrid, this computes du/dt, which must move to the new mesh with u. It is empty if the scheme
+  /// has no use for it. Computing it there instead would amplify interpolation errors, which Crank-Nicolson
+  /// then never damps.
   View<double> rate_to_carry(View<const double> u);
 
   /// Call it between steps, after the system has moved to another mesh.
@@ -58,14 +59,14 @@ class TimeStepper {
   Executor& executor_;
   DiscreteSystem& system_;
   TimeInterval interval_;
-  /// Wider than the steps, so that a million of them still add up to `end`.
+  /// The time has more digits than the steps, so that a million of them still add up to `end`.
   long double t_;
   bool finished_ = false;
   double shift_ = 0;
-  /// At the last step's beginning.
+  /// The time and u at the last step's beginning.
   long double former_t_ = t_;
   Buffer<double> former_u_;
-  /// Crank-Nicolson only: b₀, and b₀ − A₀u₀.
+  /// Only Crank-Nicolson keeps these: b₀, and b₀ − A₀u₀.
   Buffer<double> old_rhs_, rate_;
   bool has_rate_ = false;
 };

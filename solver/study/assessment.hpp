@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// Why the estimated error is above the tolerance, and what to try. Empty if all is well.
+/// Says why the estimated error is above the tolerance, and what to try. The text is empty if all is well.
 std::string explain(const RefinementSummary& summary, const RefinementOptions& options);
 
 /// One sentence for each expectation that does not hold in every solve. With no status given, success is

@@ -79,7 +79,7 @@ class LoadedGrid final : public LoadedProblem {
     return own;
   }
 
-  /// From the values in each rank's box.
+  /// Joins the values in each rank's box into those of the whole grid.
   std::vector<double> whole(std::vector<double> own) const {
     if (share() == nullptr) return own;
     const std::vector<std::vector<double>> parts = collect(std::move(own));

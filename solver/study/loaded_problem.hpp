@@ -18,7 +18,7 @@ class LoadedProblem {
   LoadedProblem& operator=(const LoadedProblem&) = delete;
   virtual ~LoadedProblem() = default;
 
-  /// Takes another configuration into the same arrays. False if it needs others.
+  /// Takes another configuration into the same arrays. Returns false if it needs others.
   virtual bool try_reload(const Config& config) = 0;
 
   /// Sets x to the initial guess, or to the initial condition.
@@ -31,25 +31,25 @@ class LoadedProblem {
   virtual View<double> b() = 0;
   virtual View<double> x() const = 0;
 
-  /// Only a matrix can have several. `b` and `x` are those of the selected one.
+  /// Only a matrix can have several right-hand sides. `b` and `x` are those of the selected one.
   virtual Count right_hand_sides() const { return 1; }
   virtual void select(Count /*right_hand_side*/) {}
 
-  /// Null for a matrix.
+  /// A matrix has no system, and gives null.
   virtual DiscreteSystem* system() { return nullptr; }
-  /// Null unless the mesh adapts.
+  /// Only a mesh that adapts has a refiner.
   virtual Refiner* refiner() { return nullptr; }
-  /// Of graphs other than the solver's.
+  /// Counts the graphs other than the solver's.
   virtual GraphCounts graph_counts() const { return {}; }
 
-  /// Null for a matrix.
+  /// A matrix gives null.
   virtual const GridProblem* grid_problem() const { return nullptr; }
-  /// Empty unless an exact solution is given.
+  /// Without an exact solution there is no error.
   std::optional<SolutionError> measure_error(double t);
 
   /// Every unknown of x, for each right-hand side in turn. A matrix has no patches.
   virtual PatchField solution_on_mesh() const { return download(x()); }
-  /// Of one solution as an array. For an adaptive mesh, of the root grid.
+  /// The shape of one solution as an array. An adaptive mesh gives that of its root grid.
   virtual Shape shape() const = 0;
   /// x less the exact solution, and any field at the cell centres. Both are in the order of `solution_on_mesh`.
   std::vector<double> download_error(double t);
@@ -58,7 +58,7 @@ class LoadedProblem {
   /// The right-hand side that goes with `assemble`.
   virtual std::vector<double> assemble_rhs() = 0;
 
-  /// Fills in the sizes.
+  /// Fills in the problem's sizes.
   virtual void describe(Report& report) const = 0;
 
  protected:

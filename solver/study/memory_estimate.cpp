@@ -20,7 +20,7 @@ GridShape shape_for(const GridProblem& problem) {
   return shape;
 }
 
-/// b, x, and the samples of fields.
+/// Counts the study's own vectors: b, x, and the samples of fields.
 double own_vectors(const GridProblem& problem, const Config& config) {
   auto vectors = static_cast<double>(2 + std::ranges::count(problem.diffusion, false, &Field::is_uniform));
   if (!problem.reaction.is_uniform() && problem.matrix_varies_in_time()) vectors += 1;

@@ -26,7 +26,7 @@ class OutputLog {
       return false;
     }
   }
-  /// The same, and the report lists the file.
+  /// Does the same, and lists the file in the report.
   bool write(const Path& file, const std::function<void()>& write) {
     const bool worked = attempt(write);
     if (worked) list(file);

@@ -180,7 +180,7 @@ void Outputs::write_reports(const std::function<std::string()>& configuration) {
         make_page({report_, histories_, root, solution_->field, program_, configuration()});
     log_.attempt([&] { write_file(file, page); });
   }
-  // It comes last, so that it can warn of every other output.
+  // The report comes last, so that it can warn of every other output.
   if (const auto& file = options_.report) log_.attempt([&] { write_file(*file, report_.to_json()); });
 }
 

@@ -14,14 +14,14 @@ class Outputs {
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 
-  /// Before the solve: refuses a name that is used twice, cannot be written, or is an input other than the
+  /// Before the solve, this refuses a name that is used twice, cannot be written, or is an input other than the
   /// starting field.
   void check(const PathsWithKeys& inputs) const;
 
-  /// See Snapshots.
+  /// Returns the steps that an earlier part of the run has taken; see Snapshots.
   Count resume(const Config& config, Count point) { return snapshots_.resume(config, point); }
-  /// Writes the solution under names like u_0003_000010.npy, if it is time to. Both count from 1; `point` is 0
-  /// without a sweep, and `step` without time.
+  /// Writes the solution under names like u_0003_000010.npy, if it is time to. `point` and `step` count from 1;
+  /// the first is 0 without a sweep, and the second without time.
   void write_snapshot(Session& session, Count point, Count step);
 
   /// Copies the solution and the graph to the host, as far as the outputs need them.
@@ -32,13 +32,13 @@ class Outputs {
   /// Writes the session's solution, or with null the one that was kept.
   void write_solutions(Session* session);
   void write_system_and_graph(Session& session);
-  /// After `write_solutions`.
+  /// The page shows the solution, so this comes after `write_solutions`.
   void write_reports(const std::function<std::string()>& configuration);
   /// Nothing above throws for a file that cannot be written. This does, once all the others are safe.
   void require_success() const { log_.require_success(); }
 
  private:
-  /// Solutions come first.
+  /// The solutions come first in the list.
   std::vector<Path> all_paths() const;
   void refuse_meetings(const Path& path, std::span<const Path> others) const;
   bool needs_solution() const { return !options_.solutions.empty() || options_.html; }

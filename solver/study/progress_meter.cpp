@@ -105,7 +105,8 @@ std::string ProgressMeter::describe_place() const {
   return text;
 }
 
-/// From the rate over the later half of the solve, because the first iterations are often the fastest.
+/// The estimate takes the rate over the later half of the solve, because the first iterations are often the
+/// fastest.
 std::optional<double> ProgressMeter::share_of_solve() const {
   if (samples_.size() < 2) return std::nullopt;
   const Progress& earlier = samples_[(samples_.size() - 1) / 2];

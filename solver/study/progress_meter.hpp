@@ -12,7 +12,7 @@ struct SolvePlace {
   enum class Kind { only, column, mesh, time_step };
 
   Kind kind = Kind::only;
-  /// From 1.
+  /// It counts from 1.
   Count number = 1;
   /// The share of the point's work that is done before it, and after it. For meshes nobody knows.
   double before = 0, after = 1;
@@ -27,13 +27,13 @@ class ProgressMeter {
   /// With an empty `show` it does nothing.
   explicit ProgressMeter(Show show) : show_(std::move(show)) {}
 
-  /// For work that has no heartbeat.
+  /// Shows a line at once, for work that has no heartbeat.
   void announce(const std::string& activity);
   /// The meter must outlive the executor's work.
   void listen_to(Executor& executor);
 
   void begin_point(Count index, Count count);
-  /// One of the solves of --repeat or --verify.
+  /// A pass is one of the solves of --repeat or --verify.
   void begin_pass(Count index, Count count, std::string name);
   void begin_solve(const SolvePlace& place, Count max_iterations);
   void end_solve(const SolveResult& result);
@@ -56,7 +56,7 @@ class ProgressMeter {
   Count max_iterations_ = 0;
   bool is_solving_ = false;
   Progress latest_;
-  /// Of this solve, each with the least residual so far.
+  /// The samples of this solve, each with the least residual so far.
   std::vector<Progress> samples_;
 };
 

@@ -22,12 +22,12 @@ struct SessionHooks {
 /// One executor with one solver, and so one graph, that solves one configuration after another.
 class Session {
  public:
-  /// Called after each solve, with x in place. A time step gives the time it reached. If it was
+  /// It is called after each solve, with x in place. A time step gives the time it reached. If it was
   /// interrupted, x and the time are those of the step before.
   using OnSolve = std::function<void(const SolveResult&, std::optional<double> t)>;
 
-  /// It takes its device and its mode from the configuration.
-  /// With ranks, it and all its calls are collective.
+  /// The session takes its device and its mode from the configuration. With ranks, all its calls are
+  /// collective, and so is making it.
   explicit Session(const Config& config, SessionHooks hooks = {},
                    const std::shared_ptr<Communicator>& ranks = nullptr);
 
@@ -38,16 +38,16 @@ class Session {
   /// step. A failure ends the last two.
   void solve(const Config& config, Timings& times, const OnSolve& on_solve);
 
-  /// Whether that has the session's `execution` keys.
+  /// Whether the configuration has the session's `execution` keys.
   bool suits(const Config& config) const;
   /// Later solves are not extrapolated from earlier ones.
   void restart_extrapolation() { solver_.restart_extrapolation(); }
   Executor& executor() const { return *device_.executor; }
   LoadedProblem& problem() { return *problem_; }
   const LinearSolver& solver() const { return solver_; }
-  /// Of a time run, as of the last call of `on_solve`.
+  /// Where a time run stood at the last call of `on_solve`.
   const RunPosition& position() const { return position_; }
-  /// Empty unless the mesh adapts.
+  /// Only a mesh that adapts has a summary.
   std::optional<RefinementSummary> refinement() const;
 
   /// Fills in what the last solve was, and how it ran.

@@ -33,7 +33,7 @@ bool is_step_of(const Path& name, const Path& file) {
   return step && of_step(name, *step).stem() == file.stem();
 }
 
-/// Zero if there are no snapshots.
+/// Returns zero if there are no snapshots.
 Count highest_step_of(const Path& name) {
   Count highest = 0;
   std::error_code absent;
@@ -43,7 +43,7 @@ Count highest_step_of(const Path& name) {
   return highest;
 }
 
-/// In the .pvd of an earlier run.
+/// Reads the snapshots that an earlier run's .pvd file lists.
 std::vector<SeriesEntry> listed_snapshots(const Path& name) {
   std::error_code absent;
   if (!is_vtk(name) || !fs::is_regular_file(index_of(name), absent)) return {};
@@ -56,7 +56,7 @@ bool is_later(const SeriesEntry& entry, const TimeInterval& time) {
   return entry.time > time.start && !time.starts_at(entry.time);
 }
 
-/// As many of this run's steps as lead from an earlier time to its start. Zero if they do not get there.
+/// Counts this run's steps from an earlier time to its start. Returns zero if they do not get there.
 Count steps_since(double t, const TimeInterval& time) {
   constexpr Count most_steps = 100'000'000;
   Count steps = 0;
@@ -147,7 +147,8 @@ void Snapshots::write(const Solution& solution, Count point, Count step) {
       add_to_series(step != 0 ? of_point(name, point) : name, file,
                     solution.t.value_or(static_cast<double>(point)));
   }
-  // Often enough to watch a run or to survive a kill. After every snapshot it would take quadratic time.
+  // This is often enough to watch a run or to survive a kill. Saving after every snapshot would take quadratic
+  // time.
   constexpr double interval_ms = 1000;
   if (!since_saved_ || since_saved_->milliseconds() > interval_ms) save_series();
 }

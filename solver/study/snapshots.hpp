@@ -20,8 +20,8 @@ class Snapshots {
         every_(options.every),
         log_(log) {}
 
-  /// For a time run that starts from a file. Returns the steps that an earlier part of the run has taken, and
-  /// takes over its entries in the .pvd files.
+  /// If a time run starts from a file, this returns the steps that an earlier part of the run has taken, and
+  /// takes over that part's entries in the .pvd files.
   Count resume(const Config& config, Count point);
 
   /// `step` is 0 without time.

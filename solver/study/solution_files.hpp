@@ -8,11 +8,11 @@ namespace graphsolve {
 /// A solution on the host.
 struct Solution {
   Shape shape;
-  /// Empty for a matrix.
+  /// A matrix has no root grid.
   std::optional<Grid> root;
   PatchField field;
   std::optional<double> t;
-  /// These still read from the problem.
+  /// These arrays still read from the problem, which must outlive their use.
   std::vector<CellArray> further_arrays{};
   RunPosition position{};
   /// The patches are an adaptive mesh's blocks.
@@ -21,7 +21,7 @@ struct Solution {
 
 Solution download_solution(LoadedProblem& problem, std::optional<double> t, const RunPosition& position);
 
-/// In the format that the extension names.
+/// The path's extension names the format.
 void write_solution_file(const Path& path, const Solution& solution);
 
 }  // namespace graphsolve

@@ -108,7 +108,7 @@ class StudyRun {
     solve_and_record(index);
     if (config_.time || !config_.refinement) measure_error();
     describe_last_solve();
-    holds_result_ = true;  // Even if a last regrid, which changed nothing, had it kept.
+    holds_result_ = true;  // A last regrid, which changed nothing, may have cleared the flag.
     record_refinement();
     end_point();
     if (!config_.time) outputs_.write_snapshot(*session_, number_of_point(), 0);
@@ -127,7 +127,7 @@ class StudyRun {
     outputs_.keep_history(point_, stop_requested() ? point_ + 1 : file_.point_count());
   }
 
-  /// Before x is overwritten by work that may not finish.
+  /// Saves the result, before x is overwritten by work that may not finish.
   void keep_result() {
     if (!std::exchange(holds_result_, false)) return;
     describe_last_solve();
@@ -267,7 +267,7 @@ class StudyRun {
     if (!report_.solves.empty()) salvage();
   }
 
-  /// After a set-up that did not finish: writes the solves before it.
+  /// Writes the solves that came before a set-up that did not finish.
   void salvage() {
     if (is_success(report_.status)) report_.status = Status::interrupted;
     say_how_to_continue();
@@ -329,7 +329,7 @@ CheckedStudy check_study(ConfigFile& file, const StudyOptions& options) {
 }
 
 Report run_study(ConfigFile& file, const StudyOptions& options, const std::shared_ptr<Communicator>& ranks) {
-  // It lasts until all ranks know of a failure, because closing NCCL waits for the others.
+  // The run lasts until all ranks know of a failure, because closing NCCL waits for the others.
   std::optional<StudyRun> run;
   Report report;
   together(ranks.get(), [&] { report = run.emplace(file, options, ranks).run(); });

@@ -7,12 +7,12 @@
 namespace graphsolve {
 
 struct CheckedStudy {
-  /// For the largest sweep point.
+  /// The estimate for the largest sweep point.
   std::size_t memory_bytes = 0;
   std::vector<std::string> warnings;
 };
 
-/// Checks every sweep point, with its fields' values, and the output paths. Solves and writes nothing.
+/// Checks every sweep point, with its fields' values, and the output paths. It neither solves nor writes.
 CheckedStudy check_study(ConfigFile& file, const StudyOptions& options = {});
 
 /// Solves every sweep point and time step, and writes the outputs. If an error ends the run midway, what has

@@ -23,7 +23,7 @@ bool is_on_gpu(const Tensor& array);
 /// The CPU must never be given a GPU's memory.
 void require_reachable(const Tensor& array, const std::string& name, bool solver_is_on_gpu);
 
-/// Its last axis is x.
+/// The array's last axis is x.
 template <class T>
 ArrayRef<T> ref_to(const Tensor& array) {
   ArrayRef<T> ref(static_cast<T*>(const_cast<void*>(array.data())));
@@ -51,7 +51,7 @@ auto with_reals(const Tensor& array, const Use& use) {
 }
 
 void wait_for(StreamHandle stream);
-/// Between host or device memory of any kind, after the work on `stream`. It waits.
+/// Copies between host or device memory of any kind, after the work on `stream`, and waits for the copy.
 void copy_bytes(void* to, const void* from, std::size_t bytes, bool involves_gpu, StreamHandle stream);
 
 void define_copies(nb::module_& module);

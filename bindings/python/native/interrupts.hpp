@@ -12,7 +12,7 @@ class Interrupts {
  public:
   const std::atomic<bool>* stop_request() const { return &stop_request_; }
 
-  /// From now until `end`, `look` acts.
+  /// `look` acts only between this call and `end`.
   void begin();
   /// The working thread calls it again and again, without the GIL.
   void look() noexcept;

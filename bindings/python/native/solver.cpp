@@ -164,7 +164,7 @@ class BoundSolver : Borrowings, public Solver {
     });
   }
 
-  /// Of the last solve.
+  /// `found` must be the result of the last solve.
   Outcome outcome_of(const SolveResult& found) const { return {found, last_history(), explain(found)}; }
 
   void raise_interrupt(std::uintptr_t stream) {

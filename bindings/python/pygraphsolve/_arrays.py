@@ -71,7 +71,7 @@ class Library:
         )
 
     def indices(self, value: Any, name: str) -> Array:
-        """A dense array of 32 or 64 bits."""
+        """Returns a dense array of integers of 32 or 64 bits."""
         array = self.adopt(value, name)
         if array.dtype.kind not in "iu" and array.size > 0:
             raise InputError(f"{name} must be integers, not {array.dtype}")
@@ -110,11 +110,11 @@ class Library:
         return np.asarray(array)
 
     def empty_like(self, array: Array) -> Array:
-        """In rows, whatever the order of `array`."""
+        """The new array lies in rows, whatever the order of `array`."""
         return self.xp.empty(array.shape, array.dtype)
 
     def empty_vector(self, size: int, like: Array) -> Array:
-        """Of float64, on the device of `like`."""
+        """The vector is of float64, on the device of `like`."""
         return self.xp.empty(size)
 
     def moved(self, value: Array, like: Array) -> Array:
@@ -122,7 +122,7 @@ class Library:
         return self.xp.asarray(value if library_of(value) is self else to_host(value))
 
     def converted(self, value: Array, like: Array) -> Array:
-        """The same, and in the type of `like`."""
+        """Does what `moved` does, and converts to the type of `like`."""
         return self.moved(value, like).astype(like.dtype)
 
     def copy_of(self, value: Array, like: Array) -> Array:

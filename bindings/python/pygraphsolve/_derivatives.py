@@ -26,7 +26,7 @@ def apply_transposed(
 def solve_any(
     engine: Engine, system: System, library: Library, b: Array, x: Array, from_zero: bool
 ) -> _core.Outcome | None:
-    """As Engine.solve, with warnings, and for the systems of derivatives too."""
+    """Does what Engine.solve does, but warns, and takes the systems of derivatives too."""
     with engine.lock:
         if isinstance(system, TransposedSystem):
             outcome = _solve_transposed(engine, system, library, b, x)

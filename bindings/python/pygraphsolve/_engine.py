@@ -208,7 +208,7 @@ class Engine:
             return outcomes
 
     def keep_for_capture(self, *arrays: Array) -> None:
-        """The graph will use them long after the caller may have dropped them."""
+        """The graph will use the arrays long after the caller may have dropped them."""
         self._captured += arrays
 
     def has_solved(self, system: System) -> bool:

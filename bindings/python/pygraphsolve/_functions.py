@@ -13,7 +13,7 @@ from ._system import System
 
 
 def as_function(operator: Any, name: str, size: int) -> Callable[[Array], Array]:
-    """From a LinearOperator, a matrix or a plain function."""
+    """Takes a LinearOperator, a matrix or a plain function."""
     shape = getattr(operator, "shape", None)
     if shape is not None and tuple(shape) != (size, size):
         raise InputError(f"{name} has shape {tuple(shape)}, but {(size, size)} is needed")
@@ -35,7 +35,7 @@ def _in_type_of(matrix: Any, vector: Array) -> Array:
 
 
 def weakly(function: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
-    """For the native solver, through which the garbage collector could not follow a cycle."""
+    """The native solver holds functions weakly, as the garbage collector cannot follow a cycle through it."""
     proxy = weakref.proxy(function)
     return lambda vector, product: proxy(vector, product)
 

@@ -101,7 +101,7 @@ class Geometry:
         return upper - lower
 
     def lengths(self, axis: int) -> Array:
-        """As `widths`, but a true length even if the axis is an angle."""
+        """Gives the `widths`, but as true lengths even if the axis is an angle."""
         is_angle = self.is_cylindrical and self.dimensions == 3 and axis == 1
         return self.widths(axis) * self.centres(0) if is_angle else self.widths(axis)
 
@@ -110,7 +110,7 @@ class Geometry:
         return widening / self.lengths(axis)
 
     def relative_volumes(self) -> Array | None:
-        """None if all are equal."""
+        """Returns None if all cells are equally large."""
         if not self.stretched and not self.is_cylindrical:
             return None
         volumes = self.centres(0) if self.is_cylindrical else 1

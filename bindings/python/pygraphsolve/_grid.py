@@ -104,7 +104,7 @@ class Grid:
 
 
 def _condition(given: Any, name: str) -> Mapping[str, Any] | None:
-    """As a, b and value. None stands for periodic."""
+    """Returns the condition as a, b and value. None stands for periodic."""
     if isinstance(given, str) and given == "periodic":
         return None
     if not isinstance(given, Mapping) or len(given) != 1:

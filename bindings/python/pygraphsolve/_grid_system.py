@@ -76,7 +76,7 @@ class _Stencil:
         return where(self._unknown, where(self._unknown, b, 0) - outflow, 0)
 
     def _flux(self, axis: int, is_upper: bool) -> Array:
-        """Out of each cell through one of its faces."""
+        """The flux out of each cell through one of its faces."""
         xp, along, letter = self._xp, self._geometry.array_axis(axis), self._geometry.axes[axis]
         side = f"{letter}_{'max' if is_upper else 'min'}"
         is_periodic = f"{side}.value" not in self._fields

@@ -83,7 +83,7 @@ class Jax(Library):
             return self.xp.asarray(to_host(value))
 
     def assign(self, target: Array, value: Array) -> None:
-        """Only for an array that was made here and has not been handed out."""
+        """The target must have been made here, and not yet handed out."""
         if library_of(value) is not self or value.dtype != target.dtype:
             value = np.ascontiguousarray(to_host(value), target.dtype)
         _core.copy(self.export(target), library_of(value).export(value), 0)
@@ -97,7 +97,7 @@ class Jax(Library):
 
 @dataclass(frozen=True, eq=False)
 class XlaBuffer:
-    """It lasts only for one call."""
+    """The buffer lasts only for one call."""
 
     buffer: Any
     stream: int

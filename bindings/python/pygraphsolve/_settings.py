@@ -57,7 +57,7 @@ class Settings:
     operator: Any = None
     #: It gets x before each iteration.
     observer: Callable[[Array], None] | None = None
-    #: They earn no warning, because the caller is told otherwise, or another attempt follows.
+    #: These statuses earn no warning, because the caller is told otherwise, or another attempt follows.
     silent_statuses: tuple[str, ...] = ()
 
     @staticmethod

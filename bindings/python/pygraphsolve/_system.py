@@ -45,7 +45,7 @@ class System:
         return changed
 
     def preserved(self: Same, tracker: Library) -> Same:
-        """For a later backward pass. It has copies of the arrays whose changes the tracker would not notice."""
+        """For a later backward pass, this copies the arrays whose changes the tracker would not notice."""
         for name, array in self.arrays.items():
             library = library_of(array)
             if library.is_mutable and library is not tracker and name not in self._backups:
@@ -74,7 +74,7 @@ class System:
         return next((array for library, array in self._libraries if library.gpu_of(array) is not None), None)
 
     def structure(self) -> dict[str, Any]:
-        """In the terms of the native module."""
+        """Describes all but the fields, in the terms of the native module."""
         raise NotImplementedError
 
     def has_structure_of(self, other: "System") -> bool:
@@ -87,7 +87,7 @@ class System:
             **{name: export(array) for name, array in self.arrays.items()},
         }
 
-    # Gradients rest on the rest. If x solves the system, then dx = G·d(residual) + d(given_values), where G
+    # Gradients use what follows. If x solves the system, then dx = G·d(residual) + d(given_values), where G
     # solves `linear_part`. The transpose of G is `transposed`, between a division by the weights and a product.
 
     def residual(self, library: Library, b: Array, x: Array) -> Array:
@@ -99,7 +99,7 @@ class System:
         return None
 
     def linear_part(self) -> "System":
-        """Without the values that it adds to b."""
+        """Returns the system without the values that it adds to b."""
         linear = copy.copy(self)
         linear.is_for_derivative = True
         return linear

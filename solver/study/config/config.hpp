@@ -22,7 +22,7 @@ using SharedVector = std::shared_ptr<const std::vector<double>>;
 struct InspectedMatrix {
   SparseMatrix matrix;
   MatrixTraits traits;
-  /// Null unless the file has them.
+  /// These are null unless the file has them.
   SharedVector rhs{}, initial_guess{};
 };
 
@@ -36,9 +36,9 @@ struct MatrixProblem {
   std::shared_ptr<const InspectedMatrix> a;
   /// The rows of this rank.
   Count first_row = 0, end_row = 0;
-  /// One or more.
+  /// There is at least one right-hand side.
   OwnRows rhs;
-  /// None for zero, one for all, or one for each.
+  /// There is no guess, which means zero; one for all right-hand sides; or one for each.
   OwnRows initial_guess;
   NullSpace null_space = NullSpace::automatic;
 };
@@ -70,16 +70,16 @@ struct Config {
   std::variant<GridProblem, MatrixProblem> problem;
   /// The sections `solver` and `execution`.
   Options solver;
-  /// Of b and x.
+  /// Where b and x are kept.
   MemoryKind memory = MemoryKind::device;
   std::optional<TimeInterval> time;
-  /// Set if `time.initial` is a file. The checkpoint is what that holds beside the field.
+  /// The path is set if `time.initial` is a file. The checkpoint is what that holds beside the field.
   std::optional<Path> initial_file;
   std::shared_ptr<const Checkpoint> checkpoint = std::make_shared<const Checkpoint>();
   std::optional<RefinementOptions> refinement;
   OutputOptions output;
   std::optional<Expectations> expect;
-  /// About input that is allowed but probably not meant.
+  /// These tell of input that is allowed but probably not meant.
   std::vector<std::string> warnings;
 
   /// Whether a vector is needed to sample fields into, for the error or a file.

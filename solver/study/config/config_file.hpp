@@ -8,7 +8,7 @@ namespace graphsolve {
 /// A configuration as written, with overrides: the source of one Config for each sweep point.
 class ConfigFile {
  public:
-  /// Empty, to be filled by overrides.
+  /// The configuration starts empty, and overrides fill it.
   ConfigFile() = default;
   static ConfigFile load(const Path& path);
   static ConfigFile from_text(const std::string& yaml, const std::string& name = "configuration",
@@ -25,16 +25,16 @@ class ConfigFile {
   }
 
   bool has_sweep() const { return !swept().empty(); }
-  /// 1 without a sweep.
+  /// Without a sweep there is one point.
   Count point_count() const;
   /// The last swept key varies fastest.
   SweepPoint describe_point(Count index) const;
   Config point(Count index);
 
-  /// With all defaults.
+  /// The text includes all defaults.
   std::string to_yaml() const;
 
-  /// Of the file, or else of the matrix. It may be empty.
+  /// The name of the file, or else of the matrix. It may be empty.
   std::string name() const;
 
   /// The configuration file and the inputs read so far, with the key that named each.

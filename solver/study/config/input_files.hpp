@@ -17,7 +17,7 @@ class InputFiles {
   OwnRows vectors(const Setting& file, const ArrayPart& rows);
   std::shared_ptr<const NumberTable> table(const Setting& file);
   SharedVector field(const Setting& file, const FieldShape& shape);
-  /// For a file that has been read as a field.
+  /// Reads what a file holds beside the field, which has been read already.
   std::shared_ptr<const Checkpoint> checkpoint(const Setting& file, const Grid& root);
 
   /// From now on fields and vectors are read for one of so many ranks.
@@ -26,11 +26,12 @@ class InputFiles {
     rank_ = rank;
     ranks_ = ranks;
   }
-  /// Empty for a process that is alone.
+  /// A process that is alone has no box.
   std::optional<CellBox> own_box(const Grid& grid) const {
     return ranks_ != 0 ? std::optional(Partition::split(grid.cells, ranks_, rank_).own()) : std::nullopt;
   }
-  /// Whole blocks of rows, with about as many entries as other ranks have. All, for a process that is alone.
+  /// A rank gets whole blocks of rows, with about as many entries as the others. A process that is alone gets
+  /// all rows.
   ArrayPart own_rows(const SparseMatrix& a, Count block) const;
   bool is_shared() const { return ranks_ != 0; }
 

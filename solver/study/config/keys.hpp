@@ -15,7 +15,7 @@ inline constexpr Count largest_count = 1'000'000'000'000;
 enum class ValueType {
   section,
   word,
-  /// Or a formula.
+  /// A number, or a formula.
   number,
   count,
   count_or_auto,
@@ -37,15 +37,15 @@ enum class ValueType {
 enum class Use { always, with_grid, with_matrix };
 
 struct Key {
-  /// Dotted.
+  /// The whole dotted key.
   std::string_view path;
   ValueType type;
   std::string_view help;
-  /// YAML; empty if there is none, or `required`.
+  /// The default, as YAML. It is empty if there is none, or it is `required`.
   std::string fallback{};
   Use use = Use::always;
   std::span<const std::string_view> words{};
-  /// Of a count.
+  /// The range of a count.
   Count lowest = 1;
   Count highest = largest_count;
   /// Above 1, the value may be a list of at most so many.
@@ -67,13 +67,13 @@ inline constexpr auto swept_sections =
     std::to_array<std::string_view>({"parameters", "problem", "solver", "execution", "time", "refinement"});
 
 std::span<const Key> all_keys();
-/// Of a setting that `complete` has passed, or of an item in its list.
+/// The setting must have passed `complete`. An item of a list has the list's key.
 const Key& key_of(const Setting& setting);
 
 /// Refuses keys that are unknown or for the other kind of problem, and adds the defaults.
 void complete(Setting& root);
 
-/// The same for a Solver's options, which have no problem.
+/// Does the same for a Solver's options, which have no problem.
 void complete_options(Setting& root);
 
 }  // namespace graphsolve

@@ -14,7 +14,7 @@
 namespace graphsolve {
 namespace {
 
-/// For the outputs that "-" does not send to standard output.
+/// Refuses "-", which sends only the report to standard output.
 Path output_path(const Setting& setting) {
   if (setting.text == "-") setting.refuse("write /dev/stdout for standard output, or ./- for that name");
   return setting.path();

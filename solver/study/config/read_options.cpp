@@ -21,7 +21,7 @@ void read_device(const Setting& device, Device& options) {
   options.ordinal = static_cast<int>(*ordinal);
 }
 
-/// Null if the dotted key is not there.
+/// Returns null if the dotted key is not there.
 const Setting* find_dotted(const Setting& root, std::string_view key) {
   const std::size_t dot = key.find('.');
   const Setting* child = root.is_map() ? root.find(key.substr(0, dot)) : nullptr;
@@ -105,6 +105,7 @@ Options read_options(const Setting& root, const ValueReader& values, const OwnUn
   options.preconditioner =
       choice<PreconditionerKind>(preconditioner.is_map() ? preconditioner.at("type") : preconditioner);
   options.precision = choice<Precision>(solver.at("precision"));
+  // The words for no and yes alternate in the key's list.
   options.reproducible = choice<int>(solver.at("reproducible")) % 2 != 0;
   if (preconditioner.is_map()) require_keys_of(row_of(options.preconditioner), preconditioner);
   read_numbers(root, values, options);

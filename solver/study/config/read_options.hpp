@@ -8,10 +8,10 @@ namespace graphsolve {
 /// This rank's part of a problem's unknowns, for a size of the blocks that must stay together.
 using OwnUnknowns = std::function<ArrayPart(int block_size)>;
 
-/// From the sections `solver` and `execution`. Near-null vectors are fitted to the unknowns, if those are
+/// Reads the sections `solver` and `execution`. Near-null vectors are fitted to the unknowns, if those are
 /// known.
 Options read_options(const Setting& root, const ValueReader& values, const OwnUnknowns& own_unknowns = {});
-/// Of b and x.
+/// Reads where b and x are kept.
 MemoryKind read_memory(const Setting& root);
 
 }  // namespace graphsolve

@@ -47,7 +47,7 @@ Grid read_grid(const Setting& setting, const ValueReader& values, Stretching& st
   return grid;
 }
 
-/// Empty for a periodic side. Without a side, files are not read.
+/// A periodic side has no condition. Without a side, files are not read.
 std::optional<BoundaryCondition> read_condition(const Setting& setting, const Grid& grid,
                                                 std::optional<Side> side, const ValueReader& values) {
   if (is_word(setting, "periodic")) return std::nullopt;
@@ -83,7 +83,7 @@ void read_boundary(const Setting& boundary, const ValueReader& values, GridProbl
   for (const Setting& entry : boundary.children) {
     if (entry.name != "all" && entry.name.front() - 'x' >= dimensions)
       entry.refuse(fmt::format("the grid is {}D", dimensions));
-    // Checked even if something more specific beats it.
+    // An entry is checked even if a more specific one beats it.
     read_condition(entry, problem.grid, std::nullopt, values);
   }
   for (int axis = 0; axis < dimensions; ++axis) {

@@ -41,7 +41,7 @@ struct Setting {
 
   /// Adds or replaces an entry, and makes this a map if it is not one.
   Setting& set(const std::string& child, Setting value);
-  /// The same for a dotted key. An empty value removes the entry.
+  /// Does the same for a dotted key. An empty value removes the entry.
   void set_dotted(std::string_view dotted_key, Setting value);
 
   /// Refuses anything but a map, or nothing, with these keys.
@@ -55,12 +55,12 @@ struct Setting {
   Path path() const;
   Path input_path() const { return folder / path(); }
 
-  /// "file:line: key"
+  /// Returns "file:line: key".
   std::string origin() const;
   [[noreturn]] void refuse(const std::string& problem) const;
 
   std::string to_yaml() const;
-  /// On one line.
+  /// The text is one line.
   std::string to_inline_yaml() const;
 
  private:

@@ -8,7 +8,7 @@ namespace graphsolve {
 /// The position in `names` of a setting's word, in any letter case.
 std::size_t choice_index(const Setting& setting, std::span<const std::string_view> names);
 
-/// Among the words that its key allows.
+/// Chooses among the words that the setting's key allows.
 template <class Enum>
 Enum choice(const Setting& setting) {
   return static_cast<Enum>(choice_index(setting, key_of(setting).words));
@@ -26,16 +26,16 @@ class ValueReader {
 
   double number(const Setting& setting) const;
   double non_negative(const Setting& setting) const;
-  /// Within its key's range, and at most `most`.
+  /// The count must lie within its key's range, and be at most `most`.
   Count count(const Setting& setting, Count most = largest_count) const;
 
-  /// Of x, y and z as far as `dimensions` goes, and of t in a time-dependent run.
+  /// The formula may use x, y and z as far as `dimensions` goes, and t in a time-dependent run.
   Field formula(const Setting& setting, int dimensions) const;
   Field field(const Setting& setting, const Grid& grid) const {
     return field(setting, FieldShape::of_cells(grid).only(files_.own_box(grid)));
   }
   Field field(const Setting& setting, const FieldShape& shape) const;
-  /// From a formula of s, a list or a file. A formula gives one more than `cells`.
+  /// Reads a formula of s, a list or a file. A formula gives one edge more than `cells`.
   std::vector<double> edges(const Setting& setting, Count cells) const;
 
   InputFiles& files() const { return files_; }
@@ -43,7 +43,7 @@ class ValueReader {
  private:
   double number(const Setting& setting, const Parameters& parameters) const;
   static Formula compile(const Setting& setting, const char* expected, const Parameters& parameters);
-  /// Null unless the setting names a file.
+  /// Returns null unless the setting names a file.
   static const Setting* file_in(const Setting& setting);
 
   InputFiles& files_;

@@ -101,7 +101,7 @@ auto unless_foreign(const Path& path, std::string_view bytes, const Parse& parse
   }
 }
 
-/// As PETSc's examples store a system: the matrix, then b, then a guess.
+/// PETSc's examples store a system as the matrix, then b, then a guess.
 MatrixFile system_of(PetscFile file, const Path& path) {
   if (file.matrices.size() != 1 || file.vectors.size() > 2) {
     throw InputError(fmt::format(
@@ -200,7 +200,7 @@ SystemFile read_system(const Path& path) {
     throw InputError(fmt::format("{} is {} x {}; the matrix must be square and not empty", path.string(),
                                  file.rows, file.columns));
   }
-  // Before anything is allocated for the rows that the header claims.
+  // This check comes before anything is allocated for the rows that the header claims.
   if (std::ssize(file.entries) < file.rows) {
     throw InputError(fmt::format("{} has {} rows but only {} entries, so some rows are empty", path.string(),
                                  file.rows, file.entries.size()));

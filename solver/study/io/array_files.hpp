@@ -20,9 +20,9 @@ ArrayPart part_of_array(const CellBox& box, const Shape& shape);
 /// The arrays that can hold a field.
 struct FieldShape {
   Shape full;
-  /// For a wall, `full` without the axis across it.
+  /// For a wall, this is `full` without the axis across it.
   Shape squeezed;
-  /// Who needs that shape, with the verb.
+  /// For messages: who needs that shape, with the verb, as in "the grid needs".
   std::string needed_by;
   /// The part that one of several ranks reads.
   std::optional<CellBox> part{};
@@ -37,14 +37,14 @@ struct FieldShape {
 };
 
 struct NumberTable {
-  /// One column after another.
+  /// The values lie one column after another.
   std::vector<double> values;
   Count columns = 0;
 };
 
 struct SystemFile {
   SparseMatrix matrix;
-  /// Empty unless the file has them.
+  /// These are empty unless the file has them.
   std::vector<double> rhs, initial_guess;
 };
 
@@ -52,26 +52,27 @@ struct SystemFile {
 Shape rows_and_columns_of(const Shape& found, const Path& path, std::optional<Count> size);
 void require_finite(double value, Count position, const Path& path);
 
-/// Within the limits on data files.
+/// Opens an archive within the limits on data files.
 Npz open_npz(const Path& path, std::string_view bytes);
 
-/// A square matrix: Matrix Market, SciPy's .npz, PETSc's binary, or a dense array of NumPy's.
+/// Reads a square matrix: Matrix Market, SciPy's .npz, PETSc's binary, or a dense array of NumPy's.
 SystemFile read_system(const Path& path);
 inline SparseMatrix read_system_matrix(const Path& path) { return read_system(path).matrix; }
 
-/// The columns of a .mtx, .npy or .npz file, of PETSc's binary or of a table in text, one after another. A
-/// single row counts as a column. The numbers are finite, and each column has `size` of them if that is given.
+/// Reads the columns of a .mtx, .npy or .npz file, of PETSc's binary or of a table in text, one after another.
+/// A single row counts as a column. The numbers are finite, and each column has `size` of them if that is
+/// given.
 NumberTable read_table(const Path& path, std::optional<Count> size);
 inline std::vector<double> read_vectors(const Path& path, std::optional<Count> size) {
   return read_table(path, size).values;
 }
 
-/// From .npy or .npz of that shape, or from a .mtx vector.
+/// Reads a .npy or .npz array of that shape, or a .mtx vector.
 std::vector<double> read_field(const Path& path, const FieldShape& shape);
 
 /// Several vectors of that shape, one after another, become the columns of an array.
 NpyArray as_array(const Shape& shape, std::span<const double> values);
-/// That array as .npy or .mtx.
+/// Writes that array as .npy or .mtx.
 void write_solution(const Path& path, const Shape& shape, std::span<const double> values);
 
 }  // namespace graphsolve

@@ -9,7 +9,7 @@
 namespace graphsolve {
 namespace {
 
-/// Empty for a format that must be read whole.
+/// A format that must be read whole gives no reader.
 std::optional<NpyReader> open_for_part(const MappedFile& file, const Path& path, const ArrayPart& part) {
   if (file.bytes().starts_with(npy_magic)) return NpyReader(ByteSource::of(file.bytes()), path.string());
   if (!is_zip(file.bytes())) return std::nullopt;

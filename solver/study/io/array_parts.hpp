@@ -10,17 +10,17 @@ struct PartOfFile {
   /// The part of each column, one after another.
   std::vector<double> values;
   Count columns = 1;
-  /// Equal on ranks that have the same file. It covers all values, or a sample where only a part is read.
+  /// It is equal on ranks that have the same file. It covers all values, or a sample where only a part is read.
   std::size_t checksum = 0;
 };
 
 std::size_t checksum_of(std::span<const std::byte> bytes);
 
-/// As `read_vectors`. `rows` is a part of one column, which may be shaped like a grid.
+/// Reads a part of what `read_vectors` would. `rows` is a part of one column, which may be shaped like a grid.
 PartOfFile read_part_of_vectors(const Path& path, const ArrayPart& rows);
-/// As `read_field`.
+/// Reads a part of what `read_field` would.
 PartOfFile read_part_of_field(const Path& path, const FieldShape& shape, const CellBox& box);
-/// Those rows of each of several whole columns.
+/// Takes those rows of each of several whole columns.
 PartOfFile cut_out(std::span<const double> columns, const ArrayPart& rows);
 
 }  // namespace graphsolve

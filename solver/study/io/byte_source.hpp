@@ -11,7 +11,7 @@ struct ByteSource {
   /// The result lasts until the next call.
   std::function<std::string_view(std::size_t offset, std::size_t count)> at;
 
-  /// The bytes must outlive it.
+  /// The bytes must outlive the source.
   static ByteSource of(std::string_view bytes) {
     return {bytes.size(),
             [bytes](std::size_t offset, std::size_t count) { return bytes.substr(offset, count); }};

@@ -11,7 +11,7 @@ namespace graphsolve {
 /// Where a time run stands, beside its u and t.
 struct RunPosition {
   Count steps = 0;
-  /// Of the run's first part.
+  /// The time at which the run's first part began.
   double start = 0;
   /// The mesh has already been fitted to the steps that follow.
   bool is_regridded = false;
@@ -20,14 +20,14 @@ struct RunPosition {
 };
 
 struct Checkpoint {
-  /// Empty unless it is of a time run.
+  /// Only a time run saves its t.
   std::optional<double> t{};
   RunPosition position{};
-  /// Empty unless the mesh adapts. Patches have only their level and their first cell.
+  /// Only a mesh that adapts saves its leaves. Their patches have only their level and their first cell.
   PatchField leaves{};
 };
 
-/// For a mesh of blocks over `root`.
+/// The leaves must be a mesh of blocks over `root`.
 void add_leaves(NpzWriter& archive, const Grid& root, const PatchField& leaves);
 void add_position(NpzWriter& archive, double t, const RunPosition& position);
 

@@ -68,7 +68,7 @@ void write_to_descriptor(int descriptor, const Path& shown, const std::function<
   }
 }
 
-/// Short, so that it fits wherever the real name does, and different for every thread.
+/// The name is short, so that it fits wherever the real name does, and different for every thread.
 Path partial_file_in(const Path& folder) {
   return folder / fmt::format(".graphsolve.{}.{}.partial", getpid(), syscall(SYS_gettid));
 }
@@ -82,7 +82,7 @@ void flush_to_disk(const Path& file, const Path& shown) {
   if (!flushed) fail_to_write(shown, std::generic_category().message(reason));
 }
 
-/// The nearest folder above the file that exists. Empty for a stream.
+/// Returns the nearest folder above the file that exists, or an empty path for a stream.
 Path check_destination(const Path& path) {
   std::error_code error;
   if (path.filename().empty() || fs::is_directory(path, error)) fail_to_write(path, "it is a folder");

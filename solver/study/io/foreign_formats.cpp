@@ -13,9 +13,9 @@ namespace {
 
 struct Format {
   std::string_view name;
-  /// Empty if it has none.
+  /// The first bytes of such a file, or empty if the format has none.
   std::string_view magic;
-  /// Each between spaces.
+  /// Each extension stands between spaces.
   std::string_view extensions;
   std::string_view conversion;
 };

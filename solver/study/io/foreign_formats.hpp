@@ -6,8 +6,8 @@
 
 namespace graphsolve {
 
-/// For a file that no parser took. Throws InputError with a way to convert it, if its bytes or its name tell
-/// of a format that is not read.
+/// This is for a file that no parser took. It throws InputError with a way to convert the file, if its bytes or
+/// its name tell of a format that is not read.
 void refuse_foreign_format(const Path& path, std::string_view bytes);
 
 }  // namespace graphsolve

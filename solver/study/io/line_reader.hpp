@@ -16,7 +16,7 @@ class LineReader {
  public:
   LineReader(std::string_view text, std::string name);
 
-  /// False at the end of the text.
+  /// Returns false at the end of the text.
   bool next_line();
   /// Skips blank lines, and those that start with % or #.
   bool next_data_line();
@@ -26,7 +26,7 @@ class LineReader {
     return line_.empty();
   }
   std::string_view rest_of_line() const { return line_; }
-  /// Empty at the end of the line.
+  /// The word is empty at the end of the line.
   std::string_view word();
   double number(std::string_view what);
   /// `hint` ends the message for a number just below the range.

@@ -14,7 +14,7 @@ class MappedFile {
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
 
-  /// Empty if it cannot be mapped, as a pipe cannot.
+  /// There are no bytes if the file cannot be mapped, as a pipe cannot.
   std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
 
  private:

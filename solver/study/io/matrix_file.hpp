@@ -10,7 +10,7 @@ struct MatrixFile {
   Count rows = 0;
   Count columns = 0;
   std::vector<MatrixEntry> entries;
-  /// Empty unless a file of AMGX's or PETSc's has them.
+  /// These are empty unless a file of AMGX's or PETSc's has them.
   std::vector<double> rhs, initial_guess;
 
   SparseMatrix to_sparse() const { return matrix_from_entries(rows, columns, entries); }

@@ -74,7 +74,7 @@ class Parser {
     if (may_be_half_ && !amgx_) lines_.fail("the banner says both 'general' and 'symmetric'");
   }
 
-  /// The number of entries that follow.
+  /// Returns the number of entries that follow.
   Count read_size() {
     if (!lines_.next_data_line()) lines_.fail("the file ends before the line that gives its size");
     if (!is_array_ && !is_vector_) refuse_entry_as_size(lines_);

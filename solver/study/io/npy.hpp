@@ -14,7 +14,7 @@ namespace graphsolve {
 
 using Shape = std::vector<Count>;
 
-/// As Python prints it: "(3, 4)" or "(5,)".
+/// Writes a shape as Python prints it: "(3, 4)" or "(5,)".
 std::string to_string(const Shape& shape);
 
 Count size_of(const Shape& shape);
@@ -27,7 +27,7 @@ struct NpyArray {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-/// Floats of 4 or 8 bytes and integers, in either order and byte order. `name` is for error messages.
+/// Reads floats of 4 or 8 bytes and integers, in either order and byte order. `name` is for error messages.
 NpyArray parse_npy(std::string_view bytes, const std::string& name);
 
 /// Where a part of an array begins and ends along each axis of `shape`, which may have more axes of length 1.
@@ -62,7 +62,7 @@ class NpyReader {
   bool is_big_endian_ = false, is_column_major_ = false;
 };
 
-/// One string of ASCII, stored as bytes or as Unicode.
+/// Reads one string of ASCII, stored as bytes or as Unicode.
 std::string parse_npy_text(std::string_view bytes, const std::string& name);
 
 void write_npy(std::ostream& out, const Shape& shape, std::span<const double> values);

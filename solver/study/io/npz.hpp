@@ -6,23 +6,24 @@
 // NumPy's archive of named arrays.
 namespace graphsolve {
 
-/// It reads an array only when that is asked for, so the bytes must outlive it. Its errors name the file.
+/// An archive reads an array only when that is asked for, so the bytes must outlive it. Its errors name the
+/// file.
 class Npz {
  public:
   Npz(std::string_view bytes, std::string file, std::size_t most_bytes);
 
   bool has(const std::string& name) const { return zip_.files().contains(name + ".npy"); }
   NpyArray array(const std::string& name) const;
-  /// A string of ASCII.
+  /// The array must be a string of ASCII.
   std::string text(const std::string& name) const;
-  /// A single finite number.
+  /// The array must be a single finite number.
   double number(const std::string& name) const;
-  /// An array of whole numbers within these bounds.
+  /// The array must hold whole numbers within these bounds.
   std::vector<Count> integers(const std::string& name, Count lowest, Count highest) const;
-  /// The only one, or the one named `solution`.
+  /// The main array is the only one, or the one named `solution`.
   NpyArray main_array() const;
-  /// The same for reading a part, or empty if it is compressed. A checksum covers a whole array, so comparing
-  /// it reads all of that.
+  /// Opens the main array for reading a part, unless it is compressed. A checksum covers a whole array, so
+  /// comparing it reads all of that.
   std::optional<NpyReader> open_main_array(bool compares_checksum) const;
 
   [[noreturn]] void refuse(const std::string& problem) const;

@@ -14,10 +14,10 @@ namespace {
 
 constexpr Count vector_class = 1'211'214;
 constexpr Count matrix_class = 1'211'216;
-/// In place of the count of entries.
+/// A dense matrix has this in place of its count of entries.
 constexpr Count dense_mark = -1;
 
-/// Zero unless the bytes begin with a matrix or a vector.
+/// Returns zero unless the bytes begin with a matrix or a vector.
 std::size_t index_bytes_of(std::string_view bytes) {
   if (bytes.size() < sizeof(std::int64_t)) return 0;
   const auto is_class = [](Count number) { return number == vector_class || number == matrix_class; };

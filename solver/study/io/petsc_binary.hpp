@@ -15,8 +15,8 @@ struct PetscFile {
 
 bool is_petsc_binary(std::string_view bytes);
 
-/// Sparse and dense matrices and vectors, with indices of 32 or 64 bits, in double or single precision. The
-/// values are finite. `name` is for error messages.
+/// Reads sparse and dense matrices and vectors, with indices of 32 or 64 bits, in double or single precision.
+/// The values are finite. `name` is for error messages.
 PetscFile parse_petsc_binary(std::string_view bytes, const std::string& name);
 
 }  // namespace graphsolve

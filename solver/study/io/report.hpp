@@ -12,7 +12,7 @@
 
 namespace graphsolve {
 
-/// Against the exact solution, at cell centres.
+/// The error against the exact solution, at cell centres.
 struct SolutionError {
   double l2 = 0;
   double max = 0;
@@ -27,17 +27,17 @@ struct SolveRecord {
   Count iterations = 0;
   double relative_residual = 0;
   std::optional<SolutionError> error{};
-  /// At the end of a time step.
+  /// A time step gives the time at its end.
   std::optional<double> t{};
   SweepPoint point{};
-  /// For grids.
+  /// The cells of the mesh, or the rows of a matrix.
   Count cells = 0;
-  /// Set if the mesh adapts; the estimate only in a steady problem.
+  /// These are set if the mesh adapts, but the estimate only in a steady problem.
   std::optional<int> levels{};
   std::optional<double> estimated_error{};
-  /// Set if there are several right-hand sides, counting from 1.
+  /// Which of several right-hand sides it was, counting from 1.
   std::optional<Count> column{};
-  /// It is the last of its sweep point.
+  /// The solve is the last of its sweep point.
   bool ends_point = false;
 };
 
@@ -66,13 +66,13 @@ struct Timings {
 };
 
 struct Report {
-  /// Of the configuration or the matrix; it may be empty.
+  /// The name of the configuration or the matrix. It may be empty.
   std::string name;
-  /// The first failure.
+  /// If any solve failed, this is the status of the first that did.
   Status status = Status::converged;
   bool on_gpu = false;
   int ranks = 1;
-  /// How several pass their messages.
+  /// How several ranks pass their messages.
   std::string network;
   std::string device_name;
   /// Why `device: auto` ended on the CPU.
@@ -81,23 +81,23 @@ struct Report {
   bool managed = false;
   std::string mode, method, preconditioner;
   StoppingCriteria stopping{};
-  /// The refinement's.
+  /// The refinement's tolerance.
   double error_tolerance = 0;
-  /// Why `auto` chose them; empty if it had no choice.
+  /// Why `auto` chose the method and the preconditioner. It is empty if there was no choice.
   std::string choice;
   std::vector<FallbackRecord> fallbacks;
-  /// Of algebraic multigrid.
+  /// The levels of algebraic multigrid.
   std::vector<LevelSize> hierarchy;
-  /// For matrices.
+  /// Only a matrix has these two.
   std::optional<std::string> spmv;
   std::optional<Count> nonzeros;
-  /// For grids, x first.
+  /// A grid's cells along each axis, x first.
   std::vector<Count> cells;
   Count unknowns = 0;
-  /// Of the last solve.
+  /// How many regions the last solve projected.
   Count sealed_regions = 0;
 
-  /// The top-level figures describe the last.
+  /// The report's top-level figures describe the last of these.
   std::vector<SolveRecord> solves;
   bool has_series = false;
   std::vector<double> residual_history;
@@ -108,7 +108,7 @@ struct Report {
   std::optional<Verification> verification;
 
   std::vector<std::string> warnings;
-  /// Set if there is an `expect` block.
+  /// The list is there only if the configuration has an `expect` block.
   std::optional<std::vector<std::string>> missed_expectations;
   std::vector<std::string> files_written;
 

@@ -45,7 +45,7 @@ class Parser {
           fmt::format("its 'data' has shape {}, which does not suit its layout", to_string(data_.shape)));
   }
 
-  /// One for each item of the data.
+  /// Reads an array that has one index for each item of the data.
   std::vector<Count> indices(const std::string& name, Count lowest, Count highest) const {
     std::vector<Count> found = archive_.integers(name, lowest, highest);
     if (std::ssize(found) != data_.shape[0]) {

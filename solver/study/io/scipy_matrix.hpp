@@ -5,7 +5,7 @@
 
 namespace graphsolve {
 
-/// What `scipy.sparse.save_npz` writes, in any of its layouts: csr, csc, coo, bsr and dia.
+/// Reads what `scipy.sparse.save_npz` writes, in any of its layouts: csr, csc, coo, bsr and dia.
 MatrixFile parse_scipy_matrix(const Npz& archive);
 
 }  // namespace graphsolve

@@ -19,7 +19,8 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-/// Digits on both sides of one comma, with points only between thousands: "1,5", "-2,25e-3" or "1.234,5".
+/// Such a word has digits on both sides of one comma, with points only between thousands: "1,5", "-2,25e-3" or
+/// "1.234,5".
 bool may_have_decimal_comma(std::string_view word) {
   std::size_t comma = word.find(',');
   if (comma == std::string_view::npos || word.find_first_of(digits, comma) != comma + 1) return false;
@@ -41,7 +42,7 @@ std::string_view separators_in(std::string_view line) {
   return ",";
 }
 
-/// Without their quotes. A separator at the end of the line adds nothing.
+/// The fields lose their quotes. A separator at the end of the line adds nothing.
 void split(std::string_view line, std::vector<std::string_view>& fields) {
   fields.clear();
   const std::string_view separators = separators_in(line);

@@ -12,20 +12,20 @@ namespace graphsolve {
 struct CellArray {
   std::string name;
   int components = 1;
-  /// One component, in the order of a PatchField's values.
+  /// Returns one component, in the order of a PatchField's values.
   std::function<std::vector<double>(int component)> fetch;
 };
 
-/// An unstructured grid of lines, quadrilaterals or hexahedra.
+/// Writes an unstructured grid of lines, quadrilaterals or hexahedra.
 void write_vtu(std::ostream& out, const PatchField& solution, std::span<const CellArray> arrays = {});
 
-/// An image of the root grid. A refined cell has the means of the cells in it, and their finest level.
+/// Writes an image of the root grid. A refined cell has the means of the cells in it, and their finest level.
 void write_vti(std::ostream& out, const Grid& root, const PatchField& solution,
                std::span<const CellArray> arrays = {});
 
 struct SeriesEntry {
   double time;
-  /// Relative to the .pvd file.
+  /// The name is relative to the .pvd file.
   std::string file;
 };
 

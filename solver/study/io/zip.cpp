@@ -15,7 +15,7 @@ namespace {
 using Source = std::unique_ptr<zip_source_t, void (*)(zip_source_t*)>;
 using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
-/// The bytes must outlive it.
+/// The bytes must outlive the source.
 Source source_of(std::string_view bytes) {
   Source source(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr), zip_source_free);
   if (!source) throw std::bad_alloc();

@@ -28,7 +28,7 @@ class ZipReader {
   /// Each file's name, with its number.
   const std::map<std::string, std::size_t, std::less<>>& files() const { return files_; }
   std::string read(std::size_t number) const;
-  /// Empty if the file is compressed. Otherwise only the bytes that are looked at are read, unchecked.
+  /// A compressed file gives no source. Of any other, only the bytes that are looked at are read, unchecked.
   std::optional<ByteSource> open_stored(std::size_t number) const;
   /// Compares a file with its checksum, and keeps none of it.
   void verify(std::size_t number) const;
@@ -37,11 +37,11 @@ class ZipReader {
   std::shared_ptr<zip> archive_;
   std::size_t packed_bytes_, most_bytes_;
   std::map<std::string, std::size_t, std::less<>> files_;
-  /// By number, for the files read so far. The limits hold for all of them together.
+  /// The sizes of the files read so far, by number. The limits hold for all of them together.
   mutable std::map<std::size_t, std::size_t> unpacked_bytes_;
 };
 
-/// Without compression, and with no date, so that equal contents give equal bytes.
+/// The archive has no compression and no date, so that equal contents give equal bytes.
 std::string zip_up(const ZipMembers& members);
 
 }  // namespace graphsolve

@@ -31,7 +31,7 @@ class Ruler {
     highest_ = std::max(highest_, transformed(value));
   }
 
-  /// After the last `include`.
+  /// This comes after the last `include`.
   void round_off() {
     constexpr double most_steps = 5;
     if (lowest_ > highest_) lowest_ = highest_ = 0;
@@ -50,7 +50,7 @@ class Ruler {
   int steps() const { return steps_; }
   double place_of_tick(double tick) const { return std::lerp(from_, to_, tick / steps_); }
   std::string label_of_tick(int tick) const {
-    const double value = (first_step_ + tick) * step_ + 0.0;  // Not −0.
+    const double value = (first_step_ + tick) * step_ + 0.0;  // Adding zero turns −0 into 0.
     if (!is_logarithmic())
       return scale_ == Scale::linear ? fmt::format("{:.4g}", value) : fmt::format("{:.6g}", value);
     return value == 0 ? "1" : fmt::format("1e{}", value);
@@ -101,7 +101,7 @@ std::string colour_of_series(std::size_t number, std::size_t count) {
   // Okabe and Ito's colours, which the colour-blind can tell apart too.
   constexpr std::array few{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"};
   if (count <= few.size()) return few.at(number);
-  // From dark to light, short of the yellow that white paper would hide.
+  // The colours run from dark to light, short of the yellow that white paper would hide.
   const double fraction = 0.85 * static_cast<double>(number) / static_cast<double>(count - 1);
   const Rgb colour = viridis(fraction);
   return fmt::format("#{:02x}{:02x}{:02x}", colour[0], colour[1], colour[2]);

@@ -16,7 +16,7 @@ struct ChartPoint {
 
 struct Series {
   std::string label;
-  /// By rising x.
+  /// The points come by rising x.
   std::vector<ChartPoint> points;
 };
 
@@ -27,11 +27,12 @@ struct ChartAxis {
   Scale scale = Scale::linear;
 };
 
-/// A few hundred of the points: the ends, and the lowest and highest of each stretch, so that spikes stay.
+/// Keeps a few hundred of the points: the ends, and the lowest and highest of each stretch, so that spikes
+/// stay.
 std::vector<ChartPoint> thinned(std::vector<ChartPoint> points);
 
-/// With a legend, if the series have labels, and a line for a tolerance above zero. Points that an axis cannot
-/// show are left out.
+/// The chart has a legend if the series have labels, and a line for a tolerance above zero. Points that an axis
+/// cannot show are left out.
 std::string line_chart(const ChartAxis& x, const ChartAxis& y, std::span<const Series> series,
                        double tolerance = 0);
 

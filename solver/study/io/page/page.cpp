@@ -136,7 +136,7 @@ std::string solution(const PageContent& content) {
                  line_chart({"row", Scale::whole_numbers}, {"x"}, std::array{Series{"", thinned(points)}}));
 }
 
-/// Those of the last sweep point.
+/// Returns the solves of the last sweep point.
 std::span<const SolveRecord> last_solves(const Report& report) {
   std::size_t first = report.solves.size() - 1;
   while (first > 0 && !report.solves[first - 1].ends_point) --first;

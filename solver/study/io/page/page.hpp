@@ -10,7 +10,7 @@ struct PageContent {
   const Report& report;
   /// Thinned residual histories, of some or all of the sweep's points.
   std::span<const Series> histories;
-  /// Null for a matrix.
+  /// A matrix has no root grid, and gives null.
   const Grid* root;
   const PatchField& solution;
   const Program& program;

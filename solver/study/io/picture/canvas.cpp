@@ -15,7 +15,7 @@ constexpr int glyph_rows = 7;
 
 struct Glyph {
   char letter;
-  /// From the top; the highest of five bits is on the left.
+  /// The rows count from the top, and the highest of five bits is on the left.
   std::array<std::uint8_t, glyph_rows> rows;
 };
 

@@ -33,7 +33,7 @@ class Canvas {
   Colour at(int x, int y) const { return pixels_.at(static_cast<std::size_t>(y) * width_ + x); }
 
   void paste(int left, int top, const Canvas& picture);
-  /// It knows numbers, `x y z t =`, and `>` and `^` for arrows. What does not fit is cut off.
+  /// The font has numbers, `x y z t =`, and `>` and `^` for arrows. What does not fit is cut off.
   void write(int left, int top, std::string_view text);
 
  private:

@@ -68,7 +68,7 @@ class Raster {
         const std::optional<std::size_t> pixel = shown_at(x, is_curve ? 0 : y);
         if (!pixel) continue;
         const double mean = means_[*pixel] / (1 - solid_shares_[*pixel]);
-        // Halves, because the difference could overflow.
+        // The values are halved, because the difference could overflow.
         const double fraction = highest > lowest ? (mean / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0.5;
         const bool is_above_curve = is_curve && y > std::lerp(curve_foot, picture.height(), fraction);
         Colour& colour = picture.at(x, picture.height() - 1 - y);
@@ -99,7 +99,7 @@ class Raster {
     return pixel_at(static_cast<int>(column * size_[0]), static_cast<int>(row * size_[1]));
   }
 
-  /// Among all the cells that the patch's level would have.
+  /// The layer counts among all the cells that the patch's level would have.
   Count middle_layer(const Patch& patch) const {
     const double* edges = geometry_.edges.at(normal_);
     if (edges == nullptr) return cells_along(normal_, patch) / 2;
@@ -128,7 +128,7 @@ class Raster {
     }
   }
 
-  /// The left and lower edges; the others belong to the neighbours.
+  /// Marks the left and lower edges; the others belong to the neighbours.
   void outline(const Span& columns, const Span& rows) {
     for (int y = rows.first(); y < rows.end(); ++y) outlined_[pixel_at(columns.first(), y)] = true;
     if (root_.dimensions == 1) return;
@@ -145,7 +145,7 @@ class Raster {
   std::vector<bool> outlined_;
 };
 
-/// In true proportion, unless a side would be too thin to see.
+/// The slices are in true proportion, unless a side would be too thin to see.
 std::vector<Slice> empty_slices(const Geometry& geometry, int pixels) {
   const Grid& root = geometry.grid;
   if (root.dimensions == 1) return {{0, 1, 2, Canvas(pixels, pixels / 2)}};
