@@ -35,14 +35,14 @@ class CompositeSystem final : public DiscreteSystem, public RowOperator {
   void plan();
   /// Derives the faces and the root grid's coefficients from the samples.
   void record_refresh(Recorder& rec, Verdict* verdict) const override;
-  /// On the root grid, before the mesh has grown.
+  /// The estimate is for the root grid, before the mesh has grown.
   static double bytes(const GridShape& shape);
   bool can_refresh() const override { return true; }
 
   const GridProblem& problem() const { return problem_; }
   ForestFields& fields() { return fields_; }
   Forest& forest() const { return forest_; }
-  CompositeRows rows() const { return shifted_rows(shift_); }
+  CompositeRows rows() const;
   /// The same operator on the root grid, with its coefficients averaged from the leaves.
   const GridOperator& root() const { return *root_; }
 
@@ -50,7 +50,6 @@ class CompositeSystem final : public DiscreteSystem, public RowOperator {
   void record_means(Recorder& rec) const;
   void sample_faces(GridCoefficients& root);
   void sample_reaction(GridCoefficients& root);
-  CompositeRows shifted_rows(double shift) const;
 
   Forest& forest_;
   GridProblem problem_;

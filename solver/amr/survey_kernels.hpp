@@ -4,8 +4,7 @@
 
 #include "graphs/core/atomics.hpp"
 #include "graphs/core/kernel.hpp"
-#include "solver/amr/block_field.hpp"
-#include "solver/operators/grid/coefficients.hpp"
+#include "solver/amr/problem_data.hpp"
 
 // What a problem's data say about the error before anything is solved. A solution cannot show a feature that
 // falls between cell centres, so formulas are sampled along lines inside each cell.
@@ -13,15 +12,16 @@ namespace graphsolve {
 
 /// The largest values in one block.
 struct BlockSurvey {
-  /// From features of the source, boundary values or starting field that the cells do not resolve.
+  /// The error from features of the source, boundary values or starting field that the cells do not resolve.
   double unresolved = 0;
   /// The least error that the solution will show, judging by the source.
   double predicted = 0;
-  /// From unresolved reaction, per unit of u; and from varying diffusion, per difference of u between cells.
+  /// The errors from unresolved reaction, per unit of u, and from varying diffusion, per difference of u
+  /// between cells.
   double per_value = 0;
   double per_difference = 0;
   Flag forced = 0;
-  /// Of the last PickChangedBlocks.
+  /// The last PickChangedBlocks has picked this block.
   Flag has_changed = 0;
 };
 
@@ -36,10 +36,11 @@ struct Variation {
   double curvature = 0;
 };
 
-/// Five samples along each axis in the bit mask. Diagonals close the gaps, which are widest on coarse levels.
+/// Takes five samples along each axis in the bit mask. Diagonals close the gaps, which are widest on coarse
+/// levels.
 GS_HD_CALLED Variation vary(FormulaCode formula, SpaceTime centre, std::array<double, 3> widths, int axes,
                             bool diagonals) {
-  // Just short of the faces: a jump that lies on one is resolved.
+  // The outer samples stop just short of the faces, because a jump that lies on one is resolved.
   constexpr double step = 0.24995;
   const double middle = evaluate(formula, centre);
   Variation found{middle, middle};
@@ -69,29 +70,6 @@ GS_HD_CALLED Variation vary(FormulaCode formula, SpaceTime centre, std::array<do
   return found;
 }
 
-/// A problem's fields at one time.
-struct ProblemData {
-  BlockMesh mesh;
-  double t = 0;
-  std::array<BlockField, 3> diffusion{};
-  bool isotropic = true;
-  BlockField reaction{}, source{}, where{};
-  /// Set only before the first time step.
-  BlockField start{};
-  std::array<Wall, 6> walls{};
-  std::array<BlockField, 6> wall_values{};
-  /// How far an error in the source makes itself felt.
-  double reach = 1;
-  /// In a time-dependent run: one over its length, and one over the time between regrids.
-  double run_rate = 0, regrid_rate = 0;
-
-  /// The error in u that a unit error in the source causes, along a layer of cells of width h.
-  GS_HD double response(double k, double c, double h) const {
-    const double decay = std::max(c, 0.0) + run_rate;
-    return 1 / (k / (h * reach) + 2 * std::sqrt(k * decay) / h + decay);
-  }
-};
-
 /// Runs over the cells of all blocks newer than a generation, and raises their surveys.
 struct SurveyKernel : ProblemData {
   Index surveyed_generation;
@@ -112,7 +90,7 @@ struct SurveyKernel : ProblemData {
   }
 };
 
-/// It takes covered blocks too.
+/// Covered blocks are surveyed too.
 struct SurveyBlocks : SurveyKernel {
   static constexpr const char* name = "survey the data";
 
@@ -172,7 +150,7 @@ struct SurveyBlocks : SurveyKernel {
   }
 };
 
-/// One item a slot.
+/// It has an item for each slot.
 struct ClearSurveys {
   static constexpr const char* name = "clear surveys";
   const Block* blocks;

@@ -64,7 +64,7 @@ constexpr std::array preconditioners{
     preconditioner<SchurPreconditioner>("schur", entries, {"blocks"}),
 };
 
-// These have no enumerator.
+// These preconditioners have no PreconditionerKind of their own.
 constexpr PreconditionerRow callers_function = preconditioner<CustomPreconditioner>("custom");
 constexpr PreconditionerRow split_multigrid = preconditioner<SplitMultigrid>("multigrid", grid);
 constexpr PreconditionerRow composite_multigrid = preconditioner<CompositeMultigrid>("multigrid", grid);
@@ -93,8 +93,7 @@ const PreconditionerRow& row_of(PreconditionerKind kind) {
 
 const PreconditionerRow& preconditioner_for(const Options& options, Multigrid multigrid) {
   if (options.custom_preconditioner) return callers_function;
-  if (options.method == Method::richardson && options.preconditioner != PreconditionerKind::direct)
-    return row_of(PreconditionerKind::transform);
+  if (options.method == Method::richardson) return row_of(inverse_for_richardson(options.preconditioner));
   const PreconditionerKind kind = row_of(options.method).own_preconditioner.value_or(options.preconditioner);
   if (kind != PreconditionerKind::multigrid || multigrid == Multigrid::geometric) return row_of(kind);
   return multigrid == Multigrid::split ? split_multigrid : composite_multigrid;

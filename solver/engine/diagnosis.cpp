@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/operators/csr/csr_operator.hpp"
 #include "solver/operators/grid/stencil_operator.hpp"
 
 namespace graphsolve {
 namespace {
 
-/// For failures of the two methods that take any matrix.
+/// Explains a failure of BiCGSTAB or GMRES, the two methods that take any matrix.
 std::string general_cause(Status status, const Options& options) {
   if (status == Status::breakdown)
     return "A sends a search direction to zero. The matrix is probably singular, with no solution for this b";

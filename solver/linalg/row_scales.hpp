@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "graphs/core/accumulators.hpp"
 
 namespace graphsolve {
@@ -13,7 +11,7 @@ struct RowScales {
   double largest = 0;
 };
 
-/// Of positive values; zeros are left out.
+/// The range of some positive values. Zeros are left out.
 struct ScaleRange {
   Maximum largest, largest_negated;
 

@@ -3,19 +3,18 @@
 #include "graphs/core/accumulators.hpp"
 #include "graphsolve/matrices.hpp"
 #include "solver/linalg/balance.hpp"
-#include "solver/linalg/box_view.hpp"
 #include "solver/linalg/csr_view.hpp"
 #include "solver/linalg/hash.hpp"
 #include "solver/linalg/numbering.hpp"
-#include "solver/linalg/region_view.hpp"
 #include "solver/linalg/row_survey.hpp"
 #include "solver/linalg/verdict.hpp"
 
+// The kernels behind matrix_traits.hpp.
 namespace graphsolve {
 
 /// How near the rows come to summing to zero.
 struct SumFindings {
-  /// Rows beyond the usual tolerance. Of those within it, the ones beyond the least error, by their sign.
+  /// A held row is beyond the usual tolerance. A slight sum is within it, but beyond the least error.
   Tally held_rows, slight_surpluses, slight_deficits, empty_rows;
   Maximum largest_error, loose_surplus, loose_deficit;
   /// `slight_rows` adds to `structure` if slight sums are taken for real.
@@ -107,7 +106,7 @@ struct SurveyRows {
   int index_base;
   RowSurvey* survey;
   Verdict* verdict;
-  /// As in Numbering; null on a rank that is alone.
+  /// They are as in Numbering, and null on a rank that is alone.
   const Count* numbers;
   Count all_rows;
 
@@ -180,43 +179,12 @@ struct InvertDiagonalRoots {
   static constexpr const char* name = "scale to a unit diagonal";
   CsrView<double> a;
   double* inverse_roots;
-  /// Fixed rows then get a zero too.
+  /// If it is set, fixed rows get a zero too.
   bool leaves_out_fixed = false;
 
   GS_HD void operator()(const Cell& row) const {
     const double diagonal = leaves_out_fixed && a.is_fixed(row.index) ? 0 : a.at(row.index, row.index);
     inverse_roots[row.index] = diagonal != 0 ? 1 / std::sqrt(std::fabs(diagonal)) : 0;
-  }
-};
-
-struct ScaledNorms {
-  Norm<ReproducibleSum> residual, rhs;
-
-  GS_HD void merge(const ScaledNorms& other) {
-    residual.merge(other.residual);
-    rhs.merge(other.rhs);
-  }
-};
-
-/// Of D⁻¹(b − Ax) and D⁻¹b, without the rows whose diagonal is zero.
-struct MeasureScaledResidual : StoresTotal<ScaledNorms> {
-  static constexpr const char* name = "scaled residual";
-  CsrView<double> a;
-  BoxView<const double> b;
-  /// Subtracted from b; null for none.
-  const double* b_mean;
-  RegionView regions;
-  const double* x;
-
-  GS_HD void operator()(const Cell& cell, ScaledNorms& norms) const {
-    const Index row = cell.index;
-    const double diagonal = a.at(row, row);
-    if (diagonal == 0) return;
-    const double rhs = regions.balanced(row, b[row] - (b_mean != nullptr ? *b_mean : 0));
-    const double product =
-        sparse_dot(a.values, a.offsets[row], a.offsets[row + 1], 1, [&](Index n) { return x[a.columns[n]]; });
-    norms.residual.add((rhs - product) / diagonal);
-    norms.rhs.add(rhs / diagonal);
   }
 };
 
@@ -233,7 +201,7 @@ struct Asymmetry {
   }
 };
 
-/// Needs no search for mirror images, so rows may be unsorted.
+/// It needs no search for mirror images, so rows may be unsorted.
 struct MeasureAsymmetry : StoresTotal<Asymmetry> {
   static constexpr const char* name = "measure asymmetry";
   CsrView<double> a;

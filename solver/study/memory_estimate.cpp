@@ -16,11 +16,11 @@ GridShape shape_for(const GridProblem& problem) {
   // Diffusion that varies is taken to be equally strong along all axes.
   if (!std::ranges::all_of(problem.diffusion, &Field::is_uniform)) return shape;
   for (int a = 0; a < problem.grid.dimensions; ++a)
-    shape.diffusion.at(a) = problem.diffusion.at(problem.diffusion.size() == 1 ? 0 : a).formula.at_time(0);
+    shape.diffusion.at(a) = problem.diffusion_along(a).formula.at_time(0);
   return shape;
 }
 
-/// b, x, and the samples of fields.
+/// Counts the study's own vectors: b, x, and the samples of fields.
 double own_vectors(const GridProblem& problem, const Config& config) {
   auto vectors = static_cast<double>(2 + std::ranges::count(problem.diffusion, false, &Field::is_uniform));
   if (!problem.reaction.is_uniform() && problem.matrix_varies_in_time()) vectors += 1;
@@ -41,7 +41,7 @@ Separation separation_of(const GridProblem& problem, double t) {
   RoughCoefficients given;
   given.has_faces = !problem.face_diffusion.empty();
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-    given.diffusion.at(axis) = described(problem.diffusion.at(problem.diffusion.size() == 1 ? 0 : axis));
+    given.diffusion.at(axis) = described(problem.diffusion_along(axis));
     if (given.has_faces) given.faces.at(axis) = described(problem.face_diffusion.at(axis));
   }
   given.reaction = described(problem.reaction);

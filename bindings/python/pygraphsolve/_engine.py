@@ -93,6 +93,11 @@ class Engine:
             self.native.update(self._description(system), stream)
         self._loaded = self._stored = system
 
+    def load_unless_traced(self, system: System) -> None:
+        """A solver from `replace` may have loaded another system since. The lock must be held."""
+        if not system.is_abstract():
+            self.load(system)
+
     def _start(self, system: System, stream: int) -> None:
         settings, array = self.settings, system.array_on_gpu()
         defaults = {} if array is None else {"device": f"gpu:{library_of(array).gpu_of(array)}"}
@@ -203,7 +208,7 @@ class Engine:
             return outcomes
 
     def keep_for_capture(self, *arrays: Array) -> None:
-        """The graph will use them long after the caller may have dropped them."""
+        """The graph will use the arrays long after the caller may have dropped them."""
         self._captured += arrays
 
     def has_solved(self, system: System) -> bool:

@@ -31,7 +31,7 @@ struct RoughCoefficients : GridCoefficients {
   /// A cell is solid, or else fixed, where these are positive.
   CellValues solid{}, fixed{};
   CellValues fixed_value{};
-  /// Over the layer of cells beside each wall. An array stands in for the number in `walls`.
+  /// These cover the layer of cells beside each wall. An array stands in for the number in `walls`.
   std::array<CellValues, 6> wall_a{}, wall_b{};
 
   GS_HD bool may_be_solid() const { return !solid.is_constant() || !(solid.constant <= 0); }
@@ -41,13 +41,6 @@ struct RoughCoefficients : GridCoefficients {
     const auto varies = [](const auto& sides) { return !std::ranges::all_of(sides, &CellValues::is_constant); };
     return has_faces || may_be_solid() || may_be_fixed() || varies(wall_a) || varies(wall_b);
   }
-};
-
-/// What is left to do once each cell has joined one neighbour. It lives in device memory.
-struct RegionWork {
-  Flag has_barriers;
-  /// Without barriers, the one set that all cells belong to.
-  Index common_root;
 };
 
 }  // namespace graphsolve

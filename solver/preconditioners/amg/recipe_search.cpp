@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "solver/linalg/scaling.hpp"
 #include "solver/linalg/traits_kernels.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/amg/hints.hpp"
@@ -18,12 +19,12 @@ namespace {
 
 /// CG takes about 10/√λ iterations, where λ is the lowest eigenvalue. Above this nothing is worth trying.
 constexpr double good_enough = 0.2;
-/// Enough to tell a good hierarchy from a poor one, and two poor ones from each other.
+/// The first count tells a good hierarchy from a poor one, and the second tells two poor ones apart.
 constexpr int steps_to_judge = 4;
 constexpr int steps_to_compare = 20;
 
-/// Two sweeps damp the eigenvalues that coarse levels miss. More are the polynomial of the fourth kind, which
-/// needs no such interval.
+/// Two sweeps damp the eigenvalues that coarse levels miss; a wider or a narrower interval costs up to an
+/// iteration. More are the polynomial of the fourth kind, which needs no such interval.
 std::vector<double> chebyshev_weights(int sweeps) {
   if (sweeps == 2) {
     const std::vector<double> weights = RoughWaves{.lowest = 0.15, .highest = 1}.sweep_weights(2);
@@ -115,7 +116,7 @@ void RecipeSearch::seek_remedies() {
 
 void RecipeSearch::adapt_to_flow() {
   if (recipe_.near_null.is_one_constant() && options_.coarsening != AmgCoarsening::aggregation) {
-    const Flow flow = flow_of(a_);
+    const FlowCharacter flow = flow_of(a_);
     recipe_.upwinds = flow.is_central;
     if (flow.is_central)
       findings_.emplace_back("its flow is differenced centrally, so the levels are those of an upwinded copy");

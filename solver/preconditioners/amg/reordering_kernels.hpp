@@ -1,7 +1,6 @@
 #pragma once
 
 #include "solver/linalg/csr_view.hpp"
-#include "solver/preconditioners/amg/strength_kernels.hpp"
 
 // An `order` lists the old rows in their new sequence, and `ranks` is its inverse.
 namespace graphsolve {
@@ -56,7 +55,7 @@ struct Renumber {
   GS_HD void operator()(const Cell& node) const { labels[node.index] = ranks[labels[node.index]]; }
 };
 
-/// For a matrix that has all rows of one component before those of the next.
+/// The matrix has all rows of one component before those of the next.
 struct OrderByNode {
   static constexpr const char* name = "order by node";
   Index block;

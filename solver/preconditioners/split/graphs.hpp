@@ -1,11 +1,11 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <limits>
 
 #include "solver/linalg/numbering.hpp"
 #include "solver/preconditioners/split/finest_level.hpp"
+#include "solver/preconditioners/split/node_box.hpp"
 
 // The levels of split multigrid as graphs: (Ax)ᵢ = sinkᵢ·xᵢ + Σ linkᵢⱼ·(xᵢ − xⱼ). Both kinds have `sink(node)`,
 // `box(node)`, `cell_of(node)` and `for_each_link(node, share, visit)`, which calls `visit(neighbour, value,
@@ -22,96 +22,14 @@ struct LaneShare {
 /// child's links.
 struct FamilyLanes {
   int lanes;
-  /// So many share one child: 1, 2 or 4.
+  /// So many lanes share one child: 1, 2 or 4.
   int per_child;
 
   GS_HD LaneShare of_children(int lane) const { return {lane >> (per_child / 2), lanes >> (per_child / 2)}; }
   GS_HD LaneShare of_links(int lane) const { return {lane & (per_child - 1), per_child}; }
 };
 
-/// Where a link crosses the finest grid: the axis, and how often 2 divides the position of the face. Halving an
-/// axis again and again closes the seams of rank 0, 1, 2 and so on.
-struct Seam {
-  static constexpr int highest_rank = 31;
-  std::uint8_t bits;
-
-  GS_HD static Seam at_face(int axis, Index position) {
-#ifdef __CUDA_ARCH__
-    const int twos = __ffs(position) - 1;
-#else
-    const int twos = std::countr_zero(static_cast<std::uint32_t>(position));
-#endif
-    const int rank = position == 0 ? highest_rank : twos;
-    return {static_cast<std::uint8_t>(rank << 2 | axis)};
-  }
-  GS_HD int axis() const { return bits & 3; }
-  GS_HD int rank() const { return bits >> 2; }
-};
-
-/// The coordinates of a cell of the whole grid, packed into two words.
-struct PackedCell {
-  std::uint32_t low = 0, high = 0;
-
-  GS_HD std::uint64_t bits() const { return std::uint64_t{high} << 32U | low; }
-};
-
-/// Where each coordinate's bits begin, and where the last one's end.
-struct CellPacking {
-  std::array<int, 4> shifts{};
-
-  static CellPacking for_grid(const Extent& cells) {
-    CellPacking packing;
-    for (int axis = 0; axis < 3; ++axis)
-      packing.shifts.at(axis + 1) =
-          packing.shifts.at(axis) + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(cells[axis])));
-    return packing;
-  }
-
-  GS_HD PackedCell pack(const Cell& cell) const {
-    std::uint64_t bits = 0;
-    GS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) bits |= static_cast<std::uint64_t>(cell.at[axis]) << shifts[axis];
-    return {static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32U)};
-  }
-
-  /// Whether so many halvings of an axis leave no difference between two cells along it.
-  GS_HD bool joins(PackedCell one, PackedCell other, int axis, int halvings) const {
-    const std::uint64_t differences =
-        (one.bits() ^ other.bits()) & ((std::uint64_t{1} << shifts[axis + 1]) - 1);
-    return differences >> shifts[axis] >> halvings == 0;
-  }
-};
-
-/// The box of finest cells that a node stands for.
-struct NodeBox {
-  /// Any cell in it.
-  PackedCell cell{};
-  /// A byte for each axis: how often it has been halved. That differs from place to place, as the strong axes
-  /// do.
-  std::uint32_t depths = 0;
-
-  GS_HD int depth(int axis) const { return static_cast<int>(depths >> (8 * axis) & 0xff); }
-  GS_HD void deepen(int axis, int to) {
-    if (to > depth(axis)) depths += static_cast<std::uint32_t>(to - depth(axis)) << (8 * axis);
-  }
-  /// Whether one more halving of either box closes the seam between them.
-  GS_HD bool reaches(const NodeBox& other, Seam seam) const {
-    return seam.rank() <= std::max(depth(seam.axis()), other.depth(seam.axis()));
-  }
-  /// Whether it makes them one box. A node that has joined a neighbour in another box has seams that are
-  /// reached on both sides, and would otherwise chain box to box.
-  GS_HD bool merges_with(const NodeBox& other, const CellPacking& packing) const {
-    bool is_one = true;
-    GS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const int halvings = std::max(depth(axis), other.depth(axis)) + 1;
-      is_one = is_one && packing.joins(cell, other.cell, axis, halvings);
-    }
-    return is_one;
-  }
-};
-
-/// Zero for a node with no equation, which then keeps the value zero.
+/// A node with no equation gets zero, and so keeps the value zero.
 template <class T>
 GS_HD T inverse_or_zero(T diagonal) {
   return diagonal >= std::numeric_limits<T>::min() ? 1 / diagonal : 0;
@@ -151,7 +69,8 @@ struct CellGraph {
 /// A node's largest link to a sibling, which stands for the resistance inside their parent.
 template <class T>
 struct InnerLink {
-  /// Negated if the parent is only this node thick along an axis that matters, as at the end of an odd one.
+  /// The link is negated if the parent is only this node thick along an axis that matters, as at the end of an
+  /// odd one.
   T signed_value;
 
   GS_HD T beside_links() const { return std::fabs(signed_value); }
@@ -161,9 +80,9 @@ struct InnerLink {
 
 /// The sizes of a coarse level. They live in device memory.
 struct NodeCounts {
-  /// Those in use.
+  /// So many nodes are in use.
   Index nodes;
-  /// Those that there was room to number. The last of them are dropped if their links do not fit.
+  /// There was room to number so many. The last of them are dropped if their links do not fit.
   Index numbered;
   /// There was no room for all parts, so blocks were left whole.
   Flag is_crowded;
@@ -181,7 +100,7 @@ struct CoarseGraph {
   T* sinks;
   T* inverse_diagonal;
   NodeBox* boxes;
-  /// What launches are planned for.
+  /// Launches are planned for so many nodes.
   Index likely_nodes;
 
   GS_HD Index nodes() const { return counts->nodes; }
@@ -242,7 +161,7 @@ struct CoarseGraph {
 
 /// How a coarse level's nodes join into those of the next.
 struct NodeFamilies {
-  /// Of each fine node. One that is not among the coarse nodes stands for none.
+  /// Each fine node has an entry. One that is not among the coarse nodes stands for no parent.
   Index* parents;
   /// Each coarse node's children, in rising order.
   Index* offsets;
@@ -260,7 +179,7 @@ struct NodeFamilies {
   }
 };
 
-/// The same for the finest level, while the next is built.
+/// How the finest level's cells join into nodes, while the next level is built.
 struct CellFamilies {
   Index* parents;
   Blocks blocks;
