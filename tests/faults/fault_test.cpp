@@ -12,6 +12,8 @@ namespace {
 struct Life {
   std::function<Solver()> make;
   std::function<void(Solver&)> double_the_matrix;
+  /// The solver must end with this choice, so that another default cannot lead a test past its subject.
+  std::string choice;
 };
 
 /// If the injected failure strikes here, the error must name it and a second try must work.
@@ -61,12 +63,24 @@ class Faults : public EmbeddingTest {
       return a;
     };
     return {[=] { return Solver(matrix(Vector(108, 1)), options()); },
-            [=](Solver& solver) { solver.update(matrix(Vector(108, 2))); }};
+            [=](Solver& solver) { solver.update(matrix(Vector(108, 2))); }, "multigrid"};
   }
 
-  static Life matrix_life(const SparseMatrix& a, Reuse reuse) {
-    return {[=] { return Solver(CsrArrays{a.rows, a.offsets, a.columns, a.values}, options()); },
-            [=](Solver& solver) { solver.update_values(twice(a.values), reuse); }};
+  static Life matrix_life(const SparseMatrix& a, PreconditionerKind kind, Reuse reuse, std::string choice) {
+    Options chosen = options();
+    chosen.preconditioner = kind;
+    return {[=] { return Solver(CsrArrays{a.rows, a.offsets, a.columns, a.values}, chosen); },
+            [=](Solver& solver) { solver.update_values(twice(a.values), reuse); }, std::move(choice)};
+  }
+
+  static Life multigrid_life() {
+    return matrix_life(laplacian(2, 13), PreconditionerKind::amg, Reuse::refresh, "cg with amg");
+  }
+
+  static Life indefinite_life(PreconditionerKind kind, Reuse reuse, std::string choice) {
+    Entries entries = entries_of(laplacian(2, 13));
+    for (Index row = 0; row < 169; ++row) entries.push_back({row, row, -0.5});
+    return matrix_life(square(169, entries), kind, reuse, std::move(choice));
   }
 
  private:
@@ -88,6 +102,7 @@ class Faults : public EmbeddingTest {
     survive([&] { life.double_the_matrix(solver); });
     survive([&] { results[1] = solver.solve(b, x[1]); });
     for (const SolveResult& result : results) EXPECT_EQ(result.status, Status::converged);
+    EXPECT_TRUE(mentions(solver.choice(), {life.choice}));
     return x;
   }
 };
@@ -100,23 +115,30 @@ TEST_P(Faults, InATransform) {
   GridMatrix doubled = a;
   doubled.diffusion = 2;
   set_small_allocations_fail(!GetParam().gpu);
-  fail_each_call({[=] { return Solver(a, options()); }, [=](Solver& solver) { solver.update(doubled); }},
-                 GetParam().gpu ? 3 : 1);
+  fail_each_call(
+      {[=] { return Solver(a, options()); }, [=](Solver& solver) { solver.update(doubled); }, "transform"},
+      GetParam().gpu ? 3 : 1);
 }
-TEST_P(Faults, InAlgebraicMultigrid) { fail_each_call(matrix_life(laplacian(2, 13), Reuse::refresh)); }
+TEST_P(Faults, InAlgebraicMultigrid) { fail_each_call(multigrid_life()); }
 TEST_P(Faults, InAFallbackAndARebuild) {
-  Entries entries = entries_of(laplacian(2, 13));
-  for (Index row = 0; row < 169; ++row) entries.push_back({row, row, -0.5});
-  fail_each_call(matrix_life(square(169, entries), Reuse::rebuild), GetParam().gpu ? 5 : 1);
+  fail_each_call(indefinite_life(PreconditionerKind::amg, Reuse::rebuild, "gmres"), GetParam().gpu ? 5 : 1);
 }
 TEST_P(Faults, InIncompleteLu) {
-  fail_each_call(matrix_life(to_sparse({{0, 1, 0}, {1, 2, 3}, {0, 1, -4}}), Reuse::refresh));
+  const SparseMatrix a = to_sparse({{0, 1, 0}, {1, 2, 3}, {0, 1, -4}});
+  fail_each_call(matrix_life(a, PreconditionerKind::ilu0, Reuse::refresh, "ilu0"));
+}
+TEST_P(Faults, InAFactorisation) {
+  fail_each_call(matrix_life(laplacian(2, 13), PreconditionerKind::automatic, Reuse::refresh, "direct"));
+  fail_each_call(indefinite_life(PreconditionerKind::automatic, Reuse::rebuild, "direct"),
+                 GetParam().gpu ? 5 : 1);
 }
 
 TEST_P(Faults, InSmallHostAllocations) {
   set_small_allocations_fail(true);
   fail_each_call(grid_life(), GetParam().gpu ? 11 : 1);
-  fail_each_call(matrix_life(laplacian(2, 13), Reuse::refresh), GetParam().gpu ? 23 : 1);
+  fail_each_call(multigrid_life(), GetParam().gpu ? 23 : 1);
+  fail_each_call(matrix_life(laplacian(2, 13), PreconditionerKind::automatic, Reuse::refresh, "direct"),
+                 GetParam().gpu ? 23 : 1);
 }
 
 }  // namespace
