@@ -70,7 +70,7 @@ void require_shareable(const Options& options, const Layout& layout) {
   if (options.preconditioner == PreconditionerKind::schur) refuse("preconditioner schur", "use auto or ilu0");
 
   if (options.method == Method::richardson)
-    refuse("method richardson, which needs the preconditioner transform,", "use cg");
+    refuse("method richardson, which needs the preconditioner transform or direct,", "use cg");
   if (options.preconditioner == PreconditionerKind::transform)
     refuse("preconditioner transform", "use multigrid");
   if (options.spmv == Spmv::cusparse) refuse("spmv cusparse", "use fused");

@@ -133,7 +133,8 @@ TEST(Config, ChecksThatTheMethodSuitsTheMatrix) {
             (std::vector<double>{2, 3}));
   EXPECT_TRUE(refuses([&] { load("1\n1\n1\n0", "method: jacobi"); }, {"zero in row 2"}));
   EXPECT_TRUE(refuses([&] { load("1\n-1\n-1\n1", ""); }, {"give problem.rhs"}));
-  EXPECT_TRUE(refuses([&] { load("1\n0\n0\n1", "method: multigrid"); }, {"needs a grid"}));
+  EXPECT_TRUE(refuses([&] { load("1\n0\n0\n1", "method: multigrid"); }, {"needs a grid", "amg"}));
+  EXPECT_TRUE(refuses([&] { load("1\n0\n0\n1", "method: richardson"); }, {"needs a grid", "direct"}));
 }
 
 }  // namespace

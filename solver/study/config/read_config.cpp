@@ -146,7 +146,8 @@ void check_method_suits(const InspectedMatrix& a, const Setting& root, Config& c
     root.at("solver")
         .at(used.name == name_of(config.solver.preconditioner) && method != Method::multigrid ? "preconditioner"
                                                                                               : "method")
-        .refuse(fmt::format("{} needs a grid; for a matrix use the preconditioner amg", used.name));
+        .refuse(fmt::format("{} needs a grid; for a matrix use the preconditioner {}", used.name,
+                            method == Method::richardson ? "direct" : "amg"));
   }
   if (!a.traits.symmetric && method == Method::cg) {
     const auto [row, column, value] = least_symmetric_entry(a.matrix);
