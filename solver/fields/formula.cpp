@@ -45,7 +45,6 @@ std::optional<Operation> find(std::span<const Symbol> symbols, std::string_view 
 }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 /// Recursive descent, from the loosest operator to the tightest, emitting postfix code.
 class Compiler {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cctype>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -16,6 +17,8 @@ std::optional<double> parse_number(std::string_view text);
 /// The text must be digits with an optional sign.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+inline bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
 std::string lower_case(std::string_view text);
 
 /// The mark is that of UTF-8.
@@ -24,7 +27,7 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
-/// It also shortens a long text, and replaces control characters.
+/// Besides quoting, it shortens a long text and replaces control characters.
 std::string in_quotes(std::string_view text);
 
 /// It returns a text such as "65,536".

@@ -39,12 +39,11 @@ class StencilOperator : public RowOperator {
   virtual Separation separation() const = 0;
 
   /// The symmetric matrix, for a preconditioner. Its refresh follows this operator's. On several ranks its rows
-  /// are
-  /// the cells of `own_cells`, and on one they are sorted.
+  /// are the cells of `own_cells`, and on one they are sorted.
   std::unique_ptr<CsrOperator> entries() const { return list(true); }
-  /// For a shared grid.
+  /// On a shared grid, these are the cells that are not ghosts.
   std::vector<Index> own_cells() const;
-  /// The symmetric matrix on the host, for a rank that is alone.
+  /// Returns the symmetric matrix on the host. Of several ranks, the first gets all of it.
   SparseMatrix assemble() const;
 
  protected:

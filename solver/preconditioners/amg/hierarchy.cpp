@@ -170,9 +170,8 @@ class Levels final : public AlgebraicHierarchy {
     for (Buffer<T>* values : {&level.p_values, &level.r_values})
       *values = Buffer<T>(executor_, level.transfer->p.nonzeros());
     level.size.prolongator_nonzeros = on_all_ranks(
-        level.share, level.share != nullptr
-                         ? to_host(executor_, View<Index>{level.transfer->p.offsets.data() + rows, 1}).front()
-                         : level.p_values.size());
+        level.share, level.share != nullptr ? value_to_host(executor_, level.transfer->p.offsets.data() + rows)
+                                            : level.p_values.size());
     levels_.push_back({level.transfer->coarse.view(), level.transfer->coarse_share.get()});
   }
 

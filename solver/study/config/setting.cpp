@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "graphsolve/errors.hpp"
@@ -61,9 +60,7 @@ void Setting::require_keys(std::span<const std::string_view> allowed) const {
 }
 
 bool Setting::mentions(std::string_view word) const {
-  const auto is_letter = [&](std::size_t at) {
-    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-  };
+  const auto is_letter = [&](std::size_t at) { return at < text.size() && is_name_character(text[at]); };
   for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
     if ((at == 0 || !is_letter(at - 1)) && !is_letter(at + word.size())) return true;
   }

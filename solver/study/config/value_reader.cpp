@@ -12,9 +12,8 @@ namespace graphsolve {
 namespace {
 
 bool is_identifier(const std::string& name) {
-  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-         std::ranges::all_of(name, is_allowed);
+         std::ranges::all_of(name, is_name_character);
 }
 
 }  // namespace
