@@ -29,6 +29,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
   list(APPEND cxx_options -Wabi=16)
   list(APPEND cuda_options -Xcompiler=-Wabi=16)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # A loop over cells vectorises only once its tests for optional arrays are hoisted, and the default limit is too
+  # small for a stencil. -fno-trapping-math would do without that, but its masked loads from null are far slower.
+  list(APPEND cxx_options --param=max-unswitch-insns=220)
+endif()
 if(GRAPHSOLVE_AVX2)
   list(APPEND cxx_options -mavx2 -mfma)
 endif()

@@ -31,7 +31,8 @@
 //   group.leads()     is true in one lane
 // With `scratch_per_lane`, `group.scratch` is that many bytes of fast memory a lane. `group.increment` and
 // `group.replace` change a word of it atomically, and return what it held. So does `group.set_bits`, which
-// returns nothing.
+// returns nothing. A SerialGroup is one thread, which is quicker without lanes where they cannot change the
+// result. It may do so if `group.may_ignore_lanes()`; the scrambled CPU keeps them, to test the GPU's path.
 //
 // A group kernel that waits for latency may look ahead: `operator()(item, group, fetched [, accumulator])`. A
 // GPU runs the first two of these while the kernel before is finishing, so they must read nothing that it
@@ -58,6 +59,9 @@ concept ScalarKernel = requires(const K kernel) { kernel(); };
 
 template <class K>
 concept GroupKernel = requires(const K kernel) { kernel.lanes; };
+
+template <class Group>
+concept SerialGroup = requires(const Group group) { group.may_ignore_lanes(); };
 
 inline constexpr int max_group_lanes = 32;
 inline constexpr int team_threads = 1024;

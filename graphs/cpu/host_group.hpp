@@ -38,6 +38,7 @@ struct HostGroup {
     return parts[0];
   }
 
+  bool may_ignore_lanes() const { return !scrambled; }
   static bool leads() { return true; }
   static Index increment(Index& counter) { return counter++; }
   static void set_bits(unsigned& word, unsigned bits) { word |= bits; }

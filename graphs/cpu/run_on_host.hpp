@@ -24,6 +24,26 @@ namespace detail {
 /// Threads share out pieces of this many cells. It is fixed, so sums do not depend on the thread count.
 inline constexpr Count host_piece_cells = 4096;
 
+/// An item of a group kernel is as much work as a cell for each of its lanes.
+template <class K>
+Count piece_size(const K& kernel) {
+  if constexpr (GroupKernel<K>) {
+    return host_piece_cells / kernel.lanes;
+  } else {
+    return host_piece_cells;
+  }
+}
+
+/// Only these are shared out, as threads that got the unused ones would idle.
+template <class K>
+Count cells_in_use(const K& kernel, const Extent& extent) {
+  if constexpr (LooksAhead<K>) {
+    return std::min<Count>(extent.cells(), kernel.in_use());
+  } else {
+    return extent.cells();
+  }
+}
+
 /// Calls `body(piece)` for every piece, on the launch's threads.
 void for_each_piece(Count pieces, const HostLaunch& launch, const std::function<void(Count)>& body);
 
@@ -111,7 +131,6 @@ template <GroupKernel K>
 GS_FLATTEN AccumulatorOf<K> run_range(const K& shared_kernel, const Extent& /*extent*/,
                                       const Selection& /*all*/, Count begin, Count end, bool scrambled) {
   const K kernel = shared_kernel;
-  if constexpr (LooksAhead<K>) end = std::min<Count>(end, kernel.in_use());
   std::vector<double> scratch;
   if constexpr (HasScratch<K>) scratch.resize((kernel.lanes * K::scratch_per_lane - 1) / sizeof(double) + 1);
   const HostGroup group{kernel.lanes, scratch.data(), scrambled};
@@ -128,7 +147,8 @@ struct HostTeam {
 
   template <class K>
   void run(const Extent& extent, const K& kernel) const {
-    run_range(begun(kernel), extent, {}, 0, extent.cells(), scrambled);
+    const K ready = begun(kernel);
+    run_range(ready, extent, {}, 0, cells_in_use(ready, extent), scrambled);
   }
 };
 
@@ -163,12 +183,13 @@ void run_on_host(const void* arguments, const Extent& extent, const HostLaunch& 
       kernel(detail::HostTeam{scratch.data(), static_cast<Index>(team), launch.scrambled});
     });
   } else {
-    const Count cells = launch.selection.shape_in(extent).cells();
-    const Count pieces = (cells + detail::host_piece_cells - 1) / detail::host_piece_cells;
+    const Count cells = detail::cells_in_use(kernel, launch.selection.shape_in(extent));
+    const Count size = detail::piece_size(kernel);
+    const Count pieces = (cells + size - 1) / size;
     std::vector<detail::AccumulatorOf<K>> totals(static_cast<std::size_t>(pieces));
     detail::for_each_piece(pieces, launch, [&](Count piece) {
-      const Count begin = piece * detail::host_piece_cells;
-      const Count end = std::min(cells, begin + detail::host_piece_cells);
+      const Count begin = piece * size;
+      const Count end = std::min(cells, begin + size);
       totals[static_cast<std::size_t>(piece)] =
           detail::run_range(kernel, extent, launch.selection, begin, end, launch.scrambled);
     });

@@ -121,6 +121,13 @@ struct CsrView : PatternView {
 /// Calls `visit(position)` for a row's entries, shared out among a group's lanes.
 template <class Group, class Visit>
 GS_HD void for_each_entry(const PatternView& pattern, Index row, const Group& group, const Visit& visit) {
+  if constexpr (SerialGroup<Group>) {
+    if (group.may_ignore_lanes()) {
+      const Index end = pattern.end(row);
+      for (Index n = pattern.begin(row); n < end; ++n) visit(n);
+      return;
+    }
+  }
   group.run([&](int lane) {
     const Index end = pattern.end(row);
     for (Index n = pattern.begin(row) + lane; n < end; n += group.lanes) visit(n);

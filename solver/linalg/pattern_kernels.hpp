@@ -10,6 +10,12 @@ namespace graphsolve {
 /// A bitonic network in which every comparison points upward, so that missing keys act as infinity.
 template <class Group>
 GS_HD void sort_keys(Index* keys, Index count, const Group& group) {
+  if constexpr (SerialGroup<Group>) {
+    if (group.may_ignore_lanes()) {
+      std::sort(keys, keys + count);
+      return;
+    }
+  }
   for (Index half = 1; half < count; half *= 2) {
     for (Index distance = half; distance > 0; distance /= 2) {
       group.run([&](int lane) {
