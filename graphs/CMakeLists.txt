@@ -3,7 +3,7 @@ graphsolve_layer(graphs
           core/errors.cpp core/executor.cpp core/fork_mark.cpp core/growing_arrays.cpp core/interop.cpp
           core/launch_log.cpp core/phase.cpp core/program.cpp core/recorder.cpp
           cpu/cpu_executor.cpp cpu/cpu_interop.cpp cpu/host_access.cpp cpu/host_memory.cpp cpu/host_range.cpp
-          cpu/pretended_capture.cpp cpu/run_nested.cpp cpu/run_on_host.cpp cuda/tiling.cpp
+          cpu/pretended_capture.cpp cpu/pieces.cpp cpu/run_nested.cpp cuda/tiling.cpp
           ranks/communicator.cpp ranks/mailbox.cpp ranks/network.cpp ranks/node.cpp
           ranks/recorded_messages.cpp
   CUDA_SOURCES cuda/condition.cu cuda/cuda_executor.cpp cuda/cuda_interop.cpp cuda/device_range.cpp
@@ -11,7 +11,7 @@ graphsolve_layer(graphs
                cuda/ordered_memory.cpp cuda/patchable_graph.cpp cuda/runners.cpp cuda/shared_device_memory.cpp
                cuda/shared_library.cpp
                cuda/handle_pool.cpp cuda/step_launcher.cpp cuda/virtual_memory.cpp cuda/nccl_channel.cpp ranks/route_kernels.cu)
-set_source_files_properties(cpu/cpu_executor.cpp cpu/run_on_host.cpp
+set_source_files_properties(cpu/cpu_executor.cpp cpu/pieces.cpp
                             PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(cuda/shared_library.cpp
                             PROPERTIES COMPILE_DEFINITIONS GRAPHSOLVE_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

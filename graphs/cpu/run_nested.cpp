@@ -1,6 +1,6 @@
 #include "graphs/cpu/run_nested.hpp"
 
-#include "graphs/cpu/run_on_host.hpp"
+#include "graphs/cpu/pieces.hpp"
 
 namespace graphsolve::detail {
 

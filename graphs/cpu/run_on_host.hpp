@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
-#include <functional>
 #include <vector>
 
 #include "graphs/core/kernel.hpp"
 #include "graphs/cpu/host_group.hpp"
+#include "graphs/cpu/pieces.hpp"
 #include "graphs/cpu/run_nested.hpp"
 
 // Loops over cells vectorise only if all that they call is inlined. With a sanitizer's checks that takes
@@ -20,9 +19,6 @@
 
 namespace graphsolve {
 namespace detail {
-
-/// Threads share out pieces of this many cells. It is fixed, so sums do not depend on the thread count.
-inline constexpr Count host_piece_cells = 4096;
 
 /// An item of a group kernel is as much work as a cell for each of its lanes.
 template <class K>
@@ -44,86 +40,67 @@ Count cells_in_use(const K& kernel, const Extent& extent) {
   }
 }
 
-/// Calls `body(piece)` for every piece, on the launch's threads.
-void for_each_piece(Count pieces, const HostLaunch& launch, const std::function<void(Count)>& body);
-
-/// A step that visits all of `count` positions, far from in order.
-Count scrambling_step(Count count);
-
+/// What one thread needs for a piece of a cell kernel.
 template <class K>
-GS_FLATTEN [[gnu::noinline]] void run_edge_cells(const K& kernel, Cell cell, Index count,
-                                                 AccumulatorOf<K>& total) {
-  // As a local and a constant, these stay out of memory.
-  AccumulatorOf<K> sum = total;
-  cell.inner_axes = cell.near_inner_axes = 0;
-  for (Index n = 0; n < count; ++n, ++cell.at[0], ++cell.index) run_cell(kernel, cell, sum);
-  total = sum;
+struct CellWork {
+  const K* kernel;
+  /// Each SIMD lane has its own accumulator, which keeps the order fixed.
+  std::array<AccumulatorOf<K>, HasRead<K> && Reduction<K> ? 32 : 1> sums{};
+};
+
+/// Without `read`, a kernel's loads and stores may overlap, so its cells run one after another.
+template <class K>
+GS_FLATTEN void run_cells_in_turn(void* erased, Index x, Index y, Index z, Index index, Index count) {
+  auto& work = *static_cast<CellWork<K>*>(erased);
+  const K& kernel = *work.kernel;
+  AccumulatorOf<K> sum = work.sums[0];  // As a local it stays out of memory.
+  for (Index n = 0; n < count; ++n) run_cell(kernel, Cell{{x + n, y, z}, index + n}, sum);
+  work.sums[0] = sum;
 }
 
-/// Each SIMD lane has its own accumulator, which keeps the order fixed.
+/// It has no loop, of which the compiler would make a copy for each kind of edge.
 template <class K>
-using LaneSums = std::array<AccumulatorOf<K>, HasRead<K> ? 32 : 1>;
+GS_FLATTEN void run_edge_cell(void* erased, Index x, Index y, Index z, Index index) {
+  auto& work = *static_cast<CellWork<K>*>(erased);
+  run_cell(*work.kernel, Cell{{x, y, z}, index}, work.sums[0]);
+}
 
 /// The cells are far from every edge, so the loop has no branches and vectorises.
 template <class K>
-GS_FLATTEN [[gnu::noinline]] void run_inner_cells(const K& shared_kernel, Cell first, Index count,
-                                                  LaneSums<K>& sums) {
+GS_FLATTEN void run_inner_cells(void* erased, Index x, Index y, Index z, Index index, Index count) {
   constexpr unsigned all_axes = dimensions_of<K>() > 1 ? (1U << dimensions_of<K>()) - 1 : 0;
-  const K kernel = shared_kernel;  // A local copy cannot alias the arrays it writes.
-  const Index lanes = Reduction<K> ? static_cast<Index>(sums.size()) : count;
+  auto& work = *static_cast<CellWork<K>*>(erased);
+  const K kernel = *work.kernel;  // A local copy cannot alias the arrays it writes.
+  const Index lanes = Reduction<K> ? static_cast<Index>(work.sums.size()) : count;
   for (Index done = 0; done < count; done += lanes) {
     const Index width = std::min(lanes, count - done);
 #pragma GCC ivdep
 #pragma GCC unroll 1
     for (Index lane = 0; lane < width; ++lane) {
-      const Cell cell{
-          {first.at[0] + done + lane, first.at[1], first.at[2]}, first.index + done + lane, all_axes};
-      run_cell(kernel, cell, sums[Reduction<K> ? lane : 0]);
+      const Cell cell{{x + done + lane, y, z}, index + done + lane, all_axes};
+      run_cell(kernel, cell, work.sums[Reduction<K> ? lane : 0]);
     }
   }
 }
 
-/// Runs `count` cells of one row.
 template <class K>
-void run_row(const K& kernel, const Extent& extent, Cell first, Index count, LaneSums<K>& sums) {
-  const auto shifted = [&](Index n) {
-    return Cell{{first.at[0] + n, first.at[1], first.at[2]}, first.index + n};
-  };
-  Index begin = 0;
-  Index end = 0;
-  if constexpr (HasRead<K>) {
-    end = count;
-    for (int axis = 1; axis < dimensions_of<K>(); ++axis) {
-      if (first.at[axis] == 0 || first.at[axis] >= extent[axis] - 2) end = 0;
-    }
-    if (dimensions_of<K>() > 1) {
-      end = std::clamp(static_cast<Index>(extent[0]) - 2 - first.at[0], 0, end);
-      begin = std::min(first.at[0] == 0 ? 1 : 0, end);
-    }
-    run_edge_cells(kernel, first, begin, sums[0]);
-    run_inner_cells(kernel, shifted(begin), end - begin, sums);
+constexpr CellLoops loops_of() {
+  if constexpr (!HasRead<K>) {
+    return {run_cells_in_turn<K>};
+  } else if constexpr (dimensions_of<K>() == 1) {
+    return {run_inner_cells<K>};
+  } else {
+    return {run_inner_cells<K>, run_edge_cell<K>, dimensions_of<K>()};
   }
-  run_edge_cells(kernel, shifted(end), count - end, sums[0]);
 }
 
 template <class K>
 AccumulatorOf<K> run_range(const K& kernel, const Extent& extent, const Selection& selection, Count begin,
                            Count end, bool scrambled) {
+  CellWork<K> work{&kernel};
+  walk_cells(loops_of<K>(), &work, extent, selection, begin, end, scrambled);
   AccumulatorOf<K> total{};
-  if (scrambled) {
-    const Count step = scrambling_step(end - begin);
-    for (Count n = 1; n <= end - begin; ++n)
-      run_edge_cells(kernel, selection.nth(begin + n * step % (end - begin), extent), 1, total);
-    return total;
-  }
-  LaneSums<K> sums{};
-  for (Count index = begin; index < end;) {
-    const Cell first = selection.nth(index, extent);
-    const auto count = static_cast<Index>(std::min(end - index, selection.run_from(first, extent)));
-    run_row(kernel, extent, first, count, sums);
-    index += count;
-  }
-  for (const auto& sum : sums) total.merge(sum);
+  for (const auto& sum : work.sums) total.merge(sum);
   return total;
 }
 
