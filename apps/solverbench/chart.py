@@ -24,9 +24,8 @@ class Timing:
 def fastest_peers() -> dict[str, Timing]:
     """The figures stand only in the manual, so the chart cannot disagree with it."""
     section = MANUAL.read_text(encoding="utf-8").split(PEERS_HEADING)[1].split("\n#")[0]
-    (_, *solvers), *rows = (
-        [cell.strip() for cell in line.split("|")[1:-1]] for line in re.findall(r"^\| .*", section, re.MULTILINE)
-    )
+    lines = re.findall(r"^\| .*", section, re.MULTILINE)
+    (_, *solvers), *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
     return {
         case: min(
             Timing(float(cell.split("/")[1]), solver)

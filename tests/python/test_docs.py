@@ -79,7 +79,8 @@ class Docs(SolverAppTest):
         small = r"\1 --repeat 1 --max-cells 32768 "
         self.shell(
             "\n".join(
-                re.sub(r"(build/solverbench[^#]*)", small, re.sub(r"--max-cells \d+", "", line)) for line in lines
+                re.sub(r"(build/solverbench[^#]*)", small, re.sub(r"--max-cells \d+", "", line))
+                for line in lines
             )
         )
 
