@@ -61,6 +61,7 @@ class Docs(SolverAppTest):
         self.setUp()
         shutil.copytree(ROOT / "configs", self.folder / "configs")
         (self.folder / "build").symlink_to(PROGRAMS)
+        (self.folder / "apps").symlink_to(ROOT / "apps")
         (self.folder / "scripts").mkdir()
         for script in (ROOT / "scripts").iterdir():
             (self.folder / "scripts" / script.name).write_text(f'#!/bin/sh\nexec "{script}" "$@"\n')
