@@ -1,11 +1,12 @@
 #include "graphs/cpu/run_nested.hpp"
 
+#include "graphs/core/ceil_div.hpp"
 #include "graphs/cpu/pieces.hpp"
 
 namespace graphsolve::detail {
 
 void HostSpawn::run_items(Index items, const std::function<void(Index)>& run_item) const {
-  for_each_piece((items + host_piece_cells - 1) / host_piece_cells, launch_, [&](Count piece) {
+  for_each_piece(ceil_div(items, host_piece_cells), launch_, [&](Count piece) {
     const Count begin = piece * host_piece_cells;
     const Count count = std::min(items - begin, host_piece_cells);
     const Count step = launch_.scrambled ? scrambling_step(count) : 1;

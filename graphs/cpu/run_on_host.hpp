@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "graphs/core/ceil_div.hpp"
 #include "graphs/core/kernel.hpp"
 #include "graphs/cpu/host_group.hpp"
 #include "graphs/cpu/pieces.hpp"
@@ -162,7 +163,7 @@ void run_on_host(const void* arguments, const Extent& extent, const HostLaunch& 
   } else {
     const Count cells = detail::cells_in_use(kernel, launch.selection.shape_in(extent));
     const Count size = detail::piece_size(kernel);
-    const Count pieces = (cells + size - 1) / size;
+    const Count pieces = ceil_div(cells, size);
     std::vector<detail::AccumulatorOf<K>> totals(static_cast<std::size_t>(pieces));
     detail::for_each_piece(pieces, launch, [&](Count piece) {
       const Count begin = piece * size;

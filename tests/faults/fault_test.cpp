@@ -77,6 +77,10 @@ class Faults : public EmbeddingTest {
     return matrix_life(laplacian(2, 13), PreconditionerKind::amg, Reuse::refresh, "cg with amg");
   }
 
+  static Life factorisation_life() {
+    return matrix_life(laplacian(2, 13), PreconditionerKind::automatic, Reuse::refresh, "direct");
+  }
+
   static Life indefinite_life(PreconditionerKind kind, Reuse reuse, std::string choice) {
     Entries entries = entries_of(laplacian(2, 13));
     for (Index row = 0; row < 169; ++row) entries.push_back({row, row, -0.5});
@@ -128,7 +132,7 @@ TEST_P(Faults, InIncompleteLu) {
   fail_each_call(matrix_life(a, PreconditionerKind::ilu0, Reuse::refresh, "ilu0"));
 }
 TEST_P(Faults, InAFactorisation) {
-  fail_each_call(matrix_life(laplacian(2, 13), PreconditionerKind::automatic, Reuse::refresh, "direct"));
+  fail_each_call(factorisation_life());
   fail_each_call(indefinite_life(PreconditionerKind::automatic, Reuse::rebuild, "direct"),
                  GetParam().gpu ? 5 : 1);
 }
@@ -137,8 +141,7 @@ TEST_P(Faults, InSmallHostAllocations) {
   set_small_allocations_fail(true);
   fail_each_call(grid_life(), GetParam().gpu ? 11 : 1);
   fail_each_call(multigrid_life(), GetParam().gpu ? 23 : 1);
-  fail_each_call(matrix_life(laplacian(2, 13), PreconditionerKind::automatic, Reuse::refresh, "direct"),
-                 GetParam().gpu ? 23 : 1);
+  fail_each_call(factorisation_life(), GetParam().gpu ? 23 : 1);
 }
 
 }  // namespace
