@@ -100,6 +100,9 @@ TEST_P(RoughStudies, HardShapesTakeFewIterations) {
            // Thin walls that leave a gap at alternate ends make one long channel.
            "grid: {cells: [129, 95]}, boundary: {all: {neumann: 0}, x_min: {dirichlet: 0}}, "
            "solid: 'abs(sin(12*pi*x)) < 0.15 and abs(x - 0.5) < 0.48 and (y - 0.5)*cos(12*pi*x) < 0.44'",
+           // A spiral wall makes one whose direction keeps turning.
+           "grid: {cells: [300, 300]}, solid: 'cos(60*pi*hypot(x - 0.5, y - 0.5) - atan2(y - 0.5, x - 0.5)) > "
+           "0.7'",
            "grid: {cells: [100, 100]}, diffusion: 'if(abs(hypot(x - 0.5, y - 0.5) - 0.3) < 0.008, 1e-6, 1)'",
            "grid: {cells: [96, 80], edges: {x: 1000^s/1000, y: 1000^s/1000}}",
            "grid: {cells: [21, 24, 19], edges: {x: 1000^s/1000, z: s/1000}}, boundary: {z: {neumann: 0}}",

@@ -40,7 +40,7 @@ struct SplitBlocks : CountsParents {
     GS_UNROLL
     for (int n = 0; n < block_cells; ++n) {
       if (largest[n] == 0) continue;
-      Joining<T, CellSets> joining(sets, n, largest[n], strong_share<T>(splits));
+      Joining<T, CellSets> joining(sets, n, largest[n], strong_share_of_cells, splits);
       GS_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         const int next = n ^ 1 << axis;

@@ -42,7 +42,8 @@ struct JoinNodes : GroupingKernel<T> {
     if (node >= this->fine.nodes() || this->largest_links[node] == 0) return;
     const DisjointSets sets{this->families.parents};
     const NodeBox box = this->fine.box(node);
-    Joining<T, const DisjointSets> joining(sets, node, this->largest_links[node], strong_share<T>(splits));
+    Joining<T, const DisjointSets> joining(sets, node, this->largest_links[node], strong_share_of_nodes,
+                                           splits);
     this->fine.for_each_link(node, {}, [&](Index next, T link, Seam seam) {
       const NodeBox other = this->fine.box(next);
       bool may_join = next != node;

@@ -6,11 +6,11 @@
 namespace graphsolve {
 
 /// A strong link has this share of the largest at both its ends. One between liquid cells beside a gas is half
-/// the largest, and must count as strong. Where blocks are left whole, all do.
-template <class T>
-GS_HD T strong_share(bool splits) {
-  return splits ? static_cast<T>(0.35) : 0;
-}
+/// the largest, and must count as strong. A share of 0.4 would split cells that are 1.6 times as long as wide,
+/// and triple the work on their coarse levels.
+inline constexpr double strong_share_of_cells = 0.35;
+/// Splitting costs less on coarse levels, where it saves large layered media and swarms an iteration or more.
+inline constexpr double strong_share_of_nodes = 0.42;
 
 /// Returns zero for a node that has no links, or that its sink holds far more firmly. Such a node gets no
 /// parent: the smoother solves its equation, and it would only pin its siblings down.
@@ -30,8 +30,9 @@ GS_HD T largest_link(const Graph& graph, const Node& node) {
 template <class T, class Sets>
 class Joining {
  public:
-  GS_HD Joining(Sets& sets, Index node, T largest, T share)
-      : sets_(sets), node_(node), largest_(largest), share_(share) {}
+  /// Where blocks are left whole, `splits` is false and all links are strong.
+  GS_HD Joining(Sets& sets, Index node, T largest, double strong_share, bool splits)
+      : sets_(sets), node_(node), largest_(largest), share_(splits ? static_cast<T>(strong_share) : 0) {}
 
   /// `is_due()` says whether the halving reaches the link.
   template <class IsDue>
@@ -77,7 +78,7 @@ GS_HD InnerLink<T> inner_link(const Graph& graph, const Node& node, const IsSibl
   bool is_thin = false;
   GS_UNROLL
   for (int axis = 0; axis < 3; ++axis)
-    is_thin = is_thin || (inner[axis] == 0 && outer[axis] > strong_share<T>(true) * largest);
+    is_thin = is_thin || (inner[axis] == 0 && outer[axis] > static_cast<T>(strong_share_of_cells) * largest);
   return {is_thin ? -largest : largest};
 }
 

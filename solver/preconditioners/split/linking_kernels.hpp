@@ -181,8 +181,10 @@ struct SumLinks : LinkingKernel<Graph, Families> {
           if (box.reaches(box_there, seam)) own.box.deepen(seam.axis(), seam.rank() + 1);
           return;
         }
-        const T value =
-            link / (1 + (inner_share(inner, link, T{0.5}) + inner_share(inner_there, link, T{0.5})));
+        // A little less than half saves layered media a few per cent of their iterations. On every level it
+        // would add up, and cost long channels a fifth more.
+        constexpr auto most = static_cast<T>(std::is_same_v<Families, CellFamilies> ? 0.45 : 0.5);
+        const T value = link / (1 + (inner_share(inner, link, most) + inner_share(inner_there, link, most)));
         if (neighbour == nowhere) own.sink += value;
         queue.offer({neighbour, seam, value});
       });

@@ -142,7 +142,8 @@ class NodeCycle {
   bool repays_k_cycle(const CoarseLevels<T>& levels, int l, int chosen) const {
     constexpr Index large_room = 200'000;
     constexpr Count large_family = 12;
-    constexpr int most_if_stretched = 4;
+    // A fourth takes up to half as many sweeps again, and seldom saves an iteration.
+    constexpr int most_if_stretched = 3;
     if (chosen < 2) return true;
     if (l == table_level_) return false;
     const bool is_stretched = !k_steps_.front();
