@@ -14,4 +14,12 @@ GS_HD double power_of_two_near(double size) {
   return std::ldexp(1.0, std::clamp(std::ilogb(size), -1022, 1022));
 }
 
+/// Interpolates log₂ between the powers of two. The true logarithm's last bit would depend on the maths
+/// library.
+GS_HD double rough_log2(double size) {
+  int exponent = 0;
+  const double mantissa = std::frexp(size, &exponent);
+  return exponent + 2 * mantissa - 2;
+}
+
 }  // namespace graphsolve

@@ -2,6 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 
+#include "solver/linalg/scaling.hpp"
 #include "solver/linalg/sealed_regions.hpp"
 #include "solver/linalg/vector_kernels.hpp"
 #include "solver/preconditioners/amg/lanczos_kernels.hpp"
@@ -19,10 +20,7 @@ double iterations_at_this_rate(std::span<const double> diagonal, std::span<const
     inverse_squares += 1 / (residual * residual);
     pivot = diagonal[n + 1] - beside[n] * beside[n] / pivot;
   }
-  // The mantissa stands in for its logarithm, whose last bit would depend on the maths library.
-  int exponent = 0;
-  const double mantissa = std::frexp(std::min(inverse_squares, 0x1p100), &exponent);
-  const double bits = (exponent + 2 * mantissa - 2) / 2;
+  const double bits = rough_log2(std::min(inverse_squares, 0x1p100)) / 2;
   constexpr double wanted_bits = 26.6;
   return wanted_bits * static_cast<double>(beside.size()) / std::max(bits, 0.1);
 }

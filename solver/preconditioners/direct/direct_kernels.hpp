@@ -2,6 +2,7 @@
 
 #include "solver/krylov/apply_kernels.hpp"
 #include "solver/linalg/hash.hpp"
+#include "solver/linalg/scaling.hpp"
 #include "solver/linalg/singularity.hpp"
 #include "solver/preconditioners/direct/scaled_matrix.hpp"
 
@@ -56,12 +57,6 @@ struct BalanceLines {
       if (size > 0 && std::isfinite(size)) sums.merge({is_geometric ? rough_log2(size) : size, 1});
     }
     return sums;
-  }
-
-  GS_HD static double rough_log2(double size) {
-    int exponent = 0;
-    const double mantissa = std::frexp(size, &exponent);
-    return exponent + 2 * mantissa - 2;
   }
 };
 
