@@ -25,8 +25,9 @@ add_executable(solverbench
   solverbench/algebraic_table.cpp solverbench/cg_tables.cpp solverbench/embedding_table.cpp solverbench/floor.cpp
   solverbench/host_table.cpp solverbench/main.cpp solverbench/multigrid_table.cpp solverbench/refinement_table.cpp
   solverbench/reproducible_table.cpp solverbench/rough_problems.cpp solverbench/rough_tables.cpp
-  solverbench/separable_tables.cpp solverbench/table.cpp solverbench/timed_calls.cpp solverbench/update_tables.cpp
-  solverbench/calls_table.cpp solverbench/hard_matrices.cpp solverbench/scaling_table.cpp solverbench/workbench.cpp)
+  solverbench/separable_tables.cpp solverbench/table.cpp solverbench/timed_calls.cpp solverbench/update_table.cpp
+  solverbench/calls_table.cpp solverbench/hard_matrices.cpp solverbench/scaling_table.cpp solverbench/workbench.cpp
+  solverbench/extrapolation_table.cpp)
 target_link_libraries(solverbench
   PRIVATE graphsolve_static graphsolve_settings graphsolve_world CLI11::CLI11 nlohmann_json::nlohmann_json)
 graphsolve_precompile(solverbench)

@@ -11,7 +11,7 @@ namespace {
 
 enum class Variant { plain, bubble, permuted };
 
-/// Rows and columns in the same random order.
+/// Puts rows and columns into the same random order.
 SparseMatrix permuted(const SparseMatrix& a) {
   std::vector<Index> old_row(a.rows);
   std::vector<Index> new_row(a.rows);

@@ -9,7 +9,7 @@
 
 namespace graphsolve::bench {
 
-/// Uniform in [−0.5, 0.5), by the SplitMix64 hash of the index.
+/// Draws uniformly from [−0.5, 0.5), by the SplitMix64 hash of the index.
 struct FillRandom {
   static constexpr const char* name = "random values";
   View<double> x;
@@ -22,7 +22,7 @@ struct FillRandom {
   }
 };
 
-/// For the modes of a periodic box, with the factor that cuFFT leaves out.
+/// Runs over the modes of a periodic box, and includes the factor that cuFFT leaves out.
 struct InvertEigenvalues {
   static constexpr const char* name = "inverse eigenvalues";
   static constexpr int dimensions = 3;
@@ -44,7 +44,7 @@ struct ScaleAmplitudes {
   static constexpr const char* name = "scale the amplitudes";
   static constexpr int batch = 4;
   View<const double> factors;
-  /// Real and imaginary parts in turn.
+  /// Real and imaginary parts take turns.
   View<double> amplitudes;
 
   GS_HD double read(const Cell& cell) const { return amplitudes[cell.index] * factors[cell.index / 2]; }

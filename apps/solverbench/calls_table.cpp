@@ -8,11 +8,11 @@ namespace graphsolve::bench {
 Table calls_table(Executor& executor, const Settings& settings) {
   Table table{"calls", "A blocking solve from zero with b = 1, for comparing other languages", {"solve_us"}};
   const Device device = device_of(executor);
-  for (const auto& [dimensions, side] : {std::pair(2, 256), std::pair(3, 128)}) {
-    const GridMatrix a{std::vector<std::int64_t>(dimensions, side)};
-    const Count cells = unit_box(dimensions, side).cells.cells();
+  for (const Grid& grid : {unit_box(2, 256), unit_box(3, 128)}) {
+    const GridMatrix a{counts_of(grid)};
+    const Count cells = grid.cells.cells();
     for (const char* preconditioner : {"transform", "multigrid"}) {
-      const std::string label = fmt::format("{}^{} {}", side, dimensions, preconditioner);
+      const std::string label = fmt::format("{} {}", label_of(grid), preconditioner);
       if (!settings.includes(label, cells)) continue;
       Options options = Options::parse(fmt::format("solver: {{preconditioner: {}}}", preconditioner));
       options.device = device;

@@ -1,9 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "apps/solverbench/tables.hpp"
-#include "graphsolve/graphsolve.hpp"
+#include "apps/solverbench/timed_calls.hpp"
 #include "solver/study/timing.hpp"
 
 namespace graphsolve::bench {
@@ -21,21 +19,11 @@ double host_microseconds(int repeats, const std::function<void()>& before, const
   return median(times);
 }
 
-void require_success(const SolveResult& result) {
-  if (!is_success(result.status))
-    throw Error(fmt::format("a solve ended with status {}", name_of(result.status)));
-}
-
-Options options_for(const Executor& executor) {
-  return {.preconditioner = PreconditionerKind::multigrid,
-          .device = executor.is_gpu() ? Device::gpu() : Device::cpu()};
-}
-
 class EmbeddingCase {
  public:
   EmbeddingCase(Executor& executor, const Grid& grid, int repeats)
-      : options_(options_for(executor)),
-        matrix_{{grid.cells.counts.begin(), grid.cells.counts.begin() + grid.dimensions}},
+      : options_{.preconditioner = PreconditionerKind::multigrid, .device = device_of(executor)},
+        matrix_{counts_of(grid)},
         solver_(matrix_, options_),
         host_b_(to_host(executor, Workbench(executor, solver_.rows(), 0).b())),
         b_(options_.device, host_b_),
@@ -44,18 +32,18 @@ class EmbeddingCase {
     from_zero_.start_from_zero = true;
   }
 
-  std::vector<std::optional<double>> measure() {
+  Figures measure() {
     const double build = build_anew();
     const double patch = host_microseconds(
         many(), [&] { std::swap(x_[0], x_[1]); }, [&] { solver_.prepare(b_, x_[0], from_zero_); });
     const double enqueue = host_microseconds(
         many(), [&] { static_cast<void>(solver_.result()); }, [&] { solver_.enqueue(b_, x_[0], from_zero_); });
-    require_success(solver_.result());
+    successful(solver_.result());
     const double on_device =
-        host_microseconds(repeats_, [] {}, [&] { require_success(solver_.solve(b_, x_[0], from_zero_)); });
+        host_microseconds(repeats_, [] {}, [&] { successful(solver_.solve(b_, x_[0], from_zero_)); });
     std::vector<double> host_x(host_b_.size());
-    const double on_host = host_microseconds(
-        repeats_, [] {}, [&] { require_success(solver_.solve(host_b_, host_x, from_zero_)); });
+    const double on_host =
+        host_microseconds(repeats_, [] {}, [&] { successful(solver_.solve(host_b_, host_x, from_zero_)); });
     return {build, patch, build / patch, enqueue, on_device, on_host, managed(true), managed(false)};
   }
 
@@ -80,7 +68,7 @@ class EmbeddingCase {
       std::fill_n(x.data(), x.size(), 0);
     };
     return host_microseconds(repeats_, write, [&] {
-      require_success(solver_.solve(b, x, call));
+      successful(solver_.solve(b, x, call));
       constexpr std::int64_t values_per_page = 512;
       for (std::int64_t n = 0; n < x.size(); n += values_per_page) {
         if (!std::isfinite(x.data()[n])) throw Error("a managed solution is not finite");

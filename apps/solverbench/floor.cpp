@@ -10,7 +10,7 @@ constexpr double fp32 = sizeof(float);
 constexpr double fp64 = sizeof(double);
 
 double measure_copy_bandwidth(Executor& executor) {
-  // Far larger than any cache, and on a GPU long enough to hide the launch.
+  // The copy is far larger than any cache, and on a GPU long enough to hide the launch.
   const std::size_t bytes =
       std::min(executor.free_bytes() / 4, std::size_t{1} << (executor.is_gpu() ? 32U : 27U));
   const Workbench vectors(executor, static_cast<Count>(bytes / sizeof(double)), 5);

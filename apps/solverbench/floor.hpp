@@ -7,9 +7,9 @@
 namespace graphsolve::bench {
 
 struct DeviceLimits {
-  /// Bytes read plus bytes written by a large copy.
+  /// This counts the bytes that a large copy reads, and those that it writes.
   double bytes_per_second = 0;
-  /// In a graph, for a one-thread kernel that depends on the one before.
+  /// A one-thread kernel takes this long in a graph, if it depends on the one before.
   double seconds_per_launch = 0;
 
   /// `bytes` is the traffic of the solver's last solve, which took one run of so many iterations.
@@ -21,7 +21,7 @@ DeviceLimits measure_limits(Executor& executor);
 /// What CG moves outside its preconditioner.
 struct CgTraffic {
   Count rows;
-  /// Zero for a stencil of constants, which is applied twice instead of having its product stored.
+  /// This is zero for a stencil of constants, which is applied twice instead of having its product stored.
   double matrix_bytes;
   bool is_preconditioned;
 

@@ -11,7 +11,7 @@ namespace graphsolve::bench {
 namespace {
 
 double triad_bytes_per_second(Executor& cpu, int repeats) {
-  constexpr Count size = Count{1} << 25;  // Far larger than any cache.
+  constexpr Count size = Count{1} << 25;  // This is far larger than any cache.
   const Workbench vectors(cpu, size, repeats);
   const double milliseconds =
       vectors.time([&] { run_now(cpu, size, Combine{2, vectors.b(), 3, vectors.x()}); });
@@ -32,7 +32,7 @@ double cg_bytes_per_second(Executor& cpu, int repeats) {
   return 1e3 * CgTraffic{grid.cells.cells(), 0, false}.bytes(result.iterations) / milliseconds;
 }
 
-/// From a file in the page cache to sorted rows whose symmetry and null space are known.
+/// The time runs from a file in the page cache to sorted rows whose symmetry and null space are known.
 double reading_bytes_per_second(Executor& cpu, int repeats) {
   struct TemporaryFile {
     Path path = std::filesystem::temp_directory_path() / fmt::format("solverbench-{}.mtx", getpid());
@@ -44,7 +44,7 @@ double reading_bytes_per_second(Executor& cpu, int repeats) {
   };
   const TemporaryFile file;
   SparseMatrix matrix = GridOperator(cpu, unit_box(3, 64), {}).assemble();
-  for (double& value : matrix.values) value /= 7;  // All seventeen digits, as in real files.
+  for (double& value : matrix.values) value /= 7;  // Real files have all seventeen digits.
   write_file(file.path, [&](std::ostream& out) { write_matrix_market(out, matrix); });
   const double milliseconds = Workbench(cpu, 1, repeats).time([&] {
     const SparseMatrix read = read_system_matrix(file.path);

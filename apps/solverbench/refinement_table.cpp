@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "apps/solverbench/tables.hpp"
+#include "apps/solverbench/timed_calls.hpp"
 #include "solver/study/config/config_file.hpp"
 #include "solver/study/session.hpp"
 #include "solver/study/timing.hpp"
@@ -32,7 +33,7 @@ Case wave_front() {
 struct Measured {
   double cells = 0;
   double error = 0;
-  /// Medians. The total runs from the formulas to the solution, with allocation and instantiation.
+  /// These are medians. The total runs from the formulas to the solution, with allocation and instantiation.
   double total_ms = 0, solve_ms = 0, regrid_share = 0;
 };
 
@@ -87,7 +88,7 @@ Table refinement_table(Executor& executor, const Settings& settings) {
               {"cells", "error", "total_ms", "solve_ms", "regrid_share", "uniform_error", "uniform_total_ms",
                "uniform_solve_ms", "fewer_cells", "faster"}};
   Options execution = with_multigrid();
-  execution.device = executor.is_gpu() ? Device::gpu() : Device::cpu();
+  execution.device = device_of(executor);
   execution.mode = settings.run.mode;
   execution.check_every = settings.run.check_every;
   for (const Case& problem :

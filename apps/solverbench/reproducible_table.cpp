@@ -3,7 +3,7 @@
 namespace graphsolve::bench {
 namespace {
 
-/// Per iteration, because other rounding can change their number.
+/// Compares the times of one iteration, because other rounding can change their number.
 template <class Operator>
 double cost_ratio(Executor& executor, const Operator& a, Options options, const Settings& settings) {
   const Workbench vectors(executor, a.size(), settings.repeats);

@@ -14,7 +14,7 @@ constexpr double liquid = 1e-3;
 std::size_t stride_of(int side, int axis) { return axis == 0 ? 1 : side * stride_of(side, axis - 1); }
 std::size_t cells_of(int side) { return stride_of(side, 3); }
 
-/// `formula(x, y, z)` at the centres between these edges, which all axes share.
+/// Evaluates `formula(x, y, z)` at the centres between these edges, which all axes share.
 template <class Formula>
 Values at_centres(const Values& edges, const Formula& formula) {
   Values centres;
@@ -95,7 +95,7 @@ std::vector<float> blurred(int side, int axis, double width, const std::vector<f
   return result;
 }
 
-/// With a root mean square of 1.
+/// The noise has a root mean square of 1.
 std::vector<float> smooth_noise(int side, const std::array<double, 3>& widths, std::mt19937& random) {
   std::vector<float> noise(cells_of(side));
   std::normal_distribution<float> normal;

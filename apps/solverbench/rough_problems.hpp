@@ -9,7 +9,7 @@ namespace graphsolve::bench {
 /// A cube of `side`³ cells, with its arrays on the host. Empty arrays are left out of the matrix.
 struct RoughProblem {
   int side;
-  /// D for u = 0 or N for no flux, from x_min to z_max.
+  /// Each wall from x_min to z_max has a letter: D for u = 0, or N for no flux.
   std::string walls;
   std::array<double, 3> upper{1, 1, 1};
   std::vector<double> edges{};

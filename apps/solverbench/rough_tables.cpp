@@ -10,8 +10,6 @@
 namespace graphsolve::bench {
 namespace {
 
-using Figures = std::vector<std::optional<double>>;
-
 struct Case {
   const char* name;
   RoughProblem (*make)(int side, unsigned seed);
@@ -44,7 +42,7 @@ class OnDevice {
   Solver make_solver(const Settings& settings) const {
     return Solver(a_, {.device = device_, .mode = settings.run.mode});
   }
-  /// For a problem whose only array is its diffusion.
+  /// The diffusion must be the problem's only array.
   void replace_diffusion(const RoughProblem& problem) { arrays_.front().upload(problem.diffusion); }
   const Array& b() const { return b_; }
   Array& x() { return x_; }
@@ -87,11 +85,8 @@ Figures measure_step(const Device& device, const Case& which, const Settings& se
     solver.enqueue(problem.b(), problem.x(), {.stream = stream, .start_from_zero = true});
   });
   problem.replace_diffusion(which.make(which.side, 2));
-  const auto run = [](Replay& graph) {
-    graph.launch();
-    graph.wait();
-  };
-  const std::vector<double> times = median_times(settings.repeats, {[&] { run(update); }, [&] { run(step); }});
+  const std::vector<double> times =
+      median_times(settings.repeats, {[&] { launch_and_wait(update); }, [&] { launch_and_wait(step); }});
   return {times[1], times[0], successful(solver.result()).iterations};
 }
 

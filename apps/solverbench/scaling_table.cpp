@@ -65,8 +65,7 @@ MessageCounts count_messages(const graphsolve_ranks& table, const GridMatrix& a,
   return counts;
 }
 
-std::vector<std::optional<double>> measure(const graphsolve_ranks& ranks, Count side,
-                                           const Settings& settings) {
+Figures measure(const graphsolve_ranks& ranks, Count side, const Settings& settings) {
   GridMatrix alone{{side, side, side}};
   alone.boundary.fill(Boundary::periodic());
   // The cells of a cube that is split stand for the boxes.

@@ -10,7 +10,6 @@
 namespace graphsolve::bench {
 namespace {
 
-using Figures = std::vector<std::optional<double>>;
 using std::numbers::pi;
 
 struct Case {

@@ -8,11 +8,13 @@
 
 namespace graphsolve::bench {
 
+/// A row has one figure for each column, which is empty where it does not apply.
+using Figures = std::vector<std::optional<double>>;
+
 struct Table {
   struct Row {
     std::string label;
-    /// One for each column; empty where a figure does not apply.
-    std::vector<std::optional<double>> figures;
+    Figures figures;
   };
 
   std::string name;

@@ -17,7 +17,7 @@ Table separable_table(Executor& executor, const Settings& settings);
 /// The transform by each of its routes and in each arithmetic: the evidence for its choice.
 Table routes_table(Executor& executor, const Settings& settings);
 
-/// Bubbles, obstacles, a free surface and stretched cells, to the same residual.
+/// Bubbles, obstacles, a free surface and stretched cells, with default options.
 Table rough_table(Executor& executor, const Settings& settings);
 
 /// A captured `enqueue_update` and solve, after all drops or bubbles have been replaced.
@@ -26,7 +26,7 @@ Table moving_table(Executor& executor, const Settings& settings);
 /// The systems of `multigrid_table` given only as CSR, and any matrix files.
 Table algebraic_table(Executor& executor, const Settings& settings);
 
-/// Stretched and distorted meshes, anisotropy, flow and elasticity, in the same way.
+/// Stretched and distorted meshes, anisotropy, flow and elasticity, given only as CSR.
 Table hard_table(Executor& executor, const Settings& settings);
 
 /// What eight right-hand sides cost together.
@@ -40,6 +40,7 @@ Table refinement_table(Executor& executor, const Settings& settings);
 
 /// What the public Solver costs its caller: patching, enqueueing, and arrays outside device memory.
 Table embedding_table(Executor& executor, const Settings& settings);
+
 /// Single calls, which python_tables.py repeats from Python.
 Table calls_table(Executor& executor, const Settings& settings);
 
@@ -51,6 +52,7 @@ Table extrapolation_table(Executor& executor, const Settings& settings);
 
 /// Multigrid CG with the same box on every rank, against that box alone.
 Table scaling_table(Executor& executor, const Settings& settings);
+
 /// The CPU executor against the memory's bandwidth, and reading a matrix.
 Table host_table(Executor& executor, const Settings& settings);
 

@@ -24,6 +24,11 @@ SolveResult successful(const SolveResult& result) {
   return result;
 }
 
+void launch_and_wait(Replay& graph) {
+  graph.launch();
+  graph.wait();
+}
+
 std::vector<double> median_times(int repeats, const std::vector<std::function<void()>>& works) {
   std::vector<std::vector<double>> times(works.size());
   for (int repeat = 0; repeat <= repeats; ++repeat) {

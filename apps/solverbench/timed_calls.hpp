@@ -5,14 +5,15 @@
 #include "graphs/core/executor.hpp"
 #include "graphsolve/graphsolve.hpp"
 
-// For the tables that time the public interface.
+// These helpers serve the tables that time the public interface.
 namespace graphsolve::bench {
 
-/// Uniform in [−0.5, 0.5].
+/// The values are uniform in [−0.5, 0.5].
 std::vector<double> random_values(std::int64_t count);
 Device device_of(const Executor& executor);
-/// Throws unless it is a success.
+/// Returns the result if it is a success, and throws otherwise.
 SolveResult successful(const SolveResult& result);
+void launch_and_wait(Replay& graph);
 
 /// The median milliseconds of each piece of work, after a warm-up. They take turns, so that a drifting clock
 /// speed stays out of their differences.

@@ -14,8 +14,12 @@ Grid unit_box(int dimensions, Count cells_per_axis) {
   return {dimensions, {cells_per_axis, cells_per_axis, dimensions == 3 ? cells_per_axis : 1}};
 }
 
+std::vector<std::int64_t> counts_of(const Grid& grid) {
+  return {grid.cells.counts.begin(), grid.cells.counts.begin() + grid.dimensions};
+}
+
 std::string label_of(const Grid& grid) {
-  const auto counts = std::span(grid.cells.counts).first(grid.dimensions);
+  const std::vector<std::int64_t> counts = counts_of(grid);
   if (std::ranges::count(counts, counts[0]) == grid.dimensions)
     return fmt::format("{}^{}", counts[0], grid.dimensions);
   return fmt::format("{}", fmt::join(counts, "x"));

@@ -15,11 +15,11 @@ struct Settings {
   int repeats = 9;
   /// Larger cases are left out.
   Count max_cells = Count{1} << 28;
-  /// Only cases whose label contains this.
+  /// Only the cases whose label contains this are run.
   std::string filter;
   bool baselines = true;
   std::vector<std::string> matrix_files;
-  /// Null without a launcher.
+  /// This is null without a launcher.
   const graphsolve_ranks* ranks = nullptr;
 
   bool includes(const std::string& label, Count cells) const {
@@ -32,10 +32,13 @@ inline Options with_multigrid() { return {.preconditioner = PreconditionerKind::
 
 Grid unit_box(int dimensions, Count cells_per_axis);
 
-/// Such as "256^3".
+/// Returns the cells along each axis, as a GridMatrix takes them.
+std::vector<std::int64_t> counts_of(const Grid& grid);
+
+/// Returns a label such as "256^3".
 std::string label_of(const Grid& grid);
 
-/// Diffusion 1000 in a centred ball of radius 1/4, and 1 outside.
+/// The diffusion is 1000 in a centred ball of radius 1/4, and 1 outside.
 GridCoefficients bubble_in(Executor& executor, const Grid& grid, Buffer<double>& storage);
 
 /// A right-hand side that is uniformly random in [−0.5, 0.5], and a solution vector, on the device.
@@ -46,17 +49,17 @@ class Workbench {
   /// The median wall-clock time of `solve` from x = 0, in milliseconds, after a warm-up.
   double time(const std::function<void()>& solve) const;
 
-  /// The same for a solver; `result` takes the last solve's.
+  /// Times a solver in that way, and leaves the last solve's result in `result`.
   double time(LinearSolver& solver, SolveResult& result) const;
 
-  /// The same, but the solve must converge. `label` names it in the error.
+  /// Also throws unless the solve converges, and then names it by `label`.
   double time_to_converge(LinearSolver& solver, SolveResult& result, const std::string& label) const;
 
   struct SetupTimes {
     double setup, refresh;
   };
-  /// Medians, each up to a graph that is ready to launch. `discard` frees the last repeat's work, untimed. The
-  /// others hand their operator to a solver, and return that.
+  /// Returns median times, each up to a graph that is ready to launch. `discard` frees the last repeat's work,
+  /// untimed. The others hand their operator to a solver, and return that.
   SetupTimes time_setup(const std::function<void()>& discard, const std::function<LinearSolver&()>& set_up,
                         const std::function<LinearSolver&()>& refresh) const;
 
