@@ -22,7 +22,7 @@ add_executable(graphsolve_tests
   api/hard_systems_test.cpp api/misleading_test.cpp api/property_test.cpp api/singular_cases.cpp api/singular_test.cpp
   api/callers.cpp api/enqueue_update_test.cpp api/extrapolation_test.cpp api/float32_test.cpp api/pitfalls_test.cpp
   api/precondition_test.cpp api/rough_grid_test.cpp api/rough_reference.cpp api/separable_cases.cpp
-  api/adaptive_amg_test.cpp api/columns_test.cpp api/direct_test.cpp api/schur_test.cpp
+  api/adaptive_amg_test.cpp api/bad_matrix_test.cpp api/columns_test.cpp api/direct_test.cpp api/schur_test.cpp
   ${PROJECT_SOURCE_DIR}/apps/solverbench/hard_matrices.cpp api/transform_test.cpp app/transform_study_test.cpp
   app/reproducible_test.cpp app/rough_study_test.cpp app/solverapp_test.cpp app/study_test.cpp app/watching_test.cpp)
 if(GRAPHSOLVE_HAS_CUDA)

@@ -78,6 +78,14 @@ SparseMatrix random_lattice(Index side, unsigned seed, double size, double wall)
   return laplacian(2, side, wall, [&](Index point, int axis) { return weights[2 * point + axis]; });
 }
 
+CsrArrays arrays_of(const SparseMatrix& a, const LastingArray& values) {
+  return {a.rows, a.offsets, a.columns, values};
+}
+
+Count diagonal_entry(const SparseMatrix& a, Index row) {
+  return std::find(a.columns.begin() + a.offsets[row], a.columns.end(), row) - a.columns.begin();
+}
+
 AssembledGrid::AssembledGrid(const GridMatrix& grid)
     : wall_terms(std::accumulate(grid.cells.begin(), grid.cells.end(), Count{1}, std::multiplies())) {
   Entries entries;

@@ -11,6 +11,9 @@ namespace graphsolve::testing {
 
 using Floats = std::vector<float>;
 
+/// The solves aim at 1e-11, and an independent assembly rounds differently.
+inline constexpr double small_residual = 1e-10;
+
 Floats narrowed(const Vector& values);
 Vector widened(const Floats& values);
 Vector scaled(Vector values, double factor);
@@ -27,6 +30,10 @@ Vector in_ghosts(const Vector& inside, Count nx, double ghost);
 
 /// Diffusion on a square lattice, with random weights near `size`. The pattern depends on `side` alone.
 SparseMatrix random_lattice(Index side, unsigned seed, double size = 1, double wall = 1);
+
+CsrArrays arrays_of(const SparseMatrix& a, const LastingArray& values);
+/// Returns the place of a row's diagonal among the values.
+Count diagonal_entry(const SparseMatrix& a, Index row);
 
 /// A grid's finite volumes, assembled here from the equations.
 struct AssembledGrid {

@@ -17,7 +17,7 @@ constexpr int steps = 12;
 /// By then the history is full at every order.
 constexpr int first_steps = 4;
 /// The solves aim at 1e-8, and an independent assembly rounds differently.
-constexpr double small_residual = 1.01e-8;
+constexpr double asked_residual = 1.01e-8;
 
 using Counts = std::vector<Count>;
 
@@ -55,7 +55,7 @@ Counts iterations_of(Solver solver, const SparseMatrix& a, const std::function<V
     const Vector b = b_at(step);
     const SolveResult result = solver.solve(b, x);
     EXPECT_EQ(name_of(result.status), "converged");
-    EXPECT_LE(relative_residual(a, result.projected_out > 0 ? without_mean(b) : b, x), small_residual);
+    EXPECT_LE(relative_residual(a, result.projected_out > 0 ? without_mean(b) : b, x), asked_residual);
     iterations.push_back(result.iterations);
   }
   return iterations;
@@ -188,7 +188,7 @@ TEST_P(Extrapolation, SavesIterationsInACapturedStepWhoseMatrixChanges) {
     }
     const Vector last = diffusion_at(steps - 1);
     const AssembledGrid expected({.cells = {side, side}, .diffusion = last});
-    EXPECT_LE(expected.residual(slow_bump(steps - 1), captured.x().download()), small_residual);
+    EXPECT_LE(expected.residual(slow_bump(steps - 1), captured.x().download()), asked_residual);
     return iterations;
   });
 }
