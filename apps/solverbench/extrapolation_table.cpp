@@ -9,15 +9,16 @@
 namespace graphsolve::bench {
 namespace {
 
-/// Samples a Gaussian bump at the cells of a unit box.
+/// Samples a Gaussian bump at the cells' centres.
 std::vector<double> bump(const Grid& grid, const std::array<double, 3>& centre, double width) {
-  const Count side = grid.cells[0];
+  const auto nx = static_cast<Index>(grid.cells[0]);
+  const auto ny = static_cast<Index>(grid.cells[1]);
   std::vector<double> values(grid.cells.cells());
-  for (Count cell = 0; cell < std::ssize(values); ++cell) {
+  for (Index cell = 0; cell < std::ssize(values); ++cell) {
+    const SpaceTime point = grid.centre(cell_from_index(cell, nx, ny), 0);
     double squares = 0;
-    Count rest = cell;
-    for (int axis = 0; axis < grid.dimensions; ++axis, rest /= side) {
-      const double distance = (static_cast<double>(rest % side) + 0.5) * grid.spacing(axis) - centre.at(axis);
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      const double distance = point.at(axis) - centre.at(axis);
       squares += distance * distance;
     }
     values[cell] = std::exp(-squares / (width * width));

@@ -8,6 +8,7 @@ namespace {
 
 using Kind = PreconditionerKind;
 
+/// A 12 x 9 grid with arrays to spoil.
 class BadMatrix : public EmbeddingTest {
  protected:
   static constexpr Count cell_3_4 = 3 + 12 * 4;

@@ -448,6 +448,5 @@ TEST_P(EnqueueUpdate, TakesPageableArraysOnlyOnTheCpu) {
   expect_by_device(Solver(arrays_of(a, a.values), options()), a.values);
 }
 
-/// A 12 x 9 grid with arrays to spoil.
 }  // namespace
 }  // namespace graphsolve::testing
