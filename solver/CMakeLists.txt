@@ -39,7 +39,8 @@ graphsolve_layer(preconditioners
           preconditioners/amg/recorded_cycle.cpp preconditioners/amg/rigid_body.cpp
           preconditioners/direct/balancing.cpp preconditioners/direct/direct_solve.cpp
           preconditioners/direct/sparse_factorisation.cpp
-          preconditioners/schur/saddle_blocks.cpp preconditioners/schur/schur.cpp preconditioners/schur/submatrix.cpp
+          preconditioners/schur/crossings.cpp preconditioners/schur/saddle_blocks.cpp preconditioners/schur/schur.cpp
+          preconditioners/schur/submatrix.cpp
           preconditioners/multigrid/coarsening.cpp preconditioners/multigrid/geometric_multigrid.cpp
           preconditioners/multigrid/hierarchy.cpp preconditioners/multigrid/tuned/columns.cpp
           preconditioners/multigrid/shared_levels.cpp preconditioners/amg/regrouping.cpp

@@ -241,7 +241,7 @@ Openings find_openings(const Options& options, const CsrOperator& a, const Matri
   if (options.schur_blocks) {
     openings.second_block_rows =
         std::ranges::count(given_second_block(*options.schur_blocks, traits.rows), true);
-  } else if (may_be_saddle_point(traits)) {
+  } else if (may_be_saddle_point(traits) || has_skew_blocks(a, traits)) {
     openings.second_block_rows = std::ranges::count(find_second_block(a), true);
   }
   return openings;

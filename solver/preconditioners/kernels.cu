@@ -2,6 +2,7 @@
 #include "solver/preconditioners/chebyshev_kernels.hpp"
 #include "solver/preconditioners/ilu_kernels.hpp"
 #include "solver/preconditioners/jacobi_kernels.hpp"
+#include "solver/preconditioners/schur/link_kernels.hpp"
 #include "solver/preconditioners/schur/schur_kernels.hpp"
 
 namespace graphsolve {
@@ -16,6 +17,7 @@ GS_DEVICE_KERNEL(ColourRows);
 GS_DEVICE_KERNEL(ListColour);
 GS_DEVICE_KERNEL(FactoriseColour);
 GS_DEVICE_KERNEL(SubstituteColour);
+GS_DEVICE_KERNEL(CountSkewDifferences);
 GS_DEVICE_KERNEL(GatherEntries);
 GS_DEVICE_KERNEL(MendDiagonal);
 GS_DEVICE_KERNEL(WeighCouplings);

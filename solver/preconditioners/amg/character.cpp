@@ -1,25 +1,9 @@
 #include "solver/preconditioners/amg/character.hpp"
 
-#include "graphs/ranks/network.hpp"
 #include "solver/preconditioners/amg/character_kernels.hpp"
+#include "solver/preconditioners/votes.hpp"
 
 namespace graphsolve {
-namespace {
-
-SampleKernel sample_of(const CsrOperator& a, Index most) {
-  return {a.sparse_rows(), std::min(a.view().rows, most)};
-}
-
-template <class K>
-auto count_votes(const CsrOperator& a, Index items, const K& kernel) {
-  const auto votes = HostReduction<typename K::Accumulator>(a.executor())(items, kernel, a.layout().network());
-  return [votes](typename K::Kind kind) {
-    return static_cast<double>(votes.of.at(kind).value()) /
-           static_cast<double>(std::max<Count>(votes.of.at(K::coupled).value(), 1));
-  };
-}
-
-}  // namespace
 
 Signs signs_of(const CsrOperator& a) {
   using enum CountSigns::Kind;

@@ -1,21 +1,10 @@
 #pragma once
 
-#include "graphs/core/accumulators.hpp"
-#include "solver/linalg/hash.hpp"
 #include "solver/preconditioners/amg/upwinding.hpp"
+#include "solver/preconditioners/vote_kernels.hpp"
 
-// What kind of matrix AMG has been given. Rows vote, so that no sum depends on its order.
+// What kind of matrix AMG has been given.
 namespace graphsolve {
-
-template <int N>
-struct Votes {
-  std::array<Tally, N> of;
-
-  GS_HD void merge(const Votes& other) {
-    GS_UNROLL
-    for (int n = 0; n < N; ++n) of[n].merge(other.of[n]);
-  }
-};
 
 struct CountSigns : StoresTotal<Votes<6>> {
   static constexpr const char* name = "count the rows' signs";
@@ -90,17 +79,6 @@ struct CountDisagreement : StoresTotal<Votes<2>> {
     }
     votes.of[coupled].add(all != 0 ? 1 : 0);
     votes.of[disagreeing].add(alike > 0.4 * all ? 1 : 0);
-  }
-};
-
-/// Spreads its items over the rows, out of step with any mesh.
-struct SampleKernel {
-  CsrView<double> a;
-  Index samples;
-
-  GS_HD Index row_of(const Cell& sample) const {
-    const Index stride = a.rows / samples;
-    return sample.index * stride + static_cast<Index>(shuffled(sample.index) % static_cast<unsigned>(stride));
   }
 };
 

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 
+#include "solver/preconditioners/schur/crossings.hpp"
+#include "solver/preconditioners/schur/two_sided_sets.hpp"
+#include "solver/preconditioners/votes.hpp"
+
 namespace graphsolve {
 namespace {
-
-/// A link between rows that no definite matrix could have, so that they must lie in different blocks.
-struct Crossing {
-  /// |aᵢⱼ·aⱼᵢ / (aᵢᵢ·aⱼⱼ)|, which no scaling changes.
-  double strength;
-  Index row, other;
-};
 
 SparseMatrix sorted_on_host(const CsrOperator& a) {
   const SparseMatrix given = a.download();
@@ -25,75 +22,81 @@ SparseMatrix sorted_on_host(const CsrOperator& a) {
   return matrix_from_entries(given.rows, given.rows, entries);
 }
 
-/// The strongest crossing comes first.
-std::vector<Crossing> crossings_of(const CsrView<double>& a, const std::vector<double>& diagonal) {
-  std::vector<Crossing> crossings;
-  for (Index i = 0; i < a.rows; ++i) {
-    for (Index n = a.begin(i); n < a.end(i) && a.columns[n] < i; ++n) {
-      const Index j = a.columns[n];
-      const Index mirror = a.find(j, i);
-      if (mirror == nowhere || (diagonal[i] == 0 && diagonal[j] == 0)) continue;
-      const double ratio = (a.values[n] / diagonal[i]) * (a.values[mirror] / diagonal[j]);
-      const bool has_other_sign = (diagonal[i] < 0) != (diagonal[j] < 0) && ratio < 0;
-      if (std::fabs(ratio) > 1 || has_other_sign) crossings.push_back({std::fabs(ratio), i, j});
-    }
-  }
-  std::ranges::stable_sort(crossings, std::greater(), &Crossing::strength);
-  return crossings;
-}
-
-/// Connected sets of rows, each with two sides.
-class TwoSidedSets {
- public:
-  struct Place {
-    Index root;
-    bool is_across;
-  };
-
-  explicit TwoSidedSets(Index rows) : above_(rows), sizes_(rows, 1) {
-    for (Index row = 0; row < rows; ++row) above_[row] = {row, false};
-  }
-
-  Place place_of(Index row) const {
-    Place place{row, false};
-    while (above_[place.root].root != place.root)
-      place = {above_[place.root].root, place.is_across != above_[place.root].is_across};
-    return place;
-  }
-  Index size_of(Index root) const { return sizes_[root]; }
-
-  /// Returns false if the two are on one side already.
-  bool separate(Index row, Index other) {
-    Place small = place_of(row);
-    Place large = place_of(other);
-    if (small.root == large.root) return small.is_across != large.is_across;
-    if (sizes_[small.root] > sizes_[large.root]) std::swap(small, large);
-    above_[small.root] = {large.root, small.is_across == large.is_across};
-    sizes_[large.root] += sizes_[small.root];
-    return true;
-  }
-
- private:
-  std::vector<Place> above_;
-  std::vector<Index> sizes_;
-};
-
-/// In each set, the second block takes the side with more zeros on the diagonal, or else the smaller.
-std::vector<bool> choose_sides(const TwoSidedSets& sets, const std::vector<double>& diagonal) {
-  const auto rows = static_cast<Index>(diagonal.size());
-  std::vector<Index> lead_in_zeros(rows);
-  std::vector<Index> lead_in_rows(rows);
-  for (Index row = 0; row < rows; ++row) {
+/// In each set, the second block takes the side with more zeros on the diagonal, or else with fewer rows, or
+/// else with fewer entries. A dense row's zero does not count, since it may constrain the constraints, as that
+/// of a mean pressure does.
+std::vector<bool> choose_sides(const TwoSidedSets& sets, const std::vector<double>& diagonal,
+                               const PatternView& a) {
+  // These say by how much the side across from the root leads on each of the three counts.
+  using Leads = std::array<Index, 3>;
+  std::vector<Leads> leads(a.rows);
+  for (Index row = 0; row < a.rows; ++row) {
     const auto [root, is_across] = sets.place_of(row);
-    lead_in_rows[root] += is_across ? 1 : -1;
-    if (diagonal[row] == 0) lead_in_zeros[root] += is_across ? 1 : -1;
+    const Index side = is_across ? 1 : -1;
+    if (diagonal[row] == 0 && !a.is_dense(row)) leads[root][0] += side;
+    leads[root][1] -= side;
+    leads[root][2] -= side * (a.end(row) - a.begin(row));
   }
-  std::vector<bool> is_second(rows);
-  for (Index row = 0; row < rows; ++row) {
+  std::vector<bool> is_second(a.rows);
+  for (Index row = 0; row < a.rows; ++row) {
     const auto [root, is_across] = sets.place_of(row);
-    is_second[row] = is_across == (lead_in_zeros[root] != 0 ? lead_in_zeros[root] > 0 : lead_in_rows[root] < 0);
+    is_second[row] = is_across == (leads[root] > Leads{});
   }
   return is_second;
+}
+
+/// A central flow or a short wave also splits a lattice, but into two halves, or with many conflicts.
+bool split_is_uneven_and_clean(const std::vector<Crossing>& crossings, Count conflicts,
+                               const TwoSidedSets& sets, Index rows, Count second_rows) {
+  Count split_rows = rows;
+  // A flow is fast only in a part of the domain.
+  if (2 * std::ranges::count(crossings, true, &Crossing::could_be_flow) > std::ssize(crossings)) {
+    for (Index row = 0; row < rows; ++row) split_rows -= sets.is_alone(row) ? 1 : 0;
+  }
+  return 20 * conflicts <= std::ssize(crossings) && 20 * second_rows <= 9 * split_rows;
+}
+
+/// A row without crossings joins the second block if its links lead only there. A stabilised pressure in a
+/// corner is such a row, since all velocities around it are given.
+void place_rows_without_crossings(const Links& links, const TwoSidedSets& sets, std::vector<bool>& is_second) {
+  const Index rows = links.a.rows;
+  std::vector<bool> is_placed(rows);
+  for (Index row = 0; row < rows; ++row) is_placed[row] = is_second[row] || !sets.is_alone(row);
+  const auto is_open = [&](Index row) { return !is_placed[row]; };
+  for (const bool block : {false, true}) {
+    std::vector<Index> reached;
+    for (Index row = 0; row < rows; ++row) {
+      if (is_placed[row] && is_second[row] == block) reached.push_back(row);
+    }
+    while (!reached.empty()) {
+      const Index row = reached.back();
+      reached.pop_back();
+      links.for_each(row, is_open, [&](Index other, const TwoWayLink& link) {
+        if (!link.is_significant()) return;
+        is_placed[other] = true;
+        is_second[other] = block;
+        reached.push_back(other);
+      });
+    }
+  }
+}
+
+/// The first block's unknowns in a constraint, or none if the constraint's own diagonal outweighs its link.
+std::vector<Index> rigidly_bound_unknowns(const CsrView<double>& a, const std::vector<bool>& is_second,
+                                          Index row) {
+  const auto size_at = [&](Index n) { return is_second[a.columns[n]] ? 0 : std::fabs(a.values[n]); };
+  Index largest = a.begin(row);
+  if (largest == a.end(row)) return {};
+  for (Index n = a.begin(row); n < a.end(row); ++n) largest = size_at(n) > size_at(largest) ? n : largest;
+  const Index other = a.columns[largest];
+  const TwoWayLink link =
+      TwoWayLink::of(a.values[largest], a.at(other, row), a.at(row, row), a.at(other, other));
+  std::vector<Index> unknowns;
+  for (Index n = a.begin(row); n < a.end(row); ++n) {
+    // Assembly leaves rounding errors where entries cancel.
+    if (std::fabs(link.ratio) > 1 && size_at(n) > 1e-12 * size_at(largest)) unknowns.push_back(a.columns[n]);
+  }
+  return unknowns;
 }
 
 }  // namespace
@@ -102,17 +105,26 @@ bool may_be_saddle_point(const MatrixTraits& traits) {
   return traits.has_zero_diagonal() || traits.diagonal_has_both_signs != 0 || traits.largest_scaled_entry > 3;
 }
 
+bool has_skew_blocks(const CsrOperator& a, const MatrixTraits& traits) {
+  if (traits.symmetric_among_free_rows) return false;
+  const SampleKernel sample = sample_of(a, 1024);
+  // Under a flow only the constraints show it, and quadratic elements in 3D have one in 25 rows.
+  return count_votes(a, sample.samples, CountSkewDifferences{sample, {}})(CountSkewDifferences::skew) > 0.01;
+}
+
 std::vector<bool> find_second_block(const CsrOperator& a) {
   const SparseMatrix sorted = sorted_on_host(a);
   const CsrView<double> view = sorted.view();
-  std::vector<double> diagonal(view.rows);
-  for (Index row = 0; row < view.rows; ++row) diagonal[row] = view.at(row, row);
-  const std::vector<Crossing> crossings = crossings_of(view, diagonal);
+  const Links links(view);
+  const std::vector<double>& diagonal = links.diagonal;
+  const std::vector<Crossing> crossings = crossings_of(links);
   TwoSidedSets sets(view.rows);
   const Count conflicts = std::ranges::count_if(
-      crossings, [&](const Crossing& link) { return !sets.separate(link.row, link.other); });
+      crossings, [&](const Crossing& link) { return !sets.join(link.row, link.other, true); });
 
-  std::vector<bool> is_second = choose_sides(sets, diagonal);
+  PatternView sparse_rows = view;
+  sparse_rows.longest = a.sparse_rows().longest;
+  std::vector<bool> is_second = choose_sides(sets, diagonal, sparse_rows);
   Count zeros = 0;
   Count stray_zeros = 0;
   for (Index row = 0; row < view.rows; ++row) {
@@ -123,15 +135,30 @@ std::vector<bool> find_second_block(const CsrOperator& a) {
       continue;
     }
     ++zeros;
-    stray_zeros += !is_second[row] || sets.size_of(sets.place_of(row).root) == 1 ? 1 : 0;
+    stray_zeros += !is_second[row] || sets.is_alone(row) ? 1 : 0;
     is_second[row] = true;
   }
   const Count second_rows = std::ranges::count(is_second, true);
-  // A central flow or a short wave also splits a lattice, but into two halves.
-  const bool is_plausible = 2 * zeros > second_rows ? 20 * stray_zeros <= zeros && 2 * second_rows <= view.rows
-                                                    : 20 * conflicts <= std::ssize(crossings) &&
-                                                          20 * second_rows <= Count{9} * view.rows;
-  return second_rows > 0 && is_plausible ? is_second : std::vector<bool>();
+  const bool is_plausible = 2 * zeros > second_rows
+                                ? 20 * stray_zeros <= zeros && 2 * second_rows <= view.rows
+                                : split_is_uneven_and_clean(crossings, conflicts, sets, view.rows, second_rows);
+  if (second_rows == 0 || !is_plausible) return {};
+  place_rows_without_crossings(links, sets, is_second);
+  return is_second;
+}
+
+std::vector<bool> prescribed_unknowns(const CsrView<double>& on_host, const std::vector<bool>& is_second) {
+  std::vector<bool> is_alone(on_host.rows);
+  std::vector<bool> is_bound(on_host.rows);
+  Count constraints = 0;
+  for (Index row = 0; row < on_host.rows; ++row) {
+    if (!is_second[row]) continue;
+    const std::vector<Index> unknowns = rigidly_bound_unknowns(on_host, is_second, row);
+    for (const Index unknown : unknowns) is_bound[unknown] = true;
+    if (unknowns.size() == 1) is_alone[unknowns.front()] = true;
+    constraints += unknowns.empty() ? 0 : 1;
+  }
+  return std::ranges::count(is_bound, true) <= constraints ? is_bound : is_alone;
 }
 
 std::vector<bool> given_second_block(const std::vector<double>& blocks, Count rows) {

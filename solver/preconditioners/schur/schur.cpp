@@ -38,7 +38,7 @@ void SchurPreconditioner::Block::record_refresh(Recorder& rec, Verdict* verdict)
 }
 
 void SchurPreconditioner::make_plan(const Options& options) {
-  for (Block* block : {&first_, &second_}) {
+  for (Block* block : {&first_, &far_, &near_}) {
     block->inverse.reset();
     block->matrix.reset();
   }
@@ -55,7 +55,8 @@ void SchurPreconditioner::make_plan(const Options& options) {
   run_judged(executor(), [this](Recorder& rec, Verdict* /*verdict*/) { record_first_block(rec); });
   first_.plan(corner_.matrix(), options, executor());
   run_judged(executor(), [this](Recorder& rec, Verdict* /*verdict*/) { record_complement(rec); });
-  second_.plan(complement_, options, executor());
+  far_.plan(complement_, options, executor());
+  near_.plan(second_corner_.matrix(), options, executor());
 }
 
 void SchurPreconditioner::plan_patterns(const std::vector<bool>& is_second) {
@@ -73,23 +74,32 @@ void SchurPreconditioner::plan_patterns(const std::vector<bool>& is_second) {
   const auto within_first = [&](Index /*row*/, Index column) {
     return is_second[column] ? nowhere : places[column];
   };
+  const auto is_sparse = [&](Index row) { return a.end(row) - a.begin(row) <= longest; };
   const auto unless_dense = [&](Index row, Index column) {
-    return row == column || a.end(row) - a.begin(row) <= longest ? places[column] : nowhere;
+    return row == column || (is_sparse(row) && (is_sparse(column) || !is_second[column])) ? places[column]
+                                                                                          : nowhere;
+  };
+  const auto within_second = [&](Index row, Index column) {
+    return is_second[column] && unless_dense(row, column) != nowhere ? places[column] - first_rows : nowhere;
   };
   const auto towards_second = [&](Index row, Index column) {
     return is_second[column] && (!is_second[row] || row == column) ? places[column] - first_rows : nowhere;
   };
-  corner_ = {executor(), a, {std::span(order).first(first_rows), first_rows, within_first}};
+  corner_ = {executor(),
+             a,
+             {std::span(order).first(first_rows), first_rows, within_first,
+              prescribed_unknowns(host.view(), is_second)}};
   left_ = {executor(), a, {second, a.rows, unless_dense}};
   right_ = {executor(), a, {order, second_rows, towards_second}};
+  second_corner_ = {executor(), a, {second, second_rows, within_second}};
   order_ = {executor(), order};
   places_ = {executor(), places};
   weighted_.ensure_size(executor(), right_.matrix().nonzeros());
   complement_ = product_pattern(executor(), left_.matrix().view(), weighted_right());
   complement_.values = {executor(), complement_.nonzeros()};
-  for (Buffer<double>* vector : {&first_.diagonal, &first_.vector, &reach_})
+  for (Buffer<double>* vector : {&first_.diagonal, &first_vector_, &reach_})
     vector->ensure_size(executor(), first_rows);
-  for (Buffer<double>* vector : {&second_.diagonal, &second_.vector, &local_factors_})
+  for (Buffer<double>* vector : {&far_.diagonal, &near_.diagonal, &second_vector_, &viscous_shares_})
     vector->ensure_size(executor(), second_rows);
   for (Buffer<double>* vector : {&row_weights_, &z_}) vector->ensure_size(executor(), a.rows);
 }
@@ -104,11 +114,13 @@ void SchurPreconditioner::record_values(Recorder& rec, Verdict* verdict) const {
   record_first_block(rec);
   first_.record_refresh(rec, verdict);
   record_complement(rec);
-  second_.record_refresh(rec, verdict);
+  far_.record_refresh(rec, verdict);
+  near_.record_refresh(rec, verdict);
 }
 
 void SchurPreconditioner::record_first_block(Recorder& rec) const {
-  for (const Submatrix* part : {&corner_, &left_, &right_}) part->record_gather(rec, matrix().view().values);
+  for (const Submatrix* part : {&corner_, &left_, &right_, &second_corner_})
+    part->record_gather(rec, matrix().view().values);
   const DeviceCsr& corner = corner_.matrix();
   rec.run(corner.rows, MendDiagonal{corner.view(), corner.values.data(), first_.diagonal.data()});
 }
@@ -123,17 +135,21 @@ void SchurPreconditioner::record_complement(Recorder& rec) const {
   rec.run(order_.size(), WeighCouplings{shared, weighted_.data()});
   record_product(rec, left_.matrix().view(), weighted_right(), complement, values);
   const int lanes = matrix().has_dense_rows() ? max_group_lanes : left_.matrix().view().lanes_for(2);
-  rec.run(complement.rows, ShapeComplement{shared, lanes, complement, values, local_factors_.data()});
-  rec.run(complement.rows, MendDiagonal{complement, values, second_.diagonal.data()});
+  const DeviceCsr& near = second_corner_.matrix();
+  rec.run(complement.rows, ShapeComplement{shared, lanes, complement, values, near.view(), near.values.data(),
+                                           viscous_shares_.data()});
+  rec.run(complement.rows, MendDiagonal{complement, values, far_.diagonal.data()});
+  rec.run(complement.rows, MendDiagonal{near.view(), near.values.data(), near_.diagonal.data()});
 }
 
 Preconditioned SchurPreconditioner::record_solve(Recorder& rec, View<const double> r, double* rho) const {
-  const View<double> first = first_.vector.view();
-  const View<double> second = second_.vector.view();
+  const View<double> first = first_vector_.view();
+  const View<double> second = second_vector_.view();
   const CsrView<double> right = right_.matrix().view();
   rec.run(second.size, TakeSecondBlock{order_.data() + first.size, r.data, second.data});
   rec.run(second.size,
-          FinishSecondBlock{second_.inverse->record_nested(rec, second), local_factors_.data(), second.data});
+          FinishSecondBlock{far_.inverse->record_nested(rec, second), near_.inverse->record_nested(rec, second),
+                            viscous_shares_.data(), second.data});
   rec.run(first.size,
           TakeFirstBlock{right.lanes_for(8), right, order_.data(), r.data, second.data, first.data});
   matrix().layout().reduce(rec,
@@ -144,7 +160,7 @@ Preconditioned SchurPreconditioner::record_solve(Recorder& rec, View<const doubl
 
 std::string SchurPreconditioner::findings() const {
   return fmt::format("; {} takes the first block's {} rows, and {} the Schur complement's {}", first_.kind,
-                     first_.vector.size(), second_.kind, second_.vector.size());
+                     first_vector_.size(), far_.kind, second_vector_.size());
 }
 
 }  // namespace graphsolve

@@ -5,8 +5,8 @@
 
 namespace graphsolve {
 
-/// A block-triangular preconditioner for saddle points, so it is not symmetric. The first block and a sparse
-/// part of the Schur complement each get a preconditioner of their own. schur_kernels.hpp has the formulas.
+/// A block-triangular preconditioner for saddle points, so it is not symmetric. The first block and two sparse
+/// parts of the Schur complement each get a preconditioner of their own. schur_kernels.hpp has the formulas.
 class SchurPreconditioner final : public MatrixPreconditioner {
  public:
   explicit SchurPreconditioner(Executor& executor) : MatrixPreconditioner(executor, "schur") {}
@@ -18,12 +18,12 @@ class SchurPreconditioner final : public MatrixPreconditioner {
   }
 
  private:
-  /// One of the two matrices on the diagonal.
+  /// A matrix with its approximate inverse.
   struct Block {
     std::unique_ptr<CsrOperator> matrix;
     std::unique_ptr<Preconditioner> inverse;
     const char* kind = "";
-    Buffer<double> diagonal, vector;
+    Buffer<double> diagonal;
 
     void plan(const DeviceCsr& entries, const Options& options, Executor& executor);
     void record_refresh(Recorder& rec, Verdict* verdict) const;
@@ -39,11 +39,11 @@ class SchurPreconditioner final : public MatrixPreconditioner {
   CsrView<double> weighted_right() const;
 
   Buffer<Index> order_, places_;
-  /// K, [F C] and [E; C].
-  Submatrix corner_, left_, right_;
+  /// K, [F C], [E; C] and C.
+  Submatrix corner_, left_, right_, second_corner_;
   DeviceCsr complement_;
-  Buffer<double> reach_, weighted_, local_factors_, row_weights_, z_;
-  Block first_, second_;
+  Buffer<double> reach_, weighted_, viscous_shares_, row_weights_, first_vector_, second_vector_, z_;
+  Block first_, far_, near_;
 };
 
 }  // namespace graphsolve

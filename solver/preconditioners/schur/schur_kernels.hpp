@@ -5,8 +5,9 @@
 
 // In the blocks' order the matrix is [K E; F C], and S = C − F·K⁻¹·E. With D as K's diagonal, the *reach* u =
 // K⁻¹·D·1 says how much more a row of K yields to a smooth load than to its own. It is 1 for a mass, and large
-// for a viscous flow. −S⁻¹ is taken as (F·W·E − C)⁻¹ + a diagonal, where W = u/D: the first part is Darcy's
-// law, and the second is the viscosity over the pressure's mass.
+// for a viscous flow. −S⁻¹ is taken as (F·W·E − C)⁻¹ + V·(N − C)⁻¹. The *far* part has W = u/D, and is Darcy's
+// law. In the *near* part, the diagonal N of F·D⁻¹·E is the pressure's mass over the viscosity, and V is its
+// viscous share.
 namespace graphsolve {
 
 struct GatherEntries {
@@ -76,23 +77,29 @@ struct WeighCouplings : SchurKernel {
   }
 };
 
-/// Finds the diagonal part, and a dense constraint's one entry in the other part.
+/// Finds V and the near part's diagonal, and a dense constraint's one entry in the far part.
 struct ShapeComplement : SchurKernel {
   static constexpr const char* name = "shape the Schur complement";
   int lanes;
-  PatternView complement;
-  double* values;
-  double* local_factors;
+  PatternView far;
+  double* far_values;
+  /// These hold C, and become C − N.
+  PatternView near;
+  double* near_values;
+  double* viscous_shares;
 
   /// The diagonals of F·D⁻¹·E, of its viscous share, of F·W·E, and of F·|D|⁻¹·Fᵀ.
   struct Diagonals {
     double near = 0, viscous = 0, far = 0, squares = 0;
+    /// A dense constraint on other constraints alone takes this for its diagonal, which has their sign.
+    double beyond = 0;
 
     GS_HD void merge(const Diagonals& other) {
       near += other.near;
       viscous += other.viscous;
       far += other.far;
       squares += other.squares;
+      beyond += other.beyond;
     }
   };
 
@@ -101,12 +108,17 @@ struct ShapeComplement : SchurKernel {
     const Diagonals sums = group.merge([&](int lane) { return sum(number, lane); });
     if (!group.leads()) return;
     const double own = right.values[right.begin(first_rows + number)];
-    const double near = sums.near - own;
     const double square = sums.squares + std::fabs(own);
     row_weights[order[first_rows + number]] = square > 0 ? 1 / std::sqrt(square) : 0;
     const bool is_dense = is_dense_constraint(number);
-    local_factors[number] = near != 0 && !is_dense ? sums.viscous / near / near : 0;
-    if (is_dense) values[complement.find(number, number)] = sums.far - own;
+    viscous_shares[number] = sums.near != 0 && !is_dense ? sums.viscous / sums.near : 0;
+    near_values[near.find(number, number)] = own != sums.near ? own - sums.near : -sums.beyond;
+    if (is_dense) far_values[far.find(number, number)] = own != sums.far ? sums.far - own : sums.beyond;
+  }
+
+  GS_HD double share_beyond(Index other, double coupling) const {
+    const double pivot = is_dense_constraint(other) ? 0 : far_values[far.find(other, other)];
+    return pivot != 0 ? coupling / pivot * coupling : 0;
   }
 
   GS_HD Diagonals sum(Index number, int lane) const {
@@ -114,7 +126,10 @@ struct ShapeComplement : SchurKernel {
     Diagonals sums;
     for (Index n = a.offsets[row] + lane; n < a.offsets[row + 1]; n += lanes) {
       const Index other = places[a.columns[n]];
-      if (other >= first_rows) continue;
+      if (other >= first_rows) {
+        if (a.is_dense(row)) sums.beyond += share_beyond(other - first_rows, a.values[n]);
+        continue;
+      }
       const Index mirror = right.find(other, number);
       const double ratio = a.values[n] / diagonal[other];
       const double term = mirror != nowhere ? ratio * right.values[mirror] : 0;
@@ -134,16 +149,18 @@ struct TakeSecondBlock {
   GS_HD void operator()(const Cell& cell) const { second[cell.index] = r[order[cell.index]]; }
 };
 
-/// Turns r₂ into z₂, in place.
 struct FinishSecondBlock {
   static constexpr const char* name = "z₂ = S⁻¹r₂";
-  ScaledVector far;
-  const double* local_factors;
+  ScaledVector far, near;
+  const double* viscous_shares;
   double* second;
 
-  GS_HD void begin() { far.begin(); }
+  GS_HD void begin() {
+    far.begin();
+    near.begin();
+  }
   GS_HD void operator()(const Cell& cell) const {
-    second[cell.index] = -std::fma(local_factors[cell.index], second[cell.index], far[cell.index]);
+    second[cell.index] = std::fma(viscous_shares[cell.index], near[cell.index], -far[cell.index]);
   }
 };
 

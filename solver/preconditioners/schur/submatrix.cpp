@@ -10,8 +10,11 @@ Submatrix::Submatrix(Executor& executor, const PatternView& on_host, const Choic
   std::vector<std::pair<Index, Index>> entries;
   for (const Index row : choice.rows) {
     entries = {{choice.column_of(row, row), nowhere}};
-    for (Index n = on_host.begin(row); n < on_host.end(row); ++n)
-      entries.emplace_back(choice.column_of(row, on_host.columns[n]), n);
+    const bool is_doubled = !choice.is_doubled.empty() && choice.is_doubled[row];
+    for (Index n = on_host.begin(row); n < on_host.end(row); ++n) {
+      const Index column = on_host.columns[n];
+      entries.insert(entries.end(), is_doubled && column == row ? 2 : 1, {choice.column_of(row, column), n});
+    }
     std::ranges::sort(entries);
     Index last = nowhere;
     for (const auto& [column, position] : entries) {

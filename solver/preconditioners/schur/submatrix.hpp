@@ -14,6 +14,8 @@ class Submatrix {
     Index width;
     /// The new column of the original's entry in a row and a column, or `nowhere`.
     std::function<Index(Index row, Index column)> column_of;
+    /// It may be empty, or mark the original's rows whose diagonal counts twice.
+    std::vector<bool> is_doubled{};
   };
 
   Submatrix() = default;
