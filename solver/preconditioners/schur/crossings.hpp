@@ -16,13 +16,12 @@ struct Links {
     for (Index row = 0; row < a.rows; ++row) diagonal[row] = a.at(row, row);
   }
 
-  /// Calls `visit(other row, link)` for the rows that `is_wanted` picks, where both entries are stored.
-  void for_each(Index row, const auto& is_wanted, const auto& visit) const {
-    for (Index n = a.begin(row); n < a.end(row); ++n) {
-      const Index other = a.columns[n];
-      const Index mirror = is_wanted(other) ? a.find(other, row) : nowhere;
-      if (mirror != nowhere)
-        visit(other, TwoWayLink::of(a.values[n], a.values[mirror], diagonal[row], diagonal[other]));
+  /// Calls `visit(j, link)` for the rows j that `is_wanted` picks, where both entries are stored.
+  void for_each(Index i, const auto& is_wanted, const auto& visit) const {
+    for (Index n = a.begin(i); n < a.end(i); ++n) {
+      const Index j = a.columns[n];
+      const Index mirror = is_wanted(j) ? a.find(j, i) : nowhere;
+      if (mirror != nowhere) visit(j, TwoWayLink::of(a.values[n], a.values[mirror], diagonal[i], diagonal[j]));
     }
   }
 };

@@ -83,16 +83,15 @@ void place_rows_without_crossings(const Links& links, const TwoSidedSets& sets, 
 
 /// The first block's unknowns in a constraint, or none if the constraint's own diagonal outweighs its link.
 std::vector<Index> rigidly_bound_unknowns(const CsrView<double>& a, const std::vector<bool>& is_second,
-                                          Index row) {
+                                          Index i) {
   const auto size_at = [&](Index n) { return is_second[a.columns[n]] ? 0 : std::fabs(a.values[n]); };
-  Index largest = a.begin(row);
-  if (largest == a.end(row)) return {};
-  for (Index n = a.begin(row); n < a.end(row); ++n) largest = size_at(n) > size_at(largest) ? n : largest;
-  const Index other = a.columns[largest];
-  const TwoWayLink link =
-      TwoWayLink::of(a.values[largest], a.at(other, row), a.at(row, row), a.at(other, other));
+  Index largest = a.begin(i);
+  if (largest == a.end(i)) return {};
+  for (Index n = a.begin(i); n < a.end(i); ++n) largest = size_at(n) > size_at(largest) ? n : largest;
+  const Index j = a.columns[largest];
+  const TwoWayLink link = TwoWayLink::of(a.values[largest], a.at(j, i), a.at(i, i), a.at(j, j));
   std::vector<Index> unknowns;
-  for (Index n = a.begin(row); n < a.end(row); ++n) {
+  for (Index n = a.begin(i); n < a.end(i); ++n) {
     // Assembly leaves rounding errors where entries cancel.
     if (std::fabs(link.ratio) > 1 && size_at(n) > 1e-12 * size_at(largest)) unknowns.push_back(a.columns[n]);
   }
