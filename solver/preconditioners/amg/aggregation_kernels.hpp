@@ -32,7 +32,7 @@ struct Nominate : ElectionKernel {
     bool is_coupled = false;
     graph.for_each_mutual(node.index, [&](Index /*other*/) { is_coupled = true; });
     keys[node.index] = is_coupled ? shuffled(node.index) + 1 : out;
-    nearby[node.index] = out;
+    nearby[node.index] = keys[node.index];
   }
 };
 
@@ -40,8 +40,9 @@ struct SpreadKeys : ElectionKernel {
   static constexpr const char* name = "spread keys";
 
   GS_HD void operator()(const Cell& node) const {
-    // A root nearby stays the highest.
-    if (nearby[node.index] != root) nearby[node.index] = highest_around(node.index, keys);
+    // A root nearby stays the highest, and no candidate returns where all are out.
+    std::uint32_t& highest = nearby[node.index];
+    if (highest != root && highest != out) highest = highest_around(node.index, keys);
   }
 };
 
