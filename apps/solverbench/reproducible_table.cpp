@@ -36,7 +36,8 @@ Table reproducible_table(Executor& executor, const Settings& settings) {
                           {ratio({Method::jacobi}), ratio({Method::cg, PreconditionerKind::none}),
                            ratio({Method::gmres, PreconditionerKind::none}), with_cycle(Method::cg),
                            with_cycle(Method::bicgstab), with_cycle(Method::gmres),
-                           cost_ratio(executor, CsrOperator(executor, a.assemble()), {}, settings)}});
+                           cost_ratio(executor, CsrOperator(executor, a.assemble()),
+                                      {Method::cg, PreconditionerKind::amg}, settings)}});
   }
   return table;
 }

@@ -25,6 +25,7 @@ struct LevelFigures {
   Count likely_nodes() const { return std::clamp<Count>(nodes + nodes / 16, (room + 7) / 8, room); }
   /// Whether its nodes have more links than the cells of a whole grid.
   bool has_many_links() const { return links > 6 * nodes; }
+  bool is_like_a_grid() const { return 2 * links < 13 * nodes; }
   /// A node's share of the links grows as its blocks split, and as solids leave.
   Count link_room() const {
     return std::min(std::max<Count>(7, nodes > 0 ? links / nodes + 1 : 0) * room, max_kernel_cells);

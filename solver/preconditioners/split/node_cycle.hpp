@@ -137,13 +137,15 @@ class NodeCycle {
     }
   }
 
-  /// The first two K-cycles are always taken. Further ones repay on a large level, on one whose parents are too
+  /// Two K-cycles are always taken. Further ones repay on a large level, on one whose parents are too
   /// few to stand for it, and on stretched grids, whose uneven coarse cells make a V-cycle overshoot.
   bool repays_k_cycle(const CoarseLevels<T>& levels, int l, int chosen) const {
     constexpr Index large_room = 200'000;
     constexpr Count large_family = 12;
     // A fourth takes up to half as many sweeps again, and seldom saves an iteration.
     constexpr int most_if_stretched = 3;
+    // Where the medium has hardly split the second level, the third serves as well and halves the visits to it.
+    if (l == 1 && chosen == 1 && l + 1 < table_level_ && levels.figures(l).is_like_a_grid()) return false;
     if (chosen < 2) return true;
     if (l == table_level_) return false;
     const bool is_stretched = !k_steps_.front();
