@@ -66,11 +66,11 @@ class NodeCycle {
     }
   }
 
-  /// The first level whose table takes at most four bytes for each cell, and whose cycle fits in a team.
+  /// The first level whose table takes at most eight bytes for each cell, and whose cycle fits in a team.
   static int find_table_level(Count cells, std::span<const Count> rooms) {
     const auto fits = [&](std::span<const Count> rest) {
       constexpr Count always_small = 64;
-      return (rest[0] <= always_small || 2 * rest[0] * rest[0] <= cells) &&
+      return (rest[0] <= always_small || rest[0] * rest[0] <= cells) &&
              rest.size() <= TabulateCycle<T>::most_levels &&
              std::reduce(rest.begin(), rest.end()) <= TabulateCycle<T>::most_room;
     };
