@@ -1,24 +1,26 @@
 #include "solver/preconditioners/schur/crossings.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "solver/preconditioners/schur/two_sided_sets.hpp"
+#include "solver/linalg/disjoint_sets.hpp"
 
 namespace graphsolve {
 namespace {
 
 /// A flow can make links within one field skew. Plain links hold a field together, and none leaves it.
 void drop_links_within_fields(const Links& links, std::vector<Crossing>& skew) {
-  TwoSidedSets fields(links.a.rows);
+  std::vector<Index> lower(links.a.rows);
+  std::iota(lower.begin(), lower.end(), 0);
+  const DisjointSets fields{lower.data()};
   for (Index i = 0; i < links.a.rows; ++i) {
     const auto is_earlier = [&](Index j) { return j < i; };
     links.for_each(i, is_earlier, [&](Index j, const TwoWayLink& link) {
-      if (link.is_plain()) fields.join(i, j, false);
+      if (link.is_plain()) fields.unite(i, j);
     });
   }
-  std::erase_if(skew, [&](const Crossing& link) {
-    return fields.place_of(link.row).root == fields.place_of(link.other).root;
-  });
+  std::erase_if(skew,
+                [&](const Crossing& link) { return fields.root_of(link.row) == fields.root_of(link.other); });
 }
 
 }  // namespace

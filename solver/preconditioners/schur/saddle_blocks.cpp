@@ -90,10 +90,12 @@ std::vector<Index> rigidly_bound_unknowns(const CsrView<double>& a, const std::v
   for (Index n = a.begin(i); n < a.end(i); ++n) largest = size_at(n) > size_at(largest) ? n : largest;
   const Index j = a.columns[largest];
   const TwoWayLink link = TwoWayLink::of(a.values[largest], a.at(j, i), a.at(i, i), a.at(j, j));
+  const bool is_rigid = std::fabs(link.ratio) > 1;
+  if (!is_rigid) return {};
   std::vector<Index> unknowns;
   for (Index n = a.begin(i); n < a.end(i); ++n) {
     // Assembly leaves rounding errors where entries cancel.
-    if (std::fabs(link.ratio) > 1 && size_at(n) > 1e-12 * size_at(largest)) unknowns.push_back(a.columns[n]);
+    if (size_at(n) > 1e-12 * size_at(largest)) unknowns.push_back(a.columns[n]);
   }
   return unknowns;
 }
@@ -119,7 +121,7 @@ std::vector<bool> find_second_block(const CsrOperator& a) {
   const std::vector<Crossing> crossings = crossings_of(links);
   TwoSidedSets sets(view.rows);
   const Count conflicts = std::ranges::count_if(
-      crossings, [&](const Crossing& link) { return !sets.join(link.row, link.other, true); });
+      crossings, [&](const Crossing& link) { return !sets.separate(link.row, link.other); });
 
   PatternView sparse_rows = view;
   sparse_rows.longest = a.sparse_rows().longest;

@@ -27,14 +27,13 @@ class TwoSidedSets {
   }
   bool is_alone(Index row) const { return sizes_[place_of(row).root] == 1; }
 
-  /// Puts the two on different sides, or on the same. Returns false if they already lie the other way.
-  bool join(Index row, Index other, bool across) {
+  /// Returns false if the two are on one side already.
+  bool separate(Index row, Index other) {
     Place small = place_of(row);
     Place large = place_of(other);
-    const bool is_as_wanted = (small.is_across != large.is_across) == across;
-    if (small.root == large.root) return is_as_wanted;
+    if (small.root == large.root) return small.is_across != large.is_across;
     if (sizes_[small.root] > sizes_[large.root]) std::swap(small, large);
-    above_[small.root] = {large.root, !is_as_wanted};
+    above_[small.root] = {large.root, small.is_across == large.is_across};
     sizes_[large.root] += sizes_[small.root];
     return true;
   }
