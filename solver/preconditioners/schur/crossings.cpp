@@ -19,8 +19,10 @@ void drop_links_within_fields(const Links& links, std::vector<Crossing>& skew) {
       if (link.is_plain()) fields.unite(i, j);
     });
   }
-  std::erase_if(skew,
-                [&](const Crossing& link) { return fields.root_of(link.row) == fields.root_of(link.other); });
+  // Some orders of rows leave long chains. Taken from the lowest up, each row is at most two steps from its
+  // root.
+  for (Index i = 0; i < links.a.rows; ++i) lower[i] = fields.root_of(i);
+  std::erase_if(skew, [&](const Crossing& link) { return lower[link.row] == lower[link.other]; });
 }
 
 }  // namespace
